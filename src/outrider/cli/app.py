@@ -1,0 +1,81 @@
+"""The `outrider` command: its table of subcommands, and how failures reach the user."""
+
+import os
+from importlib import import_module
+from typing import Any
+
+import click
+
+from outrider import __version__
+from outrider.cli.common import warn
+from outrider.errors import OutriderError, SourceError
+
+__all__ = ["app"]
+
+# Each is the `command` of the module of that name, which imports its workflow only when it runs.
+_COMMANDS = (
+    "policy",
+    "scout",
+    "map",
+    "brief",
+    "plan",
+    "check",
+    "score",
+    "governor",
+    "hook",
+    "track-record",
+    "replay",
+    "calibrate",
+    "learn",
+    "mcp",
+    "call",
+    "config",
+)
+_INTERRUPTED = 130
+
+
+class _App(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _COMMANDS:
+            return None
+        command: click.Command = import_module(f"outrider.cli.{cmd_name.replace('-', '_')}").command
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except (click.ClickException, click.exceptions.Exit, BrokenPipeError):
+            raise
+        except (KeyboardInterrupt, click.Abort):
+            warn("interrupted")
+            ctx.exit(_INTERRUPTED)
+        except Exception as error:
+            if os.environ.get("OUTRIDER_DEBUG"):
+                raise
+            failure = _explain(error)
+            warn(str(failure))
+            ctx.exit(failure.exit_code)
+
+
+def _explain(error: Exception) -> OutriderError:
+    if isinstance(error, OutriderError):
+        return error
+    if isinstance(error, OSError):
+        return SourceError(str(error))
+    return OutriderError(f"internal error: {error!r}; set OUTRIDER_DEBUG=1 to see where, and please report it")
+
+
+@click.group(cls=_App, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(__version__, message="outrider %(version)s")
+def app() -> None:
+    """The deterministic layer around a coding agent. It never calls a model and never writes to GitHub.
+
+    \b
+    Example:
+      outrider scout pallets/click
+
+    Exit codes: 0 done; 1 a verdict of no; 2 bad usage or input; 3 GitHub, git or the disk failed.
+    """

@@ -1,0 +1,50 @@
+"""The options and output that commands share. Importing this must stay cheap, for the sake of `--help`."""
+
+import sys
+from typing import TYPE_CHECKING
+
+import click
+
+from outrider.engine.text import printable
+from outrider.errors import InputError
+
+if TYPE_CHECKING:
+    from datetime import datetime
+
+__all__ = ["json_option", "now_option", "parse_time_option", "print_json", "print_text", "warn"]
+
+
+def parse_time_option(context: click.Context, parameter: click.Parameter, value: str | None) -> "datetime | None":
+    from outrider.engine.times import require_time
+
+    try:
+        return None if value is None else require_time(value)
+    except InputError as error:
+        raise click.BadParameter(str(error)) from error
+
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+now_option = click.option(
+    "--now", metavar="TIME", callback=parse_time_option, help="Take this ISO 8601 time as the present."
+)
+
+
+def print_json(result: object, *, indent: int = 2) -> None:
+    from outrider.engine.records import to_json
+
+    _write(to_json(result, indent=indent))
+
+
+def print_text(text: str) -> None:
+    """Print plain text or Markdown, with nothing in it that could steer a terminal."""
+    _write(printable(text).removesuffix("\n"))
+
+
+def warn(message: str) -> None:
+    click.echo(f"outrider: {printable(message)}", err=True)
+
+
+def _write(text: str) -> None:
+    # As bytes, so that the output is UTF-8 with LF whatever the platform's locale.
+    sys.stdout.flush()
+    click.echo(text.encode())

@@ -1,0 +1,30 @@
+"""Repository names and run ids."""
+
+import re
+from typing import NewType
+
+from outrider.errors import InputError
+
+__all__ = ["RepoName", "parse_repo_name", "parse_run_id", "require_repo_name"]
+
+RepoName = NewType("RepoName", str)
+"""`owner/name`, trimmed and valid, in the case that it was given."""
+
+_PART = r"(?!\.\.?(?:/|$))[A-Za-z0-9_.-]+"  # neither `.` nor `..`
+_REPO_NAME = re.compile(f"{_PART}/{_PART}")
+_RUN_ID = re.compile(r"[^\r\n\0]{1,160}")
+
+
+def parse_repo_name(value: object) -> RepoName | None:
+    return RepoName(value.strip()) if isinstance(value, str) and _REPO_NAME.fullmatch(value.strip()) else None
+
+
+def require_repo_name(value: object) -> RepoName:
+    name = parse_repo_name(value)
+    if name is None:
+        raise InputError(f"{value!r} is not a repository name; write it as owner/name")
+    return name
+
+
+def parse_run_id(value: object) -> str | None:
+    return value.strip() if isinstance(value, str) and _RUN_ID.fullmatch(value.strip()) else None

@@ -1,0 +1,51 @@
+"""Comparing text, and keeping other people's text inert when it is shown."""
+
+import re
+
+__all__ = ["counted", "escape_markdown", "fence", "fold", "printable", "shorten", "squeeze", "word_pattern"]
+
+_LINE_BREAKS = re.compile(r"[\r\n\t]+")
+_MARKDOWN_SYNTAX = re.compile(r"[\\`*_\[\]<>|~]")
+# Control codes but tab and newline, the marks that reorder text, and lone surrogates.
+_UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def fold(text: str) -> str:
+    return text.strip().lower()
+
+
+def squeeze(text: str) -> str:
+    """Trim, and turn each run of whitespace into one space."""
+    return " ".join(text.split())
+
+
+def shorten(text: str, length: int) -> str:
+    """One line of at most `length` characters, with an ellipsis where it was cut."""
+    line = squeeze(text)
+    return line if len(line) <= length else line[: length - 1].rstrip() + "…"
+
+
+def counted(count: int, noun: str, plural: str = "") -> str:
+    """`1 file`, `1,200 files`."""
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def word_pattern(*alternatives: str) -> re.Pattern[str]:
+    """Match any of these regular expressions between ASCII word boundaries, ignoring case."""
+    return re.compile(rf"(?<![A-Za-z0-9_])(?:{'|'.join(alternatives)})(?![A-Za-z0-9_])", re.IGNORECASE)
+
+
+def printable(text: str) -> str:
+    """Replace whatever could steer a terminal."""
+    return _UNPRINTABLE.sub("\ufffd", text.replace("\r\n", "\n"))
+
+
+def escape_markdown(text: str) -> str:
+    """One line of Markdown that cannot add a row, cell, heading, link or tag."""
+    return _MARKDOWN_SYNTAX.sub(r"\\\g<0>", _LINE_BREAKS.sub(" ", text))
+
+
+def fence(text: str, language: str = "text") -> str:
+    """A Markdown code block that the text cannot close."""
+    ticks = "`" * max(3, 1 + max(map(len, re.findall("`+", text)), default=0))
+    return f"{ticks}{language}\n{text.rstrip()}\n{ticks}"

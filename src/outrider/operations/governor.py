@@ -1,0 +1,3 @@
+from outrider.operations import Table
+
+OPERATIONS: Table = {}

@@ -1,0 +1,68 @@
+"""Drawing in a terminal. Text is never read as markup, and cannot carry escape codes."""
+
+import shutil
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+from rich import box
+from rich.console import Console, RenderableType
+from rich.segment import Segment
+from rich.table import Column, Table
+
+from outrider.engine.text import printable
+from outrider.sources.progress import Progress, no_progress
+
+__all__ = ["progress_bar", "show", "table"]
+
+_PIPE_WIDTH = 120
+
+
+def show(*parts: RenderableType) -> None:
+    """Print strings and rich renderables to standard output, one below the other."""
+    width = None if sys.stdout.isatty() else shutil.get_terminal_size((_PIPE_WIDTH, 0)).columns
+    console = Console(markup=False, emoji=False, highlight=False, width=width)
+    for part in parts:
+        console.print(_Inert(part), crop=False)
+
+
+def table(*columns: str | Column, title: str | None = None) -> Table:
+    """An empty table in the house style, whose cells wrap and are never cut."""
+    headed = (Column(column, overflow="fold") if isinstance(column, str) else column for column in columns)
+    return Table(*headed, title=title, title_justify="left", box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+
+
+@contextmanager
+def progress_bar() -> Iterator[Progress]:
+    """A bar on standard error that vanishes when the work ends. Silent unless that is a terminal."""
+    if not sys.stderr.isatty():
+        yield no_progress
+        return
+    from rich import progress
+
+    label = progress.TextColumn("{task.description}", markup=False)
+    columns = (label, progress.BarColumn(), progress.MofNCompleteColumn(), progress.TimeElapsedColumn())
+    with progress.Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+        task = bar.add_task("", total=None, visible=False)
+
+        def advance(activity: str, done: int, total: int | None) -> None:
+            bar.tasks[0].total = total  # `update` cannot return to an unknown total
+            bar.update(task, description=printable(activity), completed=done, visible=True)
+
+        yield advance
+
+
+class _Inert:
+    """Renders its content without control codes or trailing blanks, so that no caller has to remember to."""
+
+    def __init__(self, content: RenderableType) -> None:
+        self._content = content
+
+    def __rich_console__(self, console: Console, options: object) -> Iterable[Segment]:
+        for line in Segment.split_lines(console.render(self._content)):
+            width = len("".join(segment.text for segment in line).rstrip())
+            for text, style, _ in line:
+                kept = printable(text[:width])
+                width -= len(kept)
+                yield Segment(kept.encode(console.encoding, "replace").decode(console.encoding), style)
+            yield Segment.line()

@@ -1,0 +1,1 @@
+"""The outside world: files, git, GitHub, issue exports, agent logs and commands."""

@@ -1,0 +1,138 @@
+"""Running git on a repository without running anything of the repository's own."""
+
+import os
+import subprocess
+from collections.abc import Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import Self
+
+from outrider.errors import InputError, SourceError
+from outrider.sources.files import StrPath
+
+__all__ = ["Git", "detached_environment"]
+
+# Each of these would let a repository's configuration start a program, or reach the network.
+_SAFE_SETTINGS = {
+    "core.fsmonitor": "false",
+    "core.hooksPath": os.devnull,
+    "core.quotePath": "false",
+    "color.ui": "never",
+    "diff.ignoreSubmodules": "dirty",
+    "gc.auto": "0",
+    "log.showSignature": "false",
+    "maintenance.auto": "false",
+    "protocol.allow": "never",
+}
+_SAFE_ENVIRONMENT = {
+    "GIT_ALLOW_PROTOCOL": "",
+    "GIT_NO_LAZY_FETCH": "1",
+    "GIT_OPTIONAL_LOCKS": "0",
+    "GIT_TERMINAL_PROMPT": "0",
+    "LC_ALL": "C",
+}
+_DIFFING_COMMANDS = {"diff", "diff-files", "diff-index", "diff-tree", "log", "show"}
+_FILTERING_COMMANDS = {"add", "apply", "checkout", "diff", "diff-files", "diff-index", "hash-object", "status"}
+_REPOSITORY_VARIABLES = {
+    "GIT_ALTERNATE_OBJECT_DIRECTORIES",
+    "GIT_COMMON_DIR",
+    "GIT_DIR",
+    "GIT_INDEX_FILE",
+    "GIT_OBJECT_DIRECTORY",
+    "GIT_PREFIX",
+    "GIT_WORK_TREE",
+}
+
+
+def detached_environment() -> dict[str, str]:
+    """The environment without the variables that tie git to one repository, as they do inside a git hook."""
+    return {name: value for name, value in os.environ.items() if name not in _REPOSITORY_VARIABLES}
+
+
+class Git:
+    """One repository. `root` is the top of its work tree, or the repository itself if it is bare."""
+
+    def __init__(self, root: StrPath, *, bare: bool = False) -> None:
+        self.root = Path(root)
+        self.bare = bare
+
+    @classmethod
+    def find(cls, folder: StrPath) -> Self | None:
+        """The repository that holds this folder, or None. Raises `InputError` if there is no such folder."""
+        if not Path(folder).is_dir():
+            raise InputError(f"{os.fspath(folder)} is not a folder; give the path of a repository")
+        found = cls(folder).attempt("rev-parse", "--absolute-git-dir", "--is-inside-work-tree", "--show-cdup")
+        if found.returncode:
+            if b"not a git repository" in found.stderr:
+                return None
+            raise _failure("rev-parse", folder, found.stderr)
+        git_folder, in_work_tree, *upwards = os.fsdecode(found.stdout).split("\n")
+        if in_work_tree == "true":
+            return cls(Path(folder).resolve().joinpath(upwards[0]).resolve())
+        return cls(git_folder, bare=True)
+
+    @classmethod
+    def open(cls, folder: StrPath) -> Self:
+        """The repository that holds this folder. Raises `InputError` if there is none."""
+        git = cls.find(folder)
+        if git is None:
+            raise InputError(f"{os.fspath(folder)} is not in a git repository; give the path of one")
+        return git
+
+    def run(self, *arguments: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> bytes:
+        """The output of a command. Raises `SourceError` if it fails."""
+        done = self.attempt(*arguments, stdin=stdin, env=env)
+        if done.returncode:
+            raise _failure(arguments[0], self.root, done.stderr)
+        return done.stdout
+
+    def text(self, *arguments: str) -> str:
+        return self.run(*arguments).decode(errors="replace").strip()
+
+    def attempt(
+        self, *arguments: str, stdin: bytes = b"", env: Mapping[str, str] | None = None
+    ) -> subprocess.CompletedProcess[bytes]:
+        """Run a command whose failure is an answer."""
+        with self.start(*arguments, env=env) as process:
+            output, errors = process.communicate(stdin)
+        return subprocess.CompletedProcess(arguments, process.returncode, output, errors)
+
+    def start(self, command: str, *arguments: str, env: Mapping[str, str] | None = None) -> subprocess.Popen[bytes]:
+        """Start a command with pipes on all three streams."""
+        settings = _SAFE_SETTINGS | (self._disabled_filters if command in _FILTERING_COMMANDS else {})
+        environment = detached_environment() | _SAFE_ENVIRONMENT | dict(env or {})
+        first = int(environment.get("GIT_CONFIG_COUNT") or 0)
+        for index, (key, value) in enumerate(settings.items(), first):
+            environment |= {f"GIT_CONFIG_KEY_{index}": key, f"GIT_CONFIG_VALUE_{index}": value}
+        environment["GIT_CONFIG_COUNT"] = str(first + len(settings))
+        guards = ("--no-ext-diff", "--no-textconv") if command in _DIFFING_COMMANDS else ()
+        line = ["git", "-C", os.fspath(self.root), command, *guards, *arguments]
+        pipe = subprocess.PIPE
+        try:
+            return subprocess.Popen(line, stdin=pipe, stdout=pipe, stderr=pipe, env=environment)
+        except FileNotFoundError as error:
+            raise SourceError("git is not installed, or not on PATH") from error
+
+    def find_commit(self, revision: str) -> str | None:
+        found = self.attempt("rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}")
+        return None if found.returncode else found.stdout.decode().strip()
+
+    def commit(self, revision: str) -> str:
+        """The id of a commit. Raises `InputError` if the revision names none."""
+        commit = self.find_commit(revision)
+        if commit is None:
+            raise InputError(f"{revision!r} is not a commit in {self.root}; give a branch, a tag or a commit id")
+        return commit
+
+    @cached_property
+    def _disabled_filters(self) -> dict[str, str]:
+        """Blank the filters that the repository defines. The user's own, such as Git LFS, stay."""
+        listing = self.attempt("config", "--null", "--show-scope", "--name-only", "--get-regexp", r"^filter\.")
+        fields = os.fsdecode(listing.stdout).split("\0")
+        scoped_keys = zip(fields[0::2], fields[1::2], strict=False)
+        filters = {key.rpartition(".")[0] for scope, key in scoped_keys if scope in ("local", "worktree")}
+        return {f"{name}.{step}": "" for name in filters for step in ("clean", "smudge", "process", "required")}
+
+
+def _failure(command: str, folder: StrPath, errors: bytes) -> SourceError:
+    return SourceError(f"git {command} failed in {os.fspath(folder)}: {errors.decode(errors='replace').strip()}")

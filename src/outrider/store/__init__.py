@@ -1,0 +1,1 @@
+"""What outrider keeps: one database of data, and caches that rebuild themselves."""
