@@ -13,6 +13,8 @@ settings.register_profile(
 )
 settings.load_profile("quick")
 
+pytest_plugins = ["tests.browser"]
+
 USER_VARIABLES = ("OUTRIDER_", "GH_", "GITHUB_", "GIT_", "XDG_", "CLAUDE", "CODEX_", "GEMINI_", "COPILOT_", "OPENCODE_")
 
 

@@ -9,7 +9,7 @@ import msgspec
 
 from outrider.engine.times import format_time
 
-__all__ = ["Record", "to_data", "to_json"]
+__all__ = ["Record", "json_schema", "to_data", "to_json"]
 
 
 class Record(msgspec.Struct, frozen=True, rename="camel"):
@@ -27,6 +27,11 @@ def to_json(value: object, *, indent: int = 0) -> str:
     text = json.dumps(to_data(value), ensure_ascii=False, indent=indent or None, separators=separators)
     # A file name that is not UTF-8 holds lone surrogates, and their Python escape is valid JSON too.
     return text.encode(errors="backslashreplace").decode()
+
+
+def json_schema(kind: object) -> dict[str, Any]:
+    """The JSON Schema of a type. A value annotated `object` may be anything."""
+    return msgspec.json.schema(kind, schema_hook=lambda _: {"description": "Any JSON value."})
 
 
 def _spell(value: Any) -> Any:

@@ -12,7 +12,7 @@ from typing import Any, get_type_hints
 
 import msgspec
 
-from outrider.engine.records import Record
+from outrider.engine.records import Record, json_schema
 from outrider.errors import InputError
 from outrider.operations._wire import convert
 
@@ -53,8 +53,8 @@ def describe_operations() -> list[OperationDescription]:
         OperationDescription(
             name,
             inspect.getdoc(function) or "",
-            msgspec.json.schema(_input_type(function)),
-            msgspec.json.schema(get_type_hints(function, include_extras=True)["return"]),
+            json_schema(_input_type(function)),
+            json_schema(get_type_hints(function, include_extras=True)["return"]),
         )
         for area in _AREAS
         for name, function in _table(area).items()

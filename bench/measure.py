@@ -1,0 +1,91 @@
+"""What the benchmarks share: their options, their data, and measuring CPU time and memory."""
+
+import argparse
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+OUTRIDER = str(Path(sys.executable).with_name("outrider"))
+
+
+class Cost(NamedTuple):
+    cpu: float
+    """Seconds, user and system, child processes included."""
+    wall: float
+    megabytes: float
+    """The peak resident size of the largest process."""
+    exit_code: int
+    output: bytes
+
+
+def options(description: str | None) -> argparse.ArgumentParser:
+    """A parser with the options that every benchmark takes."""
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("--corpora", type=Path, help="the folder of labelled data; see docs/benchmarks/README.md")
+    parser.add_argument("--clones", type=Path, help="a folder of git repositories, each named owner+name")
+    return parser
+
+
+def find_clone(clones: Path | None, repo: str) -> Path | None:
+    """The repository `owner/name` under --clones, bare or not, at its folder's top or below it."""
+    wanted = repo.replace("/", "+").lower()
+    for folder in clones.iterdir() if clones else ():
+        if folder.name.lower() == wanted:
+            for depth in ("", "*/", "*/*/"):
+                for head in sorted(folder.glob(f"{depth}HEAD")):
+                    return head.parent.parent if head.parent.name == ".git" else head.parent
+    return None
+
+
+@contextmanager
+def scratch() -> Iterator[Path]:
+    """A temporary folder that also holds OUTRIDER_HOME, so that caches start cold and the user's data is safe."""
+    before = dict(os.environ)
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ["OUTRIDER_HOME"] = os.path.join(folder, "outrider-home")
+        try:
+            yield Path(folder)
+        finally:
+            os.environ.clear()
+            os.environ.update(before)
+
+
+def run(
+    command: Sequence[object], *, stdin: bytes = b"", cwd: Path | None = None, env: Mapping[str, str] | None = None
+) -> Cost:
+    """Run a command once."""
+    with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as output:
+        given.write(stdin)
+        given.seek(0)
+        started = time.perf_counter()
+        environment = os.environ | dict(env or {})
+        process = subprocess.Popen(list(map(str, command)), stdin=given, stdout=output, cwd=cwd, env=environment)
+        _, status, usage = os.wait4(process.pid, 0)
+        wall = time.perf_counter() - started
+        process.returncode = os.waitstatus_to_exitcode(status)
+        output.seek(0)
+        megabytes = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+        return Cost(usage.ru_utime + usage.ru_stime, wall, megabytes, process.returncode, output.read())
+
+
+def median(measure: Callable[[], Cost], repeats: int = 5) -> Cost:
+    """The run whose CPU time is in the middle."""
+    return sorted(measure() for _ in range(repeats))[repeats // 2]
+
+
+def cpu_of(work: Callable[[], object]) -> float:
+    """CPU seconds of a call in this process, with the children that it waited for."""
+    started = _cpu_so_far()
+    work()
+    return _cpu_so_far() - started
+
+
+def _cpu_so_far() -> float:
+    times = os.times()
+    return time.process_time() + times.children_user + times.children_system
