@@ -1,0 +1,93 @@
+"""The languages that outrider parses, and parsing with a limit on its work."""
+
+from functools import cache
+from importlib import import_module
+from typing import TYPE_CHECKING, NamedTuple
+
+from outrider.errors import OutriderError
+
+if TYPE_CHECKING:
+    import tree_sitter
+
+__all__ = ["LANGUAGES", "Language", "ParseError", "grammar_of", "language_of", "parse"]
+
+
+class ParseError(OutriderError):
+    """A grammar did not load or a parse stalled. The message is fit to be the reason for skipping a file."""
+
+
+class Language(NamedTuple):
+    name: str
+    extensions: str
+    wheel: str
+    """The module that holds the grammar."""
+    queries: str = ""
+    """The files in `repomap/queries` that find its definitions."""
+    loader: str = "language"
+
+
+LANGUAGES = {
+    language.name: language
+    for language in (
+        Language("bash", "sh bash", "tree_sitter_bash", "bash"),
+        Language("c", "c", "tree_sitter_c", "c"),
+        # A `.h` file may hold either language, and the C++ grammar reads both.
+        Language("cpp", "h cc cpp cxx c++ hh hpp hxx h++ ipp", "tree_sitter_cpp", "c cpp"),
+        Language("csharp", "cs", "tree_sitter_c_sharp", "csharp"),
+        Language("go", "go", "tree_sitter_go", "go"),
+        Language("java", "java", "tree_sitter_java", "java"),
+        Language("javascript", "js jsx mjs cjs", "tree_sitter_javascript", "ecmascript javascript"),
+        Language("python", "py pyi", "tree_sitter_python", "python"),
+        Language("ruby", "rb rake", "tree_sitter_ruby", "ruby"),
+        Language("rust", "rs", "tree_sitter_rust", "rust"),
+        Language("tsx", "tsx", "tree_sitter_typescript", "ecmascript typescript", "language_tsx"),
+        Language("typescript", "ts mts cts", "tree_sitter_typescript", "ecmascript typescript", "language_typescript"),
+    )
+}
+_BY_EXTENSION = {extension: language for language in LANGUAGES.values() for extension in language.extensions.split()}
+
+# The time-out counts the parser's steps, so that a file stalls on every machine or on none. A step is a chunk read or
+# a hundred operations; ordinary code takes one for every 50 to 200 bytes.
+_CHUNK_BYTES = 4096
+_BYTES_PER_STEP = 8
+_FREE_STEPS = 1000
+
+
+def language_of(path: str) -> Language | None:
+    _, dot, extension = path.rpartition(".")
+    return _BY_EXTENSION.get(extension.lower()) if dot else None
+
+
+@cache
+def grammar_of(language: Language) -> "tree_sitter.Language":
+    """Load a grammar on first use. Raises `ParseError` if its wheel is missing or does not fit."""
+    try:
+        import tree_sitter
+
+        grammar = tree_sitter.Language(getattr(import_module(language.wheel), language.loader)())
+        tree_sitter.Parser(grammar)
+    except (ImportError, AttributeError, ValueError) as error:
+        raise ParseError(f"the {language.name} grammar failed to load: {error}") from error
+    return grammar
+
+
+def parse(source: bytes, language: Language) -> "tree_sitter.Tree":
+    """The tree of UTF-8 source, with ERROR nodes where it is malformed. Raises `ParseError` if the parse stalls."""
+    grammar = grammar_of(language)
+    from tree_sitter import Parser
+
+    steps_left = _FREE_STEPS + len(source) // _BYTES_PER_STEP
+
+    def timed_out(*_: object) -> bool:
+        nonlocal steps_left
+        steps_left -= 1
+        return steps_left < 0
+
+    def read(offset: int, _: object) -> bytes:
+        timed_out()
+        return source[offset : offset + _CHUNK_BYTES]
+
+    try:
+        return Parser(grammar).parse(read, progress_callback=timed_out)
+    except ValueError as error:
+        raise ParseError("parsing stalled") from error
