@@ -1,0 +1,258 @@
+"""Bash's grammar, read in one tolerant pass: whatever is left open ends with the text.
+
+tree-sitter-bash is no use to a guard: without reporting an error it joins the lines after a long pipeline, and drops
+the `-` of `-F - <<EOF`.
+"""
+
+import re
+from typing import NamedTuple
+
+from outrider.errors import InputError
+
+MAX_NESTING = 60
+
+
+class Part(NamedTuple):
+    """A piece of a word: plain text, or the source of an expansion."""
+
+    text: str
+    quoted: bool
+    expands: bool = False
+    script: "list[Statement] | None" = None
+    """What the expansion runs."""
+
+
+Word = list[Part]
+
+
+class Statement:
+    """A simple command, or a compound one, whose `opener` is its first keyword or bracket."""
+
+    def __init__(self) -> None:
+        self.opener = self.text = self.after = self.function = ""
+        self.words: list[Word] = []
+        self.arrays: dict[str, list[Word]] = {}
+        self.redirections: list[tuple[str, Word]] = []
+        self.body: list[Statement] = []
+
+
+_CLOSERS = {"(": ")", "{": "}", "if": "fi", "case": "esac"} | dict.fromkeys(("for", "select", "while", "until"), "done")
+_JOINERS = {"then", "elif", "else", "do", "!", "coproc", "time", "time -p"}
+_BLANKS = re.compile(r"(?:[ \t\r]+|\\\r?\n)*(?:#[^\n]*)?")
+_KEYWORD = re.compile(r"\(\(?|\)|(?:time -p|[a-z]+|[{}!]|\[\[)(?=[\s;&|()<>]|\Z)")
+_FUNCTION = re.compile(r"function[ \t]+([\w:.-]+)(?:[ \t]*\([ \t]*\))?|([\w:.-]+)[ \t]*\([ \t]*\)")
+_OPERATOR = re.compile(r"&&|\|[|&]?|;;?&?|&(?!>)|\n")
+_REDIRECTION = re.compile(r"&>>?|\d{0,3}(?:<<[<-]?|>>|[<>]&|>\||<>|[<>](?!\())")
+_PLAIN = re.compile(r"[^ \t\r\n;&|()<>'\"\\$`]+")
+_QUOTED = re.compile(r'[^"\\$`]+')
+_VARIABLE = re.compile(r"\$(?:[A-Za-z_]\w*|[\d@*#?$!-])")
+_DELIMITED = r"((?:[^{0}\\]+|\\.)*){0}?"
+
+
+def parse(text: str, depth: int = 0) -> list[Statement]:
+    return _Reader(text, depth).script("")
+
+
+def unescape(text: str) -> str:
+    """The meaning of backslashes in `$'...'` and in printf."""
+    plain = {"n": "\n", "t": "\t", "r": "\r", "\\": "\\", "'": "'", '"': '"'}
+    return re.sub(
+        r"\\(?:x([\da-fA-F]{1,2})|u([\da-fA-F]{4})|(.))",
+        lambda found: plain.get(found[3], found[0]) if found[3] else chr(int(found[1] or found[2], 16)),
+        text,
+    )
+
+
+class _Reader:
+    def __init__(self, text: str, depth: int) -> None:
+        self.text, self.depth, self.at = text, depth, 0
+        self.heredocs: list[tuple[str, Word]] = []
+        self.in_substitution = False
+
+    def take(self, pattern: re.Pattern[str]) -> str:
+        found = pattern.match(self.text, self.at)
+        self.at = found.end() if found else self.at
+        return found[0] if found else ""
+
+    def sees(self, *starts: str) -> bool:
+        return self.text.startswith(starts, self.at)
+
+    def has_more(self) -> bool:
+        self.take(_BLANKS)
+        return self.at < len(self.text)
+
+    def nest(self, step: int) -> None:
+        self.depth += step
+        if self.depth > MAX_NESTING:
+            raise InputError(f"the command is nested more than {MAX_NESTING} levels deep")
+
+    def script(self, closer: str) -> list[Statement]:
+        self.nest(1)
+        statements: list[Statement] = []
+        function, wants_pattern = "", closer == "esac"
+        while self.has_more():
+            if operator := self.take(_OPERATOR):
+                if operator == "\n":
+                    self.read_heredocs()
+                if statements and not statements[-1].after:
+                    statements[-1].after = {"\n": ";", "|&": "|"}.get(operator, operator).rstrip(";") or ";"
+                wants_pattern |= closer == "esac" and operator.startswith((";;", ";&"))
+                continue
+            start, keyword = self.at, self.take(_KEYWORD)
+            if keyword and keyword == closer:
+                break
+            if wants_pattern:
+                self.words_until(")")
+                wants_pattern = False
+            elif keyword not in _JOINERS and keyword != ")":
+                if named := _FUNCTION.match(self.text, start):
+                    function, self.at = named[1] or named[2], named.end()
+                else:
+                    statements.append(self.statement(keyword, start))
+                    statements[-1].function, function = function, ""
+        self.nest(-1)
+        return statements
+
+    def statement(self, keyword: str, start: int) -> Statement:
+        statement = Statement()
+        if keyword in ("((", "[["):
+            self.at = start + 1 if keyword == "((" else start
+            statement.words = self.words_until(")" if keyword == "((" else "]]")
+            if keyword == "((":
+                statement.words.insert(0, [Part(keyword, False)])
+        elif keyword in _CLOSERS:
+            statement.opener = keyword
+            if keyword in ("for", "select", "case"):
+                statement.words = self.words_until(*(("in",) if keyword == "case" else (";", "\n", "do")))
+            statement.body = self.script(_CLOSERS[keyword])
+        else:
+            self.at = start
+        end = self.at
+        while self.has_more() and not self.sees(")") and not _OPERATOR.match(self.text, self.at):
+            if operator := self.take(_REDIRECTION):
+                self.has_more()
+                statement.redirections.append((operator, self.word()))
+                if operator.lstrip("0123456789") in ("<<", "<<-"):
+                    self.heredocs.append(statement.redirections[-1])
+            elif statement.opener:
+                break
+            else:
+                self.argument(statement)
+            end = self.at
+        statement.text = self.text[start:end]
+        return statement
+
+    def argument(self, statement: Statement) -> None:
+        word = self.word()
+        if self.sees("("):  # an array, or a pattern such as !(a|b)
+            start, self.at = self.at, self.at + 1
+            items = self.words_until(")")
+            if len(word) == 1 and word[0].text.endswith("="):
+                statement.arrays[word[0].text[:-1]] = items
+                return
+            word.append(Part(self.text[start : self.at], True))
+        statement.words.append(word)
+
+    def words_until(self, *ends: str) -> list[Word]:
+        """The words up to an end outside parentheses, where operators mean nothing."""
+        words: list[Word] = []
+        depth = 0
+        while self.has_more():
+            start, word = self.at, self.word()
+            self.at = max(self.at, start + 1)
+            source = self.text[start : self.at]
+            if depth <= 0 and source in ends:
+                break
+            depth += {"(": 1, ")": -1}.get(source, 0)
+            words += [word] if word else []
+        return words
+
+    def word(self) -> Word:
+        parts: Word = []
+        while True:
+            if plain := self.take(_PLAIN):
+                parts.append(Part(plain, False))
+            elif self.sees("'"):
+                parts.append(Part(self.take(re.compile("'[^']*'?"))[1:].removesuffix("'"), True))
+            elif self.sees("$'"):
+                self.at += 2
+                parts.append(Part(unescape(self.delimited("'")), True))
+            elif self.sees('"', '$"'):
+                self.at = self.text.index('"', self.at) + 1
+                parts += self.quoted('"') or [Part("", True)]
+            elif self.sees("\\"):
+                if escaped := self.take(re.compile(r"\\(?:\r?\n|.)?"))[1:].strip("\r\n"):
+                    parts.append(Part(escaped, True))
+            elif self.sees("$", "`", "<(", ">("):
+                parts.append(self.expansion(quoted=False))
+            else:
+                return parts
+
+    def quoted(self, closer: str) -> Word:
+        """The inside of double quotes or, without a closer, of a here-document."""
+        parts: Word = []
+        while self.at < len(self.text):
+            if plain := self.take(_QUOTED):
+                parts.append(Part(plain, True))
+            elif self.sees("$", "`"):
+                parts.append(self.expansion(quoted=True))
+            else:
+                escapes = self.sees("\\$", "\\`", "\\\\", "\\\n", "\\" + (closer or "$"))
+                self.at += 1 + escapes
+                character = self.text[self.at - 1]
+                if character == closer and not escapes:
+                    break
+                parts.append(Part(character.strip("\n"), True))
+        return parts
+
+    def delimited(self, closer: str) -> str:
+        found = re.compile(_DELIMITED.format(closer), re.DOTALL).match(self.text, self.at)
+        assert found
+        self.at = found.end()
+        return found[1]
+
+    def expansion(self, *, quoted: bool) -> Part:
+        self.nest(1)
+        start, script = self.at, None
+        if self.sees("`"):
+            self.at += 1
+            script = parse(re.sub(r"\\([$`\\])", r"\1", self.delimited("`")), self.depth)
+        elif self.sees("$(("):
+            self.at += 2
+            script = [run for word in self.words_until(")") for part in word for run in part.script or ()]
+        elif self.sees("$(", "<(", ">("):
+            self.at += 2
+            outside = self.heredocs, self.in_substitution
+            self.heredocs, self.in_substitution = [], True
+            script = self.script(")")
+            self.heredocs, self.in_substitution = outside
+        elif self.sees("${"):
+            self.at += 2
+            script = self.braced()
+        elif not self.take(_VARIABLE):
+            self.at += 1
+        self.nest(-1)
+        return Part(self.text[start : self.at], quoted, self.at > start + 1, script)
+
+    def braced(self) -> list[Statement]:
+        script: list[Statement] = []
+        while self.at < len(self.text) and not self.sees("}"):
+            if self.sees("$", "`"):
+                script += self.expansion(quoted=True).script or ()
+            else:
+                self.take(re.compile(r"\\.?|[^$`}\\]+", re.DOTALL))
+        self.at += 1
+        return script
+
+    def read_heredocs(self) -> None:
+        """Replace the delimiter of each here-document that the line opened with its body."""
+        for operator, word in self.heredocs:
+            tabs = "\t*" if operator.endswith("-") else ""
+            ending = r"(?:\r?\n|\Z|(?=\)))" if self.in_substitution else r"(?:\r?\n|\Z)"
+            delimiter = re.escape("".join(part.text for part in word))
+            end = re.compile(f"^{tabs}{delimiter}{ending}", re.MULTILINE).search(self.text, self.at)
+            body = self.text[self.at : end.start() if end else None]
+            body = re.sub(r"(?m)^\t+", "", body) if tabs else body
+            self.at = end.end() if end else len(self.text)
+            word[:] = [Part(body, True)] if any(part.quoted for part in word) else _Reader(body, self.depth).quoted("")
+        self.heredocs = []
