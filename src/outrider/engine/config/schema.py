@@ -1,0 +1,167 @@
+"""The one tolerant decoder of settings.
+
+A schema is a record whose fields all have defaults. A field is read if it is another such record, a `Literal`, or
+`Annotated` with a reader. Whatever is missing, null or invalid takes its default and leaves its siblings alone.
+"""
+
+import math
+from collections.abc import Callable, Iterator
+from functools import cache
+from types import UnionType
+from typing import Annotated, Any, Literal, NamedTuple, TypeVar, Union, get_args, get_origin
+
+import msgspec
+
+from outrider.engine.numbers import is_number
+from outrider.engine.records import Record
+
+__all__ = [
+    "Amount",
+    "Flag",
+    "Fraction",
+    "Key",
+    "Reader",
+    "Setting",
+    "WholeAmount",
+    "decode",
+    "flag",
+    "number",
+    "one_of",
+    "strings",
+]
+
+_T = TypeVar("_T")
+_R = TypeVar("_R", bound=Record)
+
+
+class Setting:
+    """One value of a document, which knows its dotted name and which of its keys were asked for."""
+
+    def __init__(self, value: object, name: str, warnings: list[str]) -> None:
+        self.value = value
+        self.name = name
+        self.warnings = warnings
+        self._children: dict[str, Setting] = {}
+
+    def warn(self, problem: str) -> None:
+        self.warnings.append(f"{self.name} {problem}")
+
+    def refuse(self, expected: str) -> Any:
+        """Warn, and give the None by which a reader asks for the default."""
+        self.warn(f"must be {expected}; the default is used")
+
+    def child(self, key: str) -> "Setting":
+        if not self._children and not isinstance(self.value, dict | None):
+            self.refuse("a mapping")
+        if key not in self._children:
+            value = self.value.get(key) if isinstance(self.value, dict) else None
+            self._children[key] = Setting(value, f"{self.name}.{key}".removeprefix("."), self.warnings)
+        return self._children[key]
+
+    def entries(self) -> "list[Setting] | None":
+        if not isinstance(self.value, list | tuple):
+            self.refuse("a list")
+            return None
+        entries = (Setting(value, f"{self.name}[{index}]", self.warnings) for index, value in enumerate(self.value))
+        self._children = {entry.name: entry for entry in entries}
+        return list(self._children.values())
+
+    def first(self, limit: int | None, items: list[_T]) -> tuple[_T, ...]:
+        """No more of this list's items than the limit."""
+        if limit is not None and len(items) > limit:
+            self.warn(f"has more than {limit} entries; the rest are skipped")
+        return tuple(items[:limit])
+
+    def unknown_keys(self) -> Iterator[str]:
+        """The dotted names that no schema asked for."""
+        if self._children and isinstance(self.value, dict):
+            yield from (f"{self.name}.{key}".removeprefix(".") for key in self.value if key not in self._children)
+        for child in self._children.values():
+            yield from child.unknown_keys()
+
+
+Reader = Callable[[Setting], Any]
+"""Reads a value that is not null. None stands for the default."""
+
+
+class Key(NamedTuple):
+    """Where a field is in the file, if that is not its name in JSON."""
+
+    dotted_name: str
+
+
+def decode(kind: type[_R], setting: Setting) -> _R:
+    values = {}
+    for name, keys, read in _fields(kind):
+        source = setting
+        for key in keys:
+            source = source.child(key)
+        if source.value is not None and (value := read(source)) is not None:
+            values[name] = value
+    return kind(**values)
+
+
+def flag(setting: Setting) -> Any:
+    return setting.value if isinstance(setting.value, bool) else setting.refuse("true or false")
+
+
+def one_of(*choices: str, normalise: Callable[[str], str] = str) -> Reader:
+    def read(setting: Setting) -> Any:
+        if isinstance(setting.value, str) and normalise(setting.value) in choices:
+            return normalise(setting.value)
+        return setting.refuse(f"one of {', '.join(choices)}")
+
+    return read
+
+
+def number(expected: str, valid: Callable[[float], bool], convert: Callable[[float], float] = lambda n: n) -> Reader:
+    def read(setting: Setting) -> Any:
+        value = setting.value
+        return convert(value) if is_number(value) and valid(value) else setting.refuse(expected)
+
+    return read
+
+
+def strings(*, longest: int, read: int | None = None, keep: int | None = None) -> Reader:
+    """Trimmed strings without blanks or repeats. `read` limits the entries looked at, and `keep` those that remain."""
+
+    def read_list(setting: Setting) -> tuple[str, ...] | None:
+        entries = setting.entries()
+        if entries is None:
+            return None
+        considered = setting.first(read, entries)
+        texts = [entry.value.strip() for entry in considered if isinstance(entry.value, str)]
+        if len(texts) < len(considered):
+            setting.warn("has entries that are not text; they are skipped")
+        if any(len(text) > longest for text in texts):
+            setting.warn(f"has entries longer than {longest} characters; they are cut")
+        return setting.first(keep, list(dict.fromkeys(text[:longest] for text in texts if text)))
+
+    return read_list
+
+
+Flag = Annotated[bool, flag]
+Amount = Annotated[float, number("a number of 0 or more", lambda n: n >= 0)]
+WholeAmount = Annotated[int, number("a number of 0 or more", lambda n: n >= 0, math.floor)]
+Fraction = Annotated[float, number("a number from 0 to 1", lambda n: 0 <= n <= 1)]
+
+
+@cache
+def _fields(kind: type[Record]) -> list[tuple[str, list[str], Reader]]:
+    fields = []
+    for field in msgspec.structs.fields(kind):
+        annotation, *extras = get_args(field.type) if get_origin(field.type) is Annotated else (field.type,)
+        key = next((extra.dotted_name for extra in extras if isinstance(extra, Key)), field.encode_name)
+        if read := next(filter(callable, reversed(extras)), None) or _implied_reader(annotation):
+            fields.append((field.name, key.split("."), read))
+    return fields
+
+
+def _implied_reader(annotation: Any) -> Reader | None:
+    if get_origin(annotation) in (Union, UnionType):
+        return _implied_reader(get_args(annotation)[0])
+    if get_origin(annotation) is Literal:
+        return one_of(*get_args(annotation))
+    if isinstance(annotation, type) and issubclass(annotation, Record):
+        return lambda setting: decode(annotation, setting)
+    return None
