@@ -1,0 +1,1 @@
+"""Reading from GitHub. Nothing here writes to it."""
