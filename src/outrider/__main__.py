@@ -1,5 +1,6 @@
 """The console script."""
 
+import os
 import sys
 
 
@@ -10,6 +11,8 @@ def main() -> None:
 
         answer_hook()
     else:
+        # numpy would otherwise start a thread for each core, and nothing here multiplies matrices.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
         from outrider.cli.app import app
 
         app(prog_name="outrider")

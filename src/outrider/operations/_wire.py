@@ -1,7 +1,7 @@
 """Reading an operation's input by the conventions that all operations share.
 
-Null counts as omitted, and an omitted list is empty. An optional time that does not parse counts as absent. The
-strings `NaN`, `Infinity` and `-Infinity` stand for those numbers wherever text is not expected.
+Null counts as omitted, in a list too, and an omitted list is empty. An optional time that does not parse counts as
+absent. The strings `NaN`, `Infinity` and `-Infinity` stand for those numbers wherever text is not expected.
 """
 
 from collections.abc import Callable
@@ -44,12 +44,17 @@ def _conform(value: Any, shape: shapes.Type, depth: int) -> Any:
                     key: _conform(item, getattr(choice, "value_type", _ANY), depth + 1) for key, item in value.items()
                 }
             case list(), shapes.CollectionType() | shapes.AnyType():
-                return [_conform(item, getattr(choice, "item_type", _ANY), depth + 1) for item in value]
+                return _conform_list(value, getattr(choice, "item_type", _ANY), depth + 1)
             case str(), shapes.StrType():
                 return value
             case _, shapes.DateTimeType():
                 return parse_time(value) if shapes.NoneType() in choices else require_time(value)
     return float(value) if value in _NON_FINITE else value
+
+
+def _conform_list(items: list[Any], shape: shapes.Type, depth: int) -> list[Any]:
+    keeps_null = _takes_null(shape)
+    return [_conform(item, shape, depth) for item in items if item is not None or keeps_null]
 
 
 def _conform_record(value: dict[str, Any], shape: shapes.StructType, depth: int) -> dict[str, Any]:
@@ -58,13 +63,17 @@ def _conform_record(value: dict[str, Any], shape: shapes.StructType, depth: int)
         key, choices = field.encode_name, _choices(field.type)
         if value.get(key) is not None:
             conformed[key] = _conform(value[key], field.type, depth)
-        elif field.required and (_ANY in choices or shapes.NoneType() in choices):
+        elif field.required and _takes_null(field.type):
             conformed[key] = None
         elif field.required and isinstance(choices[0], _LISTS):
             conformed[key] = []
         elif _ANY not in choices:
             conformed.pop(key, None)
     return conformed
+
+
+def _takes_null(shape: shapes.Type) -> bool:
+    return any(choice in (_ANY, shapes.NoneType()) for choice in _choices(shape))
 
 
 def _choices(shape: shapes.Type) -> list[shapes.Type]:
