@@ -2,10 +2,11 @@
 
 import re
 
+from outrider.engine.issues import PullRequest
 from outrider.engine.records import Record
 from outrider.engine.text import fold
 
-__all__ = ["MAX_LINKED_ISSUES", "LinkedIssues", "extract_linked_issues"]
+__all__ = ["MAX_LINKED_ISSUES", "LinkedIssues", "extract_linked_issues", "issues_closed_by"]
 
 MAX_LINKED_ISSUES = 50
 
@@ -39,3 +40,10 @@ def extract_linked_issues(body: str, repo_full_name: str, *, allow_colon: bool =
     references.sort(key=lambda found: (bool(found["linked"]), bool(found["named"])))
     numbers = tuple(dict.fromkeys(int(found["number"]) for found in references))
     return LinkedIssues(numbers[:MAX_LINKED_ISSUES], len(numbers) > MAX_LINKED_ISSUES)
+
+
+def issues_closed_by(pull: PullRequest) -> frozenset[int]:
+    """The issues of its own repository that a pull request closes, by GitHub's links or by the words of its body."""
+    repo = fold(pull.repo or "")
+    linked = (link.number for link in pull.links if link.closes and (not repo or fold(link.repo or repo) == repo))
+    return frozenset((*linked, *extract_linked_issues(pull.body, repo, allow_colon=True).numbers))
