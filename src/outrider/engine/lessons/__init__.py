@@ -1,0 +1,1 @@
+"""What an agent keeps getting wrong: events become steps, steps show incidents, and incidents that recur are findings."""

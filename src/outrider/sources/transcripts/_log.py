@@ -1,0 +1,123 @@
+"""What the readers share: opening a log, decoding its records, and settling a call."""
+
+import io
+import json
+import re
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import IO, Any, TypeVar
+
+import msgspec
+from msgspec.structs import replace
+
+from outrider.engine.lessons.events import Event, Outcome
+from outrider.sources.files import MAX_TEXT_BYTES, decode, encoding_of
+
+__all__ = ["MAX_LINE_BYTES", "Log", "Shape", "exited", "patched_paths", "settled", "text_of", "word"]
+
+MAX_LINE_BYTES = 64 * 2**20
+_BUFFER_BYTES = 2**18
+_PATCHED_FILE = re.compile(r"\*\*\* (?:Add|Update|Delete) File: (.+?)\r?(?:\n|\\n|$)")
+_T = TypeVar("_T")
+
+
+class Shape(msgspec.Struct, gc=False):
+    """The fields of a record that a reader needs. The decoder skips the rest without building it."""
+
+
+@dataclass
+class Log:
+    """One file, and what had to be skipped while it was read."""
+
+    path: Path
+    agent: str = ""
+    cwd: str = ""
+    """Where its session started, if the start of the file says."""
+    project_hash: str = ""
+    """Gemini CLI gives the SHA-256 of that folder instead."""
+    started: str = ""
+    size: int = 0
+    has_lines: bool = False
+    is_database: bool = False
+    roots: tuple[str, ...] = ()
+    """If given, only work in these folders is wanted."""
+    skipped: Counter[str] = field(default_factory=Counter)
+
+    @contextmanager
+    def open(self) -> Iterator[io.BufferedReader]:
+        with self.path.open("rb", buffering=_BUFFER_BYTES) as stream:
+            assert isinstance(stream, io.BufferedReader)
+            if self.path.suffix != ".zst":
+                yield stream
+                return
+            import zstandard
+
+            inflated: Any = zstandard.ZstdDecompressor().stream_reader(stream, read_across_frames=True)
+            try:
+                yield io.BufferedReader(inflated, _BUFFER_BYTES)
+            except zstandard.ZstdError as error:
+                raise OSError(0, "damaged compression") from error
+
+    def lines(self, decoder: msgspec.json.Decoder[_T]) -> Iterator[_T]:
+        """The records of a JSON Lines file."""
+        with self.open() as stream:
+            encoding = encoding_of(stream.peek(4)[:4])
+            source: IO[Any] = stream if encoding == "utf-8" else io.TextIOWrapper(stream, encoding, errors="replace")
+            for line in iter(partial(source.readline, MAX_LINE_BYTES), source.read(0)):
+                if (record := self.decode(decoder, line)) is not None:
+                    yield record
+
+    def document(self, decoder: msgspec.json.Decoder[_T]) -> _T | None:
+        """The file as one JSON value."""
+        with self.open() as stream:
+            data = stream.read(MAX_TEXT_BYTES + 1)
+        if len(data) > MAX_TEXT_BYTES:
+            raise OSError(0, f"larger than the limit of {MAX_TEXT_BYTES:,} bytes")
+        return self.decode(decoder, data if encoding_of(data) == "utf-8" else decode(data))
+
+    def decode(self, decoder: msgspec.json.Decoder[_T], data: bytes | str | msgspec.Raw) -> _T | None:
+        """One record. If it is broken, that is counted."""
+        try:
+            return decoder.decode(data)
+        except (ValueError, RecursionError):
+            text = data if isinstance(data, str) else bytes(data).decode(errors="replace")
+        try:
+            # Agents cut output in the middle of a character, which only a lenient parser accepts.
+            return decoder.decode(json.dumps(json.loads(text), ensure_ascii=False).encode(errors="replace"))
+        except (ValueError, RecursionError):
+            self.skipped["broken record"] += bool(text.strip())
+            return None
+
+    def count_unknown(self, record_type: str) -> None:
+        self.skipped[f"unknown record type {record_type[:40]!r}"] += 1
+
+    def wants(self, folder: str) -> bool:
+        return not self.roots or any(Path(folder).is_relative_to(root) for root in self.roots)
+
+
+def settled(call: Event, time: str, outcome: Outcome, output: str = "") -> Event:
+    return replace(call, time=time or call.time, outcome=outcome, output=output)
+
+
+def exited(call: Event, time: str, code: int, output: str) -> Event:
+    return replace(call, time=time or call.time, outcome="failed" if code else "ok", exit_code=code, output=output)
+
+
+def word(value: object) -> str:
+    """A tool's argument, if it is text. Tools of all kinds reuse the same names for other things."""
+    return value if isinstance(value, str) else ""
+
+
+def text_of(content: object) -> str:
+    """Content that is a string, or a list of `{text}`."""
+    if isinstance(content, list):
+        return "\n".join(filter(None, (word(part.get("text") if isinstance(part, dict) else part) for part in content)))
+    return word(content)
+
+
+def patched_paths(patch: str) -> tuple[str, ...]:
+    return tuple(_PATCHED_FILE.findall(patch))

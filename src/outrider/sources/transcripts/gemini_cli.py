@@ -1,0 +1,94 @@
+"""Gemini CLI: `tmp/<project>/chats/session-*.json`, or `.jsonl` with updates and rewinds."""
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from outrider.engine.lessons.events import Event, Kind
+from outrider.sources.transcripts._log import Log, Shape, exited, settled, text_of, word
+
+MARK = r'"projectHash"\s*:|"type"\s*:\s*"gemini"'
+
+_KINDS: dict[str, Kind] = {
+    "run_shell_command": "shell",
+    **dict.fromkeys(("replace", "write_file"), "edit"),
+    **dict.fromkeys(("read_file", "list_directory"), "read"),
+}
+_EXIT_CODE = re.compile(r"^Exit Code: (-?\d{1,10})", re.MULTILINE)
+_ECHOED_COMMAND = re.compile(r"\A(?:Command: (?s:.*?)\n)?Output: ")
+
+
+class _Call(Shape):
+    id: str = ""
+    name: str = ""
+    args: dict[str, Any] | None = None
+    status: str = ""
+    timestamp: str = ""
+    result: Any = None
+
+
+class _Record(Shape, rename="camel"):
+    """The whole session, or one line of it: the header, a message, an update or a rewind."""
+
+    session_id: str = ""
+    kind: str = ""
+    messages: "list[_Record] | None" = None
+    id: str = ""
+    timestamp: str = ""
+    type: str = ""
+    content: Any = None
+    tool_calls: list[_Call] | None = None
+    update: "_Record | None" = msgspec.field(default=None, name="$set")
+    rewind_to: str | None = msgspec.field(default=None, name="$rewindTo")
+
+
+_RECORD = msgspec.json.Decoder(_Record)
+
+
+def stored() -> Iterator[Path]:
+    yield from sorted(Path(os.environ.get("GEMINI_CLI_HOME") or Path.home()).glob(".gemini/tmp/*/chats"))
+
+
+def read(log: Log) -> Iterator[Event]:
+    session = thread = ""
+    messages: dict[str, _Record] = {}
+    for line in log.lines(_RECORD) if log.has_lines else filter(None, [log.document(_RECORD)]):
+        record = line.update or line
+        session = session or record.session_id
+        thread = session if record.kind == "subagent" else thread
+        if record.messages is not None:
+            messages = {message.id or str(place): message for place, message in enumerate(record.messages)}
+        elif record.type:
+            messages[record.id or str(len(messages))] = record
+        while record.rewind_to in messages:
+            messages.popitem()
+    for message in messages.values():
+        if message.type == "user" and (text := text_of(message.content)) and not text.startswith("<session_context>"):
+            yield Event("task" if thread else "prompt", message.id, message.timestamp, session, thread, text=text)
+        elif message.type not in ("user", "gemini", "info", "warning", "error"):
+            log.count_unknown(message.type)
+        for call in message.tool_calls or ():
+            given, kind = call.args or {}, _KINDS.get(call.name, "tool")
+            path = word(given.get("file_path") or given.get("absolute_path") or given.get("dir_path"))
+            text = word(given.get("command") or given.get("new_string") or given.get("content"))
+            time, paths = call.timestamp or message.timestamp, (path,) if path and kind != "shell" else ()
+            yield _settle(Event(kind, call.id, time, session, thread, log.cwd, call.name, text, paths), call)
+
+
+def _settle(event: Event, call: _Call) -> Event:
+    output = ""
+    for part in call.result if isinstance(call.result, list) else ():
+        match part:
+            case {"functionResponse": {"response": {"output": str(text)} | {"error": str(text)}}}:
+                output += text
+    if event.kind == "shell" and (codes := _EXIT_CODE.findall(output)):
+        return exited(event, "", int(codes[-1]), _ECHOED_COMMAND.sub("", output))
+    if call.status == "cancelled":
+        return settled(event, "", "rejected" if "User denied" in output or "User did not" in output else "cancelled")
+    if call.status == "error":
+        return settled(event, "", "refused" if "denied by policy" in output else "failed", output)
+    return settled(event, "", "ok" if call.status == "success" else "unknown", _ECHOED_COMMAND.sub("", output))
