@@ -1,0 +1,21 @@
+"""Plans: steps in order, and how far they have come. A plan is data, and never runs anything."""
+
+from outrider.engine.plans.documents import plan_json, read_plan, read_steps
+from outrider.engine.plans.plan import AgentMode, Outcome, Plan, PlanProgress, PlanStatus, RawStep, Status, Step
+from outrider.engine.plans.templates import Stage, template_steps
+
+__all__ = [
+    "AgentMode",
+    "Outcome",
+    "Plan",
+    "PlanProgress",
+    "PlanStatus",
+    "RawStep",
+    "Stage",
+    "Status",
+    "Step",
+    "plan_json",
+    "read_plan",
+    "read_steps",
+    "template_steps",
+]
