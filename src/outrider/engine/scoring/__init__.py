@@ -1,0 +1,1 @@
+"""Estimates of the score that Gittensor gives a merged pull request, from data that the user supplies."""
