@@ -1,6 +1,6 @@
 """Plans: steps in order, and how far they have come. A plan is data, and never runs anything."""
 
-from outrider.engine.plans.documents import plan_json, read_plan, read_steps
+from outrider.engine.plans.documents import plan_json, read_plan, read_steps, sorted_data
 from outrider.engine.plans.plan import AgentMode, Outcome, Plan, PlanProgress, PlanStatus, RawStep, Status, Step
 from outrider.engine.plans.templates import Stage, template_steps
 
@@ -17,5 +17,6 @@ __all__ = [
     "plan_json",
     "read_plan",
     "read_steps",
+    "sorted_data",
     "template_steps",
 ]

@@ -9,7 +9,7 @@ from outrider.engine.plans.plan import MAX_ATTEMPTS, AgentMode, Plan, RawStep, S
 from outrider.engine.records import Record, to_json
 from outrider.errors import InputError
 
-__all__ = ["MAX_ERROR_LENGTH", "plan_json", "read_plan", "read_steps"]
+__all__ = ["MAX_ERROR_LENGTH", "plan_json", "read_plan", "read_steps", "sorted_data"]
 
 MAX_ERROR_LENGTH = 2000
 
@@ -50,9 +50,13 @@ def read_steps(document: object) -> list[RawStep]:
     return msgspec.convert(_checked(document, Annotated[list[_RawStep], _STEPS_LIMIT]), list[RawStep])
 
 
+def sorted_data(plan: object) -> object:
+    """A plan in JSON's types with its keys sorted, so that equal plans give equal text."""
+    return msgspec.to_builtins(plan, order="sorted")
+
+
 def plan_json(plan: object) -> str:
-    """A plan with its keys sorted, so that equal plans are equal text."""
-    return to_json(msgspec.to_builtins(plan, order="sorted"), indent=2)
+    return to_json(sorted_data(plan), indent=2)
 
 
 def _checked(document: object, kind: object) -> object:
