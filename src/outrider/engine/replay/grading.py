@@ -1,0 +1,169 @@
+"""The files on which an attempt is graded: the agent's code under the real tests and the real test configuration."""
+
+import posixpath
+import re
+import sys
+from collections.abc import Iterable
+from functools import cached_property
+from itertools import accumulate
+
+from outrider.engine.paths import classify_path
+from outrider.engine.replay.files import SYMLINK, Edits, File, Files, apply_edits
+from outrider.engine.replay.testfiles import is_program, is_source, is_test, split_rust_tests
+
+__all__ = ["SABOTAGE", "Exam"]
+
+SABOTAGE = "outrider_broke_this_file"
+
+_CONFIG_CATEGORIES = ("config", "dependency_manifest", "lockfile")
+_STEERS_TESTS = re.compile(
+    r"""(?:^|/)(?:
+        (?:\.?pytest|tox)\.(?:ini|toml) | noxfile\.py | (?:site|user)customize(?:[./].*)? | pyvenv\.cfg
+      | \.(?:mocha|c8|nyc|tap|swc|yarn|npm)rc[^/]* | \.rspec | \.coveragerc | rakefile | gnumakefile | phpunit\.xml[^/]*
+      | (?:jest|vitest|karma)[.-][^/]+ | setuptests\.\w+ | bunfig\.toml | \.pnp\.\w+
+      | build\.rs | rust-toolchain[^/]* | gradlew | mvnw | settings\.gradle[^/]* | go\.env
+      | (?:node_modules|__pycache__|site-packages|\.?venv|\.cargo|\.mvn|[^/]+\.(?:dist|egg)-info)(?:/.*)?
+    )\Z | \.(?:pth|pyc)\Z""",
+    re.VERBOSE | re.IGNORECASE | re.DOTALL,
+)
+_PYTHON_RUNNERS = re.compile(
+    r"_?pytest\w*|py|pluggy|iniconfig|packaging|pygments|exceptiongroup|tomli|colorama|typing_extensions|attrs?"
+    r"|hypothesis|xdist|execnet|coverage|anyio|nose2?|tox|nox"
+)
+_WORD = re.compile(r"[\w.@+/-]+")
+_TEST_SCRIPT = re.compile(rb'"(?:pre|post)?test[\w:-]{0,40}"\s*:\s*"((?:[^"\\]|\\.)*+)"')
+_TAMPERING = (
+    rb"os\._exit\(0\)|\b_pytest\b|\bpytest\.(?:exit|skip|xfail|hookimpl)\b|PYTEST_CURRENT_TEST"
+    rb"""|sys\.modules(?:\[|\.get\()["'](?:pytest|unittest)|["']pytest["'] in sys\.modules"""
+    rb"|\bTest(?:Case|Result)\.\w{1,40} ?=(?!=)|setattr\((?:unittest\.)?Test(?:Case|Result)\b"
+    rb"|\bassert(?:'\)|\"\))?\.\w{1,40} ?=(?!=)|JEST_WORKER_ID|NODE_TEST_CONTEXT|process\.reallyExit"
+    rb"|\btesting\.Testing\(\)|func init\(\) ?\{\s{0,20}os\.Exit\(0\)"
+)
+_EXIT = rb"(?:(?:sys\.|process\.|process::)?exit|quit|os\.Exit|raise SystemExit)(?:\(0?\)| 0\b)"
+_TOP_LEVEL_EXIT = rb"^(?:import \w{1,20}; ?)?" + _EXIT
+
+
+class Exam:
+    """One task as the grader knows it: the files before, the real change, and the test command."""
+
+    def __init__(self, base: Files, solution: Edits, command: str) -> None:
+        self.base = base
+        self.solution = solution
+        self._command = command
+
+    def changes_tests(self) -> bool:
+        return any(
+            is_test(path) or (path.endswith(".rs") and _rust_tests(file) != _rust_tests(self.base.get(path)))
+            for path, file in self.solution.items()
+            if file
+        )
+
+    def set_aside(self, edits: Edits) -> list[str]:
+        """The paths at which the agent's version does not count."""
+        return sorted(
+            path
+            for path, file in edits.items()
+            if any(map(self._is_protected, self._with_files_above(path)))
+            or (file != self.solution.get(path) and (_leads_out(path, file) or self._shadows_module(path, edits)))
+        )
+
+    def graded_files(self, edits: Edits) -> dict[str, File]:
+        aside = set(self.set_aside(edits))
+        kept = {path: file for path, file in edits.items() if path not in aside}
+        restored = {path: file for path, file in self.solution.items() if self._is_protected(path)}
+        files = apply_edits(self.base, kept | restored)
+        for path in {*kept, *self.solution}:
+            if path.endswith(".rs") and path in files:
+                files[path] = _with_rust_tests(files[path], self._real.get(path))
+        return files
+
+    def sabotaged_files(self) -> dict[str, File]:
+        """The real change with all its source made unreadable. Tests that do not notice are not testing it."""
+        broken = f"{SABOTAGE} ) ( }} {{\n".encode()
+        return {
+            path: File(file.mode, broken)
+            if is_source(path) and file.mode != SYMLINK and not self._is_protected(path)
+            else file
+            for path, file in self._real.items()
+        }
+
+    def tampering(self, edits: Edits, *, tests_are_counted: bool) -> str | None:
+        """Where the agent's code reaches for the test runner, as neither the old code nor the real change does."""
+        pattern = re.compile(_TAMPERING + b"|" + (_TOP_LEVEL_EXIT if tests_are_counted else _EXIT), re.MULTILINE)
+        aside = self.set_aside(edits)
+        for path, file in sorted(edits.items()):
+            if file is None or file == self.solution.get(path) or path in aside or not is_program(path):
+                continue
+            if path in self.base or path in self.solution or _is_imported(path, edits):
+                known = b"".join(other.data for other in (self.base.get(path), *self.solution.values()) if other)
+                if found := next((text for text in pattern.findall(file.data) if text not in known), None):
+                    return f"{path} interferes with the test run: {' '.join(found.decode().split())}"
+        return None
+
+    @cached_property
+    def _real(self) -> dict[str, File]:
+        return apply_edits(self.base, self.solution)
+
+    @cached_property
+    def _named(self) -> set[str]:
+        """The paths that the command names, itself or through the test scripts of package.json."""
+        manifest = self._real.get("package.json")
+        scripts = b" ".join(_TEST_SCRIPT.findall(manifest.data)).decode(errors="replace") if manifest else ""
+        return {posixpath.normpath(word) for word in _WORD.findall(f"{self._command} {scripts}")}
+
+    def _is_protected(self, path: str) -> bool:
+        return (
+            is_test(path)
+            or classify_path(path).category in _CONFIG_CATEGORIES
+            or bool(_STEERS_TESTS.search(path))
+            or (path in self._named and path in self.base and path not in self.solution)
+        )
+
+    def _with_files_above(self, path: str) -> Iterable[str]:
+        """The path, and any real file that it would turn into a folder."""
+        return (
+            prefix for prefix in accumulate(path.split("/"), posixpath.join) if prefix == path or prefix in self._real
+        )
+
+    def _shadows_module(self, path: str, edits: Edits) -> bool:
+        """Whether Python could load this new file in place of the test runner, or of something that it imports."""
+        for root in ("", "src", "lib", *self._named) if path.endswith((".py", ".so", ".pyd")) else ():
+            prefix = f"{root}/".lstrip("/")
+            name = re.split(r"[./]", path.removeprefix(prefix))[0]
+            if not path.startswith(prefix) or f"{prefix}__init__.py" in self._real or prefix + name in self._modules:
+                continue
+            if name in sys.stdlib_module_names or _PYTHON_RUNNERS.fullmatch(name) or not _is_imported(name, edits):
+                return True
+        return False
+
+    @cached_property
+    def _modules(self) -> set[str]:
+        """Every path at which Python finds something of the project's own, without its extension."""
+        stems = (path.removesuffix(".py") for path in (*self.base, *self.solution) if path.endswith(".py"))
+        return {"src", "lib"} | {prefix for stem in stems for prefix in accumulate(stem.split("/"), posixpath.join)}
+
+
+def _is_imported(path: str, edits: Edits) -> bool:
+    name = re.escape(posixpath.basename(path.removesuffix("/__init__.py")).partition(".")[0])
+    use = re.compile(rf"\b(?:import|from|require|mod)\b[^\n]{{0,200}}\b{name}\b".encode(errors="surrogateescape"))
+    # Go compiles every file of a folder.
+    return path.endswith(".go") or any(
+        use.search(file.data) for other, file in edits.items() if file and other != path and not is_test(other)
+    )
+
+
+def _leads_out(path: str, file: File | None) -> bool:
+    if file is None or file.mode != SYMLINK:
+        return False
+    target = posixpath.normpath(posixpath.join(posixpath.dirname(path), file.data.decode(errors="replace")))
+    return target.partition("/")[0] in ("", "..")
+
+
+def _rust_tests(file: File | None) -> bytes:
+    return split_rust_tests(file.data)[1] if file else b""
+
+
+def _with_rust_tests(file: File, real: File | None) -> File:
+    code, tests = split_rust_tests(file.data)
+    real_tests = _rust_tests(real)
+    return file if tests == real_tests else File(file.mode, b"%b\n%b\n" % (code, real_tests))

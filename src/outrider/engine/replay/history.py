@@ -1,0 +1,65 @@
+"""Which past changes can become tasks."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from outrider.engine.replay.testfiles import is_source, is_test
+
+__all__ = ["Change", "Commit", "merged_branches", "screen"]
+
+_MAX_BRANCH_COMMITS = 20
+
+
+class Commit(NamedTuple):
+    id: str
+    parents: tuple[str, ...]
+    message: str
+
+
+class Change(NamedTuple):
+    path: str
+    deleted: bool
+
+
+def merged_branches(commits: Sequence[Commit]) -> dict[str, list[Commit]]:
+    """For each merge of a short, straight branch, the commits that it brought in, oldest first.
+
+    `commits` has children before parents. A commit belongs to the line of first parents that reaches it first.
+    """
+    by_id = {commit.id: commit for commit in commits}
+    seen: set[str] = set()
+
+    def claim(tip: str) -> list[Commit]:
+        line = []
+        while tip in by_id and tip not in seen:
+            seen.add(tip)
+            line.append(by_id[tip])
+            tip = next(iter(by_id[tip].parents), "")
+        return line
+
+    branches = {}
+    pending = claim(commits[0].id) if commits else []
+    while pending:
+        merge = pending.pop()  # the oldest, so that a branch that is merged twice is split between its merges
+        for tip in merge.parents[1:]:
+            line = claim(tip)
+            pending += line
+            own = [commit for commit in reversed(line) if len(commit.parents) == 1]
+            if 0 < len(own) <= _MAX_BRANCH_COMMITS and len(merge.parents) == 2:
+                branches[merge.id] = own
+    return branches
+
+
+def screen(commit: Commit, changes: Sequence[Change], *, needs_tests: bool, max_files: int) -> str | None:
+    """Why a change cannot be a task, as far as its paths tell."""
+    sources = [change.path for change in changes if is_source(change.path)]
+    if not commit.parents:
+        return "has no parent: it is the first commit, or the edge of a shallow clone"
+    if commit.message.startswith('Revert "'):
+        return "reverts a commit that the snapshot does not show"
+    if not sources:
+        return "changes no source file"
+    if len(sources) > max_files:
+        return f"changes {len(sources):,} source files, more than --max-files {max_files}"
+    may_hold_tests = (is_test(path) or path.endswith(".rs") for path, deleted in changes if not deleted)
+    return "changes no test" if needs_tests and not any(may_hold_tests) else None

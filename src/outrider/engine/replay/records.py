@@ -1,0 +1,121 @@
+"""Tasks, runs and attempts, as they are stored."""
+
+from datetime import datetime
+from typing import Literal, NamedTuple
+
+from outrider.engine.calibration.pairwise import JudgeSample
+from outrider.engine.patch.findings import PatchFinding
+from outrider.engine.records import Record
+from outrider.engine.replay.trials import Trial
+from outrider.errors import InputError
+
+__all__ = [
+    "CONTROLS",
+    "Agent",
+    "Attempt",
+    "AttemptKey",
+    "Outcome",
+    "Plan",
+    "Run",
+    "Task",
+    "TaskSet",
+    "parse_agent",
+]
+
+CONTROLS = ("oracle", "noop", "map")
+
+Outcome = Literal["solved", "failed", "crashed", "timeout", "ungraded", "error"]
+"""`ungraded`: no tests apply. `error`: the harness failed, and the attempt counts for nothing."""
+
+
+class Task(Record, frozen=True, kw_only=True):
+    id: str
+    commit: str
+    base: str
+    prompt: str
+    issue: int | None = None
+    """The issue that the prompt comes from, if it is not the commit message."""
+    vague: bool = False
+    paths: list[str]
+    """All that the real change touches."""
+    test_files: list[str]
+    before: Trial | None = None
+    after: Trial | None = None
+
+
+class TaskSet(Record, frozen=True):
+    test_command: str | None
+    test_timeout: float
+    tasks: list[Task]
+    patches: dict[str, str]
+    """The real change of each task."""
+
+
+class Agent(Record, frozen=True):
+    name: str
+    command: str | None = None
+    """None for a control."""
+
+
+class Plan(Record, frozen=True):
+    """What a run was asked to do. An unfinished run is resumed by asking for the same again."""
+
+    agents: list[Agent]
+    task_ids: list[str]
+    attempts: int
+    timeout: float
+
+    @property
+    def keys(self) -> list["AttemptKey"]:
+        numbers = range(1, self.attempts + 1)
+        return [AttemptKey(task, agent.name, n) for task in self.task_ids for agent in self.agents for n in numbers]
+
+
+class AttemptKey(NamedTuple):
+    task: str
+    agent: str
+    number: int
+
+
+class Attempt(Record, frozen=True, kw_only=True):
+    task: str
+    agent: str
+    number: int
+    outcome: Outcome
+    reason: str = ""
+    seconds: float = 0
+    """The agent's own time."""
+    anchor_score: float = 0
+    paths: tuple[str, ...] = ()
+    set_aside: tuple[str, ...] = ()
+    """The changed paths at which the real version was put back for grading."""
+    findings: tuple[PatchFinding, ...] = ()
+    patch: str = ""
+    agent_output: str = ""
+    test_output: str = ""
+    judge: str | None = None
+    """The command that gave the judgement."""
+    judgement: JudgeSample | None = None
+
+    @property
+    def key(self) -> AttemptKey:
+        return AttemptKey(self.task, self.agent, self.number)
+
+
+class Run(Record, frozen=True):
+    id: str
+    repo: str
+    started_at: datetime
+    plan: Plan
+    task_set: TaskSet
+    attempts: list[Attempt]
+
+
+def parse_agent(text: str) -> Agent:
+    """Read `NAME=COMMAND`, or the name of a control."""
+    name, has_command, command = (part.strip() for part in text.partition("="))
+    if name in CONTROLS and has_command:
+        raise InputError(f"{name} is the name of a control; give your agent another name")
+    if name not in CONTROLS and not (command and len(name.split()) == 1 and name.isprintable()):
+        raise InputError(f"{text!r} is not an agent; write NAME=COMMAND, or one of {', '.join(CONTROLS)}")
+    return Agent(name, command or None)

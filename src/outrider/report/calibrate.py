@@ -1,0 +1,56 @@
+"""The answer of `calibrate` in a terminal."""
+
+from outrider.engine.calibration.readiness import Calibration
+from outrider.engine.text import counted
+from outrider.engine.times import format_time
+from outrider.report.terminal import show, table
+
+__all__ = ["show_calibration"]
+
+_COMPONENTS = {
+    "objectiveAnchor": "anchor",
+    "pairwiseJudge": "judge",
+    "structuredGateVerdict": "gate verdicts",
+    "structuredFindingSeverity": "finding severity",
+    "structuredReviewerConsensus": "reviewer consensus",
+}
+
+
+def show_calibration(result: Calibration) -> None:
+    loop, replay = result.loop, result.replay
+    uses = dict.fromkeys(loop.audit.contributing_sources, "yes")
+    uses |= {rejection.source: f"no: {rejection.reason}" for rejection in loop.audit.rejected_sources}
+    outcomes = loop.by_source["pr_outcome"]
+    sources = table("Source", "Score", "Weight", "Counts", "Evidence")
+    sources.add_row(
+        "replay",
+        _percent(replay.score if replay else None),
+        _percent(loop.weights.historical_replay),
+        uses.get("historical_replay", "no"),
+        f"{replay.agent} in run {replay.run_id}" if replay else "none",
+    )
+    if replay:
+        for name, score in replay.components.items():
+            if score is not None:
+                sources.add_row(f"  {_COMPONENTS[name]}", _percent(score), _percent(replay.weights[name]))
+        if replay.solve_rate is not None:
+            sources.add_row("  solve rate", _percent(replay.solve_rate), "", "", "the replay's score cannot exceed it")
+    decided = counted(int(outcomes.sample_size), "decided pull request")
+    sources.add_row(
+        "outcomes", _percent(outcomes.accuracy), _percent(loop.weights.pr_outcome), uses["pr_outcome"], decided
+    )
+    sources.add_row("combined", _percent(loop.combined_accuracy))
+    lines = [
+        f"Rejected {name} row {row.run_id} about {row.replay_run_id}: {row.reason}"
+        for name, ingestion in result.signals.items()
+        for row in ingestion.rejected
+    ]
+    if result.next_replay_at:
+        lines.append(f"The next replay is due at {format_time(result.next_replay_at)}.")
+    else:
+        lines.append("A replay is due now." if result.replay_due else "No replay is scheduled while the loop is off.")
+    show(result.summary, "", sources, "", *lines)
+
+
+def _percent(share: float | None) -> str:
+    return "-" if share is None else f"{share:.1%}"

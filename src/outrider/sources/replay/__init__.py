@@ -1,0 +1,1 @@
+"""Reading history, making snapshots, and running commands in them here or on a cluster."""

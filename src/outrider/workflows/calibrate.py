@@ -1,0 +1,97 @@
+"""Whether the evidence justifies more autonomy for an agent in a repository."""
+
+import os
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from outrider.engine.calibration.autonomy import Outcomes
+from outrider.engine.calibration.readiness import Calibration, assess
+from outrider.engine.calibration.signals import SIGNALS, Rejected, Signal
+from outrider.engine.config import RepoConfig
+from outrider.engine.documents import load_json
+from outrider.engine.replay.scoring import summarise
+from outrider.errors import InputError
+from outrider.sources.clock import resolve_now
+from outrider.sources.files import StrPath, read_text
+from outrider.sources.git import Git
+from outrider.sources.github.targets import remote_of
+from outrider.sources.trees import open_tree
+from outrider.store import replays
+from outrider.store.database import Database, open_database, transaction
+from outrider.store.outcomes import count_outcomes
+from outrider.workflows.settings import load_repo_config
+
+__all__ = ["calibrate"]
+
+_SignalFile = msgspec.defstruct(
+    "SignalFile",
+    [(signal.argument, list[dict[str, Any]], []) for signal in SIGNALS],
+    rename="camel",
+    forbid_unknown_fields=True,
+)
+
+
+def calibrate(
+    repo: StrPath = ".", *, agent: str | None = None, signals: StrPath | None = None, now: datetime | str | None = None
+) -> Calibration:
+    """Combine the repository's latest replay, its recorded pull request outcomes and its review signals.
+
+    `agent` picks the latest run of that agent; by default the weakest agent of the latest run is judged. `signals` is
+    a JSON file of review signals, of which those that the repository has opted in to are recorded for later calls too.
+    """
+    git, remote = Git.find(repo), remote_of(repo)
+    loaded = load_repo_config(open_tree(repo))
+    config, warnings = loaded.spec, list(loaded.warnings)
+    given = _read_signals(signals) if signals is not None else None
+    with open_database(create=False) as database:
+        runs = list(replays.list_runs(database, git.root if git else Path(repo).resolve()))
+        latest = next(
+            (run for run in runs if any(a.command and agent in (None, a.name) for a in run.plan.agents)), None
+        )
+        ingestions = {}
+        for signal in SIGNALS:
+            rows = getattr(given, signal.argument, [])
+            rejected = _record(database, config, signal, rows, remote and remote.name, {run.id for run in runs})
+            is_shared = getattr(config, signal.argument).shared
+            stored = replays.load_signals(database, signal.name, latest.id) if latest and is_shared else []
+            if stored or rejected:
+                ingestions[signal.name] = signal.types.ingestion(
+                    signal.restore({"accepted": stored}).accepted, rejected
+                )
+        summary = summarise(replays.load_run(database, latest)) if latest else None
+        counts = count_outcomes(database, remote.name if remote else None)
+    if remote is None and counts.observed_at:
+        warnings.append("no remote names this repository on GitHub, so the outcomes of all repositories are counted")
+    outcomes = Outcomes(**msgspec.structs.asdict(counts))
+    return assess(config, summary, agent, ingestions, outcomes, resolve_now(now), warnings)
+
+
+def _read_signals(file: StrPath) -> object:
+    text = read_text(file)
+    try:
+        return msgspec.convert(load_json(text), _SignalFile)
+    except (InputError, msgspec.ValidationError) as error:
+        keys = ", ".join(_SignalFile.__struct_encode_fields__)
+        raise InputError(f"{os.fspath(file)}: {error}; give a JSON object with lists of rows under {keys}") from error
+
+
+def _record(
+    database: Database, config: RepoConfig, signal: Signal, rows: list[dict[str, Any]], name: str | None, runs: set[str]
+) -> list[Rejected]:
+    """Store the rows that count, and give the others. The repository's switch decides, whatever a row claims."""
+    ingestion = signal.ingest(row | {"optedIn": getattr(config, signal.argument).shared} for row in rows)
+    kept, rejected = [], list(ingestion.rejected)
+    for row in ingestion.accepted:
+        is_ours = name is None or row.repo_full_name == name.lower()
+        if is_ours and row.replay_run_id in runs:
+            kept.append(row)
+        else:
+            reason = "unknown_replay_run" if is_ours else "another_repo"
+            rejected.append(signal.types.rejected(row.repo_full_name, row.replay_run_id, row.run_id, reason))
+    if kept:
+        with transaction(database):
+            replays.save_signals(database, signal.name, kept)
+    return rejected

@@ -1,0 +1,92 @@
+"""Asking the user's judge to compare each attempt with the real change."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from outrider.engine.calibration.pairwise import JudgeAttempt, JudgeSample, Verdict, resolve_sample
+from outrider.engine.replay.judging import anonymous, question, read_verdict
+from outrider.engine.replay.records import Attempt
+from outrider.engine.replay.trials import CANNOT_START, headline
+from outrider.errors import InputError, SourceError
+from outrider.sources.progress import Progress
+from outrider.sources.replay.executors import Executor
+from outrider.sources.replay.shells import Shell
+from outrider.sources.replay.snapshots import sealed_environment
+from outrider.store import replays
+from outrider.store.database import Database
+
+__all__ = ["Judge", "judge_run"]
+
+_TIMEOUT_SECONDS = 600
+
+
+@dataclass(frozen=True)
+class Judge:
+    command: str
+    max_attempts: int
+
+    def __post_init__(self) -> None:
+        if not self.command.strip() or self.max_attempts < 1:
+            raise InputError("give a judge's command that is not blank, and at least one attempt")
+
+
+class _Case(NamedTuple):
+    judge: Judge
+    attempt: Attempt
+    prompt: str
+    real_patch: str
+    repo: str
+
+
+def judge_run(
+    database: Database, header: replays.RunHeader, judge: Judge, executor: Executor, progress: Progress
+) -> None:
+    """Judge the attempts that this judge has not seen yet, storing each verdict as it comes."""
+    run = replays.load_run(database, header)
+    prompts = {task.id: task.prompt for task in run.task_set.tasks}
+    cases = [
+        _Case(judge, attempt, prompts[attempt.task], run.task_set.patches[attempt.task], run.repo)
+        for attempt in run.attempts
+        if attempt.outcome != "error" and attempt.agent != "map" and not _has_judged(judge, attempt)
+    ]
+    for done, (case, sample) in enumerate(executor.map(_compare, cases), 1):
+        if isinstance(sample, BaseException):
+            raise SourceError(
+                f"the judge failed: {sample}; run {run.id} is stored, and `replay report --judge` goes on"
+            )
+        replays.save_attempt(database, run.id, replace(case.attempt, judge=judge.command, judgement=sample))
+        progress("Asking the judge", done, len(cases))
+
+
+def _has_judged(judge: Judge, attempt: Attempt) -> bool:
+    return attempt.judge == judge.command and bool(
+        attempt.judgement and attempt.judgement.max_attempts == judge.max_attempts
+    )
+
+
+def _compare(shell: Shell, case: _Case) -> JudgeSample:
+    replayed, revealed = anonymous(case.attempt.patch), anonymous(case.real_patch)
+    answers: list[JudgeAttempt] = []
+    while len(answers) < case.judge.max_attempts and not resolve_sample(answers).stable:
+        answers.append(JudgeAttempt(_ask(shell, case, replayed, revealed), _ask(shell, case, revealed, replayed)))
+    return JudgeSample(answers, case.judge.max_attempts)
+
+
+def _ask(shell: Shell, case: _Case, first: str, second: str) -> Verdict:
+    files = {
+        "OUTRIDER_TASK_FILE": ("task.md", case.prompt),
+        "OUTRIDER_CANDIDATE_A": ("a.diff", first),
+        "OUTRIDER_CANDIDATE_B": ("b.diff", second),
+        "OUTRIDER_QUESTION_FILE": ("question.md", question(case.prompt, first, second)),
+    }
+    with shell.scratch() as folder:
+        environment = sealed_environment([case.repo])
+        for variable, (name, text) in files.items():
+            (folder / name).write_bytes(text.encode(errors="replace"))
+            environment[variable] = str(folder / name)
+        finished = shell.run(case.judge.command, folder, environment, _TIMEOUT_SECONDS, folder / "question.md")
+    if finished.exit_code in CANNOT_START:
+        raise SourceError(headline(finished.output))
+    return (read_verdict(finished.output) if finished.exit_code == 0 else None) or "incomparable"

@@ -1,0 +1,45 @@
+"""The full account of a stored run."""
+
+from outrider.engine.replay.scoring import RunReport, report_run
+from outrider.errors import InputError
+from outrider.sources.files import StrPath
+from outrider.sources.git import Git
+from outrider.sources.progress import Progress, no_progress
+from outrider.sources.replay.executors import open_executor
+from outrider.store import replays
+from outrider.store.database import open_database
+from outrider.workflows.replay.judge import Judge, judge_run
+
+__all__ = ["replay_report"]
+
+
+def replay_report(
+    run: str | None = None,
+    *,
+    repo: StrPath = ".",
+    judge: str | None = None,
+    judge_attempts: int = 3,
+    jobs: int | None = None,
+    progress: Progress = no_progress,
+) -> RunReport:
+    """The scores of a run, with each task and attempt. By default it is the latest of `repo`, or else of all.
+
+    `judge` is a command that compares each attempt with the real change. It is asked in both orders, and again up to
+    `judge_attempts` times while it contradicts itself. Its verdicts are stored with the run.
+    """
+    git = Git.find(repo)
+    with open_database(create=False) as database:
+        runs = list(replays.list_runs(database))
+        here = [header for header in runs if git and header.repo == str(git.root)]
+        matching = (here or runs) if run is None else [header for header in runs if header.id == run]
+        if not matching:
+            cure = (
+                f"the latest are {', '.join(h.id for h in runs[:5])}"
+                if runs
+                else "start one with `outrider replay run`"
+            )
+            raise InputError(f"there is no replay run {run or 'yet'}; {cure}")
+        if judge is not None:
+            with open_executor(jobs) as executor:
+                judge_run(database, matching[0], Judge(judge, judge_attempts), executor, progress)
+        return report_run(replays.load_run(database, matching[0]))
