@@ -151,7 +151,7 @@ class _Reader:
                 statement.arrays[word[0].text[:-1]] = items
                 return
             word.append(Part(self.text[start : self.at], True))
-        statement.words.append(word)
+        statement.words += [word] if word else []
 
     def words_until(self, *ends: str) -> list[Word]:
         """The words up to an end outside parentheses, where operators mean nothing."""

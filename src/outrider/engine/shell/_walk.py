@@ -10,7 +10,7 @@ from outrider.engine.shell._wrappers import ASSIGNMENT, program_name, shell_oper
 from outrider.errors import InputError
 
 MAX_STEPS = 20_000
-"""Commands followed in one line. Each 1,000 characters that expansions produce count as one more."""
+"""A command is one step, as are 1,000 characters that the line produces. Each unknown expansion is ten."""
 
 _LOOPS = ("for", "select", "while", "until")
 _REFERENCE = re.compile(r"\$(?:([\w@*]+)|\{([\w@*]+)(?:\[[@*]\]|:?[-=?].*)?\})", re.DOTALL)
@@ -59,7 +59,7 @@ class Command(NamedTuple):
 
     def knows(self, text: str) -> bool:
         """Whether an argument, or a part of one, is what the program will really get."""
-        return not any(source in text for source in self.unknown)
+        return not (("$" in text or "`" in text) and any(source in text for source in self.unknown))
 
     def locate(self, path: str) -> str:
         """A path that it names, as seen from the start."""
@@ -162,6 +162,7 @@ class _Walk:
             output = place.stdin if own else ""  # $(< file)
             for name, value in prefixes.items():
                 self.assign(name, [value])
+        self.spend(len(output or "") / 1000, place)
         for operator, target in own:
             if operator.lstrip("1&") in (">", ">>", ">|"):
                 self.write(target, output, append=operator.endswith(">>"))
@@ -275,8 +276,9 @@ class _Walk:
         elif output is not None and not part.text.startswith(("${", "$((")):
             values = [output.rstrip("\n")]
         if values is None:
+            self.spend(0 if part.text in self.unknown else 10, place)
             self.unknown.add(part.text)
-        self.spend(sum(map(len, values or ())) / 1000, place)
+        self.spend(sum(len(value) + 10 for value in values or ()) / 1000, place)
         return values
 
     def lookup(self, name: str) -> Sequence[str] | None:

@@ -40,10 +40,10 @@ CREATE TABLE proposals (
     title TEXT,
     fingerprint TEXT NOT NULL,
     predicted TEXT NOT NULL,
-    allowed INTEGER NOT NULL
+    sent INTEGER NOT NULL  -- it was allowed, or was later seen on GitHub
 );
-CREATE INDEX proposals_by_repo ON proposals (repo, time);
-CREATE INDEX allowed_proposals ON proposals (time) WHERE allowed;
+CREATE INDEX proposals_by_repo ON proposals (repo);
+CREATE INDEX sent_proposals ON proposals (time) WHERE sent;
 
 -- The operator's own pull requests, as last seen.
 CREATE TABLE outcomes (
