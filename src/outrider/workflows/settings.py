@@ -13,12 +13,11 @@ from outrider.engine.config import (
     RepoConfig,
     parse_focus_manifest,
     parse_goal_spec_content,
-    parse_operator_policy_content,
 )
 from outrider.engine.config.goal_spec import GOAL_SPEC_PATHS
 from outrider.engine.config.manifest import MANIFEST_PATHS, MAX_MANIFEST_BYTES
-from outrider.engine.config.operator_policy import OPERATOR_POLICY_NAMES
-from outrider.engine.config.parsing import load_settings
+from outrider.engine.config.operator_policy import MAX_OPERATOR_POLICY_BYTES, OPERATOR_POLICY_NAMES
+from outrider.engine.config.parsing import NOTHING_SET, load_settings, parse_content
 from outrider.engine.config.switches import REPO_CONFIG_PATHS
 from outrider.engine.records import Record
 from outrider.errors import InputError
@@ -67,10 +66,12 @@ def load_operator_policy() -> Loaded[OperatorPolicy]:
     folder = config_folder()
     path = next(filter(os.path.lexists, (str(folder / name) for name in OPERATOR_POLICY_NAMES)), None)
     try:
-        parsed = parse_operator_policy_content(path and read_text(path, MAX_DOCUMENT_BYTES))
+        content = path and read_text(path, MAX_DOCUMENT_BYTES)
     except (InputError, OSError) as error:
         return _loaded(OperatorPolicy(), path, [f"the defaults are used: {error}"])
-    return _loaded(parsed.spec, path, parsed.warnings)
+    parsed = parse_content(OperatorPolicy, content, MAX_OPERATOR_POLICY_BYTES, strict_keys=True)
+    # A file may well spell out the defaults, so as to have them at hand.
+    return _loaded(parsed.spec, path, [warning for warning in parsed.warnings if warning != NOTHING_SET])
 
 
 def _read_first(tree: Tree, paths: Iterable[str]) -> tuple[str | None, str | None]:

@@ -171,12 +171,12 @@ def parse_focus_manifest(content: object) -> FocusManifest:
     """Read a focus manifest from YAML or JSON text. Never raises."""
     raw, problems = load_settings(content, MAX_MANIFEST_BYTES, flow_yaml=True)
     if not isinstance(raw, dict):
-        is_blank = content is None or not str(content).removeprefix("\ufeff").strip()
+        is_blank = content is None or (isinstance(content, str) and not content.removeprefix("\ufeff").strip())
         return FocusManifest(warnings=() if is_blank else problems or (NOT_A_MAPPING,))
     document = Setting(raw, "", [])
     manifest = decode(FocusManifest, document)
     present = manifest != FocusManifest()
     # Keys that we do not know configure a hosted service, so such a file is not empty.
-    if not present and not any(document.unknown_keys()):
+    if not present and not list(document.unknown_keys()):
         document.warnings.append(NOTHING_SET)
     return structs.replace(manifest, present=present, warnings=tuple(document.warnings))

@@ -55,7 +55,7 @@ class Setting:
             self.refuse("a mapping")
         if key not in self._children:
             value = self.value.get(key) if isinstance(self.value, dict) else None
-            self._children[key] = Setting(value, f"{self.name}.{key}".removeprefix("."), self.warnings)
+            self._children[key] = Setting(value, self._name_of(key), self.warnings)
         return self._children[key]
 
     def entries(self) -> "list[Setting] | None":
@@ -75,9 +75,13 @@ class Setting:
     def unknown_keys(self) -> Iterator[str]:
         """The dotted names that no schema asked for."""
         if self._children and isinstance(self.value, dict):
-            yield from (f"{self.name}.{key}".removeprefix(".") for key in self.value if key not in self._children)
+            keys = (key if isinstance(key, str) else "?" for key in self.value)
+            yield from (self._name_of(key) for key in keys if key not in self._children)
         for child in self._children.values():
             yield from child.unknown_keys()
+
+    def _name_of(self, key: str) -> str:
+        return f"{self.name}.{key}" if self.name else key
 
 
 Reader = Callable[[Setting], Any]
