@@ -225,6 +225,7 @@ def node(item, query):
             "baseRefName": item["base"],
             "headRefName": item.get("head", "topic"),
             "headRefOid": "0" * 40,
+            "repository": {"isPrivate": item["repo"].facts.get("private", False)},
             "closingIssuesReferences": {"nodes": [graph_link(one) for one in others if closes(item, one["number"])]},
         }
     else:
@@ -242,4 +243,5 @@ def node(item, query):
             "issueDependenciesSummary": {"blockedBy": item.get("blocked_by", 0)},
             "subIssuesSummary": {"total": item.get("sub_issues", 0)},
         }
-    return {name: value for name, value in fields.items() if re.search(rf" {name}\b", query)}
+    asked = query.replace("root: repository", "").replace("repository { nameWithOwner }", "")
+    return {name: value for name, value in fields.items() if re.search(rf" {name}\b", asked)}

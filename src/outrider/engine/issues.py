@@ -85,6 +85,8 @@ class PullRequest(Item, frozen=True, kw_only=True):
     review_decision: str = ""
     files: tuple[str, ...] = ()
     """The changed paths, if the source lists them."""
+    private: bool = False
+    """The source says that its repository is private."""
 
 
 class Listing(Record, frozen=True):

@@ -52,11 +52,14 @@ class _Repo(_Json):
     full_name: str = ""
     name: str = ""
     owner: _Named | str | None = None
+    private: bool = False
+    isPrivate: bool = False
 
 
 class _Branch(_Json):
     ref: str = ""
     sha: str = ""
+    repo: _Repo | None = None
 
 
 class _Tally(_Json):
@@ -199,6 +202,7 @@ def to_issue(row: ItemJson) -> Issue:
 def to_pull(row: ItemJson) -> PullRequest:
     """Raises `InputError` as `to_issue` does."""
     merged_at = _time(row.merged_at or row.mergedAt or (row.pull_request.merged_at if row.pull_request else None))
+    home = row.base.repo if row.base else row.repository
     return PullRequest(
         **_item(row, merged=merged_at is not None),
         draft=bool(row.draft or row.isDraft),
@@ -208,6 +212,7 @@ def to_pull(row: ItemJson) -> PullRequest:
         head_commit=row.head.sha if row.head else row.headRefOid or "",
         review_decision=(row.reviewDecision or "").lower(),
         files=tuple(map(_name, _each(row.files))),
+        private=isinstance(home, _Repo) and (home.private or home.isPrivate),
     )
 
 

@@ -106,7 +106,7 @@ class GitHub:
     def __exit__(self, *_: object) -> None:
         self._http.close()
 
-    def get(self, path: str, accept: str = _JSON, **query: str | int) -> Answer:
+    def get(self, path: str, accept: str = _JSON, /, **query: str | int) -> Answer:
         """One REST answer. `path` starts with `/` and is already quoted."""
         return self._get(self.host.rest_url + path + (f"?{urlencode(query)}" if query else ""), accept)
 

@@ -109,4 +109,9 @@ OPEN_PULLS = Query(
     (f"closingIssuesReferences(first: 25) {{ nodes {{ {_LINKED} }} }}",),
 )
 CLOSED_PULLS = Query(*_IN_REPOSITORY, f"pullRequests(states: [CLOSED, MERGED], {_LAST_UPDATED_FIRST}", _PULL_METADATA)
-USER_PULLS = Query("$login: String!", "user(login: $login)", f"pullRequests({_LAST_UPDATED_FIRST}", _PULL_METADATA)
+USER_PULLS = Query(
+    "$login: String!",
+    "user(login: $login)",
+    f"pullRequests({_LAST_UPDATED_FIRST}",
+    f"{_PULL_METADATA} repository {{ isPrivate }}",
+)

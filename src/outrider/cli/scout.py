@@ -1,0 +1,89 @@
+"""`outrider scout`."""
+
+from typing import TYPE_CHECKING
+
+import click
+
+from outrider.cli.common import json_option, now_option, print_json, print_text, warn
+
+if TYPE_CHECKING:
+    from datetime import datetime
+
+
+@click.command("scout")
+@click.argument("targets", nargs=-1, metavar="[TARGET]...", type=click.Path())
+@click.option(
+    "--issues",
+    multiple=True,
+    metavar="FILE",
+    type=click.Path(),
+    help="Read this saved export of issues or pull requests, and fetch nothing. Repeatable.",
+)
+@click.option(
+    "--pulls",
+    multiple=True,
+    metavar="FILE",
+    type=click.Path(),
+    help="An export that holds only pull requests. Repeatable.",
+)
+@click.option(
+    "--limit",
+    default=20,
+    show_default=True,
+    metavar="N",
+    type=click.IntRange(0),
+    help="How many issues to list; 0 lists all.",
+)
+@click.option(
+    "--max-issues",
+    metavar="N",
+    type=click.IntRange(1),
+    help="How many open issues to fetch from each repository.  [default: 3000, or 500 without a token]",
+)
+@click.option(
+    "--html",
+    "page",
+    metavar="FILE",
+    type=click.Path(dir_okay=False),
+    help="Also write the result as one self-contained page.",
+)
+@now_option
+@json_option
+def command(
+    targets: tuple[str, ...],
+    issues: tuple[str, ...],
+    pulls: tuple[str, ...],
+    limit: int,
+    max_issues: int | None,
+    page: str | None,
+    now: "datetime | None",
+    as_json: bool,
+) -> None:
+    """Rank the open issues that are worth handing to an agent.
+
+    A TARGET is owner/name, a GitHub address or a clone, by default the current folder. With --issues it is the
+    folder that supplies the AI policy and the goal spec.
+
+    \b
+    Example:
+      outrider scout pallets/click
+      outrider scout --issues issues.json --issues prs.json --limit 5
+    """
+    from outrider.report import scout as report
+    from outrider.report.terminal import progress_bar, show
+    from outrider.workflows.scout import scout
+
+    with progress_bar() as progress:
+        shortlist = scout(
+            *targets, issues=issues, pulls=pulls, limit=limit, max_issues=max_issues, now=now, progress=progress
+        )
+    if page:
+        report.write_scout_page(page, shortlist)
+    for repo in shortlist.repos:
+        if repo.error:
+            warn(f"{repo.repo_full_name} was skipped: {repo.error}")
+    if as_json:
+        print_json(shortlist)
+    else:
+        show(*report.drawn_part(shortlist))
+        print_text(report.plain_part(shortlist))

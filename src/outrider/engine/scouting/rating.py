@@ -1,0 +1,200 @@
+"""An issue's five factors: the metadata signals, moved by named adjustments for what real issues show."""
+
+from collections.abc import Iterator
+from datetime import datetime
+from typing import Literal, NamedTuple
+
+from outrider.engine.globs import GOAL_SPEC
+from outrider.engine.issues import Issue
+from outrider.engine.numbers import r6
+from outrider.engine.ranking import signals
+from outrider.engine.ranking.score import Factors
+from outrider.engine.scouting.reading import Reading
+from outrider.engine.scouting.setting import USUAL_PACE_DAYS, Setting
+from outrider.engine.scouting.threads import Thread
+from outrider.engine.text import counted, shorten
+from outrider.engine.times import whole_days
+
+__all__ = ["ADJUSTMENTS", "Adjustment", "Rating", "rate"]
+
+
+class Adjustment(NamedTuple):
+    factor: Literal["potential", "feasibility", "dup_risk"]
+    weight: float
+    """A positive weight closes that share of the gap to 1. A negative one takes that share off."""
+
+
+ADJUSTMENTS = {
+    "confirmed": Adjustment("potential", 0.40),
+    "reproduction": Adjustment("potential", 0.20),
+    "traceback": Adjustment("potential", 0.15),
+    "cause": Adjustment("potential", 0.20),
+    "names-code": Adjustment("potential", 0.20),
+    "expected": Adjustment("potential", 0.08),
+    "regression": Adjustment("potential", 0.10),
+    "affects-others": Adjustment("potential", 0.25),
+    "by-maintainer": Adjustment("potential", 0.20),
+    "urgent": Adjustment("potential", 0.20),
+    "easy": Adjustment("potential", 0.20),
+    "unapproved-feature": Adjustment("potential", -0.40),
+    "minor": Adjustment("potential", -0.15),
+    "stale": Adjustment("potential", -0.30),
+    "doubted": Adjustment("potential", -0.50),
+    "security": Adjustment("potential", -0.30),
+    "thin": Adjustment("feasibility", -0.25),
+    "unlocated": Adjustment("feasibility", -0.15),
+    "flaky": Adjustment("feasibility", -0.20),
+    "platform": Adjustment("feasibility", -0.25),
+    "hard": Adjustment("feasibility", -0.40),
+    "earlier-attempt": Adjustment("feasibility", -0.15),
+    "open-mention": Adjustment("dup_risk", 0.50),
+    "merged-fix": Adjustment("dup_risk", 0.60),
+    "merged-mention": Adjustment("dup_risk", 0.25),
+    "settled": Adjustment("dup_risk", 0.60),
+    "author-offers": Adjustment("dup_risk", 0.30),
+    "old-claim": Adjustment("dup_risk", 0.10),
+}
+
+_Found = Iterator[tuple[str, str]]
+"""Adjustments by name, each with its evidence in words."""
+
+
+class Rating(NamedTuple):
+    factors: Factors
+    reasons: tuple[str, ...]
+    adjustments: tuple[str, ...]
+
+
+def rate(reading: Reading, thread: Thread, setting: Setting) -> Rating:
+    issue, now = reading.issue, setting.now
+    wanted = setting.goal.wanted_paths
+    paths = tuple(path for path in reading.paths() if GOAL_SPEC.matches_any(wanted, path)) if wanted else ()
+    candidate = signals.Candidate(
+        updated_at=_last_activity(issue),
+        title=issue.title,
+        labels=issue.labels,
+        comments_count=issue.comments_count,
+        candidate_paths=paths,
+    )
+    factors = {
+        "potential": signals.label_potential(_standard_labels(reading, thread)),
+        "feasibility": signals.feasibility(candidate, now),
+        "lane_fit": signals.metadata_lane_fit(candidate, setting.goal),
+        "freshness": signals.freshness_at(candidate.age(now) * USUAL_PACE_DAYS / setting.pace_days),
+        "dup_risk": max(setting.title_risks[issue.number], setting.competition),
+    }
+    found = dict((*_evidence(reading, thread), *_doubts(reading, thread), *_rivalry(reading, thread, setting)))
+    for name in found:
+        factor, weight = ADJUSTMENTS[name]
+        factors[factor] += weight * (1 - factors[factor] if weight > 0 else factors[factor])
+    factors["potential"] *= setting.policy.fatigue.multiplier
+    reasons = (*_openers(reading, setting, paths), *found.values(), *_closers(candidate, reading, setting))
+    return Rating(Factors(*map(r6, factors.values())), reasons, tuple(found))
+
+
+def _last_activity(issue: Issue) -> datetime | None:
+    """A bot's comment changes `updated_at`, but does not make an issue fresh."""
+    last = issue.comments[-1] if issue.comments else None
+    if (
+        last
+        and last.by_bot
+        and last.created_at
+        and issue.updated_at
+        and not whole_days(last.created_at, issue.updated_at)
+    ):
+        return max(
+            filter(None, (post.created_at for post in (issue, *issue.comments) if not post.by_bot)),
+            default=last.created_at,
+        )
+    return issue.updated_at or issue.created_at
+
+
+def _standard_labels(reading: Reading, thread: Thread) -> list[str]:
+    """Its labels as the potential signal spells them. Templates label every wish a feature, so that needs backing."""
+    is_approved = thread.confirmed or "confirmed" in reading.labels
+    kinds = [reading.kind] if reading.kind and (reading.kind != "feature" or is_approved) else []
+    return [*kinds, "help wanted"] if "invitation" in reading.labels else list(kinds)
+
+
+def _openers(reading: Reading, setting: Setting, wanted_paths: tuple[str, ...]) -> Iterator[str]:
+    if reading.kind and reading.kind != "feature":
+        yield reading.kind
+    if label := reading.labels.get("invitation"):
+        yield f"labelled {label}"
+    if label := signals.shared_label(reading.issue.labels, setting.goal.preferred_labels):
+        yield f"the goal spec prefers {label}"
+    if wanted_paths:
+        yield f"the goal spec wants work in {wanted_paths[0]}"
+
+
+def _evidence(reading: Reading, thread: Thread) -> _Found:
+    issue, labels, phrases = reading.issue, reading.labels, reading.phrases
+    if "confirmed" in labels or thread.confirmed:
+        yield "confirmed", f"labelled {labels['confirmed']}" if "confirmed" in labels else "a maintainer backs it"
+    elif issue.by_maintainer:
+        yield "by-maintainer", "filed by a maintainer"
+    if reading.kind != "feature":
+        if reading.has_section("steps"):
+            yield "reproduction", "steps to reproduce"
+        elif reading.kind == "bug" and "code-block" in phrases:
+            yield "reproduction", "an example or output"
+        if "traceback" in phrases:
+            yield "traceback", "a traceback"
+        if reading.has_section("cause"):
+            yield "cause", "suggests a cause or a fix"
+        if "regression" in labels or "regression" in phrases:
+            yield "regression", "a regression"
+    if reading.has_section("expected"):
+        yield "expected", "says what is expected"
+    if path := reading.source_file():
+        yield "names-code", f"names {shorten(path, 70)}"
+    elif "code-block" not in phrases and "traceback" not in phrases and not issue.body_omitted:
+        yield "unlocated", "shows no code"
+    if others := max(thread.others_affected, issue.upvotes):
+        yield "affects-others", f"affects {counted(others, 'other')}"
+    yield from ((name, f"labelled {labels[name]}") for name in ("urgent", "easy") if name in labels)
+
+
+def _doubts(reading: Reading, thread: Thread) -> _Found:
+    labels = reading.labels
+    is_backed = "invitation" in labels or "confirmed" in labels or thread.confirmed or reading.issue.by_maintainer
+    if reading.kind == "feature" and not is_backed:
+        yield "unapproved-feature", "a feature that no maintainer has backed"
+    yield from ((name, f"labelled {labels[name]}") for name in ("minor", "stale", "hard") if name in labels)
+    if thread.doubted:
+        yield "doubted", "a maintainer doubts it"
+    if "security" in labels or "security" in reading.tags:
+        yield "security", "a security report, which maintainers may want to handle"
+    if platform := reading.platform():
+        yield "platform", f"may need {platform} to reproduce"
+    if reading.is_thin:
+        yield "thin", "a short description"
+    if "flaky" in reading.phrases:
+        yield "flaky", "may be hard to reproduce"
+
+
+def _rivalry(reading: Reading, thread: Thread, setting: Setting) -> _Found:
+    issue, rivals = reading.issue, setting.rivals
+    if pulls := rivals.of(issue, "mentions", "open"):
+        yield "open-mention", f"open pull request {pulls[0]} mentions it"
+    if pulls := rivals.of(issue, "closes", "merged"):
+        yield "merged-fix", f"merged pull request {pulls[0]} may have fixed it"
+    elif pulls := rivals.of(issue, "mentions", "merged"):
+        yield "merged-mention", f"merged pull request {pulls[0]} mentions it"
+    if pulls := rivals.of(issue, "closes", "closed"):
+        yield "earlier-attempt", f"pull request {pulls[0]} tried and was closed"
+    if thread.settled:
+        yield "settled", f'a comment says "{thread.settled}"'
+    if thread.claim:
+        yield "old-claim", "an earlier claim has lapsed"
+    elif "offer" in reading.phrases:
+        yield "author-offers", "its author offers a fix"
+
+
+def _closers(candidate: signals.Candidate, reading: Reading, setting: Setting) -> Iterator[str]:
+    if setting.title_risks[reading.issue.number]:
+        yield "its title overlaps another's"
+    if setting.policy.fatigue.multiplier < 1:
+        yield f"AI-policy fatigue is at {setting.policy.fatigue.level}"
+    age = candidate.age(setting.now)
+    yield "undated" if not candidate.updated_at else f"active {counted(int(age), 'day')} ago" if age else "active today"

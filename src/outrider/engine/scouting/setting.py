@@ -1,0 +1,38 @@
+"""What is known of a repository as a whole, worked out once for all of its issues."""
+
+from datetime import datetime
+from statistics import median
+
+from outrider.engine.config.goal_spec import GoalSpec
+from outrider.engine.issues import Listing, Repository
+from outrider.engine.ranking.fatigue import FatigueVerdict
+from outrider.engine.ranking.signals import Candidate
+from outrider.engine.ranking.titles import title_dup_risks
+from outrider.engine.scouting.rivals import Rivals
+from outrider.engine.times import whole_days
+
+__all__ = ["USUAL_PACE_DAYS", "Setting"]
+
+USUAL_PACE_DAYS = 20
+"""The time in which the freshness signal falls to 1/e."""
+
+
+class Setting:
+    def __init__(
+        self, repository: Repository, listing: Listing, policy: FatigueVerdict, goal: GoalSpec, now: datetime
+    ) -> None:
+        self.repository = repository
+        self.policy = policy
+        self.goal = goal
+        self.now = now
+        self.open_issues = [issue for issue in listing.issues if issue.state == "open"]
+        name_is_sure = any(issue.repo for issue in listing.issues)
+        self.rivals = Rivals(self.open_issues, listing.pulls, repository, name_is_sure=name_is_sure)
+        self.competition = self.rivals.competition()
+        open_items = [*self.open_issues, *(pull for pull in listing.pulls if pull.state == "open")]
+        self.open_numbers = {item.number for item in open_items}
+        risks = title_dup_risks([Candidate(issue_number=item.number, title=item.title) for item in open_items])
+        self.title_risks = {issue.number: risk for issue, risk in zip(self.open_issues, risks, strict=False)}
+        times = filter(None, (issue.updated_at or issue.created_at for issue in self.open_issues))
+        self.pace_days = max(USUAL_PACE_DAYS, median([whole_days(time, now) for time in times] or [0]))
+        """How long the middle open issue has been quiet, or the usual pace if that is longer."""

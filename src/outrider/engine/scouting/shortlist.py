@@ -1,0 +1,96 @@
+"""Judging each issue of a repository, and choosing the best of all repositories."""
+
+from collections.abc import Iterable
+from functools import cache
+from typing import NamedTuple
+
+from outrider.engine.issues import Issue
+from outrider.engine.numbers import round_to
+from outrider.engine.records import Record
+from outrider.engine.scouting.exclusions import Objection, Reason, objections, repository_objection
+from outrider.engine.scouting.rating import Rating, rate
+from outrider.engine.scouting.reading import Reading
+from outrider.engine.scouting.setting import Setting
+from outrider.engine.scouting.similar import SimilarIssues
+from outrider.engine.scouting.threads import read_thread
+
+__all__ = ["Exclusion", "Offer", "Opportunity", "Similar", "describe", "judge"]
+
+_MOST_SIMILAR = 5
+
+
+class Similar(Record, frozen=True):
+    issue_number: int
+    title: str
+
+
+class Opportunity(Record, frozen=True):
+    repo_full_name: str
+    issue_number: int
+    title: str
+    url: str
+    rank_score: float
+    potential: float
+    feasibility: float
+    lane_fit: float
+    freshness: float
+    dup_risk: float
+    reasons: tuple[str, ...]
+    adjustments: tuple[str, ...]
+    """The names of those that moved its factors."""
+    similar: tuple[Similar, ...]
+    """Open issues that read like it. They need not be duplicates."""
+
+
+class Exclusion(Record, frozen=True):
+    repo_full_name: str
+    issue_number: int
+    title: str
+    reason: Reason
+    detail: str
+
+
+class Offer(NamedTuple):
+    """An issue that nothing rules out."""
+
+    issue: Issue
+    rating: Rating
+    setting: Setting
+
+    @property
+    def standing(self) -> tuple[float, int]:
+        """Sorts the best first, and of equal scores the newest, so that the order of an export does not matter."""
+        return -self.rating.factors.score, -self.issue.number
+
+
+def judge(issue: Issue, setting: Setting) -> Offer | Exclusion:
+    objection: Objection | None = repository_objection(setting) if issue.state == "open" else ("closed", "it is closed")
+    if objection is None:
+        reading, thread = Reading(issue), read_thread(issue)
+        objection = next(objections(reading, thread, setting), None)
+        if objection is None:
+            return Offer(issue, rate(reading, thread, setting), setting)
+    return Exclusion(setting.repository.name, issue.number, issue.title, *objection)
+
+
+def describe(offers: Iterable[Offer]) -> tuple[Opportunity, ...]:
+    """The offers as they are listed, each with its similar issues."""
+    index = cache(lambda setting: SimilarIssues(setting.open_issues))
+    return tuple(
+        Opportunity(
+            setting.repository.name,
+            issue.number,
+            issue.title,
+            issue.url,
+            round_to(factors.score, 12),
+            factors.potential,
+            factors.feasibility,
+            factors.lane_fit,
+            factors.freshness,
+            factors.dup_risk,
+            reasons,
+            adjustments,
+            tuple(Similar(other.number, other.title) for other in index(setting).to(issue, _MOST_SIMILAR)),
+        )
+        for issue, (factors, reasons, adjustments), setting in offers
+    )

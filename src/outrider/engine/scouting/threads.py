@@ -1,0 +1,97 @@
+"""What the comments on an issue say: who took it, who confirmed it, and whether it is over."""
+
+import re
+from datetime import datetime
+
+from outrider.engine.issues import Comment, Issue
+from outrider.engine.records import Record
+from outrider.engine.scouting.vocabulary import Phrases
+
+__all__ = ["Claim", "Thread", "read_thread"]
+
+_MAX_COMMENT_CHARACTERS = 2_000
+_QUOTED = re.compile(r"```.*?(?:```|\Z)|<!--.*?(?:-->|\Z)|\n *>[^\n]*", re.DOTALL)
+_DENIAL = re.compile(r"(?:\b(?:not|never|if|whether|once|until|unless|when|un|anyone|someone|you)|n't)\b[^.!,\n]*$")
+
+_IT = r"(?:th(?:is|at)|it|the (?:issue|bug|task|feature|fix|problem|implementation))\b"
+_A_FIX = r"(?:(?:an?|the|my) )?(?:\w+ )?(?:pr|pull request|fix|patch)\b"
+_ADVERBS = r"(?: (?:also|just|already|currently|now|still|really|actively|gladly|please|go ahead and|try (?:to|and)))*"
+_WILLING = (
+    r"\b(?:i|we)(?:'ll| will| can| could|(?:'d| would| want)(?: like| love)? to| plan to)",
+    r"\b(?:(?:can|could|may) i|let me|(?:happy|glad|like|love|ready|planning|going) to)",
+    r"^will",
+)
+_DO_THE_WORK = (
+    rf"(?:work on|contribute(?: to)?) (?:{_IT}|{_A_FIX}|\w+ing\b)",
+    rf"(?:take(?: on| up| over| care of)?|pick(?: up)?|tackle|handle|grab|fix|implement|solve|resolve) {_IT}"
+    r"(?! (?:back|as|that|to|from|into|by|locally|you)\b)",
+    rf"(?:open|submit|send|create|raise|prepare|make|push|draft|put (?:up|together)) {_A_FIX}",
+    rf"take a (?:stab|shot|crack|swing)|have a go|give {_IT} a (?:shot|go)|be assigned|claim (?:this|it)\b",
+)
+_CLAIMS = (
+    rf"(?:{'|'.join(_WILLING)}){_ADVERBS} (?:{'|'.join(_DO_THE_WORK)})",
+    rf"(?:\b(?:i|we)(?:'m|m| am|'re| are|(?:'ve| have)? (?:been|started))|^(?:started)?){_ADVERBS} ?"
+    rf"(?:(?:working on|taking|picking(?: up)?|tackling|claiming|fixing|implementing) (?:{_IT}|{_A_FIX})|on it\b)",
+    rf"\binterested in (?:working on|taking|fixing|tackling|resolving|solving|implementing) {_IT}",
+    rf"(?:\b(?:i|we)(?:'ve| have)?|^|\band){_ADVERBS} ?(?:opened|submitted|created|raised|sent|put (?:up|out)) {_A_FIX}",
+    rf"\bassign(?:ed)? (?:{_IT}(?: issue| one| task)? )?(?:to )?me\b",
+    r"^(?:/(?:assign|claim|take|attempt)\b|@\w*bot claim|\.?take$|dibs\b)",
+)
+_CLAIM = re.compile("|".join(_CLAIMS))
+_NOT_A_CLAIM = re.compile(r"\b(?:are you|you still|anyone|anybody|someone|nobody|no one|not|never)\b[^,]*$")
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n")
+_PULL_NUMBER = re.compile(r"(?:#|/pull/)(\d{1,15})")
+
+
+class Claim(Record, frozen=True):
+    author: str
+    sentence: str
+    at: datetime | None
+    pulls: tuple[int, ...]
+    """The numbers in the sentence, which may be pull requests."""
+
+
+class Thread(Record, frozen=True):
+    claim: Claim | None = None
+    """The last one that was not withdrawn."""
+    confirmed: bool = False
+    """By a maintainer, who reproduced it or asked for a pull request."""
+    doubted: bool = False
+    """By the last maintainer to take a side."""
+    others_affected: int = 0
+    settled: str = ""
+    """The phrase by which a comment says that it is fixed or a duplicate, unless a later one still sees it."""
+
+
+def read_thread(issue: Issue) -> Thread:
+    claim, verdict, settled, affected = None, "", "", set()
+    for comment in issue.comments:
+        if comment.by_bot:
+            continue
+        text = _QUOTED.sub("\n", "\n" + comment.body[:_MAX_COMMENT_CHARACTERS]).lower().replace("’", "'")
+        phrases = Phrases(text, "comment")
+        if claim and "withdrawn" in phrases and (comment.author == claim.author or comment.by_maintainer):
+            claim = None
+        elif "intent" in phrases and "withdrawn" not in phrases:
+            claim = _find_claim(comment, text) or claim
+        confirms = _affirms(phrases, "confirms")
+        if comment.by_maintainer and (confirms or "welcomes" in phrases or "doubts" in phrases):
+            verdict = "doubted" if "doubts" in phrases else "confirmed"
+        if _affirms(phrases, "settled"):
+            settled = phrases.all("settled")[0]
+        elif confirms or _affirms(phrases, "affected"):
+            affected.add(comment.author)
+            settled = ""
+    return Thread(claim, verdict == "confirmed", verdict == "doubted", len(affected - {issue.author}), settled)
+
+
+def _affirms(phrases: Phrases, kind: str) -> bool:
+    return kind in phrases and any(not _DENIAL.search(lead) for lead in phrases.before(kind, 30))
+
+
+def _find_claim(comment: Comment, text: str) -> Claim | None:
+    for sentence in _SENTENCE_END.split(text):
+        found = _CLAIM.search(sentence := sentence.strip(" \r*_-"))
+        if found and not _NOT_A_CLAIM.search(sentence[max(0, found.start() - 30) : found.start()]):
+            return Claim(comment.author, sentence, comment.created_at, tuple(map(int, _PULL_NUMBER.findall(sentence))))
+    return None
