@@ -1,17 +1,96 @@
 """Is AI work welcome here?"""
 
-from outrider.engine.policy import PolicyVerdict, classify_texts
-from outrider.sources.trees import Tree
+import os
+from pathlib import Path
 
-__all__ = ["read_policy"]
+from msgspec.structs import asdict
+
+from outrider.engine.policy import PolicyVerdict, Unread
+from outrider.engine.policy.classifier import classify_texts
+from outrider.engine.policy.places import Kind, kind_of
+from outrider.engine.policy.verdict import strictest
+from outrider.errors import InputError, SourceError
+from outrider.sources.files import StrPath, read_text
+from outrider.sources.github.targets import Remote, parse_target
+from outrider.sources.policy_documents import PolicySearch
+from outrider.sources.progress import Progress, no_progress
+from outrider.sources.trees import MAX_DOCUMENT_BYTES, FolderTree, Tree, open_tree
+
+__all__ = ["TargetPolicy", "policy", "read_policy"]
+
+
+class TargetPolicy(PolicyVerdict, frozen=True, kw_only=True):
+    target: str
+    """As it was given."""
+    error: str | None = None
+    """Why GitHub could not be read at all. The stance is then `unclear`."""
+
+
+def policy(*targets: StrPath, progress: Progress = no_progress) -> list[TargetPolicy]:
+    """Say for each target whether it accepts AI-made contributions, and on what conditions.
+
+    A target is a file, a folder, `owner/name`, a GitHub URL or `-` for standard input. Raises `InputError` if one is
+    none of these. A repository that cannot be fetched is `unclear`, and does not lose the others.
+    """
+    places = [Path("-") if target == "-" else parse_target(target) for target in targets]
+    results = []
+    for done, (target, place) in enumerate(zip(map(os.fspath, targets), places, strict=True)):
+        progress(f"Reading {target}", done, len(targets))
+        try:
+            verdict = _remote_policy(place, progress) if isinstance(place, Remote) else _local_policy(place)
+            results.append(TargetPolicy(**asdict(verdict), target=target))
+        except SourceError as error:
+            results.append(TargetPolicy("unclear", skipped=(Unread(".", str(error)),), target=target, error=str(error)))
+    return results
 
 
 def read_policy(tree: Tree, owner_tree: Tree | None = None) -> PolicyVerdict:
-    """The policy of a repository. `owner_tree` is its owner's `.github` repository."""
-    paths = [
-        folder + name
-        for folder in ("", ".github/", "docs/")
-        for name in tree.entries(folder)
-        if name.lower().startswith(("contributing", "ai_", "ai-", "agents", "readme")) and not name.endswith("/")
-    ]
-    return classify_texts({path: tree.read(path) for path in paths})
+    """The policy of a repository. `owner_tree` is its owner's `.github` repository, which supplies what it lacks."""
+    search = PolicySearch(tree)
+    documents = search.usual_documents()
+    verdict = search.read(documents)
+    if owner_tree is None or not verdict.allowed or Kind.POLICY in documents.values():
+        return verdict
+    shared = PolicySearch(owner_tree, prefix="OWNER/.github/")
+    lacking = {Kind.POLICY, Kind.GUIDE, Kind.TEMPLATE}.difference(documents.values())
+    inherited = {path: kind for path, kind in shared.usual_documents().items() if kind in lacking}
+    return strictest([verdict, shared.read(inherited)])
+
+
+def _local_policy(place: Path) -> PolicyVerdict:
+    if place.is_dir():
+        return _folder_policy(place.resolve())
+    text = read_text(place, MAX_DOCUMENT_BYTES)
+    if not place.is_file():
+        return classify_texts({str(place): text})
+    file = place.resolve()
+    root = file.parent.parent if file.parent.name in (".github", "docs", "doc") else file.parent
+    return _file_policy(FolderTree(root), file.relative_to(root).as_posix())
+
+
+def _folder_policy(folder: Path) -> PolicyVerdict:
+    """A folder within a repository is bound by the repository's documents as well as its own."""
+    tree = open_tree(folder)
+    if not isinstance(tree, FolderTree) or tree.root == folder:
+        return read_policy(tree)
+    above = PolicySearch(tree, prefix="../" * len(folder.relative_to(tree.root).parts))
+    return strictest([read_policy(FolderTree(folder)), above.read(above.usual_documents())])
+
+
+def _file_policy(tree: Tree, path: str) -> PolicyVerdict:
+    return PolicySearch(tree).read({path: kind_of(path) or Kind.GUIDE}, follow_guides=False)
+
+
+def _remote_policy(remote: Remote, progress: Progress) -> PolicyVerdict:
+    from outrider.sources.github import rest
+    from outrider.sources.github.tree import GitHubTree
+    from outrider.workflows.github import connect
+
+    with connect(remote.host, progress) as github:
+        name = rest.fetch_repository(github, remote.name).name
+        tree = GitHubTree(github, name, remote.ref)
+        if not remote.path:
+            return read_policy(tree, rest.owner_tree(github, name))
+        if tree.read(remote.path) is None:
+            raise InputError(f"{name} has no file {remote.path} at {remote.ref}; check the address")
+        return _file_policy(tree, remote.path)

@@ -7,7 +7,7 @@ from outrider.engine.records import Record
 
 __all__ = ["OBLIGATIONS", "Condition", "Evidence", "PolicyVerdict", "Stance", "Unread", "strictest"]
 
-Stance = Literal["banned", "unclear", "conditional", "welcome", "silent"]
+Stance = Literal["banned", "conditional", "unclear", "welcome", "silent"]
 Condition = Literal[
     "disclosure",
     "human-review",
@@ -29,10 +29,11 @@ OBLIGATIONS: dict[Condition, str] = {
 }
 """What each condition obliges a contributor to do, in plain words."""
 
+# The strictest first.
 _MEANINGS: dict[Stance, str] = {
     "banned": "AI-written contributions are not accepted.",
-    "unclear": "The rule on AI work could not be read here.",
     "conditional": "Some AI work is accepted, with a duty or a limit.",
+    "unclear": "The rule on AI work could not be read.",
     "welcome": "AI work is welcome.",
     "silent": "No rule on AI work was found.",
 }

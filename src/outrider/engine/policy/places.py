@@ -1,0 +1,66 @@
+"""Where policies live, and how a file's name colours what it says."""
+
+import posixpath
+import re
+from enum import IntEnum
+
+__all__ = ["Kind", "is_document", "is_worth_listing", "kind_of"]
+
+
+class Kind(IntEnum):
+    """The likeliest home of a policy comes first."""
+
+    POLICY = 1
+    """About AI work from top to bottom."""
+    GUIDE = 2
+    """Addressed to contributors."""
+    TEMPLATE = 3
+    AGENT_ORDERS = 4
+    GENERAL = 5
+    """Mostly about the product, so a rule must speak of contributions."""
+
+
+_EXTENSIONS = ("", ".md", ".markdown", ".mdx", ".mkd", ".rst", ".rest", ".adoc", ".asciidoc", ".asc", ".txt", ".org")
+_AI = r"(?:(?:gen|generative )?ai|llms?|artificial intelligence)"
+_ABOUT_USE = r"(?:polic(?:y|ies)|usage|use|covenant|contributions?|contributing|guidelines?|disclosure|stance|notice)"
+_FILLING = r"(?:and|of|on|for|the|no|tools?|tooling|assisted|assistance|generated|code|coding|agents?|acceptable)"
+_KINDS = {
+    Kind.POLICY: rf"no ?{_AI}|howtoai|(?=.*{_ABOUT_USE})(?=.*\b{_AI})(?:(?:{_AI}|{_ABOUT_USE}|{_FILLING}) ?){{2,6}}",
+    Kind.TEMPLATE: r"(?:pull|merge) requests? template.*|pr template",
+    Kind.GUIDE: r"(?:how to |code )?contribut(?:e|ing|ions?|or guid\w+|ors guide)(?: guid\w+| polic\w+| rules| code| en)?"
+    r"|hacking|(?:submitting ?)?(?:patches|pull requests?)",
+    Kind.AGENT_ORDERS: r"agents?|claude|gemini|copilot instructions|cursorrules",
+    Kind.GENERAL: rf"readme|code of conduct|polic(?:y|ies)|governance|develop(?:ment|ing)|guidelines|(?:using )?{_AI}",
+}
+_TOP_FOLDERS = r"\.(?:github|gitlab|gitea|forgejo)|docs?|documentation|website"
+_GUIDE_FOLDERS = (
+    r"contribut(?:e|ing|ions?|ors?)(?:[-_]?(?:docs|guide))?|polic(?:y|ies)|governance|(?:pull|merge)_request_templates?"
+)
+_INNER_FOLDERS = (
+    r"source|src|content|docs|en|dev(?:el|elop|elopers?|elopment)?(?:[-_]?guide)?|internals|community|project|about"
+)
+
+
+def is_document(path: str) -> bool:
+    return posixpath.splitext(path)[1].lower() in _EXTENSIONS
+
+
+def kind_of(path: str) -> Kind | None:
+    """What a file's name and folder say that it is, or None if a policy is not to be expected there."""
+    if not is_document(path):
+        return None
+    folder, name = posixpath.split(path.lower())
+    words = " ".join(re.findall("[a-z]+", posixpath.splitext(name)[0][:100]))
+    kind = next((kind for kind, names in _KINDS.items() if re.fullmatch(names, words)), None)
+    parent = posixpath.basename(folder)
+    if "request_template" in parent:
+        return Kind.TEMPLATE
+    if re.fullmatch(_GUIDE_FOLDERS, parent) and (words in ("index", "readme") or re.search(rf"\b{_AI}\b", words)):
+        return kind if kind is Kind.POLICY else Kind.GUIDE
+    return kind
+
+
+def is_worth_listing(folder: str) -> bool:
+    """Whether to look into this folder, given that its parent was worth it."""
+    parent, name = posixpath.split(folder.lower())
+    return bool(re.fullmatch(f"{_GUIDE_FOLDERS}|{_INNER_FOLDERS if parent else _TOP_FOLDERS}", name))

@@ -1,0 +1,298 @@
+"""The words of policies, grouped by the part that they play in a rule.
+
+Phrases are separated by commas. `(a|b)` is a choice and `(a|)` an option. Case, hyphens and slashes do not matter,
+contractions are written out, and the longest phrase wins. A phrase has one tag.
+"""
+
+__all__ = ["CUES", "NOISE", "PHRASES"]
+
+CUES = """
+    ai a.i llm llms genai gpt chatgpt copilot claude codex gemini cursor aigc chatbot chatbots generative artificial
+    neural vibe vibecoded vibecoding vibecode slop clanker clankers agent agents agentic assistant assistants model
+    models machine machines robot robots bot bots human humans handwritten hand parrot parrots assisted synthetic generators person people yourself
+"""
+"""A passage with none of these words is not read, unless it stands under a heading about AI."""
+
+NOISE = """
+    a an the please kindly also really currently now still therefore thus hence generally strictly
+    expressly explicitly absolutely categorically immediately instantly automatically summarily promptly swiftly
+    permanently outright unfortunately politely respectfully hereby ever very perfectly totally certainly definitely
+    explicit strict firm strongly greatly highly clearly actually personally carefully thoroughly properly gladly
+    happily quite always obviously silently flatly likely probably knowingly unconditionally indefinitely
+"""
+"""Dropped before phrases are looked up."""
+
+PHRASES = {
+    # Who or what does the writing.
+    "AI": """
+        ai, a i, llm(s|), gen(| )ai, aigc, generative (ai|artificial intelligence|model|models|tool|tools|tooling),
+        generative (system|systems|technology|technologies|machine learning|code|assistant|assistants),
+        artificial intelligence, (large |small |)language model(s|), (chat|chat |)gpt, (github |)co(| )pilot,
+        claude(| code), codex, gemini, deepseek, llama, grok, devin, aider, windsurf, tabnine, openai, anthropic,
+        chat(| )bot(s|), clanker(s|), neural (net|nets|network|networks), stochastic parrot(s|), foundation model(s|),
+        (coding|code|programming) (assistant|assistants|agent|agents|model|models), machine learning (model|tool)(s|),
+        (plagiarism|slop) (machine|generator)(s|), (probabilistic|statistical) (tool|model)(s|), text generator(s|),
+        (spicy|fancy|glorified) autocomplete, ml (model|tool)(s|), diffusion model(s|), agentic (coding|development),
+        agentic (tool|tools)
+    """,
+    "AI MADE": "(machine|model|robot) (generated|written|authored|made|produced), synthetic, synthetically generated",
+    "VIBE": "vibe(| )(code|coded|coding|coder|coders), vibed",
+    "AGENT": "agent(s|), agentic, bot(s|), robot(s|), automated (agent|tool|system)(s|), openclaw",
+    "MACHINE": "model(s|), machine(s|), assistant(s|), cursor, code generator(s|), prompt(s|ing|), computer(s|)",
+    "TOOL": """
+        tool(s|ing|), technolog(y|ies), system(s|), software, service(s|), product(s|), program(s|), help, aid,
+        (code |auto |auto|tab |)complet(e|ion|ions), helper(s|)
+    """,
+    "HUMAN": """
+        human(s|), human being(s|), (real |actual |)(person|people), flesh and blood, yoursel(f|ves), myself,
+        themselves, by hand, manual(ly|), human (hands|brain|brains|mind|minds|author|authors)
+    """,
+    "HUMAN MADE": "hand(| )(written|crafted|made|coded), human authorship, human (work|effort|origin)",
+    "OWN": "(your|their|my|his|her|our) own, (author|contributor) s own",
+    "WE": "we, i, us, me, our (stance|position) is",
+    "YOU": "you, your, contributor(s|), author(s|), submitter(s|), anyone, everyone, developer(s|), user(s|), those",
+    "STAFF": "maintainer(s|), core (team|developers|contributors), reviewer(s|), team members, committers",
+    "HERE": """
+        here, (this|our|my) (project|repository|repo|codebase|code base|tree|library|list|organization|community),
+        (these|our|my) (projects|repositories|repos), project, repository, repo, codebase, code base, upstream, tree
+    """,
+    "SUCH": "such, these, them, they, it, this, doing so, that kind, this kind",
+    # What is written.
+    "WORK": """
+        (pull|merge|change) request(s|), pr(s|), mr(s|), (code |)contribution(s|), patch(es|), submission(s|),
+        (code |)change(s|), commit(s|), diff(s|), edit(s|), changeset(s|), fix(es|), entries
+    """,
+    "CODE": "(source |)code, coding, programming, development, implementation(s|), snippet(s|), (line|lines) of code",
+    "STUFF": """
+        content(s|), output(s|), material(s|), work(s|), anything, everything, something, whatever, stuff, things,
+        suggestion(s|), file(s|), line(s|), part(s|), portion(s|), solution(s|)
+    """,
+    "TEXT": """
+        description(s|), comment(s|ing|), repl(y|ies|ying), response(s|), respond(ing|), answer(s|ing|), title(s|),
+        message(s|), summar(y|ies), communicat(e|ion|ions|ing), prose, text(s|), bod(y|ies), conversation(s|), post(s),
+        explanation(s|), (e|e )mail(s|), feedback, cover letter(s|), speak for you, write up(s|), interactions
+    """,
+    "ISSUE": """
+        issue(s|), discussion(s|), (bug |security |vulnerability |)report(s|), feature request(s|), proposal(s|),
+        (code |)reviews, ticket(s|), (issue|bug) tracker
+    """,
+    "MEDIA": """
+        art, artwork(s|), image(s|ry|), media, audio, video(s|), music, asset(s|), icon(s|), logo(s|), graphics,
+        picture(s|), sound(s|), illustration(s|), sprites, textures, documentation, docs, readme(s|), tests,
+        translations, screenshots, diagrams, articles, blog posts, changelog(s|), release notes
+    """,
+    "FIRST_ISSUE": """
+        (good |)first (issue|issues|timers only), (beginner|newcomer|starter|easy|onboarding) (issue|task)(s|),
+        (beginner|newcomer) friendly, for (newcomers|beginners|new contributors), e easy,
+        (marked|labelled|labeled|reserved|meant) for (beginners|newcomers)
+    """,
+    "COAUTHOR": "co(| )author(s|ed|ship|ed by|ing|)",
+    "STUDY": """
+        research(ing|), learn(ing|), translat(e|ing|ion|ed|or), brainstorm(ing|), explor(e|ing|ation), read only,
+        debug(ging|), (spell|spelling|grammar)(| check| checking| checker| checkers), proof(| )read(ing|), study(ing|),
+        (ask|asking|answer|answering) questions, analy(sis|ze|se|zing|sing), search(ing|), find(ing|) bugs, english,
+        accessibility, (private|personal) use, privately, (your|their) (own |)fork(s|), non native, navigat(e|ing)
+    """,
+    "TRAINING": """
+        train(ing|), fine tun(e|ing), data(| )set(s|), scrap(e|ing|ers), crawl(ing|er|ers|), ingest(ion|ed|),
+        (data|text) mining
+    """,
+    "PRODUCT": """
+        feature(s|), functionality, integration(s|), provider(s|), api(s|), key(s|), sdk(s|), endpoint(s|), runtime,
+        backend(s|), call(s|), token(s|), secret(s|), credential(s|), plugin(s|), module(s|), config(uration|),
+        inference, enem(y|ies), npc(s|), opponent(s|), player(s|), pathfinding, gameplay, difficulty, monster(s|),
+        illustrator, dependenc(y|ies), (system prompt|skill|hook|session|server|client|adapter|wrapper)(s|),
+        support for, mcp
+    """,
+    # What is done with it.
+    "MADE": """
+        generated, written, authored, created, produced, made, assisted, aided, drafted, derived, coded, built, done,
+        developed, composed, driven, powered, based, sourced, touched, prepared, crafted, suggested,
+        (co|ghost) written, wrote, spat out, churned out, (came|comes|come|coming) (from|out of),
+        originat(e|es|ed|ing), had hand in, helped, completed, implemented, modified, derive(s|), product of,
+        result of, emitted, synthesi(z|s)ed, typed
+    """,
+    "MAKE": """
+        generat(e|es|ing|ion), writ(e|es|ing), creat(e|es|ing|ion), produc(e|es|ing), mak(e|es|ing), draft(ing|),
+        modify(ing|), implement(ing|), develop(ing|), authoring, prepar(e|ing), solv(e|ing), suggest, refactor, alter
+    """,
+    "USE": """
+        us(e|es|ed|ing|age), utili(z|s)(e|ed|ing), employ(ed|ing|), rel(y|ying|ied) on, assist(ance|), let(ting|),
+        involv(e|es|ed|ing|ement), leverag(e|ed|ing), lean on, resort to, participat(e|ion), work(ing|) on
+    """,
+    "SEND": """
+        submit(s|ted|ting|), send(s|ing|), sent, open(s|ed|ing|), contribut(e|es|ed|ing), push(ed|ing|), post(ed|ing|),
+        propos(e|ed|ing), bring(ing|), upload(ed|ing|), filing, filed, rais(e|ed|ing), offer, introduc(e|ed|ing), put,
+        committed, committing
+    """,
+    "SEND CERTAIN": "past(e|ed|ing), copy(|ing) (and |)past(e|ed|ing)",
+    "REMOVE": "remove, strip, omit, delete",
+    "CONTAIN": "contain(s|ed|ing|), include(s|d|), incorporat(e|es|ed|ing), consist(s|ing|) of",
+    "ACCEPT": """
+        accept(s|ed|ing|able|), allow(s|ed|ing|), permit(s|ted|), permissible, welcom(e|es|ed|ing), tolerat(e|es|ed),
+        ok, okay, fine, encourage(s|d|), embrace(s|), (feel |are |is )free to, happy (to|with), open to, alright,
+        (do|does) not (mind|care), no (problem|objection|objections|issue) (with|to), not (problem|against), fair game,
+        nothing against, go ahead, support(s|) (use|using), no (restriction|restrictions|rule|rules) (on|against),
+        great, send it in
+    """,
+    "TAKE": """
+        merg(e|ed|ing|eable), tak(e|en|ing), want(s|ed|), consider(ed|), interested, entertain(ed|), look(ed|) at,
+        land(ed|), appreciated, support(ed|), wish to (receive|see), receive, eligible, condone, desired, belong(s|),
+        (make|get) it in(to|), bother, touch, admit(ted|), admissible, consent to, (spend|waste) (my |our |your |)time
+    """,
+    "REFUSE": """
+        forbid(s|den|), prohibit(s|ed|ion|), ban(s|ned|ning|), disallow(s|ed|), reject(s|ed|ion|ing|),
+        refus(e|es|ed|al), declin(e|es|ed), den(y|ies|ied), unwelcome, unacceptable, unwanted, ineligible, barred,
+        outlawed, off limits, (no|zero) (place|room|tolerance|interest), turn(s|ed|) (down|away), thrown (out|away),
+        verboten, no go, no thanks,
+        (be|get|gets|are|is|being|you) (closed|blocked|ignored|discarded|deleted|removed|reverted|dropped|binned|locked),
+        (will|to|we|i) (close|ignore|discard|revert|block), closure, closes, non starter, off table, dead on arrival,
+        (in|into|to) (bin|trash), against (our |project |project s |)(policy|rules), not for you, moratorium, excluded,
+        (take|keep) it elsewhere, go (away|elsewhere), stay (out|away), keep out, hard no, answer is no, instant block,
+        inadmissible, impermissible, proscribed, say(s|) no to, need not apply, grounds for, no thank you, nope,
+        decid(e|ed) against, bannable, lose (right|access|privileges), not (authorized|authorised), opposed to,
+        incompatible with (this|our) project, (policy|rule|stance) against
+    """,
+    "NOT_TO": """
+        (must|may|shall|should|might) (not|never), (can|could) (not|never) (be|use|contain|include), refrain from,
+        abstain from, not to, (under|in) no circumstance(s|), on no account, at no point, steer clear of, spare us
+    """,
+    "DO_NOT": "do not, never, stop",
+    "NOT": """
+        not, (does|did|will|would|can|could|is|are|am|be|have|has|was|were) (not|never), no longer, unable to,
+        unwilling to, neither
+    """,
+    "NO": "no, zero, none, nothing, nobody, no one, free (of|from), devoid of",
+    "FREE": "free",
+    "KEEP": "keep, leave",
+    "AWAY": "out of, away from, at door, at home, elsewhere, to yourself, out",
+    "DISCOURAGE": """
+        discourage(s|d|), avoid(ed|), prefer(red|ably|), rather not, frown(ed|) (on|upon), not recommend(ed|),
+        (sceptical|skeptical|critical|wary), deprioriti(z|s)e(d|), with (caution|care), sparingly, responsibly,
+        do not (just|simply|merely), advi(s|c)e against, recommend against
+    """,
+    "MUST": """
+        must, shall, should, (need|needs|have|has) to, requir(e|es|ed|ement|ing), expect(s|ed|), ensure, make sure,
+        mandatory, ask(s|ed|), insist, be sure, be (prepared|ready|able) to, obliged, (got|ought) to
+    """,
+    "MAY": "may, can, might, could, reserve(s|) right to",
+    "ATTEST": "certif(y|ies), confirm(s|), attest(s|), affirm(s|), swear, warrant, promise, agree, pledge, assert",
+    # What narrows a rule.
+    "WHOLLY": """
+        fully, entirely, wholly, purely, pure, solely, completely, mostly, primarily, predominantly, largely, mainly,
+        substantially, heavily, majority, 100, whole, entire, exclusively, wholesale, end to end, one shot, bulk of,
+        main author
+    """,
+    "UNATTENDED": """
+        autonomous(ly|), unsupervised, unattended, automated, automation, on (its|their) own,
+        (on|in) (your|their) behalf
+    """,
+    "UNREVIEWED": """
+        un(reviewed|verified|tested|checked|edited|vetted|examined|modified|read|filtered|validated), raw, blind(ly|),
+        non reviewed, verbatim, as is
+    """,
+    "POOR": """
+        slop(py|), (low|poor|bad|lower) (quality|effort|value), spam(my|ming|), lazy, careless(ly|), drive by, bulk,
+        mass, at scale, large, huge, massive, excessive(ly|), verbose, long, lengthy, hallucinat(ed|ion|ions),
+        fabricated, broken, bad, obvious, blatant(ly|), trivial, repeated(ly|), flood(ing|), abus(e|ive), misuse,
+        substantial, significant, over(| )reliance, overuse, walls of, generic, superficial, big
+    """,
+    "CERTAIN": """
+        alone, directly, (first time|new|inexperienced|unknown) contributors, newcomers, unsolicited, unrelated,
+        unnecessary, sensitive, confidential, proprietary, copyrighted, infring(e|es|ing), at same time, more than,
+        multiple
+    """,
+    "UNLESS": """
+        unless, without, until, (as|so) long as, provided, providing, only (if|when|after), on condition, lack(s|ing|)
+    """,
+    "EXCEPT": "except(ion|ions|), other than, apart from, aside from",
+    "TOTAL": """
+        (in |)(whole|full) or (in |)part, in part, part(ly|ial|ially),
+        (in|of|for) any (form|kind|way|capacity|amount|sort), (at|in) any (stage|step|point),
+        any (part|portion|amount), at all, whatsoever, no exceptions, without exception, in any (way |)shape or form,
+        to any (extent|degree), for any (purpose|reason), blanket, of all kinds
+    """,
+    "EVEN": """
+        even (if|when|where|with|after|though|for), regardless, no matter, irrespective, whether or not,
+        however (small|well|good)
+    """,
+    "ONLY": "only",
+    "OPTIONAL": """
+        optional(ly|), (not|no) (required|need|necessary|mandatory|obligation|requirement),
+        (do|does) not (need|have) to, (do|does) not (require|ask), need not, if you (like|want|wish), up to you,
+        (is|be) (helpful|nice), voluntary, (is|are|be) (appreciated|recommended),
+        consider (adding|disclosing|mentioning|noting), (we|i) (appreciate|recommend)
+    """,
+    # Duties.
+    "DISCLOSE": """
+        disclos(e|es|ed|ing|ure|ures), undisclosed, declar(e|ed|ing|ation), undeclared, transparen(t|cy),
+        be up(| )front, assistedby, generated by (trailer|tag), (hide|hiding|conceal|concealing) (ai|use|it|that),
+        say so, let us know
+    """,
+    "TELL": """
+        mention(ed|ing|), stat(e|ed|ing), not(e|ed|ing), say, tell, indicat(e|ed|ing), label(ed|led|), mark(ed|),
+        flag(ged|), identif(y|ied), specify, acknowledg(e|ed), attribut(e|ed|ion), credit(ed|), describe, noting,
+        trailer(s|), honest, documented, tag(ged|)
+    """,
+    "UNDERSTAND": """
+        underst(and|ands|ood|anding), explain(ed|), defend, justify, stand behind, vouch, comprehend, oversight,
+        (human|person) in loop, know what, supervis(e|ed|ion), self review(ed|), human review(ed|)
+    """,
+    "REVIEW": """
+        review(ed|ing|), verif(y|ied|ying|ication), check(ed|), read, vet(ted|), validat(e|ed), inspect(ed|),
+        test(ed|)
+    """,
+    "ANSWER_FOR": """
+        responsib(le|ility), accountab(le|ility), ownership, you own, same (standard|standards|bar|quality|rules)
+    """,
+    "OWN_WORDS": "(your|their|my|his|her) own (words|voice), (human|own) voice",
+    "APPROVAL": """
+        (prior|advance|maintainer|maintainer s|written) (approval|permission|consent|agreement|discussion),
+        pre approved, (accepted|approved|agreed|triaged|assigned) issue(s|),
+        (approved|agreed|accepted) (by|with) maintainer(s|),
+        (ask|discuss|discuss it|discussed|issue|discussion|us|maintainer|maintainers|permission|approval) (first|beforehand),
+        (discussed|agreed|approved|approval) in advance, (get|obtain|seek|without) (approval|permission)
+    """,
+    # Whose rule it is, and where.
+    "POLICY": """
+        polic(y|ies), guideline(s|), guidance, rule(s|), stance, position, covenant, statement, notice, disclaimer,
+        expectations, etiquette, requirements, guide
+    """,
+    "OTHERS": """
+        
+        (other|some|many|several|most|certain|various) (open source |oss |)(projects|repositories|communities|maintainers),
+        (projects|repositories) (like|such as|that|which), unlike, their polic(y|ies), (we|i|project) used to,
+        previously, formerly, (example|sample) (policy|wording|text), another project, (was|been) (lifted|repealed),
+        (old|former) policy, (if|when|whether) (project|repository|repo) (bans|forbids|prohibits|says)
+    """,
+    "SAYS": "says, said, states, reads, for (example|instance), quote(s|d|), puts it",
+    "ADOPT": "adopt(s|ed|), adhere(s|) to, follow(s|), abide by, appl(y|ies)",
+    "CREDIT": """
+        adapted, inspired, (based|modeled|modelled) (on|upon|after), borrow(s|ed|), inspiration, taken from, thanks to
+    """,
+    "SUSPECT": """
+        suspect(ed|s|), believe(d|), detect(ed|), (find|found)(| out), discover(ed|), appear(s|ing|)(| to),
+        seem(s|)(| to), look(s|) like, smell(s|) (of|like), catch, caught, (sign|signs|trace|traces|evidence|hint) of,
+        determine(d|), clear
+    """,
+    # The joints of a sentence.
+    "BUT": "but, however, although, though, while, whereas, otherwise, instead, yet",
+    "BECAUSE": "because, since, due to, owing to, as (it|they|we|i|these|this), given, so that, in order to",
+    "IF": "if, when, whenever, where, whether",
+    "THAT": "that, which, who, whose",
+    "AND": "and, or, nor, as well as, either, both",
+    "LIKE": "such as, like, including(| but not limited to), e g, i e, etc, (and|or) (similar|other|like|any other)",
+    "BY": "by, with, via, through, from",
+    "TO": "to, for",
+    "IN": "in, into, on, within, inside, at, under, during, across",
+    "AS": "as",
+    "BEFORE": "before, prior to",
+    "FILLER": """
+        is, are, am, be, been, being, was, were, will, would, has, have, had, do, does, did, of, any, all, every, each,
+        our, my, their, its, s, some, so, then, there, other, kind(s|), form(s|), sort, type(s|), get(s|), new, own,
+        going to, just, simply, straight, ones, at this time, for now, on sight, external, outside, third party, even,
+        following,
+        without (further |any |)(comment|discussion|notice|warning|explanation|response|hesitation|consideration),
+        sorry
+    """,
+}
