@@ -45,9 +45,9 @@ class Incident(Record, frozen=True):
     """A public conduct record. An active one counts, whatever its kind."""
 
     login: str
-    kind: str = ""
-    active: bool = True
-    public_evidence_url: str = ""
+    active: bool | None = None
+    """Only false makes it inactive."""
+    public_evidence_url: str | None = None
 
 
 class OutcomeCounts(Record, frozen=True):
@@ -144,7 +144,7 @@ def _tenure(first: datetime, now: datetime) -> Tenure:
 
 def _conduct(login: str, incidents: Sequence[Incident]) -> Conduct:
     own = [incident for incident in incidents if fold(incident.login) == login]
-    active = [incident for incident in own if incident.active]
-    urls = set(filter(_EVIDENCE_URL.fullmatch, (incident.public_evidence_url.strip() for incident in active)))
+    active = [incident for incident in own if incident.active is not False]
+    urls = set(filter(_EVIDENCE_URL.fullmatch, ((incident.public_evidence_url or "").strip() for incident in active)))
     label = counted(len(active), "active public incident") if active else "no active incident in the records checked"
     return Conduct(bool(active), len(own), len(active), tuple(sorted(urls)), label)

@@ -1,0 +1,106 @@
+"""What does a contributor's public record look like?"""
+
+from collections.abc import Sequence
+from datetime import datetime
+from pathlib import Path
+
+import msgspec
+
+from outrider.engine.config import RepoConfig
+from outrider.engine.issues import Listing, PullRequest
+from outrider.engine.records import Record
+from outrider.engine.text import counted, fold
+from outrider.engine.track_record import Incident, Outcome, TrackRecordSummary, render_markdown, summarise
+from outrider.errors import InputError
+from outrider.sources.clock import resolve_now
+from outrider.sources.documents import read_document
+from outrider.sources.exports import read_exports
+from outrider.sources.files import StrPath
+from outrider.sources.github.listings import fetch_user_pulls
+from outrider.sources.github.rest import fetch_repository
+from outrider.sources.github.targets import parse_target
+from outrider.sources.github.tree import GitHubTree
+from outrider.sources.progress import Progress, no_progress
+from outrider.sources.trees import open_tree
+from outrider.workflows.github import connect
+from outrider.workflows.settings import Loaded, load_repo_config
+
+__all__ = ["TrackRecord", "track_record"]
+
+_SWITCHED_OFF = (
+    "the track record is off, so there is no block; "
+    "a repository turns it on with `trackRecordSummary: {enabled: true}` in its .loopover.yml"
+)
+
+
+class TrackRecord(Record, frozen=True):
+    summary: TrackRecordSummary
+    markdown: str
+    """Empty unless the repository has turned the track record on."""
+    notes: tuple[str, ...]
+    """What was left out or cut, and faults in the repository's config."""
+
+
+def track_record(
+    login: str,
+    repo: StrPath = ".",
+    *,
+    pulls: Sequence[StrPath] = (),
+    incidents: StrPath | None = None,
+    now: datetime | str | None = None,
+    progress: Progress = no_progress,
+) -> TrackRecord:
+    """Summarise a login's public pull requests: those in the `pulls` exports, or else those on GitHub.
+
+    `repo` is the folder or `owner/name` whose config holds the switch. `incidents` is a JSON or YAML list of conduct
+    records; without it, nothing is claimed about conduct.
+    """
+    login = login.strip().removeprefix("@")
+    if not login:
+        raise InputError("the login is empty; give a GitHub user name")
+    records = [] if incidents is None else _read_incidents(incidents)
+    config, host = _load_config(repo, progress)
+    listing = _read_pulls(pulls) if pulls else _fetch_pulls(login, host, progress)
+    public = [pull for pull in listing.pulls if not pull.private]
+    enabled = config.spec.track_record.include_track_record_summary
+    summary = summarise(login, list(map(_outcome, public)), resolve_now(now), records, enabled=enabled)
+
+    notes = [*config.warnings, *listing.notes]
+    if private := len(listing.pulls) - len(public):
+        notes.append(f"left out {counted(private, 'pull request')} in private repositories")
+    if not any(fold(pull.author) == summary.login for pull in public):
+        notes.append(f"found no public pull request by {login}")
+    if not enabled:
+        notes.append(_SWITCHED_OFF)
+    return TrackRecord(summary, render_markdown(summary), tuple(notes))
+
+
+def _load_config(repo: StrPath, progress: Progress) -> tuple[Loaded[RepoConfig], str | None]:
+    """The repository's config, and its host if it was named by one."""
+    target = parse_target(repo)
+    if isinstance(target, Path):
+        return load_repo_config(open_tree(target)), None
+    with connect(target.host, progress) as github:
+        return load_repo_config(GitHubTree(github, fetch_repository(github, target.name).name)), target.host
+
+
+def _fetch_pulls(login: str, host: str | None, progress: Progress) -> Listing:
+    with connect(host, progress) as github:
+        return fetch_user_pulls(github, login)
+
+
+def _read_pulls(files: Sequence[StrPath]) -> Listing:
+    listing = read_exports((), files)
+    if listing.pulls and not any(pull.author for pull in listing.pulls):
+        raise InputError("the export names no author; save it with --json number,author,state,createdAt,closedAt,url")
+    return listing
+
+
+def _read_incidents(file: StrPath) -> Sequence[Incident]:
+    cure = "write a list of {login, kind, active, publicEvidenceUrl}"
+    return read_document(file, lambda value: msgspec.convert(value, list[Incident]), cure)
+
+
+def _outcome(pull: PullRequest) -> Outcome:
+    name = f"{pull.repo or ''}#{pull.number}"
+    return Outcome(pull.author, pull.state, name, pull.created_at, pull.closed_at, pull.merged_at)
