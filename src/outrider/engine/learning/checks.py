@@ -76,10 +76,10 @@ _LAUNCHER = re.compile(
     r"(?:npx|bunx|pnpx|uvx|xvfb-run|python[\d.]*|py)(?= )|(?:uv|poetry|pipenv|pipx|conda|coverage) run(?= )"
     r"|(?:npm|pnpm|yarn|bun|bundle|mise|asdf|rbenv) (?:exec|dlx|x)(?= )|go tool(?= )|(?:ba)?sh(?= \S+\.sh)"
 )
-_VALUED = frozenset(
-    ("--filter", "-F", "--prefix", "-C", "--dir", "--cwd", "--workspace", "workspace", "-f", "--with", "--from")
-    + ("--package", "-p", "--python", "--extra", "--group", "--project", "--directory", "-n")
-)
+_VALUED = {
+    *("--filter", "-F", "--prefix", "-C", "--dir", "--cwd", "--workspace", "workspace", "-f", "--with", "--from"),
+    *("--package", "-p", "--python", "--extra", "--group", "--project", "--directory", "-n"),
+}
 _WORD = re.compile(r"[\w.-]+")
 _FILTERS = ("head", "tail", "grep", "tee")
 _PREFIX = re.compile(r"""(?:env +|g?timeout +(?:-\S+ +)*\d\S* +|[A-Za-z_]\w*=(?:"[^"]*"|'[^']*'|[^\s"'])*+ +)++""")

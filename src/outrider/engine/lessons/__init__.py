@@ -1,1 +1,1 @@
-"""What an agent keeps getting wrong: events become steps, steps show incidents, and incidents that recur are findings."""
+"""What an agent keeps getting wrong: events become steps, steps show incidents, and those that recur are findings."""

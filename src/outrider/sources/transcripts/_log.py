@@ -34,6 +34,8 @@ class Log:
     """One file, and what had to be skipped while it was read."""
 
     path: Path
+    name: str
+    """As the user knows it."""
     agent: str = ""
     cwd: str = ""
     """Where its session started, if the start of the file says."""

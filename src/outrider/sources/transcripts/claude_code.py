@@ -23,7 +23,7 @@ _BOOKKEEPING = {
 _KINDS: dict[str, Kind] = {
     **dict.fromkeys(("Bash", "PowerShell"), "shell"),
     **dict.fromkeys(("Edit", "MultiEdit", "Write", "NotebookEdit"), "edit"),
-    **dict.fromkeys(("Read", "Grep", "Glob", "LS"), "read"),
+    **dict.fromkeys(("Read", "Grep", "LS"), "read"),
     "Skill": "skill",
 }
 _STARTS_WORK = ("<command-name>", "<command-message>", "<bash-input>", "Implement the following plan:")

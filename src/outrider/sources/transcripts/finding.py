@@ -5,13 +5,14 @@ import json
 import mmap
 import os
 import re
+import shutil
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from outrider.engine.lessons.events import Event
 from outrider.errors import InputError
-from outrider.sources.files import StrPath, decode
+from outrider.sources.files import StrPath, decode, open_input
 from outrider.sources.transcripts import claude_code, codex, copilot_cli, gemini_cli, opencode
 from outrider.sources.transcripts._log import Log
 
@@ -33,13 +34,23 @@ _PROJECT_HASH = re.compile(r'"projectHash"\s*:\s*"(\w+)"')
 _ONE_RECORD_A_LINE = re.compile(r"^\{.*\}\r?$", re.MULTILINE)
 
 
-def logs_under(paths: Iterable[StrPath]) -> list[Log]:
-    """Every file at or under these paths, oldest session first. What is no log has no `agent`."""
-    given = [Path(path) for path in paths]
-    for path in given:
-        if not (path.is_file() or path.is_dir()):
+def logs_under(paths: Iterable[StrPath], spool: Path | None = None) -> list[Log]:
+    """Every file at or under these paths, oldest session first. What is no log has no `agent`.
+
+    Standard input and pipes can be read only once, so they are first copied into the folder `spool`.
+    """
+    given, streams = [], {}
+    for path in map(Path, paths):
+        if str(path) != "-" and (path.is_file() or path.is_dir()):
+            given.append(path)
+        elif spool and (str(path) == "-" or path.exists()):
+            given.append(spool / str(len(given)))
+            streams[given[-1]] = str(path)
+            with open_input(path) as stream, given[-1].open("wb") as copy:
+                shutil.copyfileobj(stream, copy)
+        else:
             raise InputError(f"{path} is not a file or a folder; give the path of an agent's logs")
-    return _in_order(map(_recognise, _files(given)))
+    return _in_order(_recognise(file, streams.get(file)) for file in _files(given))
 
 
 def discover_logs(roots: Sequence[str]) -> list[Log]:
@@ -91,8 +102,8 @@ def _in_order(logs: Iterable[Log]) -> list[Log]:
     return sorted(logs, key=lambda log: (log.started, -log.size, log.path))
 
 
-def _recognise(path: Path) -> Log:
-    log = Log(path)
+def _recognise(path: Path, name: str | None = None) -> Log:
+    log = Log(path, name or str(path))
     try:
         log.size = path.stat().st_size
         for length in _HEAD_BYTES:

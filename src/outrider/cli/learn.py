@@ -1,0 +1,179 @@
+"""`outrider learn` and its subcommands."""
+
+import sys
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack, redirect_stdout
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from outrider.cli.common import json_option, now_option, parse_time_option, print_json
+
+if TYPE_CHECKING:
+    from outrider.engine.lessons.reviews import GroupView
+
+_Function = Callable[..., None]
+_PATH = click.Path(allow_dash=True, readable=False)
+
+
+def _options(*options: Callable[[_Function], _Function]) -> Callable[[_Function], _Function]:
+    def add(function: _Function) -> _Function:
+        for option in reversed(options):
+            function = option(function)
+        return function
+
+    return add
+
+
+_logs = _options(
+    click.argument("paths", nargs=-1, metavar="[PATH]...", type=_PATH),
+    click.option("--repo", default=".", type=_PATH, help="The project, for its logs and its instruction files."),
+    click.option("--until", metavar="TIME", callback=parse_time_option, help="Leave out what happened later."),
+    json_option,
+)
+_review_files = _options(
+    click.option("--packet", metavar="FILE", type=_PATH, help="The packet. By default, in outrider's data folder."),
+    click.option("--decisions", metavar="FILE", type=_PATH, help="The decisions. By default, there too."),
+)
+_keeping = _options(
+    click.option("--write", metavar="FILE", type=_PATH, help="Add the rules to this file, and show the diff."),
+    now_option,
+)
+
+
+class _Learn(click.Command):
+    """A command that also has subcommands. A click group cannot tell them from paths."""
+
+    def make_context(
+        self, info_name: str | None, args: list[str], parent: click.Context | None = None, **extra: Any
+    ) -> click.Context:
+        if args and (subcommand := _SUBCOMMANDS.get(args[0])):
+            return subcommand.make_context(f"{info_name} {args[0]}", args[1:], parent, **extra)
+        return super().make_context(info_name, args, parent, **extra)
+
+
+@click.command("learn", cls=_Learn)
+@_logs
+@click.option("--limit", default=10, type=click.IntRange(0), help="Findings to print; 0 for all. JSON has all.")
+@click.option("--html", metavar="FILE", type=_PATH, help="Also write all findings as one self-contained page.")
+@click.option("--instructions", metavar="FILE", type=_PATH, multiple=True, help="One more instruction file.")
+@_keeping
+@click.option("--only", metavar="ID", multiple=True, help="With --write: keep just this finding. Can be repeated.")
+def command(paths: tuple[str, ...], as_json: bool, limit: int, html: str | None, **options: Any) -> None:
+    """Find what your coding agent keeps getting wrong, from its own logs.
+
+    It reads Claude Code, Codex CLI, Gemini CLI, Copilot CLI and OpenCode. Without a PATH it finds the logs of the
+    current repository and its worktrees. Each finding comes with its evidence and a rule to paste.
+
+    \b
+    Example:
+      outrider learn
+      outrider learn --write AGENTS.md
+
+    \b
+    Subcommands, for a reviewed choice of rules:
+      review  Match or abstain on each group of episodes, in the terminal.
+      packet  Write a packet without private text, for another reviewer.
+      apply   Check that reviewer's decisions and rank the candidates.
+    """
+    from outrider.report.learn import show_learned, write_learned_page
+    from outrider.report.terminal import progress_bar
+    from outrider.workflows.learn import learn
+
+    if options["only"] and not options["write"]:
+        raise click.UsageError("--only chooses what to write; add --write FILE")
+    with progress_bar() as progress:
+        learned = learn(*paths, **options, progress=progress)
+    if html:
+        write_learned_page(html, learned)
+    print_json(learned) if as_json else show_learned(learned, limit)
+
+
+@click.command("packet")
+@_logs
+@_review_files
+def _packet(paths: tuple[str, ...], as_json: bool, **options: Any) -> None:
+    """Write the review packet and a template for the decisions.
+
+    The packet holds no prompt, command, output, path or session id, so anyone may review it.
+
+    \b
+    Example:
+      outrider learn packet --packet packet.json --decisions decisions.json
+    """
+    from outrider.report.learn import show_packet_files
+    from outrider.report.terminal import progress_bar
+    from outrider.workflows.learn_review import learn_packet
+
+    with progress_bar() as progress:
+        files = learn_packet(*paths, **options, progress=progress)
+    print_json(files) if as_json else show_packet_files(files, paths, options["repo"])
+
+
+@click.command("apply")
+@_logs
+@_review_files
+@_keeping
+def _apply(paths: tuple[str, ...], as_json: bool, **options: Any) -> None:
+    """Check the decisions on a packet, and rank the matched groups.
+
+    Give the same logs as to `learn packet`. A stale packet or an invalid decision is an error, and changes nothing.
+
+    \b
+    Example:
+      outrider learn apply --packet packet.json --decisions decisions.json --write AGENTS.md
+    """
+    from outrider.report.learn import show_reviewed
+    from outrider.report.terminal import progress_bar
+    from outrider.workflows.learn_review import learn_apply
+
+    with progress_bar() as progress:
+        reviewed = learn_apply(*paths, **options, progress=progress)
+    print_json(reviewed) if as_json else show_reviewed(reviewed)
+
+
+@click.command("review")
+@_logs
+@_review_files
+@_keeping
+def _review(paths: tuple[str, ...], as_json: bool, **options: Any) -> None:
+    """Match or abstain on each group of episodes, with its evidence in view.
+
+    Match a group if its episodes show the same mistake. Quitting abstains on the rest.
+
+    \b
+    Example:
+      outrider learn review --write AGENTS.md
+    """
+    from outrider.report.learn import show_group, show_reviewed
+    from outrider.report.terminal import progress_bar
+    from outrider.workflows.learn_review import learn_review
+
+    def judge(groups: Sequence["GroupView"]) -> list[str]:
+        bar.close()
+        matched = []
+        for number, group in enumerate(groups, 1):
+            with redirect_stdout(sys.stderr):
+                show_group(group, f"Group {number} of {len(groups)}")
+                answer = _ask()
+            if answer == "q":
+                break
+            matched += [group.group_ref] if answer == "m" else []
+        return matched
+
+    with ExitStack() as bar:
+        reviewed = learn_review(*paths, **options, judge=judge, progress=bar.enter_context(progress_bar()))
+    print_json(reviewed) if as_json else show_reviewed(reviewed)
+
+
+def _ask() -> str:
+    while True:
+        try:
+            answer = input("The same mistake? [m]atch, [A]bstain, [q]uit: ").strip().lower() or "a"
+        except EOFError:
+            return "q"
+        if answer in ("m", "match", "a", "abstain", "q", "quit"):
+            return answer[0]
+
+
+_SUBCOMMANDS = {"packet": _packet, "apply": _apply, "review": _review}

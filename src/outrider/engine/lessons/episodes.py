@@ -1,0 +1,72 @@
+"""The history as Task Episodes, and the way back from an episode to what happened in it."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from outrider.engine.learning import events
+from outrider.engine.learning.digests import fingerprint
+from outrider.engine.learning.episode import Episode
+from outrider.engine.learning.episodes import build_episodes
+from outrider.engine.learning.signals import EvidenceRef, Signal
+from outrider.engine.lessons.events import NEVER_RAN
+from outrider.engine.lessons.steps import Step, is_inside
+
+__all__ = ["Told", "tell_episodes"]
+
+# No pattern of the Learning Loop, so that it supports a review and never becomes a candidate without one.
+_CORRECTION = Signal(pattern_id="user-correction", user_correction=True)
+_SUCCESS = {"ok": True, "failed": False}
+
+
+class Told(NamedTuple):
+    episode: Episode
+    steps: list[Step]
+    """Those that it cites as evidence: failures, checks, edits and corrections."""
+
+
+def tell_episodes(threads: Sequence[Sequence[Step]]) -> list[Told]:
+    return [told for thread in threads for told in _tell(thread)]
+
+
+def _tell(thread: Sequence[Step]) -> Iterator[Told]:
+    name = f"{thread[0].session}/{thread[0].event.thread}".removesuffix("/")
+    cited = {}
+    translated = []
+    for at, step in enumerate(thread):
+        ref = None
+        if step.runs or step.faults or step.changed_files or step.outcome in NEVER_RAN:
+            ref = EvidenceRef(step.event.kind, f"step-{at}")
+            cited[ref] = step
+        translated.append(_translate(step, name, at, ref))
+    for episode in build_episodes(translated).episodes:
+        edited = (path for change in episode.change_sets for path in change.paths if is_inside(path))
+        targets = tuple(sorted(fingerprint({"target": path}, 20) for path in edited))
+        yield Told(replace(episode, target_keys=targets), [cited[ref] for ref in episode.evidence_refs])
+
+
+def _translate(step: Step, session: str, at: int, ref: EvidenceRef | None) -> events.Event:
+    event = step.event
+    common = events.Event(
+        session_id=session,
+        timestamp=event.time or None,
+        sequence=at,
+        type="user" if event.kind in ("prompt", "task") else "event",
+        tool_name=event.kind if step.is_call else None,
+        evidence_ref=ref,
+    )
+    if ref is None:
+        return common
+    if step.outcome == "refused":
+        return replace(common, protection_outcome="blocked")
+    if step.outcome == "rejected":
+        return replace(common, learning_signal=_CORRECTION if step.typed else None)
+    if event.kind == "edit" and step.changed_files and (not event.paths or any(map(is_inside, event.paths))):
+        return replace(common, operation="edit", target_paths=event.paths)
+    if run := next((run for run in step.runs if run.family != "format"), None):
+        success = None if step.is_obstructed else _SUCCESS.get(step.outcome)  # no edit repairs a sandbox
+        return replace(
+            common, validation_category=run.category, command_text=event.text, cwd=step.root, success=success
+        )
+    return common

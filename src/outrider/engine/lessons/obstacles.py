@@ -1,0 +1,104 @@
+"""Failures that are not the code's: of the sandbox or environment, of a command's spelling, of a path."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from outrider.engine.learning.checks import commands_of, find_checks, launched
+from outrider.engine.lessons.knowledge import knowledge
+from outrider.engine.lessons.output import Fault, matches
+from outrider.engine.lessons.wording import command_name, is_plain
+from outrider.engine.shell import Command, program_name
+
+__all__ = ["NO_FILE", "NO_MODULE", "NO_PROGRAM", "find_obstacles", "missing_files", "principals"]
+
+NO_PROGRAM, NO_MODULE = ": command not found", ": no such module"
+NO_FILE = re.compile(
+    r"(?:File|Path) (?:does not exist|not found)|ENOENT: no such file or directory, (?:open|stat)"
+    r"|Could not read file because no file was found"
+)
+
+# Their output is other files' text, and their exit code is an answer.
+_LOOKERS = frozenset(
+    """cat head tail sed awk nl grep egrep rg ag ack diff cmp ls find fd tree wc sort uniq cut tr jq tee less stat file
+    test [ [[ which type command cd pushd popd pwd echo printf export set source . true false sleep date pgrep
+    select-object select-string out-string out-null write-host get-content get-childitem""".split()  # noqa: SIM905
+)
+_WORD = r"""['"`‘]?(?P<word>[\w.:@/+-]*\w)"""
+_NO_PROGRAM = (
+    ("not found", rf"command not found: {_WORD}"),
+    ("not found", rf"(?:^|\s){_WORD}: (?:command )?not found$"),
+    ("not found", rf"Command {_WORD}\" not found"),
+    ("is not recognized as", rf"'{_WORD}' is not recognized"),
+)
+_NO_MODULE = (("No module named", rf"No module named {_WORD}"),)
+_UNKNOWN = r"(?i)(?:unknown|unrecogni[sz]ed|invalid|unexpected|no such) (?:shorthand )?"
+_BAD_WORD = (
+    *((noun, rf"{_UNKNOWN}{noun}s?:? {_WORD}") for noun in ("flag", "option", "argument", "command")),
+    ("JSON field", rf"Unknown JSON field: {_WORD}"),
+    ("not defined", rf"flag provided but not defined: {_WORD}"),
+    ("issing script", rf"[Mm]issing script: {_WORD}"),
+    ("No rule to make", rf"No rule to make target {_WORD}"),
+    ("no task", rf"no task {_WORD}"),
+    ("does not contain recipe", rf"recipe {_WORD}"),
+)
+_PATH = r"""['"]?(?P<word>[^\s:'"]+)['"]?"""
+_NO_FILE = (
+    ("No such file or directory", rf"(?:^|\s){_PATH}: (?:open: )?No such file or directory"),
+    ("o such file or directory: ", rf"o such file or directory: {_PATH}$"),
+    ("file or directory not found: ", rf"not found: {_PATH}"),
+)
+
+
+def principals(line: str) -> list[Command]:
+    """The commands of a line that do something, as opposed to looking or filtering."""
+    return [command for command in commands_of(line) if command.program not in _LOOKERS]
+
+
+def find_obstacles(line: str, output: str) -> list[Fault]:
+    """Why a command could not do its job at all."""
+    programs = {command.program for command in principals(line)}
+    faults: list[Fault] = []
+    for obstacle in knowledge().obstacles:
+        applies = programs.intersection(obstacle.programs) if obstacle.programs else programs or obstacle.of_the_shell
+        if (
+            applies
+            and (obstacle.advice or not faults)
+            and (found := next(_all_matches(output, obstacle.signs.items()), None))
+        ):
+            faults.append(Fault(obstacle.kind, obstacle.signature, found.string))
+    return faults or list(filter(None, [_misspelling(line, output)]))
+
+
+def _misspelling(line: str, output: str) -> Fault | None:
+    """The program, module, option or task that the line names and that is not there."""
+    for found in _all_matches(output, _NO_PROGRAM):
+        word = program_name(found["word"])
+        if is_plain(word) and any(
+            word == program_name(launched(it.argv)[0]) or word == it.program for it in commands_of(line)
+        ):
+            return Fault("command", word + NO_PROGRAM, found.string, word)
+        if checks := find_checks(line):
+            name = command_name(checks[0].command.argv)
+            return Fault("environment", f"{name}: tool not installed", found.string)
+    for found in _all_matches(output, _NO_MODULE):
+        if any(found["word"] in command.argv[1:3] for command in principals(line)) and is_plain(found["word"]):
+            return Fault("command", found["word"] + NO_MODULE, found.string, found["word"])
+    for found in _all_matches(output, _BAD_WORD):
+        for command in commands_of(line):
+            if is_plain(word := found["word"]) and any(word in re.split("[=,]", it) for it in command.argv[1:]):
+                name = command_name(command.argv).removesuffix(f" {word}")
+                return Fault("command", f"{name} {word}", found.string, word)
+    return None
+
+
+def missing_files(line: str, output: str) -> Iterator[tuple[str, str]]:
+    """The paths that a line named and that do not exist, as seen from where it started, with the output's line."""
+    for found in _all_matches(output, _NO_FILE):
+        for command in commands_of(line):
+            if found["word"] in command.argv and command.program not in ("rm", "mv"):
+                yield command.locate(found["word"]), found.string
+                break
+
+
+def _all_matches(output: str, signs: Iterable[tuple[str, str]]) -> Iterator[re.Match[str]]:
+    return (found for clue, pattern in signs if clue in output for found in matches(output, clue, pattern))

@@ -1,0 +1,143 @@
+"""Reading what a command printed: whether a check passed, and the faults that it names."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from itertools import islice
+from typing import Literal, NamedTuple
+
+from outrider.engine.lessons.events import Outcome
+
+__all__ = ["FORMATTING", "UNFINISHED", "Fault", "FindingKind", "diagnostics", "matches", "plain", "verdict"]
+
+FindingKind = Literal[
+    "lint", "type-error", "test", "wrong-path", "command", "sandbox", "environment", "correction", "request"
+]
+FORMATTING = "formatting"
+UNFINISHED = "unfinished code"
+"""The compiler lists what is left to do, as it does in any refactoring or before a new test has its code."""
+
+
+class Fault(NamedTuple):
+    """One reason why a call failed. Two faults are the same mistake if their kind and signature are equal."""
+
+    kind: FindingKind
+    signature: str
+    line: str = ""
+    """The output that shows it."""
+    subject: str = ""
+    """The file that it is about, or the word of the command that was wrong."""
+
+
+_ESCAPE_CODES = re.compile(r"\x1b\[[0-9;?]{0,40}[A-Za-z]")
+_MAX_LINE = 600
+_MAX_LINES = 300
+_compiled = cache(re.compile)
+
+# Each pattern is tried on the lines that hold its clue, which costs far less than a search of the whole output.
+_FAILED = (
+    ("FAIL", r"^(?:\[[\w:-]+\])?\s*(?:--- )?FAIL(?:ED)?\b"),
+    (" fail", r"\b[1-9]\d* (?:tests? )?fail(?:ed|ing|ures?)?\b|ℹ fail [1-9]|(?:task|Command|build) failed"),
+    (" issue", r"\b[1-9]\d* issues?:"),
+    ("error", r"\b[1-9]\d* errors?\b|\berror(?: TS\d+|\[E\d+\])|^error: (?:script|could not compile)|^npm error"),
+    ("Failed", r"Failed: [1-9]|\.{5}Failed$"),
+    ("make", r"^make(?:\[\d\])?: \*\*\*"),
+    ("panic: ", r"^panic: "),
+    ("not found", r"command not found"),
+    (".", r"^(?:\[[\w:-]+\] )?(?:vet: )?[\w./\\@+-]+\.\w+:\d+:\d+: (?!warning|note)"),
+)
+_PASSED = (
+    ("ok", r"^(?:\[[\w:-]+\] )?ok\s|test result: ok"),
+    ("PASS", r"^(?:\[[\w:-]+\])?\s*(?:--- )?PASS\b"),
+    (" pass", r"\b[1-9]\d* pass(?:ed|ing)?\b|All checks passed|ℹ pass [1-9]"),
+    ("0 ", r"\b0 (?:issues|errors|failures)\b|Failed: 0"),
+    ("no ", r"no (?:issues found|offenses detected)"),
+    ("OK", r"^OK\b"),
+    ("No fixes", r"Checked \d+ files?"),
+)
+_FILE = r"(?P<file>[\w./\\@+-]{1,300})"
+_TASK = r"^(?:\[[\w:-]+\] )?"
+_GO = rf"{_TASK}(?:vet: )?{_FILE}:\d+:\d+: "
+_TYPESCRIPT = rf"(?:^|\s){_FILE}(?:\(\d+,\d+\):|:\d+:\d+ -)"  # TS1xxx are slips of syntax
+_BUNDLES = "gosec|revive|staticcheck|gocritic|govet|modernize"
+_GO_UNFINISHED = "undefined|cannot use|not enough|too many|unknown field|.* undefined"
+_DIAGNOSTICS: tuple[tuple[FindingKind, str, str, str], ...] = (
+    # The kind, the clue, the pattern, and the signature with the pattern's groups in it.
+    ("lint", ".go:", rf"{_TASK}{_FILE}:\d+.*\((?:gofmt|gofumpt|goimports|gci|golines)\)$", FORMATTING),
+    ("lint", ".go:", rf"{_GO}(?P<rule>[\w-]{{3,40}}): .* \((?P<tool>{_BUNDLES})\)$", "{tool} {rule}"),
+    ("lint", ".go:", rf"{_TASK}{_FILE}:\d+(?::\d+)?: .* \((?!typecheck)(?P<tool>[a-z][a-z\d]{{2,30}})\)$", "{tool}"),
+    ("lint", "  error  ", r"^\s*\d+:\d+ +error  .*  (?P<rule>[\w@/-]{3,80})$", "{rule}"),
+    ("lint", " lint/", rf"^{_FILE}(?::\d+:\d+)? lint/\w+/(?P<rule>\w{{3,60}})", "{rule}"),
+    ("lint", "━", rf"^{_FILE}(?::\d+:\d+)? (?:assist/source/)?organizeImports", "organizeImports"),
+    ("lint", " format ━", rf"^{_FILE} format ━", FORMATTING),
+    ("lint", "ould reformat", rf"^[Ww]ould reformat:? {_FILE}", FORMATTING),
+    ("lint", "Code style issues", r"^\[warn\] Code style issues", FORMATTING),
+    ("lint", "Diff in ", rf"^Diff in {_FILE}", FORMATTING),
+    ("lint", ".py", rf"^{_FILE}:\d+:\d+: (?P<rule>[A-Z]{{1,5}}\d{{3,4}}):? ", "{rule}"),
+    ("lint", "--> ", rf"^(?!TS)(?P<rule>[A-Z]{{1,5}}\d{{3,4}}) .*\n *--> {_FILE}", "{rule}"),
+    ("lint", "rust-clippy", r"index\.html#(?P<rule>\w{3,60})", "clippy::{rule}"),
+    ("lint", ".rb:", rf"^{_FILE}:\d+:\d+: [CWEF]: (?:\[Correctable\] )?(?P<rule>\w+/\w{{3,60}}):", "{rule}"),
+    ("lint", "SC", r"(?:\^ |\[)(?P<rule>SC\d{4})\b", "{rule}"),
+    ("lint", " MD0", rf"^{_FILE}:\d+(?::\d+)? (?:error )?(?P<rule>MD\d{{3}})/", "{rule}"),
+    ("type-error", "error TS", rf"{_TYPESCRIPT} error (?P<rule>TS(?!1\d{{3}}:)\d{{4,5}})", "{rule}"),
+    ("type-error", ": error: ", rf"^{_FILE}:\d+(?::\d+)?: error: .*  ?\[(?P<rule>[a-z-]{{3,40}})\]$", "mypy {rule}"),
+    ("type-error", "(report", r"\((?P<rule>report[A-Z]\w{3,60})\)$", "{rule}"),
+    ("type-error", "error[", r"^error\[(?P<rule>E\d{4}|[a-z-]{3,40})\]", "{rule}"),
+    ("type-error", ": error CS", r": error (?P<rule>CS\d{4})", "{rule}"),
+    ("type-error", "imported and not used", _GO, "unused import"),
+    ("type-error", "declared and not used", _GO, "unused variable"),
+    ("type-error", "redeclared in this block", _GO, "redeclared name"),
+    ("type-error", "import cycle not allowed", "import cycle not allowed", "import cycle"),
+    ("type-error", "cannot use ", rf"{_GO}cannot use .* as \*?(?P<type>\w{{1,30}}\.\w{{1,40}}) value", "not a {type}"),
+    ("type-error", ".go:", rf"{_GO}(?:{_GO_UNFINISHED})", UNFINISHED),
+    ("test", "--- FAIL: ", r"--- FAIL: (?P<name>\w{1,120})", "{name}"),
+    ("test", "FAILED ", rf"^FAILED {_FILE}::(?:\w+::)?(?P<name>\w{{1,120}})", "{name}"),
+    ("test", "FAIL: ", r"^FAIL: (?P<name>test\w{1,120}) \(", "{name}"),
+    ("test", "... FAILED", r"^test (?:\w+::)*(?P<name>\w{1,120}) \.\.\. FAILED", "{name}"),
+    ("test", "FAIL ", r"^\s*FAIL +(?P<file>[\w./\\@+-]{1,200}\.[cm]?[jt]sx?)\b", "{file}"),
+    ("test", "rspec ./", rf"^rspec \./{_FILE}", "{file}"),
+)  # fmt: skip
+
+
+def plain(output: str) -> str:
+    """Without colours or carriage returns."""
+    return (_ESCAPE_CODES.sub("", output) if "\x1b" in output else output).replace("\r", "")
+
+
+def matches(output: str, clue: str, pattern: str) -> Iterator[re.Match[str]]:
+    """The pattern's matches on the lines that hold the clue. A pattern with a line break also sees the line before."""
+    lines = _lines_with(output, clue, with_previous=r"\n" in pattern)
+    return filter(None, map(_compiled(pattern).search, islice(lines, _MAX_LINES)))
+
+
+def verdict(output: str) -> Outcome:
+    """What a check's output says of it, for when its exit code is lost."""
+    if any(any(matches(output, *sign)) for sign in _FAILED):
+        return "failed"
+    return "ok" if any(any(matches(output, *sign)) for sign in _PASSED) else "unknown"
+
+
+def diagnostics(output: str) -> list[Fault]:
+    """The lint rules, type errors and tests that failed, each once."""
+    faults: dict[tuple[str, str], Fault] = {}
+    explained: set[str] = set()
+    for kind, clue, pattern, template in _DIAGNOSTICS:
+        for found in matches(output, clue, pattern) if clue in output else ():
+            if found.string not in explained:
+                explained.add(found.string)
+                groups = found.groupdict()
+                signature, file = template.format_map(groups), groups.get("file", "").replace("\\", "/")
+                faults.setdefault((kind, signature), Fault(kind, signature, found.string, file.removeprefix("./")))
+    return list(faults.values())
+
+
+def _lines_with(output: str, clue: str, *, with_previous: bool) -> Iterator[str]:
+    at = output.find(clue)
+    while at >= 0:
+        start, end = output.rfind("\n", 0, at) + 1, output.find("\n", at)
+        end = len(output) if end < 0 else end
+        start = output.rfind("\n", 0, max(0, start - 1)) + 1 if with_previous else start
+        line = output[start:end].rstrip()
+        # The middle of a long line is a message, and its ends name the file and the rule. A cut word may be a secret.
+        yield line if len(line) <= _MAX_LINE else f"{line[:300].rpartition(' ')[0]} … {line[-200:].partition(' ')[2]}"
+        at = output.find(clue, end)

@@ -1,0 +1,121 @@
+"""Lint rules, type errors and tests that fail and are repaired."""
+
+import posixpath
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from outrider.engine.lessons.incidents import Incident, Lesson
+from outrider.engine.lessons.knowledge import knowledge
+from outrider.engine.lessons.output import FORMATTING, UNFINISHED, Fault
+from outrider.engine.lessons.steps import Run, Step, is_inside
+from outrider.engine.lessons.wording import command_name, is_plain
+from outrider.engine.paths import classify_path
+
+__all__ = ["repairs"]
+
+_FAMILIES = {"lint": ("lint", "all"), "type-error": ("type", "build", "all", "test", "lint"), "test": ("test", "all")}
+_MAX_COSTS = {"lint": 8, "type-error": 2, "test": 4}
+"""The calls up to the next run also hold other work."""
+_MAX_TESTS = 3
+"""When more fail at once, the code is broken as a whole and none of them is the lesson."""
+_MAX_OPEN_CALLS = 200
+
+
+@dataclass
+class _Open:
+    fault: Fault
+    step: Step
+    since: int
+    shared_by: int
+    """How many faults the same run named."""
+    changes: list[Step] = field(default_factory=list)
+
+
+def repairs(thread: Sequence[Step]) -> Iterator[Incident]:
+    """Each fault from its first report to the run that no longer shows it."""
+    pending: dict[str, _Open] = {}
+    edited: set[str] = set()
+    """The base names of files, and the names of tests."""
+    is_writing_tests = False
+    calls = [step for step in thread if step.is_call]
+    for at, step in enumerate(calls):
+        if step.changed_files:
+            edited.update(map(posixpath.basename, step.event.paths), step.defines)
+            is_writing_tests |= _writes_tests(step)
+            for entry in pending.values():
+                entry.changes.append(step)
+        if not (step.runs or step.faults):
+            continue
+        faults = {fault.signature: fault for fault in step.faults if fault.kind in _FAMILIES}
+        for signature, entry in list(pending.items()):
+            if signature not in faults and _clears(step, entry):
+                del pending[signature]
+                if entry.changes and not (entry.fault.kind == "test" and any(map(_writes_tests, entry.changes))):
+                    yield _incident(entry, at - entry.since, step)
+            elif at - entry.since > _MAX_OPEN_CALLS:
+                del pending[signature]
+        is_test_work = is_writing_tests or sum(fault.kind == "test" for fault in faults.values()) > _MAX_TESTS
+        for signature, fault in faults.items() if UNFINISHED not in faults else ():
+            is_own = not edited.isdisjoint((signature, posixpath.basename(fault.subject)))
+            if all(map(is_plain, signature.split())) and not (fault.kind == "test" and (is_test_work or is_own)):
+                pending.setdefault(signature, _Open(fault, step, at, len(faults)))
+        is_writing_tests &= not (step.outcome == "ok" and any(run.family == "test" for run in step.runs))
+    for entry in pending.values():
+        if entry.fault.kind != "test" and posixpath.basename(entry.fault.subject) in edited:
+            yield _incident(entry, 1, None)
+
+
+def _writes_tests(step: Step) -> bool:
+    """Snapshots and fixtures do not count: forgetting to update them is a mistake."""
+    names = map(posixpath.basename, step.event.paths)
+    return bool(step.defines) or any(classify_path(name).is_test and not name.endswith(".snap") for name in names)
+
+
+def _clears(step: Step, entry: _Open) -> bool:
+    """Whether this run would have shown the fault, had it still been there."""
+    before = _reporter(entry.step, entry.fault)
+    if not any(run.family in _FAMILIES[entry.fault.kind] or (before and run == before) for run in step.runs):
+        return False
+    if entry.fault.kind == "test" or step.outcome == "ok":
+        return step.outcome == "ok"
+    if step.outcome == "failed":
+        return any(fault.kind in (entry.fault.kind, "test") for fault in step.faults)
+    return step.event.outcome == "ok" and before in step.runs
+
+
+def _reporter(step: Step, fault: Fault) -> Run | None:
+    """The check of a chain that most likely named the fault."""
+    return next((run for family in _FAMILIES[fault.kind] for run in step.runs if run.family == family), None)
+
+
+def _incident(entry: _Open, calls: int, rerun: Step | None) -> Incident:
+    reporter = _reporter(entry.step, entry.fault) or (rerun and _reporter(rerun, entry.fault))
+    check = f"`{command_name(reporter.argv)}`" if reporter else "the check"
+    formatter = next((run for step in entry.changes for run in step.runs if run.family == "format"), None)
+    files = list(dict.fromkeys(path for step in entry.changes for path in step.event.paths if is_inside(path)))
+    worked = ""
+    if rerun:
+        change = f"edited {', '.join(files[:2])}" if files else f"ran {entry.changes[0].event.text}"
+        worked = f"{change}, and {check} no longer reported it"
+    cost = min(calls, _MAX_COSTS[entry.fault.kind]) / entry.shared_by
+    return Incident(entry.fault, entry.step, cost, _lesson(entry.fault, check, formatter), worked)
+
+
+def _lesson(fault: Fault, check: str, formatter: Run | None) -> Lesson:
+    name, advice = fault.signature, knowledge().advice
+    if name == FORMATTING:
+        command = f"`{command_name(formatter.argv)}`" if formatter else "the formatter"
+        rule = f"Run {command} after editing and before {check}, which fails on unformatted code."
+        return Lesson(rule, "hook", (command.strip("`").removeprefix("the "), "before"), is_vague=not formatter)
+    if fault.kind == "test":
+        rule = (
+            f"`{name}` keeps breaking on changes elsewhere: read it before changing what it covers, and run it early."
+        )
+        return Lesson(rule, terms=(name,))
+    if name.startswith("not a "):
+        wanted = name.removeprefix("not a ")
+        return Lesson(f"`{wanted}` is a type of its own: convert to it, in tests too.", terms=(wanted,))
+    terms = (name.split()[-1] if fault.kind == "lint" else name.removeprefix("mypy "),)
+    if known := advice.get(name) or advice.get(name.split()[0]):
+        return Lesson(f"{known} ({name}, reported by {check}).", terms=terms)
+    return Lesson(f"New code keeps failing `{name}`: follow that rule, and run {check} after each change.", terms=terms)

@@ -1,0 +1,54 @@
+"""Making words from a log fit for a rule, which will be committed and read by an agent."""
+
+import re
+from collections.abc import Sequence
+from itertools import takewhile
+
+from outrider.engine.learning.checks import launched
+from outrider.engine.redaction import REDACTED, redact
+from outrider.engine.shell import program_name
+from outrider.engine.text import printable, shorten, squeeze
+
+__all__ = ["HIDDEN", "command_name", "excerpt", "is_plain", "safe_command", "safe_sentence"]
+
+HIDDEN = "…"
+_PLAIN = re.compile(r"[\w@%+=:,./*-]{1,120}")
+_PRIVATE = re.compile(
+    rf"{re.escape(REDACTED)}|REDACTED|~[/\\]|^~$|\w@[\w-]+\.\w"
+    r"|(?<![A-Za-z\d])(?=[A-Za-z]*+\d++[A-Za-z]++\d++[A-Za-z]++\d)[A-Za-z\d]{16}"  # what a generator made
+)
+_SUBCOMMAND = re.compile(r"[a-z][a-z\d:_-]{0,30}")
+_EXCERPT_LENGTH = 240
+
+
+def is_plain(word: str) -> bool:
+    """Whether a word of a command can stand in a rule as it is."""
+    return bool(_PLAIN.fullmatch(word)) and not _PRIVATE.search(word) and redact(word) == word
+
+
+def safe_command(argv: Sequence[str]) -> str:
+    """A command line, with `…` for whatever is not plain."""
+    line = redact(" ".join(word if is_plain(word) else HIDDEN for word in argv))
+    return line.replace(REDACTED, HIDDEN)
+
+
+def safe_sentence(text: str) -> str:
+    """A person's words on one line, with nothing private, no HTML and no `@file`, which some agents import."""
+    words = (HIDDEN if _PRIVATE.search(word) else word for word in squeeze(printable(redact(text))).split())
+    line = " ".join(f"`{word}`" if re.search(r"^@|<", word) and "`" not in word else word for word in words)
+    return re.sub(r"(?<=<!)-{2,}|(?<!-)-{2,}+(?=>)", "-", line)
+
+
+def command_name(argv: Sequence[str]) -> str:
+    """A command without its options and operands: `uv run pytest`, `gh pr diff`."""
+    program, *arguments = launched(argv)
+    launcher = argv[: len(argv) - len(arguments) - 1]
+    name = program if is_plain(program) and not program.startswith("/") else program_name(program)
+    words = [*launcher, name, *takewhile(_SUBCOMMAND.fullmatch, arguments[:2])]
+    script = argv[len(words) : len(words) + 1] if words[-1] == "run" and name in ("go", "deno", "bun") else ()
+    return safe_command([*words, *script])
+
+
+def excerpt(text: str) -> str:
+    """Evidence for the local report: redacted, then cut to one line."""
+    return shorten(redact(text), _EXCERPT_LENGTH)
