@@ -32,7 +32,7 @@ LANGUAGES = {
         Language("bash", "sh bash", "tree_sitter_bash", "bash"),
         Language("c", "c", "tree_sitter_c", "c"),
         # A `.h` file may hold either language, and the C++ grammar reads both.
-        Language("cpp", "h cc cpp cxx c++ hh hpp hxx h++ ipp", "tree_sitter_cpp", "c cpp"),
+        Language("cpp", "h cc cpp cxx c++ hh hpp hxx h++ ipp", "tree_sitter_cpp", "cpp c"),
         Language("csharp", "cs", "tree_sitter_c_sharp", "csharp"),
         Language("go", "go", "tree_sitter_go", "go"),
         Language("java", "java", "tree_sitter_java", "java"),

@@ -1,0 +1,43 @@
+"""`outrider map`."""
+
+import click
+
+from outrider.cli.common import json_option, print_json, print_text
+
+
+@click.command("map")
+@click.argument("repo", default=".")
+@click.option("--rev", metavar="REV", help="Read this commit, and nothing newer, in place of the files on disk.")
+@click.option("--task", metavar="TEXT", help="Rank the files for this task. Its first line is its title.")
+@click.option("--task-file", metavar="FILE", help="Read the task from a file, or from standard input with -.")
+@click.option(
+    "--budget", metavar="CHARS", type=int, default=8000, show_default=True, help="The most that the outline may take."
+)
+@click.option("--limit", metavar="N", type=int, default=20, show_default=True, help="Files to list; 0 lists all.")
+@json_option
+def command(
+    repo: str, rev: str | None, task: str | None, task_file: str | None, budget: int, limit: int, as_json: bool
+) -> None:
+    """Outline a repository, and rank its files for a task.
+
+    REPO is a folder, with or without git, or a bare repository. With a task, the outline shows the files that its fix
+    is likely to touch, their matching symbols and their tests. With none, it is an overview.
+
+    \b
+    Example:
+      outrider map --task "Dates in the CSV export lose their time zone"
+    """
+    if task is not None and task_file is not None:
+        raise click.UsageError("give --task or --task-file, not both")
+    from outrider.report.map import describe_map
+    from outrider.report.terminal import progress_bar
+    from outrider.sources.files import read_text
+    from outrider.workflows.map import map_repository
+
+    text = task if task_file is None else read_text(task_file)
+    with progress_bar() as progress:
+        result = map_repository(repo, rev=rev, task=text, budget=budget, limit=limit, progress=progress)
+    if as_json:
+        print_json(result)
+    else:
+        print_text(describe_map(result))

@@ -1,0 +1,154 @@
+"""The files of a commit, a work tree or a plain folder, each known by the id that git gives its content."""
+
+import hashlib
+import os
+import stat
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from functools import cache
+from threading import Thread
+from typing import IO, Protocol
+
+from outrider.engine.repomap.outline import MAX_FILE_BYTES, OVERSIZED, UNSUPPORTED
+from outrider.errors import SourceError
+from outrider.sources.folders import walk_unignored
+from outrider.sources.git import Git
+from outrider.sources.progress import Progress
+from outrider.sources.trees import FolderTree
+
+__all__ = ["CommitSnapshot", "FolderSnapshot", "Snapshot", "Stamps"]
+
+Stamps = dict[bytes, str]
+"""Blob ids by a file's inode, size and times, which spare reading a file that has not changed."""
+
+_ABSENT = "absent from this clone"
+_SYMLINK = "symbolic link"
+_SUBMODULE = "submodule"
+_REASON_BY_MODE = {"120000": _SYMLINK, "160000": _SUBMODULE}
+# A second edit within the tick of a coarse clock would leave the stamp as it was.
+_SETTLED_NANOSECONDS = 2 * 10**9
+
+
+class Snapshot(Protocol):
+    blobs: dict[str, str]
+    """The blob id of each wanted file, in order of path."""
+    skipped: dict[str, str]
+    """The reason for each other file, and for each that `read` could not give."""
+
+    def read(self, paths: Iterable[str]) -> Iterator[tuple[str, bytes]]:
+        """The content of those of these files that can be read."""
+
+
+class CommitSnapshot:
+    """The files at and below `git.root` in one commit."""
+
+    def __init__(self, git: Git, commit: str, wanted: Callable[[str], bool]) -> None:
+        self._git = git
+        self.blobs: dict[str, str] = {}
+        self.skipped: dict[str, str] = {}
+        # In a partial clone, asking for an absent blob ends the command, so they are listed beforehand.
+        absent = set(git.text("rev-list", "--objects", "--missing=print", "--quiet", f"{commit}^{{tree}}").split())
+        for row in os.fsdecode(git.run("ls-tree", "-r", "-z", commit)).split("\0")[:-1]:
+            mode, _, rest = row.split(" ", 2)
+            blob, _, path = rest.partition("\t")
+            if mode in _REASON_BY_MODE or not wanted(path):
+                self.skipped[path] = _REASON_BY_MODE.get(mode, UNSUPPORTED)
+            elif f"?{blob}" in absent:
+                self.skipped[path] = _ABSENT
+            else:
+                self.blobs[path] = blob
+
+    def read(self, paths: Iterable[str]) -> Iterator[tuple[str, bytes]]:
+        if not (paths := list(paths)):
+            return
+        request = "".join(f"{self.blobs[path]}\n" for path in paths).encode()
+        with self._git.start("cat-file", "--batch", "--buffer") as process:
+            assert process.stdin and process.stdout
+            Thread(target=_feed, args=(process.stdin, request), daemon=True).start()
+            for path in paths:
+                match process.stdout.readline().split():
+                    case [_, b"blob", size] if int(size) <= MAX_FILE_BYTES:
+                        data = process.stdout.read(int(size) + 1)
+                        if len(data) <= int(size):
+                            raise self._failure(path)
+                        yield path, data[:-1]
+                    case [_, b"blob", size]:
+                        for left in range(int(size) + 1, 0, -MAX_FILE_BYTES):
+                            process.stdout.read(min(left, MAX_FILE_BYTES))
+                        self.skipped[path] = OVERSIZED
+                    case [_, b"missing"]:
+                        self.skipped[path] = _ABSENT
+                    case _:
+                        raise self._failure(path)
+
+    def _failure(self, path: str) -> SourceError:
+        return SourceError(f"git cannot read {path} in {self._git.root}; `git fsck` may say why")
+
+
+def _feed(pipe: IO[bytes], request: bytes) -> None:
+    with suppress(OSError, ValueError), pipe:  # the reader may have stopped early
+        pipe.write(request)
+
+
+class FolderSnapshot:
+    """The files on disk, tracked or not, that no `.gitignore` excludes. `stamps` is the next run's `known`."""
+
+    def __init__(
+        self, tree: FolderTree, git: Git | None, wanted: Callable[[str], bool], known: Stamps, progress: Progress
+    ) -> None:
+        self._root = os.path.join(tree.root, "")
+        self.blobs: dict[str, str] = {}
+        self.skipped: dict[str, str] = {}
+        self.stamps: Stamps = {}
+        listing = self._list(git) if git else walk_unignored(tree, self.skipped)
+        is_real = cache(lambda folder: tree.locate(folder) == tree.root / folder)
+        settled = time.time_ns() - _SETTLED_NANOSECONDS
+        for done, path in enumerate(sorted(listing, key=os.fsencode)):
+            if done % 1000 == 0:
+                progress("Listing files", done, len(listing))
+            try:
+                facts = os.lstat(self._root + path)
+                if stat.S_ISLNK(facts.st_mode) or not is_real(path.rpartition("/")[0]):
+                    self.skipped[path] = _SYMLINK
+                elif stat.S_ISDIR(facts.st_mode):
+                    self.skipped[path] = _SUBMODULE
+                elif not stat.S_ISREG(facts.st_mode) or not wanted(path):
+                    self.skipped[path] = UNSUPPORTED
+                elif facts.st_size > MAX_FILE_BYTES:
+                    self.skipped[path] = OVERSIZED
+                else:
+                    stamp = b"%d %d %d %d" % (facts.st_ino, facts.st_size, facts.st_mtime_ns, facts.st_ctime_ns)
+                    self.blobs[path] = known.get(stamp) or _blob_id(self._content(path))
+                    if facts.st_ino and facts.st_ctime_ns < settled and facts.st_mtime_ns < settled:
+                        self.stamps[stamp] = self.blobs[path]
+            except (FileNotFoundError, NotADirectoryError):
+                continue  # deleted, and not yet committed
+            except OSError as error:
+                self.skipped[path] = f"unreadable: {error.strerror}"
+
+    def read(self, paths: Iterable[str]) -> Iterator[tuple[str, bytes]]:
+        for path in paths:
+            try:
+                data = self._content(path)
+            except OSError as error:
+                self.skipped[path] = f"unreadable: {error.strerror}"
+                continue
+            if _blob_id(data) == self.blobs[path]:
+                yield path, data
+            else:
+                self.skipped[path] = "changed while it was being read"
+
+    def _list(self, git: Git) -> set[str]:
+        rows = os.fsdecode(git.run("ls-files", "-z", "-t", "--cached", "--others", "--exclude-standard")).split("\0")
+        sparse = (row[2:] for row in rows if row.startswith("S "))
+        self.skipped |= {path: _ABSENT for path in sparse if not os.path.lexists(self._root + path)}
+        return {row[2:].removesuffix("/") for row in rows if row}
+
+    def _content(self, path: str) -> bytes:
+        with open(self._root + path, "rb", buffering=0) as stream:
+            return stream.read()
+
+
+def _blob_id(data: bytes) -> str:
+    return hashlib.sha1(b"blob %d\0%b" % (len(data), data), usedforsecurity=False).hexdigest()

@@ -1,0 +1,38 @@
+"""The code index: whatever was worked out from a blob or a commit, by its id, for all repositories alike."""
+
+import sqlite3
+from collections.abc import Mapping, Sequence
+from zlib import crc32
+
+from outrider import __version__
+from outrider.store.cache import use_cache
+
+__all__ = ["load", "save"]
+
+# Another format makes another schema, and so an empty index. Raise it when digests, symbols or terms change.
+_FORMAT = 1
+_SCHEMA = f"""/* {__version__} {_FORMAT} */
+    CREATE TABLE entries (key TEXT NOT NULL UNIQUE, checksum INTEGER NOT NULL, value BLOB NOT NULL)"""
+_NAME = "code-index"
+_CAPACITY_BYTES = 2 * 2**30
+
+
+def load(keys: Sequence[str]) -> dict[str, bytes]:
+    """The intact values that the index has for these keys, of which there may be a few thousand."""
+    query = f"SELECT key, checksum, CAST(value AS BLOB) FROM entries WHERE key IN ({','.join('?' * len(keys))})"
+    rows = use_cache(_NAME, _SCHEMA, lambda index: index.execute(query, keys).fetchall())
+    return {key: value for key, checksum, value in rows if crc32(value or b"") == checksum}
+
+
+def save(values: Mapping[str, bytes]) -> None:
+    """Store all of the values or none. A full index drops its oldest quarter."""
+
+    def write(index: sqlite3.Connection) -> None:
+        rows = ((key, crc32(value), value) for key, value in values.items())
+        index.executemany("INSERT OR REPLACE INTO entries VALUES (?, ?, ?)", rows)
+        size = "SELECT (page_count - freelist_count) * page_size FROM pragma_page_count, pragma_freelist_count"
+        if index.execute(f"{size}, pragma_page_size").fetchone()[0] > _CAPACITY_BYTES:
+            index.execute("DELETE FROM entries WHERE rowid <= (SELECT (3 * min(rowid) + max(rowid)) / 4 FROM entries)")
+
+    if values:
+        use_cache(_NAME, _SCHEMA, write)

@@ -1,0 +1,148 @@
+"""A repository's code as the map needs it, worked out once for each blob and then taken from the index."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+
+from msgspec import msgpack
+from msgspec.structs import replace
+
+from outrider.engine.repomap.digest import Digest, digest_texts
+from outrider.engine.repomap.history import COMMITS, History, summarise_history
+from outrider.engine.repomap.outline import BINARY, Entry, SourceFile, build_repo_map, is_binary
+from outrider.engine.repomap.roles import is_code
+from outrider.sources.files import StrPath, decode
+from outrider.sources.git import Git
+from outrider.sources.history import is_shallow, read_history
+from outrider.sources.progress import Progress, no_progress
+from outrider.sources.snapshot import CommitSnapshot, FolderSnapshot, Snapshot, Stamps
+from outrider.sources.trees import FolderTree
+from outrider.store import code_index
+
+__all__ = ["CodeBase"]
+
+_BATCH_FILES = 1000
+_OUTLINE_BATCH_FILES = 50
+_BATCH_BYTES = 4 * 2**20
+# Below this many new files, starting other processes costs more than it saves.
+_FILES_FOR_WORKERS = 4000
+_MAX_WORKERS = 4
+
+
+class CodeBase:
+    """The code at and below a folder: that of a revision, or else what is on disk."""
+
+    def __init__(self, folder: StrPath, rev: str | None = None, progress: Progress = no_progress) -> None:
+        self._progress = progress
+        git = Git.open(folder) if rev is not None else Git.find(folder)
+        self._prefix = ""
+        if git and not git.bare:
+            self._prefix = os.path.relpath(Path(folder).resolve(), git.root)
+            git = Git(Path(folder).resolve())
+            if rev is None and self._prefix != "." and not git.attempt("check-ignore", "--quiet", ".").returncode:
+                git = None
+        self._git = git
+        self.snapshot: Snapshot
+        if git and (git.bare or rev is not None):
+            self.commit: str | None = git.commit("HEAD" if rev is None else rev)
+            self.snapshot = CommitSnapshot(git, self.commit, is_code)
+        else:
+            self.commit = git.find_commit("HEAD") if git else None
+            self.snapshot = self._read_folder(FolderTree(folder))
+
+    def counts(self) -> Iterator[tuple[str, bytes]]:
+        """Each readable file with the counts of its digest, in no set order."""
+        return self._digests(list(self.snapshot.blobs), "counts")
+
+    def sequences(self, paths: Sequence[str]) -> list[bytes]:
+        found = dict(self._digests(paths, "sequence"))
+        return [found.get(path, b"") for path in paths]
+
+    def outline(self, paths: Sequence[str]) -> Iterator[tuple[Entry, str]]:
+        """The entry and the text of each file, in order."""
+        for start in range(0, len(paths), _OUTLINE_BATCH_FILES):
+            self._progress("Outlining files", start, len(paths))
+            batch = paths[start : start + _OUTLINE_BATCH_FILES]
+            keys = {path: f"symbols {self.snapshot.blobs[path]}.{path.rpartition('.')[2]}" for path in batch}
+            texts, stored, fresh = dict(self._texts(batch)), code_index.load(list(keys.values())), {}
+            for path, key in keys.items():
+                if path not in texts:
+                    entry = Entry(path, skipped=self.snapshot.skipped[path])
+                elif key in stored:
+                    entry = replace(msgpack.decode(stored[key], type=Entry), path=path)
+                elif (entry := build_repo_map([SourceFile(path, texts[path])])[0]).skipped:
+                    self.snapshot.skipped[path] = entry.skipped
+                else:
+                    fresh[key] = msgpack.encode(replace(entry, path=""))
+                yield entry, texts.get(path, "")
+            code_index.save(fresh)
+
+    def history(self) -> History:
+        if self._git is None or self.commit is None:
+            return summarise_history([])
+        key = f"history {self.commit} {self._prefix!a}"
+        if stored := code_index.load([key]).get(key):
+            return msgpack.decode(stored, type=History)
+        history = summarise_history(read_history(self._git, self.commit, COMMITS))
+        if not is_shallow(self._git):  # a deeper fetch would change it
+            code_index.save({key: msgpack.encode(history)})
+        return history
+
+    def _texts(self, paths: Iterable[str]) -> Iterator[tuple[str, str]]:
+        for path, data in self.snapshot.read(paths):
+            if is_binary(text := decode(data)):
+                self.snapshot.skipped[path] = BINARY
+            else:
+                yield path, text
+
+    def _read_folder(self, tree: FolderTree) -> FolderSnapshot:
+        key = f"stamps {os.fspath(tree.root)!a}"
+        stored = code_index.load([key]).get(key)
+        known = msgpack.decode(stored, type=Stamps) if stored else {}
+        snapshot = FolderSnapshot(tree, self._git, is_code, known, self._progress)
+        if snapshot.stamps != known:
+            code_index.save({key: msgpack.encode(snapshot.stamps)})
+        return snapshot
+
+    def _digests(self, paths: Sequence[str], part: str) -> Iterator[tuple[str, bytes]]:
+        blobs, new = self.snapshot.blobs, []
+        for start in range(0, len(paths), _BATCH_FILES):
+            self._progress("Reading the index", start, len(paths))
+            keys = {path: f"{part} {blobs[path]}" for path in paths[start : start + _BATCH_FILES]}
+            stored = code_index.load(list(keys.values()))
+            yield from ((path, stored[key]) for path, key in keys.items() if key in stored)
+            new += [path for path, key in keys.items() if key not in stored]
+        done = 0
+        for digests in _map_batches(_batches(self._texts(new)), parallel=len(new) >= _FILES_FOR_WORKERS):
+            parts = ((blobs[path], digest._asdict()) for path, digest in digests.items())
+            code_index.save({f"{name} {blob}": value for blob, values in parts for name, value in values.items()})
+            yield from ((path, getattr(digest, part)) for path, digest in digests.items())
+            done += len(digests)
+            self._progress("Indexing files", done, len(new))
+
+
+def _batches(files: Iterable[tuple[str, str]]) -> Iterator[dict[str, str]]:
+    batch, size = {}, 0
+    for path, text in files:
+        batch[path] = text
+        size += len(text)
+        if size >= _BATCH_BYTES or len(batch) >= _BATCH_FILES:
+            yield batch
+            batch, size = {}, 0
+    yield batch
+
+
+def _map_batches(batches: Iterator[dict[str, str]], *, parallel: bool) -> Iterator[dict[str, Digest]]:
+    if not parallel:
+        yield from map(digest_texts, batches)
+        return
+    # Unlike multiprocessing, loky neither forks a process that has threads nor runs the caller's script again.
+    import loky
+
+    workers = min(loky.cpu_count(), _MAX_WORKERS)
+    with loky.ProcessPoolExecutor(workers) as pool:
+        pending = [pool.submit(digest_texts, batch) for batch in islice(batches, 2 * workers)]
+        while pending:
+            yield pending.pop(0).result()
+            pending += [pool.submit(digest_texts, batch) for batch in islice(batches, 1)]
