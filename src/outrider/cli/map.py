@@ -13,7 +13,7 @@ from outrider.cli.common import json_option, print_json, print_text
 @click.option(
     "--budget", metavar="CHARS", type=int, default=8000, show_default=True, help="The most that the outline may take."
 )
-@click.option("--limit", metavar="N", type=int, default=20, show_default=True, help="Files to list; 0 lists all.")
+@click.option("--limit", metavar="N", type=int, default=20, show_default=True, help="How many files to list.")
 @json_option
 def command(
     repo: str, rev: str | None, task: str | None, task_file: str | None, budget: int, limit: int, as_json: bool
@@ -30,7 +30,7 @@ def command(
     if task is not None and task_file is not None:
         raise click.UsageError("give --task or --task-file, not both")
     from outrider.report.map import describe_map
-    from outrider.report.terminal import progress_bar
+    from outrider.report.progress import progress_bar
     from outrider.sources.files import read_text
     from outrider.workflows.map import map_repository
 

@@ -1,10 +1,11 @@
 """Which files the recent commits changed."""
 
 import os
+from zlib import crc32
 
 from outrider.sources.git import Git
 
-__all__ = ["is_shallow", "read_history"]
+__all__ = ["identify_history", "read_history"]
 
 
 def read_history(git: Git, commit: str, limit: int) -> list[tuple[str, list[str]]]:
@@ -19,5 +20,7 @@ def read_history(git: Git, commit: str, limit: int) -> list[tuple[str, list[str]
     return [(subject, [*filter(None, paths.removeprefix("\n").split("\0"))]) for subject, _, paths in records]
 
 
-def is_shallow(git: Git) -> bool:
-    return git.text("rev-parse", "--is-shallow-repository") == "true"
+def identify_history(git: Git, commit: str) -> str:
+    """A key that stays the same as long as the commit's history does. Only deepening a shallow clone changes it."""
+    edge = git.root / os.fsdecode(git.run("rev-parse", "--git-path", "shallow")).removesuffix("\n")
+    return f"{commit} {crc32(edge.read_bytes()) if edge.is_file() else 0} {os.fspath(git.root)!a}"

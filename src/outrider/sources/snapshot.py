@@ -4,20 +4,25 @@ import hashlib
 import os
 import stat
 import time
-from collections.abc import Callable, Iterable, Iterator
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cache
+from pathlib import Path
 from threading import Thread
-from typing import IO, Protocol
+from typing import IO
 
 from outrider.engine.repomap.outline import MAX_FILE_BYTES, OVERSIZED, UNSUPPORTED
+from outrider.engine.repomap.roles import is_code
 from outrider.errors import SourceError
+from outrider.sources.files import StrPath
 from outrider.sources.folders import walk_unignored
 from outrider.sources.git import Git
+from outrider.sources.history import identify_history, read_history
 from outrider.sources.progress import Progress
 from outrider.sources.trees import FolderTree
 
-__all__ = ["CommitSnapshot", "FolderSnapshot", "Snapshot", "Stamps"]
+__all__ = ["Snapshot", "Stamps", "open_snapshot"]
 
 Stamps = dict[bytes, str]
 """Blob ids by a file's inode, size and times, which spare reading a file that has not changed."""
@@ -30,29 +35,49 @@ _REASON_BY_MODE = {"120000": _SYMLINK, "160000": _SUBMODULE}
 _SETTLED_NANOSECONDS = 2 * 10**9
 
 
-class Snapshot(Protocol):
-    blobs: dict[str, str]
-    """The blob id of each wanted file, in order of path."""
-    skipped: dict[str, str]
-    """The reason for each other file, and for each that `read` could not give."""
+def open_snapshot(folder: StrPath, rev: str | None, known: Stamps, progress: Progress) -> "Snapshot":
+    """The code at and below a folder: that of a revision, or else what is on disk, or else a bare repository's HEAD."""
+    git = Git.find(folder) if rev is None else Git.open(folder)
+    real = Path(folder).resolve()
+    if git and not git.bare and git.root != real:
+        git = Git(real)
+        if rev is None and git.attempt("check-ignore", "--quiet", ".").returncode == 0:
+            git = None  # the repository around it knows nothing of it
+    if git and (git.bare or rev is not None):
+        return _CommitSnapshot(git, git.commit("HEAD" if rev is None else rev))
+    return _FolderSnapshot(FolderTree(real), git, known, progress)
 
+
+class Snapshot(ABC):
+    def __init__(self, git: Git | None, commit: str | None) -> None:
+        self._git, self._commit = git, commit
+        self.blobs: dict[str, str] = {}
+        """The blob id of each file of code."""
+        self.skipped: dict[str, str] = {}
+        """The reason for each other file, and for each that `read` could not give."""
+        self.stamps: Stamps = {}
+        """What the next snapshot of this folder may take as known."""
+        self.history_key = identify_history(git, commit) if git and commit else ""
+
+    def log(self, limit: int) -> list[tuple[str, list[str]]]:
+        return read_history(self._git, self._commit, limit) if self._git and self._commit else []
+
+    @abstractmethod
     def read(self, paths: Iterable[str]) -> Iterator[tuple[str, bytes]]:
         """The content of those of these files that can be read."""
 
 
-class CommitSnapshot:
-    """The files at and below `git.root` in one commit."""
+class _CommitSnapshot(Snapshot):
+    _git: Git
 
-    def __init__(self, git: Git, commit: str, wanted: Callable[[str], bool]) -> None:
-        self._git = git
-        self.blobs: dict[str, str] = {}
-        self.skipped: dict[str, str] = {}
+    def __init__(self, git: Git, commit: str) -> None:
+        super().__init__(git, commit)
         # In a partial clone, asking for an absent blob ends the command, so they are listed beforehand.
         absent = set(git.text("rev-list", "--objects", "--missing=print", "--quiet", f"{commit}^{{tree}}").split())
         for row in os.fsdecode(git.run("ls-tree", "-r", "-z", commit)).split("\0")[:-1]:
             mode, _, rest = row.split(" ", 2)
             blob, _, path = rest.partition("\t")
-            if mode in _REASON_BY_MODE or not wanted(path):
+            if mode in _REASON_BY_MODE or not is_code(path):
                 self.skipped[path] = _REASON_BY_MODE.get(mode, UNSUPPORTED)
             elif f"?{blob}" in absent:
                 self.skipped[path] = _ABSENT
@@ -91,20 +116,16 @@ def _feed(pipe: IO[bytes], request: bytes) -> None:
         pipe.write(request)
 
 
-class FolderSnapshot:
-    """The files on disk, tracked or not, that no `.gitignore` excludes. `stamps` is the next run's `known`."""
+class _FolderSnapshot(Snapshot):
+    """The files on disk, tracked or not, that no `.gitignore` excludes."""
 
-    def __init__(
-        self, tree: FolderTree, git: Git | None, wanted: Callable[[str], bool], known: Stamps, progress: Progress
-    ) -> None:
+    def __init__(self, tree: FolderTree, git: Git | None, known: Stamps, progress: Progress) -> None:
+        super().__init__(git, git.find_commit("HEAD") if git else None)
         self._root = os.path.join(tree.root, "")
-        self.blobs: dict[str, str] = {}
-        self.skipped: dict[str, str] = {}
-        self.stamps: Stamps = {}
         listing = self._list(git) if git else walk_unignored(tree, self.skipped)
         is_real = cache(lambda folder: tree.locate(folder) == tree.root / folder)
         settled = time.time_ns() - _SETTLED_NANOSECONDS
-        for done, path in enumerate(sorted(listing, key=os.fsencode)):
+        for done, path in enumerate(sorted(listing)):
             if done % 1000 == 0:
                 progress("Listing files", done, len(listing))
             try:
@@ -113,7 +134,7 @@ class FolderSnapshot:
                     self.skipped[path] = _SYMLINK
                 elif stat.S_ISDIR(facts.st_mode):
                     self.skipped[path] = _SUBMODULE
-                elif not stat.S_ISREG(facts.st_mode) or not wanted(path):
+                elif not stat.S_ISREG(facts.st_mode) or not is_code(path):
                     self.skipped[path] = UNSUPPORTED
                 elif facts.st_size > MAX_FILE_BYTES:
                     self.skipped[path] = OVERSIZED

@@ -1,49 +1,19 @@
 """What must the agent read?"""
 
-from collections.abc import Callable, Sequence
+import hashlib
+import os
 
-from msgspec.structs import replace
-
-from outrider.engine.records import Record
-from outrider.engine.repomap.corpus import Corpus
-from outrider.engine.repomap.focus import Relevance, TestFinder, describe_folders, prominence
-from outrider.engine.repomap.history import Changes
-from outrider.engine.repomap.outline import DEFAULT_BUDGET, UNSUPPORTED, Entry, Fitted, fit_outline
-from outrider.engine.repomap.ranking import OVERVIEW_WEIGHTS, TASK_WEIGHTS, Ranking, overview_signals, task_signals
-from outrider.engine.repomap.task import Task
-from outrider.engine.repomap.wording import Wording
-from outrider.engine.syntax import language_of
+from outrider.engine.repomap.outline import BINARY, DEFAULT_BUDGET, OVERSIZED
+from outrider.engine.repomap.result import RankedFile, RepoMap, SkippedFile
 from outrider.errors import InputError
 from outrider.sources.files import StrPath
 from outrider.sources.progress import Progress, no_progress
-from outrider.workflows._code_base import CodeBase
+from outrider.sources.snapshot import Snapshot, Stamps, open_snapshot
+from outrider.store import code_index
 
-__all__ = ["RankedFile", "RepoMap", "SkippedFile", "map_repository"]
+__all__ = ["RankedFile", "RepoMap", "SkippedFile", "map_repository", "take_snapshot"]
 
-# Only the files that the outline has room for are parsed: at first one for this many characters.
-_CHARACTERS_PER_FILE = 700
-_MIN_FILES_OUTLINED = 4
-
-
-class RankedFile(Record, frozen=True):
-    path: str
-    score: float
-    reasons: tuple[str, ...]
-    tests: tuple[str, ...]
-
-
-class SkippedFile(Record, frozen=True):
-    path: str
-    reason: str
-
-
-class RepoMap(Record, frozen=True):
-    files: tuple[RankedFile, ...]
-    """Best first."""
-    outline: str
-    truncated: bool
-    """The outline leaves out files or symbols."""
-    skipped: tuple[SkippedFile, ...]
+_MAX_LIMIT = 1000
 
 
 def map_repository(
@@ -55,58 +25,41 @@ def map_repository(
     limit: int = 20,
     progress: Progress = no_progress,
 ) -> RepoMap:
-    """Rank the code in a folder and outline the best files within `budget` characters.
+    """Rank the code in a folder, list the `limit` best files, and outline the best within `budget` characters.
 
     With a `task`, whose first line is its title, the best files are those that its fix is likely to touch. With none,
     they are those that a newcomer should read. `rev` reads a commit in place of the files on disk, and nothing newer.
-    `limit` is the number of files to list, or 0 for all.
     """
-    if min(budget, limit) < 0:
-        raise InputError("the budget and the limit cannot be negative")
+    if budget < 0:
+        raise InputError(f"the budget is {budget}; give a number of characters, 0 or more")
+    if not 1 <= limit <= _MAX_LIMIT:
+        raise InputError(f"the limit is {limit}; give a number of files from 1 to {_MAX_LIMIT}")
     if task is not None and not task.strip():
         raise InputError("the task is empty; describe it, or leave it out for an overview")
-    query = Task(task or "")
-    code = CodeBase(repo, rev, progress)
-    corpus = Corpus(code.snapshot.blobs, code.counts(), query.wanted_keys)
-    changes, wording = Changes(corpus, code.history()), Wording(corpus, query)
-    if wording.importance.any() or query.mentions():
-        ranking = Ranking(task_signals(corpus, changes, query, wording, code.sequences), TASK_WEIGHTS)
-        relevance, heading = Relevance(query, wording.importance), ""
-    else:
-        ranking = Ranking(overview_signals(corpus, changes), OVERVIEW_WEIGHTS)
-        relevance, heading = None, describe_folders(corpus.files, budget // 8)
+    snapshot = take_snapshot(repo, rev, progress)
+    question = snapshot.history_key, snapshot.blobs, snapshot.skipped, task, budget, limit
+    key = f"map {hashlib.sha256(ascii(question).encode()).hexdigest()}"
+    if known := code_index.get(key, RepoMap):
+        return known
 
-    finder = TestFinder(corpus, ranking.scores)
-    files = tuple(
-        RankedFile(corpus.files[i].path, float(ranking.scores[i]), tuple(ranking.reasons(i)), finder.tests_of(i))
-        for i in ranking.order[: limit or None]
-    )
-    paths = [corpus.files[index].path for index in ranking.order]
-    outline = _outline(
-        code, paths, budget - len(heading), relevance, lambda place: finder.tests_of(ranking.order[place])
-    )
-    skipped = {path: UNSUPPORTED for path in paths if not language_of(path)} | code.snapshot.skipped
-    return RepoMap(
-        files, heading + outline.text, outline.truncated, tuple(SkippedFile(*row) for row in sorted(skipped.items()))
-    )
+    # A map that was drawn before costs less than importing numpy does.
+    from outrider.engine.repomap.drawing import draw_map
+    from outrider.engine.repomap.task import Task
+    from outrider.workflows._indexed_code import IndexedCode
+
+    listed = set(snapshot.skipped)
+    result = draw_map(IndexedCode(snapshot, progress), Task(task or ""), budget, limit)
+    # Any other reason, such as a grammar that is not installed, may be gone by the next run.
+    if all(reason in (BINARY, OVERSIZED) for path, reason in snapshot.skipped.items() if path not in listed):
+        code_index.put(key, result)
+    return result
 
 
-def _outline(
-    code: CodeBase,
-    paths: Sequence[str],
-    budget: int,
-    relevance: Relevance | None,
-    tests: Callable[[int], tuple[str, ...]],
-) -> Fitted:
-    """Outline more and more of the paths, until the budget is spent."""
-    entries: list[Entry] = []
-    scores: list[list[float]] = []
-    count = max(budget // _CHARACTERS_PER_FILE, _MIN_FILES_OUTLINED)
-    while True:
-        for entry, text in code.outline(paths[len(entries) : count]):
-            scores.append(relevance.of(entry, text) if relevance else prominence(entry))
-            entries.append(replace(entry, tests=tests(len(entries)) if relevance else ()))
-        fitted = fit_outline(entries, budget, scores, len(paths) - len(entries))
-        if len(entries) == len(paths) or fitted.truncated:
-            return fitted
-        count *= 2
+def take_snapshot(repo: StrPath, rev: str | None = None, progress: Progress = no_progress) -> Snapshot:
+    """List the code, reading only the files that have changed since it was last listed."""
+    key = f"stamps {os.path.realpath(repo)!a}"
+    known = {} if rev is not None else code_index.get(key, Stamps) or {}
+    snapshot = open_snapshot(repo, rev, known, progress)
+    if snapshot.stamps != known:
+        code_index.put(key, snapshot.stamps)
+    return snapshot

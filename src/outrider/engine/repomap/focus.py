@@ -5,8 +5,6 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from itertools import accumulate
 
-import numpy as np
-
 from outrider.engine.repomap.corpus import Corpus, Floats
 from outrider.engine.repomap.digest import name_of
 from outrider.engine.repomap.outline import Entry
@@ -22,6 +20,7 @@ _BODY_WORDS = 24
 # A symbol matches if it scores this share of the best one in its file.
 _MATCHING_SHARE = 0.35
 _TYPE_KINDS = {"class", "enum", "interface", "struct", "trait"}
+_PUBLIC = ("export ", "pub ", "public ")
 _FOLDERS_SHOWN = 24
 
 
@@ -32,8 +31,11 @@ class TestFinder:
         self._corpus, self._scores = corpus, scores
         self._is_test = corpus.with_role("test") > 0
         self._by_name: defaultdict[str, list[int]] = defaultdict(list)
+        self._by_folder: defaultdict[str, list[int]] = defaultdict(list)
         for index, file in enumerate(corpus.files):
             self._by_name[file.name].append(index)
+            if file.role == "test":
+                self._by_folder[file.folder].append(index)
 
     def tests_of(self, index: int) -> tuple[str, ...]:
         files, imports = self._corpus.files, self._corpus.imports
@@ -47,14 +49,11 @@ class TestFinder:
             for nearness, test in sorted(named, reverse=True)[: 4 * _TESTS_SHOWN]
             if all(_nearness(files[test], rival) <= nearness for rival in rivals)
         ]
-        if not found and (imports.share_by_file[index] > 0.5 or files[index].extension == "go"):
-            if files[index].extension == "go":  # a package's tests import nothing of it
-                found = [
-                    test for test in np.flatnonzero(self._is_test).tolist() if files[test].folder == files[index].folder
-                ]
-            else:
-                importers = imports.importers[imports.names == imports.name_by_file[index]]
-                found = sorted(importers[self._is_test[importers]].tolist())
+        if not found and files[index].extension == "go":  # a package's tests import nothing of it
+            found = [*self._by_folder[files[index].folder]]
+        elif not found and imports.share_by_file[index] > 0.5:
+            importers = imports.importers[imports.names == imports.name_by_file[index]]
+            found = importers[self._is_test[importers]].tolist()
         found.sort(key=lambda test: (-self._scores[test], test))
         return tuple(files[test].path for test in found[:_TESTS_SHOWN])
 
@@ -94,7 +93,8 @@ class Relevance:
 
 def prominence(entry: Entry) -> list[float]:
     """For each symbol, with no task: above 0 if it is public. Types, long definitions and outer ones come first."""
-    exports = any(symbol.signature.startswith(("export ", "pub ")) for symbol in entry.symbols)
+    # Where some symbols say that they are public, the others at their depth are not.
+    declaring = {symbol.depth for symbol in entry.symbols if symbol.signature.startswith(_PUBLIC)}
     scores, hidden_below = [], math.inf
     for symbol in entry.symbols:
         private = (
@@ -102,12 +102,8 @@ def prominence(entry: Entry) -> list[float]:
             or symbol.name.startswith(("_", "#"))
             or symbol.signature.startswith("private ")
             or (entry.language == "go" and symbol.name[:1].islower())
-            or (
-                exports
-                and not symbol.depth
-                and symbol.kind != "impl"
-                and not symbol.signature.startswith(("export", "pub"))
-            )
+            or (entry.language == "c" and symbol.signature.startswith("static "))
+            or (symbol.depth in declaring and symbol.kind != "impl" and not symbol.signature.startswith(_PUBLIC))
         )
         if symbol.depth <= hidden_below:
             hidden_below = symbol.depth if private else math.inf
@@ -117,21 +113,23 @@ def prominence(entry: Entry) -> list[float]:
 
 
 def describe_folders(files: Sequence[CodePath], room: int) -> str:
-    """One line of at most `room` characters on where the code is. A folder that holds much of it is opened."""
+    """One line of at most `room` characters on where the source files are. A folder that holds much of it is opened."""
+    sources = [file for file in files if file.role == "source"]
+    tests = counted(sum(file.role == "test" for file in files), "test file")
     sizes = Counter[str]()
-    for folder, count in Counter(file.folder for file in files).items():
+    for folder, count in Counter(file.folder for file in sources).items():
         for prefix in accumulate(f"{name}/" for name in folder.split("/") if name):
             sizes[prefix] += count
     shown = [folder for folder in sizes if folder.count("/") == 1]
     for folder in sorted(sizes):
-        if folder in shown and sizes[folder] > 0.4 * len(files):
+        if folder in shown and sizes[folder] > 0.4 * len(sources):
             inner = [other for other in sizes if other.startswith(folder) and other.count("/") == folder.count("/") + 1]
             if 2 * sum(sizes[other] for other in inner) > sizes[folder]:
                 shown = [other for other in shown if other != folder] + inner
     shown.sort(key=lambda folder: (-sizes[folder], folder))
     for count in range(min(len(shown), _FOLDERS_SHOWN), 0, -1):
         listing = ", ".join([*(f"{folder} {sizes[folder]}" for folder in shown[:count]), *"…" * (count < len(shown))])
-        line = f"{counted(len(files), 'file')} of code: {printable(squeeze(listing))}\n"
+        line = f"{tests} and {counted(len(sources), 'source file')}: {printable(squeeze(listing))}\n"
         if len(line) <= room:
             return line
     return ""

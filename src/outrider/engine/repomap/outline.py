@@ -31,7 +31,8 @@ BINARY = "binary"
 OVERSIZED = f"larger than {MAX_FILE_BYTES // 2**20} MiB"
 UNSUPPORTED = "unsupported language"
 
-# A line's turn comes at (its place in its file) * (its file's place), later by this factor if it matches nothing.
+# A line's turn comes at (its place in its file) * (its file's place + the offset), and later if it matches nothing.
+_RANK_OFFSET = 2
 _UNMATCHED_DELAY = 6
 _MAX_INDENT = 8
 
@@ -106,7 +107,8 @@ def fit_outline(
         order = sorted(range(len(scores)), key=scores.__getitem__, reverse=True)
         turns.append((rank, rank, -1))
         turns += [
-            (rank * place * (1 if scores[i] > 0 else _UNMATCHED_DELAY), rank, i) for place, i in enumerate(order, 1)
+            ((rank + _RANK_OFFSET) * place * (1 if scores[i] > 0 else _UNMATCHED_DELAY), rank, i)
+            for place, i in enumerate(order, 1)
         ]
     room = budget - len(_more(len(blocks) + more_files))
     opened = 0

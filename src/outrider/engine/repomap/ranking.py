@@ -37,10 +37,10 @@ TASK_WEIGHTS = {
     "test_or_copy": -3.68,
 }
 OVERVIEW_WEIGHTS = {
-    "imported": 2.0,
+    "imported": 1.5,
     "churn": 2.0,
-    "size": 1.0,
-    "entry": 1.0,
+    "size": 0.5,
+    "entry": 1.5,
     "header": -0.3,
     "aside": -3.0,
     "test_or_copy": -6.0,
@@ -66,23 +66,25 @@ class Ranking:
         self.scores: Floats = np.round(np.sum([weight * signal.values for weight, signal in self._parts], 0), 3) + 0.0
         self.order: list[int] = np.argsort(-self.scores, kind="stable").tolist()
 
-    def reasons(self, file: int) -> list[str]:
+    def reasons(self, file: int) -> tuple[str, ...]:
         """The evidence that adds most to a file's score, then what its role takes away."""
         points = [(weight * signal.values[file], signal) for weight, signal in self._parts]
         points.sort(key=lambda part: -part[0])
         enough = min(_REASON_POINTS, points[0][0])
         gains = [signal.explain(file) for value, signal in points[:_REASONS] if value >= enough and value > 0]
         losses = [signal.explain(file) for signal in self._demotions if signal.values[file]]
-        return [*(dict.fromkeys(gains) or ["nothing points to it"]), *losses]
+        return (*(dict.fromkeys(gains) or ["nothing points to it"]), *losses)
 
 
 def task_signals(
     corpus: Corpus, changes: Changes, task: Task, wording: Wording, sequences: Callable[[Sequence[str]], list[bytes]]
 ) -> dict[str, Signal]:
-    """Every signal for a task. `sequences` gives that part of the digests of some paths."""
+    """Every signal for a task, or none if nothing matches it. `sequences` gives that part of some files' digests."""
     direct = wording.signals() | mention_signals(corpus, task) | changes.similar_commits(task)
     # The plain sum picks the files to read closely, and those whose neighbours gain. It needs no fitted weight.
     seed = np.sum([signal.values for signal in direct.values()], 0)
+    if not seed.any():
+        return {}
     shortlist = np.argsort(-(seed + 2 * corpus.sources), kind="stable")[:_SHORTLIST]
     close = [np.frombuffer(data, "<u4") for data in sequences([corpus.files[index].path for index in shortlist])]
     sources, tests = (_likelihood(seed, corpus.with_role(role)) for role in ("source", "test"))
@@ -109,13 +111,16 @@ def overview_signals(corpus: Corpus, changes: Changes) -> dict[str, Signal]:
         (file.path.rpartition("/")[2].partition(".")[0].lower() in _ENTRY_NAMES) / max(file.path.count("/"), 1) ** 2
         for file in corpus.files
     ]
+    size, churn = scaled(np.log1p(corpus.lengths / 500)), changes.churn()
+    # A file of constants is imported and changed often, and explains little.
+    substance = np.sqrt(size)
     return {
         "imported": Signal(
-            scaled(np.log1p(importers * corpus.imports.share_by_file)),
+            scaled(np.log1p(importers * np.sqrt(corpus.imports.share_by_file)) * substance),
             lambda file: f"its name is imported by {counted(int(importers[file]), 'file')}",
         ),
-        "churn": changes.churn(),
-        "size": Signal(scaled(np.log1p(corpus.lengths / 500)), lambda _: "its size"),
+        "churn": Signal(scaled(churn.values * substance), churn.explain),
+        "size": Signal(size, lambda file: f"{counted(int(corpus.lengths[file]), 'term')} long"),
         "entry": Signal(np.array(entries, float), lambda _: "an entry point"),
         **_role_signals(corpus),
     }

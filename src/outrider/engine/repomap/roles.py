@@ -17,7 +17,7 @@ _UNPARSED_EXTENSIONS = frozenset(
     """astro clj cljs cr cu dart el elm erl ex exs f90 fs groovy hs jl kt lua m ml mm nim php pl pm pxd pyx r scala sol
     svelte swift vue zig""".split()  # noqa: SIM905
 )
-_TEST_FOLDER = re.compile(r"(?:^|[/_.-])(?:tests?|testdata|testsuite|e2e|fixtures|mocks|fuzz)(?:$|[/_.-])")
+_TEST_FOLDER = re.compile(r"(?:^|[/_.-])(?:tests?|testdata|testsuite|e2e|fixtures|mocks|fuzz)(?:$|[/_.-])|^testing\b")
 _ASIDE_FOLDER = re.compile(r"(?:^|/)(?:bench(?:es|marks?)?|demos?|docs?|examples?|samples?|scripts|website)(?:$|/)")
 _COPY_FOLDER = re.compile(r"(?:^|/)(?:_vendor|deps|dist|externals?|extern|3rdparty|thirdparty|single_include)(?:$|/)")
 # In `src/main/java/com/example/`, the folders are the names of packages.

@@ -1,9 +1,7 @@
 """A repository's code as the map needs it, worked out once for each blob and then taken from the index."""
 
-import os
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
-from pathlib import Path
 
 from msgspec import msgpack
 from msgspec.structs import replace
@@ -11,16 +9,12 @@ from msgspec.structs import replace
 from outrider.engine.repomap.digest import Digest, digest_texts
 from outrider.engine.repomap.history import COMMITS, History, summarise_history
 from outrider.engine.repomap.outline import BINARY, Entry, SourceFile, build_repo_map, is_binary
-from outrider.engine.repomap.roles import is_code
-from outrider.sources.files import StrPath, decode
-from outrider.sources.git import Git
-from outrider.sources.history import is_shallow, read_history
+from outrider.sources.files import decode
 from outrider.sources.progress import Progress, no_progress
-from outrider.sources.snapshot import CommitSnapshot, FolderSnapshot, Snapshot, Stamps
-from outrider.sources.trees import FolderTree
+from outrider.sources.snapshot import Snapshot
 from outrider.store import code_index
 
-__all__ = ["CodeBase"]
+__all__ = ["IndexedCode"]
 
 _BATCH_FILES = 1000
 _OUTLINE_BATCH_FILES = 50
@@ -30,83 +24,54 @@ _FILES_FOR_WORKERS = 4000
 _MAX_WORKERS = 4
 
 
-class CodeBase:
-    """The code at and below a folder: that of a revision, or else what is on disk."""
+class IndexedCode:
+    """A snapshot as the engine's `Code`."""
 
-    def __init__(self, folder: StrPath, rev: str | None = None, progress: Progress = no_progress) -> None:
-        self._progress = progress
-        git = Git.open(folder) if rev is not None else Git.find(folder)
-        self._prefix = ""
-        if git and not git.bare:
-            self._prefix = os.path.relpath(Path(folder).resolve(), git.root)
-            git = Git(Path(folder).resolve())
-            if rev is None and self._prefix != "." and not git.attempt("check-ignore", "--quiet", ".").returncode:
-                git = None
-        self._git = git
-        self.snapshot: Snapshot
-        if git and (git.bare or rev is not None):
-            self.commit: str | None = git.commit("HEAD" if rev is None else rev)
-            self.snapshot = CommitSnapshot(git, self.commit, is_code)
-        else:
-            self.commit = git.find_commit("HEAD") if git else None
-            self.snapshot = self._read_folder(FolderTree(folder))
+    def __init__(self, snapshot: Snapshot, progress: Progress = no_progress) -> None:
+        self._snapshot, self._progress = snapshot, progress
+        self.paths, self.skipped = list(snapshot.blobs), snapshot.skipped
 
     def counts(self) -> Iterator[tuple[str, bytes]]:
-        """Each readable file with the counts of its digest, in no set order."""
-        return self._digests(list(self.snapshot.blobs), "counts")
+        return self._digests(self.paths, "counts")
 
     def sequences(self, paths: Sequence[str]) -> list[bytes]:
         found = dict(self._digests(paths, "sequence"))
         return [found.get(path, b"") for path in paths]
 
     def outline(self, paths: Sequence[str]) -> Iterator[tuple[Entry, str]]:
-        """The entry and the text of each file, in order."""
         for start in range(0, len(paths), _OUTLINE_BATCH_FILES):
             self._progress("Outlining files", start, len(paths))
             batch = paths[start : start + _OUTLINE_BATCH_FILES]
-            keys = {path: f"symbols {self.snapshot.blobs[path]}.{path.rpartition('.')[2]}" for path in batch}
+            keys = {path: f"symbols {self._snapshot.blobs[path]}.{path.rpartition('.')[2]}" for path in batch}
             texts, stored, fresh = dict(self._texts(batch)), code_index.load(list(keys.values())), {}
             for path, key in keys.items():
                 if path not in texts:
-                    entry = Entry(path, skipped=self.snapshot.skipped[path])
+                    entry = Entry(path, skipped=self.skipped[path])
                 elif key in stored:
                     entry = replace(msgpack.decode(stored[key], type=Entry), path=path)
                 elif (entry := build_repo_map([SourceFile(path, texts[path])])[0]).skipped:
-                    self.snapshot.skipped[path] = entry.skipped
+                    self.skipped[path] = entry.skipped
                 else:
                     fresh[key] = msgpack.encode(replace(entry, path=""))
                 yield entry, texts.get(path, "")
             code_index.save(fresh)
 
     def history(self) -> History:
-        if self._git is None or self.commit is None:
-            return summarise_history([])
-        key = f"history {self.commit} {self._prefix!a}"
-        if stored := code_index.load([key]).get(key):
-            return msgpack.decode(stored, type=History)
-        history = summarise_history(read_history(self._git, self.commit, COMMITS))
-        if not is_shallow(self._git):  # a deeper fetch would change it
-            code_index.save({key: msgpack.encode(history)})
+        key = f"history {self._snapshot.history_key}"
+        history = code_index.get(key, History)
+        if history is None:
+            code_index.put(key, history := summarise_history(self._snapshot.log(COMMITS)))
         return history
 
     def _texts(self, paths: Iterable[str]) -> Iterator[tuple[str, str]]:
-        for path, data in self.snapshot.read(paths):
+        for path, data in self._snapshot.read(paths):
             if is_binary(text := decode(data)):
-                self.snapshot.skipped[path] = BINARY
+                self.skipped[path] = BINARY
             else:
                 yield path, text
 
-    def _read_folder(self, tree: FolderTree) -> FolderSnapshot:
-        key = f"stamps {os.fspath(tree.root)!a}"
-        stored = code_index.load([key]).get(key)
-        known = msgpack.decode(stored, type=Stamps) if stored else {}
-        snapshot = FolderSnapshot(tree, self._git, is_code, known, self._progress)
-        if snapshot.stamps != known:
-            code_index.save({key: msgpack.encode(snapshot.stamps)})
-        return snapshot
-
     def _digests(self, paths: Sequence[str], part: str) -> Iterator[tuple[str, bytes]]:
-        blobs, new = self.snapshot.blobs, []
+        blobs, new = self._snapshot.blobs, []
         for start in range(0, len(paths), _BATCH_FILES):
             self._progress("Reading the index", start, len(paths))
             keys = {path: f"{part} {blobs[path]}" for path in paths[start : start + _BATCH_FILES]}
