@@ -9,7 +9,7 @@ from msgspec import structs
 from outrider.engine.track_record import Incident, Outcome, render_markdown, summarise
 from outrider.errors import InputError
 from outrider.workflows.track_record import track_record
-from tests.github_server import TOKEN, github  # noqa: F401 - a fixture
+from tests.github_server import TOKEN
 
 NOW = datetime(2026, 7, 4, tzinfo=UTC)
 SWITCHED_ON = {".loopover.yml": "trackRecordSummary: {enabled: true}"}
@@ -82,7 +82,7 @@ def test_the_block_is_printed_only_where_it_is_turned_on(outrider, repo, export)
 
 
 @pytest.mark.parametrize("token", ["", TOKEN], ids=["search", "graphql"])
-def test_from_github(github, monkeypatch, token):  # noqa: F811
+def test_from_github(github, monkeypatch, token):
     monkeypatch.setenv("GH_TOKEN", token)
     tool = github.add("acme/tool", SWITCHED_ON)
     tool.pull(1, "One", author="ann", state="merged")
@@ -91,7 +91,7 @@ def test_from_github(github, monkeypatch, token):  # noqa: F811
     assert "Merge rate: 50% (1 of 2)" in track_record("ann", "acme/tool").markdown
 
 
-def test_private_work_is_left_out(github, monkeypatch, repo):  # noqa: F811
+def test_private_work_is_left_out(github, monkeypatch, repo):
     monkeypatch.setenv("GH_TOKEN", TOKEN)
     github.add("acme/secret", private=True).pull(1, "One", author="ann", state="merged")
     record = track_record("ann", repo)

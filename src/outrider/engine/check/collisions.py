@@ -17,6 +17,7 @@ from outrider.engine.text import fold
 __all__ = [
     "Claim",
     "Cluster",
+    "CollisionSummary",
     "Collisions",
     "DuplicateVerdict",
     "OpenWork",

@@ -51,13 +51,16 @@ class RegistryEntry(Record, frozen=True):
 
     def label_multiplier(self, labels: Iterable[str]) -> float:
         """The largest of those that match, even if it is below 1."""
-        matching = (
-            value
-            for label in labels
-            for pattern, value in self.label_multipliers.items()
-            if value > 0 and fnmatchcase(label.lower(), pattern.lower())
-        )
-        return max(matching, default=self.default_label_multiplier if self.default_label_multiplier > 0 else 1)
+        default = self.default_label_multiplier if self.default_label_multiplier > 0 else 1
+        return max((value for value in self._matching(labels) if value > 0), default=default)
+
+    def zeroes(self, labels: Iterable[str]) -> bool:
+        """Whether the entry gives these labels no positive multiplier. The model then uses 1, or the default."""
+        return max(self._matching(labels), default=self.default_label_multiplier) <= 0
+
+    def _matching(self, labels: Iterable[str]) -> list[float]:
+        patterns = self.label_multipliers.items()
+        return [value for label in labels for pattern, value in patterns if fnmatchcase(label.lower(), pattern.lower())]
 
 
 def time_decay(pr_age_hours: float, constants: Constants = _DEFAULTS, overrides: TimeDecay = _NO_OVERRIDES) -> float:

@@ -7,7 +7,7 @@ from typing import Literal
 
 from msgspec import structs
 
-from outrider.engine.check.collisions import CollisionSummary, OpenWork
+from outrider.engine.check.collisions import Collisions, CollisionSummary, OpenWork
 from outrider.engine.issues import Issue, PullRequest
 from outrider.engine.numbers import clamp
 from outrider.engine.ranking.signals import Activity, competition, freshness
@@ -86,6 +86,8 @@ class RiskBreakdown(Record, frozen=True):
     duplicate_clusters: int
     high_risk_duplicate_clusters: int
     review_churn_risk: Literal["low", "medium", "high"]
+    unpaired_items: int
+    """Open items that were compared by their links alone."""
 
 
 class RewardRisk(Record, frozen=True, kw_only=True):
@@ -153,7 +155,7 @@ def reward_risk(
         action_impact=ActionImpact(open_count, threshold, cleanup),
         score_blockers=blockers,
         reward_upside=upside,
-        risk_breakdown=_risk_breakdown(standing, queue, clusters),
+        risk_breakdown=_risk_breakdown(standing, queue, work.collisions),
         actions=maintainer_actions(components, queue.level)
         if is_maintainer
         else contributor_actions(components, lane, has_open_pulls=open_count > 0, is_blocked=bool(blockers)),
@@ -222,7 +224,8 @@ def _risk(standing: Standing, queue: QueueHealth, clusters: CollisionSummary, cl
     )
 
 
-def _risk_breakdown(standing: Standing, queue: QueueHealth, clusters: CollisionSummary) -> RiskBreakdown:
+def _risk_breakdown(standing: Standing, queue: QueueHealth, collisions: Collisions) -> RiskBreakdown:
+    clusters = collisions.summary
     churn = 100 * standing.closed_pull_request_rate + 18 * clusters.high_risk_count + _QUEUE_CHURN[queue.level]
     return RiskBreakdown(
         queue.level,
@@ -230,6 +233,7 @@ def _risk_breakdown(standing: Standing, queue: QueueHealth, clusters: CollisionS
         clusters.cluster_count,
         clusters.high_risk_count,
         "high" if churn >= 45 else "medium" if churn >= 20 else "low",
+        collisions.unpaired,
     )
 
 
