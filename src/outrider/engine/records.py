@@ -1,7 +1,6 @@
 """The base of every record, and its JSON form."""
 
 import json
-import math
 from datetime import datetime
 from typing import Any
 
@@ -18,13 +17,17 @@ class Record(msgspec.Struct, frozen=True, rename="camel"):
 
 def to_data(value: object) -> Any:
     """Turn a result into JSON's types. Times become text, and so do the numbers that JSON cannot spell."""
-    return _spell(msgspec.to_builtins(value, builtin_types=(datetime,), str_keys=True))
+    return json.loads(_dump(value), parse_constant=str)
 
 
 def to_json(value: object, *, indent: int = 0) -> str:
     """The JSON text of a result: on one line, or indented."""
-    separators = (",", ": " if indent else ":")
-    text = json.dumps(to_data(value), ensure_ascii=False, indent=indent or None, separators=separators)
+    try:
+        text = _dump(value, allow_nan=False)
+    except ValueError:
+        text = _dump(to_data(value))
+    if indent:
+        text = msgspec.json.format(text.encode(errors="surrogatepass"), indent=indent).decode(errors="surrogatepass")
     # A file name that is not UTF-8 holds lone surrogates, and their Python escape is valid JSON too.
     return text.encode(errors="backslashreplace").decode()
 
@@ -34,13 +37,6 @@ def json_schema(kind: object) -> dict[str, Any]:
     return msgspec.json.schema(kind, schema_hook=lambda _: {"description": "Any JSON value."})
 
 
-def _spell(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _spell(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_spell(item) for item in value]
-    if isinstance(value, datetime):
-        return format_time(value)
-    if isinstance(value, float) and not math.isfinite(value):
-        return json.dumps(value)
-    return value
+def _dump(value: object, *, allow_nan: bool = True) -> str:
+    data = msgspec.to_builtins(value, builtin_types=(datetime,), str_keys=True)
+    return json.dumps(data, default=format_time, allow_nan=allow_nan, ensure_ascii=False, separators=(",", ":"))

@@ -2,8 +2,7 @@
 
 import shutil
 import sys
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 
 from rich import box
 from rich.console import Console, RenderableType
@@ -11,9 +10,8 @@ from rich.segment import Segment
 from rich.table import Column, Table
 
 from outrider.engine.text import printable
-from outrider.sources.progress import Progress, no_progress
 
-__all__ = ["progress_bar", "show", "table"]
+__all__ = ["show", "table"]
 
 _PIPE_WIDTH = 120
 
@@ -30,26 +28,6 @@ def table(*columns: str | Column, title: str | None = None) -> Table:
     """An empty table in the house style, whose cells wrap and are never cut."""
     headed = (Column(column, overflow="fold") if isinstance(column, str) else column for column in columns)
     return Table(*headed, title=title, title_justify="left", box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
-
-
-@contextmanager
-def progress_bar() -> Iterator[Progress]:
-    """A bar on standard error that vanishes when the work ends. Silent unless that is a terminal."""
-    if not sys.stderr.isatty():
-        yield no_progress
-        return
-    from rich import progress
-
-    label = progress.TextColumn("{task.description}", markup=False)
-    columns = (label, progress.BarColumn(), progress.MofNCompleteColumn(), progress.TimeElapsedColumn())
-    with progress.Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
-        task = bar.add_task("", total=None, visible=False)
-
-        def advance(activity: str, done: int, total: int | None) -> None:
-            bar.tasks[0].total = total  # `update` cannot return to an unknown total
-            bar.update(task, description=printable(activity), completed=done, visible=True)
-
-        yield advance
 
 
 class _Inert:

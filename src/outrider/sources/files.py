@@ -4,18 +4,32 @@ import json
 import os
 import stat
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
 from outrider.errors import InputError, SourceError
 
-__all__ = ["MAX_TEXT_BYTES", "StrPath", "decode", "encoding_of", "open_input", "read_text", "write_atomically"]
+__all__ = [
+    "MAX_TEXT_BYTES",
+    "StrPath",
+    "as_paths",
+    "decode",
+    "encoding_of",
+    "open_input",
+    "read_text",
+    "write_atomically",
+]
 
 StrPath = str | os.PathLike[str]
 
 MAX_TEXT_BYTES = 256 * 2**20
+
+
+def as_paths(given: Sequence[StrPath] | StrPath) -> list[StrPath]:
+    """One path or several, as a list."""
+    return [given] if isinstance(given, str | os.PathLike) else list(given)
 
 
 def encoding_of(start: bytes) -> str:

@@ -2,6 +2,7 @@
 
 import os
 import posixpath
+import re
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
@@ -9,11 +10,12 @@ from outrider.errors import SourceError
 from outrider.sources.files import StrPath, decode
 from outrider.sources.git import Git
 
-__all__ = ["MAX_DOCUMENT_BYTES", "CommitTree", "FolderTree", "Tree", "open_tree"]
+__all__ = ["MAX_DOCUMENT_BYTES", "CommitTree", "FolderTree", "Tree", "open_project", "open_tree"]
 
 MAX_DOCUMENT_BYTES = 8 * 2**20
 _MAX_SYMLINK_HOPS = 8
 _SYMLINK_MODE = "120000"
+_PROJECT_MARK = re.compile(r"contributing(\.\w+)?|\.\w+-miner\.(yml|json)", re.IGNORECASE)
 
 
 class Tree(Protocol):
@@ -32,6 +34,13 @@ def open_tree(folder: StrPath) -> Tree:
     if git is None:
         return FolderTree(folder)
     return CommitTree(git, git.commit("HEAD")) if git.bare else FolderTree(git.root)
+
+
+def open_project(folder: StrPath) -> Tree:
+    """As `open_tree`, but a folder with a contributing guide or goal spec of its own is a project within its repository."""
+    tree, own = open_tree(folder), FolderTree(folder)
+    holds_guides_for_the_root = own.root.name in (".github", "doc", "docs")
+    return own if not holds_guides_for_the_root and any(map(_PROJECT_MARK.fullmatch, own.entries())) else tree
 
 
 class FolderTree:

@@ -1,0 +1,56 @@
+"""`outrider brief`."""
+
+from typing import TYPE_CHECKING
+
+import click
+
+from outrider.cli.common import json_option, now_option, print_json, print_text
+
+if TYPE_CHECKING:
+    from datetime import datetime
+
+
+@click.command("brief")
+@click.argument("repo", default=".", type=click.Path())
+@click.option("--issue", metavar="N", type=click.IntRange(1), help="The number of the issue to work on.")
+@click.option(
+    "--issues", multiple=True, metavar="FILE", type=click.Path(), help="Read the issue from this export. Repeatable."
+)
+@click.option("--task", metavar="TEXT", help="Work on this in place of an issue; - reads standard input.")
+@click.option(
+    "--budget", metavar="CHARS", type=int, default=5000, show_default=True, help="The most that the outline may take."
+)
+@now_option
+@json_option
+def command(
+    repo: str,
+    issue: int | None,
+    issues: tuple[str, ...],
+    task: str | None,
+    budget: int,
+    now: "datetime | None",
+    as_json: bool,
+) -> None:
+    """Print the one page that an agent needs for an issue or a task.
+
+    REPO is a folder, owner/name or a GitHub address; code is read only from a clone. Exits with 1, and prints the
+    reason in place of a brief, if the repository bans AI work or opts out.
+
+    \b
+    Example:
+      outrider brief --issue 42 > brief.md
+      outrider brief --task "Dates in the CSV export lose their time zone"
+    """
+    from outrider.report.brief import brief_markdown
+    from outrider.report.progress import progress_bar
+    from outrider.sources.files import read_text
+    from outrider.workflows.brief import brief
+
+    text = read_text(task) if task == "-" else task
+    with progress_bar() as progress:
+        result = brief(repo, issue=issue, issues=issues, task=text, budget=budget, now=now, progress=progress)
+    if as_json:
+        print_json(result)
+    else:
+        print_text(brief_markdown(result))
+    raise SystemExit(0 if result.allowed else 1)
