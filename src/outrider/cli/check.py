@@ -1,0 +1,53 @@
+"""`outrider check`."""
+
+from typing import Any
+
+import click
+
+from outrider.cli.common import json_option, print_json, print_text
+
+
+@click.command("check")
+@click.argument("repo", required=False)
+@click.option("--base", metavar="REF", help="Compare with the merge base of this ref. By default it is found.")
+@click.option("--head", metavar="REF", help="Judge this commit in place of the work tree.")
+@click.option("--staged", is_flag=True, help="Judge what is staged, by default against HEAD.")
+@click.option("--diff", metavar="FILE", help="Judge a diff or the output of git format-patch.")
+@click.option("--title", help="The pull request's title.")
+@click.option("--description", help="The pull request's description.")
+@click.option("--description-file", metavar="FILE", help="Read the description from a file.")
+@click.option("--commit-message", "commit_messages", multiple=True, help="One more commit message. Repeatable.")
+@click.option("--label", "labels", multiple=True, help="A label of the pull request. Repeatable.")
+@click.option("--issues", metavar="FILE", multiple=True, help="An export to search for competing pull requests.")
+@click.option("--login", default="", help="The contributor's GitHub login, for the predicted gate.")
+@click.option("--accept", metavar="CODE[:GLOB[:LINE]]", multiple=True, help="Accept these findings. Repeatable.")
+@click.option("--annotations", is_flag=True, help="Print GitHub Actions annotations before the report.")
+@json_option
+def command(repo: str | None, description_file: str | None, annotations: bool, as_json: bool, **options: Any) -> None:
+    """Say whether a patch is fit to submit.
+
+    It judges the current branch against its merge base, with uncommitted and new files, or a diff. The exit code is 1
+    for an error in the changed lines, a failing gate, too much slop, a ban on AI work or a broken condition.
+
+    \b
+    Example:
+      outrider check --title "Round tax per line" --description "Fixes #214"
+    """
+    from outrider.sources.files import read_text
+    from outrider.workflows.check import check
+
+    if annotations and as_json:
+        raise click.UsageError("give either --annotations or --json, not both")
+    if description_file is not None:
+        if options["description"] is not None:
+            raise click.UsageError("give either --description or --description-file, not both")
+        options["description"] = read_text(description_file)
+    result = check(repo, **options | {"labels": options["labels"] or None})
+    if as_json:
+        print_json(result)
+    else:
+        from outrider.report.check import describe_check, github_annotations
+
+        print_text("\n".join([*(github_annotations(result) if annotations else ()), describe_check(result)]))
+    if not result.passed:
+        raise click.exceptions.Exit(1)

@@ -1,0 +1,221 @@
+"""Reading unified diffs, as `git diff`, `git format-patch` and `diff -u` write them.
+
+The reader is strict: a line that a hunk's header does not account for is an error, because nothing would check it.
+"""
+
+import codecs
+import re
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from outrider.errors import InputError
+
+__all__ = ["Diff", "FileDiff", "Line", "parse_diff", "split_lines"]
+
+_HUNK = re.compile(r"@@ -(\d{1,9})(?:,(\d{1,9}))? \+(\d{1,9})(?:,(\d{1,9}))? @@ ?(.*)")
+_MAIL = re.compile(r"From [0-9a-f]{40,64} ")
+_LOG_ENTRY = re.compile(r"commit [0-9a-f]{40,64}\b")
+_QUOTED = re.compile(r'"((?:[^"\\]|\\.)*+)"')
+_PREFIX = re.compile(r"\A[abciow12]/")
+_NO_FILE = "/dev/null"
+_SIGNATURE = ("-- ", "--")
+
+
+class Line(NamedTuple):
+    sign: str
+    """`+`, `-` or a space."""
+    old: int
+    """Its number before the change; for an added line, that of the next old line."""
+    new: int
+    text: str
+
+
+@dataclass
+class FileDiff:
+    """What a diff says of one file."""
+
+    path: str
+    old_path: str
+    is_new: bool = False
+    is_deleted: bool = False
+    is_binary: bool = False
+    lines: list[Line] = field(default_factory=list)
+    headings: dict[int, str] = field(default_factory=dict)
+    """The line that git names as enclosing each hunk, by the hunk's first old line."""
+    versions: tuple[str, str] | None = None
+    """The whole file before and after, where the repository is at hand."""
+
+    def apply_to(self, before: str) -> str | None:
+        """The text after the change, or None if the diff was not made from this text."""
+        old, new, done = split_lines(before), [], 0
+        for line in self.lines:
+            new += old[done : line.old - 1]
+            done = line.old - (line.sign == "+")
+            if line.sign != "+" and old[done - 1 : done] != [line.text]:
+                return None
+            if line.sign != "-":
+                new.append(line.text)
+        return "".join(f"{text}\n" for text in new + old[done:])
+
+
+class Diff(NamedTuple):
+    files: list[FileDiff]
+    messages: list[str]
+    """The commit messages that came with it, in its order."""
+
+
+def split_lines(text: str) -> list[str]:
+    """Lines as git counts them, without their endings or a byte order mark."""
+    lines = text.split("\n")
+    if not lines[-1]:
+        lines.pop()
+    return [line.rstrip("\r").removeprefix("\ufeff") for line in lines]
+
+
+def parse_diff(text: str, name: str = "the diff") -> Diff:
+    """Read a diff, in which a file may appear once for each commit. Raises `InputError` if it is malformed."""
+    reader = _Reader(split_lines(text), name)
+    reader.read()
+    if not reader.files:
+        raise InputError(f"{name} holds no unified diff; give the output of git diff or git format-patch")
+    return Diff(reader.files, reader.messages)
+
+
+class _Reader:
+    def __init__(self, lines: list[str], name: str) -> None:
+        self.files: list[FileDiff] = []
+        self.messages: list[str] = []
+        self._lines = lines
+        self._name = name
+        self._at = 0
+
+    def read(self) -> None:
+        in_prose = True
+        while self._at < len(self._lines):
+            line = self._peek()
+            if line.startswith(("diff --cc ", "diff --combined ")):
+                raise self._error("a combined diff of a merge cannot be checked; diff it against one parent")
+            if line.startswith("diff --git ") or self._at_names():
+                self._read_file()
+                in_prose = False
+            elif _MAIL.match(line) or _LOG_ENTRY.match(line):
+                self._read_message()
+                in_prose = True
+            elif line.startswith("@@ -") or (not in_prose and line.startswith(("+", "-")) and line not in _SIGNATURE):
+                raise self._error("this line belongs to no hunk; make the diff again and do not edit it")
+            else:
+                self._at += 1
+
+    def _peek(self, ahead: int = 0) -> str:
+        return self._lines[self._at + ahead] if self._at + ahead < len(self._lines) else ""
+
+    def _at_names(self) -> bool:
+        return self._peek().startswith("--- ") and self._peek(1).startswith("+++ ")
+
+    def _error(self, problem: str) -> InputError:
+        return InputError(f"{self._name}, line {min(self._at + 1, len(self._lines))}: {problem}")
+
+    def _read_message(self) -> None:
+        from email import message_from_string, policy
+
+        start, is_mail = self._at, self._peek().startswith("From")
+        if self.messages and not is_mail:
+            raise self._error("a log does not say in which order its commits apply; use git format-patch or git diff")
+        self._at += 1
+        while self._at < len(self._lines) and self._peek() != "---" and not self._peek().startswith("diff --"):
+            if _MAIL.match(self._peek()) or _LOG_ENTRY.match(self._peek()):
+                break
+            self._at += 1
+        head, _, body = "\n".join(self._lines[start + 1 : self._at]).partition("\n\n")
+        if is_mail:
+            subject = str(message_from_string(head, policy=policy.default).get("Subject", ""))
+            body = re.sub(r"\A\[[^\]]*PATCH[^\]]{0,40}\] ", "", subject) + "\n\n" + body
+        self.messages.append(body.strip() if is_mail else re.sub(r"(?m)^    ", "", body).strip())
+
+    def _read_file(self) -> None:
+        from_git = self._peek().startswith("diff --git ")
+        file = self._read_git_header() if from_git else FileDiff("", "")
+        if self._at_names():
+            old, new = (_unquote(line[4:].partition("\t")[0]) for line in (self._peek(), self._peek(1)))
+            file.is_new, file.is_deleted = old == _NO_FILE, new == _NO_FILE
+            if not file.path:
+                file.path = file.old_path = _plain_path(old, new)
+            self._at += 2
+            if not self._peek().startswith("@@"):
+                raise self._error("a hunk should start here; the diff is cut short")
+        if not file.path:
+            raise self._error("the header above names no file; make the diff again")
+        while self._peek().startswith("@@"):
+            self._read_hunk(file)
+        self.files.append(file)
+
+    def _read_git_header(self) -> FileDiff:
+        path = _git_path(self._peek().removeprefix("diff --git "))
+        file, has_content, is_complete = FileDiff(path, path), False, False
+        while True:
+            self._at += 1
+            match self._peek().split(" ", 2):
+                case ["rename", "from", name]:
+                    file.old_path = _unquote(name)
+                case ["rename" | "copy", "to", name]:
+                    file.path, is_complete = _unquote(name), True
+                    file.old_path = file.old_path or file.path
+                case ["new" | "deleted" as event, "file", _]:
+                    file.is_new, file.is_deleted, is_complete = event == "new", event == "deleted", True
+                case ["Binary", "files", _] | ["GIT", "binary", "patch"]:
+                    file.is_binary = True
+                case ["index", *_]:
+                    has_content = not (file.is_new or file.is_deleted)
+                case ["old" | "new", "mode", _] | ["similarity" | "dissimilarity", "index", _] | ["copy", "from", _]:
+                    is_complete = True
+                case _:
+                    break
+        if not (file.is_binary or self._at_names()) and (has_content or not is_complete):
+            raise self._error("the file's changes should start here; the diff is cut short")
+        return file
+
+    def _read_hunk(self, file: FileDiff) -> None:
+        header = _HUNK.match(self._peek())
+        if not header:
+            raise self._error("this hunk header is malformed; make the diff again")
+        old_count, new_count = int(header[2] or 1), int(header[4] or 1)
+        old, new = int(header[1]) + (not old_count), int(header[3]) + (not new_count)
+        old_end, new_end = old + old_count, new + new_count
+        file.headings[old] = header[5]
+        self._at += 1
+        while old < old_end or new < new_end or self._peek().startswith("\\"):
+            line = self._peek()
+            sign = line[:1] or " "  # editors and mailers strip the space of an empty line
+            if sign != "\\":
+                file.lines.append(Line(sign, old, new, line[1:].removeprefix("\ufeff")))
+                old, new = old + (sign != "+"), new + (sign != "-")
+            if sign not in "+- \\" or old > old_end or new > new_end or self._at >= len(self._lines):
+                raise self._error("the hunk does not have the lines that its header counts; make the diff again")
+            self._at += 1
+
+
+def _unquote(name: str) -> str:
+    """Undo git's C-style quoting, whose octal escapes are the bytes of UTF-8."""
+    quoted = _QUOTED.fullmatch(name)
+    if not quoted:
+        return name
+    try:
+        spelled = codecs.decode(quoted[1].encode(errors="replace"), "unicode_escape")
+        return spelled.encode("latin-1").decode(errors="replace")
+    except UnicodeError:
+        return quoted[1]
+
+
+def _git_path(names: str) -> str:
+    """The path of `a/PATH b/PATH`. A path may hold spaces, so only the line's symmetry tells where it ends."""
+    middle = len(names) // 2
+    old, new = _unquote(names[:middle]), _unquote(names[middle + 1 :])
+    if old == new:
+        return new
+    return new.partition("/")[2] if old.partition("/")[2] == new.partition("/")[2] else ""
+
+
+def _plain_path(old: str, new: str) -> str:
+    if "/" in new and old != new and old.partition("/")[2] == new.partition("/")[2]:
+        return new.partition("/")[2]
+    return _PREFIX.sub("", old if new == _NO_FILE else new)

@@ -1,0 +1,38 @@
+"""Regular expressions that compile on first use, so that a patch pays only for its own languages."""
+
+import re
+from collections import defaultdict
+from functools import cached_property
+
+__all__ = ["Pattern", "by_language"]
+
+_NEVER = "(?!)"
+
+
+class Pattern:
+    """Matches any of its alternatives."""
+
+    def __init__(self, *alternatives: str, ignore_case: bool = False) -> None:
+        self._source = "|".join(alternatives) or _NEVER
+        self._flags = re.IGNORECASE if ignore_case else re.NOFLAG
+
+    @cached_property
+    def regex(self) -> re.Pattern[str]:
+        return re.compile(self._source, self._flags)
+
+    def search(self, text: str) -> re.Match[str] | None:
+        return self.regex.search(text)
+
+    def capture(self, text: str) -> str:
+        """The last group that took part in the first match, or an empty string."""
+        found = self.regex.search(text)
+        return found[found.lastindex or 0] if found else ""
+
+    def captures(self, text: str) -> list[str]:
+        return [found[found.lastindex or 0] for found in self.regex.finditer(text)]
+
+
+def by_language(**patterns: str | tuple[str, ...]) -> defaultdict[str, Pattern]:
+    """A pattern for each language. That of any other language matches nothing."""
+    listed = {name: Pattern(given) if isinstance(given, str) else Pattern(*given) for name, given in patterns.items()}
+    return defaultdict(Pattern, listed)

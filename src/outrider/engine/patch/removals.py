@@ -1,0 +1,88 @@
+"""Whether a test went with the feature that it tested."""
+
+import posixpath
+from functools import cached_property
+
+from outrider.engine.patch.files import File
+from outrider.engine.patch.patterns import Pattern
+from outrider.engine.tokens import terms
+
+__all__ = ["Removals"]
+
+_REMOVES = Pattern(
+    r"\b(?:remov|delet|drop|revert|deprecat|retir|sunset|unship|replac|migrat|prun)|no longer|get rid|\bstop|\w!:",
+    ignore_case=True,
+)
+_DEFINITION = Pattern(
+    r"\b(?:def|class|function|fn|struct|enum|trait|interface|type|module|mod) (?:self\.)?(\w+)",
+    r"^func (?:\([^)]*\) )?(\w+)|^(?:export |pub )?(?:const|static|var) (\w+)|^([A-Z][A-Z_\d]+) ?[:=]",
+    r"^\s*(?:public|protected|pub) [^=(]*?(\w+) ?[(:;=]|^\s+(?:async |static |get )*(\w+)\([^()]*\)(?:: [^=]+)? \{$",
+)
+_NAME = Pattern(r"[^\W\d]\w{2,}")
+_COMMON = frozenset(
+    terms("""true false none null nil return self len new int str string error err value assert test expect equal
+    const let var def func function import class else raise throw fix feat support""")
+)
+_TEST_AFFIX = Pattern(r"^test_|(?:[._](?:test|spec)s?|Tests?)$")
+
+
+class Removals:
+    """What a patch takes out of the code under test."""
+
+    def __init__(self, files: list[File], title: str) -> None:
+        self._title = title
+        self._files = [file for file in files if file.kind.category != "docs" and not file.is_test and file.is_authored]
+        self.is_announced = bool(_REMOVES.search(title))
+        """The title says that something goes."""
+
+    def explain(self, file: File, text: str) -> bool:
+        """Whether some test code, from this file, is about something that the patch removes."""
+        names = set(_NAME.captures(text))
+        if names & self._definitions or _stem(file.path) in self._modules:
+            return True
+        if not self.is_announced:
+            return bool(names & self._names & set(_NAME.captures(self._title)))
+        return bool(names & self._names or set(terms(text)) & self._announced_terms)
+
+    @cached_property
+    def source_names(self) -> set[str]:
+        """The names that the diff shows in the code under test, after the change."""
+        return {name for file in self._files for name in _names_in(file, "+ ")}
+
+    @cached_property
+    def _names(self) -> set[str]:
+        gone = {name for file in self._files for name in _names_in(file, "-")} - self.source_names
+        return {name for name in gone if not _COMMON.issuperset(terms(name))}
+
+    @cached_property
+    def _definitions(self) -> set[str]:
+        removed = (text for file in self._files for text in _lines_in(file, "-"))
+        return set(map(_DEFINITION.capture, removed)) & self._names
+
+    @cached_property
+    def _modules(self) -> set[str]:
+        return {_stem(file.path) for file in self._files if file.diff.is_deleted}
+
+    @cached_property
+    def _announced_terms(self) -> set[str]:
+        gone = set(terms(" ".join(self._names))) - set(terms(" ".join(self.source_names)))
+        return gone.intersection(terms(self._title)) - _COMMON
+
+
+def _lines_in(file: File, signs: str) -> list[str]:
+    """The lines with these signs, without the tests that Rust keeps among its code."""
+    if file.language != "rust":
+        return [line.text[:400] for line in file.diff.lines if line.sign in signs]
+    old = signs == "-"
+    source = file.before if old else file.after
+    return [
+        source.text[row][:400] for row in (source.changed if old else source.shown) if not file.in_test(row, old=old)
+    ]
+
+
+def _names_in(file: File, signs: str) -> list[str]:
+    return _NAME.regex.findall("\n".join(_lines_in(file, signs)))
+
+
+def _stem(path: str) -> str:
+    return _TEST_AFFIX.regex.sub("", posixpath.splitext(posixpath.basename(path))[0]).lower()

@@ -1,0 +1,64 @@
+"""The rules. Each takes a patch and yields findings; what differs by language is in the tables above it."""
+
+from outrider.engine.patch.diff import parse_diff
+from outrider.engine.patch.files import File
+from outrider.engine.patch.findings import PatchFinding
+from outrider.engine.patch.model import Patch
+from outrider.engine.patch.rules import (
+    assertions,
+    ci,
+    debugging,
+    dependencies,
+    exceptions,
+    formatting,
+    leftovers,
+    placeholders,
+    suppressions,
+    tests,
+)
+from outrider.engine.patch.series import squash
+
+__all__ = ["find_faults", "review_diff"]
+
+_RULES = (
+    assertions.lost_assertions,
+    tests.deleted_tests,
+    tests.deleted_table_rows,
+    tests.skipped_tests,
+    tests.abandoned_tests,
+    tests.focused_tests,
+    tests.assertionless_tests,
+    placeholders.unimplemented_markers,
+    placeholders.stub_bodies,
+    placeholders.confessions,
+    placeholders.special_cases,
+    exceptions.empty_handlers,
+    exceptions.discarded_errors,
+    suppressions.silencing_directives,
+    suppressions.escaping_casts,
+    debugging.breakpoints,
+    debugging.stray_prints,
+    dependencies.undeclared_imports,
+    leftovers.conflict_markers,
+    leftovers.secrets,
+    leftovers.scratch_files,
+    leftovers.blocked_paths,
+    ci.ignored_failures,
+    ci.removed_checks,
+    ci.lowered_thresholds,
+    ci.excluded_tests,
+    ci.relaxed_settings,
+    formatting.unrelated_reformats,
+)
+
+
+def find_faults(patch: Patch) -> list[PatchFinding]:
+    """What every rule finds, by path and line, with one finding of a kind for each line."""
+    found = sorted((finding for rule in _RULES for finding in rule(patch)), key=lambda finding: finding.severity)
+    distinct = {(finding.path, finding.line, finding.code): finding for finding in reversed(found)}
+    return [distinct[place] for place in sorted(distinct)]
+
+
+def review_diff(text: str, title: str = "", description: str = "") -> list[PatchFinding]:
+    """What the rules find from a diff's hunks alone. Raises `InputError` if it does not parse."""
+    return find_faults(Patch(list(map(File, squash(parse_diff(text).files))), title, description))

@@ -1,0 +1,206 @@
+"""Assertions that a surviving test lost, or that now accept more than they did."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from outrider.engine.patch.assertions import Assertion, Strength, tokens_of
+from outrider.engine.patch.findings import PatchFinding, error_if
+from outrider.engine.patch.files import File
+from outrider.engine.patch.model import Patch
+from outrider.engine.patch.patterns import Pattern
+from outrider.engine.patch.suites import Case, Suite, likeness
+from outrider.engine.redaction import redact_secrets
+from outrider.engine.text import shorten
+
+__all__ = ["lost_assertions"]
+
+_NUMBER = r"(\d[\d_]*+(?:\.\d+)?(?:e-?\d+)?)"
+_SLACK = Pattern(
+    rf"\b(?:abs|rel|[ar]tol|delta|epsilon|tolerance|abs_tol|rel_tol|max_relative) ?[=:] ?{_NUMBER}",
+    rf"(?:be_within|within|offset|withPercentage)\({_NUMBER}|[aA]bs\(.* [<>]=? {_NUMBER}",
+    rf"(?:assertEquals|InDelta|InEpsilon|in_delta|in_epsilon|closeTo)[( ].*,.*, {_NUMBER}[fd]?\)?;?$",
+)
+_DIGITS = Pattern(r"(?:places|decimal) ?= ?(-?\d+)", r"toBeCloseTo\(.*, (-?\d+)\)")
+_CEILING = Pattern(rf"(?: <=? |Less\w*\((?:.*, )?){_NUMBER}")
+_FLOOR = Pattern(rf"(?: >=? |Greater\w*\((?:.*, )?){_NUMBER}")
+_WIDE_SLACK = 0.1
+_BRANCH = Pattern(r"^(?:if|unless)\b")
+_CLAIMS_A_FIX = Pattern(r"^(?!.*(?:test|spec|assert|expect|flak|typo|\bci\b))(?:\w+: )?fix", ignore_case=True)
+_MAX_CANDIDATES = 30
+
+
+@dataclass
+class _Scope:
+    """One test, or one stretch of test code, across the change."""
+
+    old_file: File
+    new_file: File
+    old: list[Assertion] = field(default_factory=list)
+    new: list[Assertion] = field(default_factory=list)
+
+
+def lost_assertions(patch: Patch) -> Iterator[PatchFinding]:
+    scopes = _scopes(patch)
+    changes = [(scope, _only_in(scope.old, scope.new), _only_in(scope.new, scope.old)) for scope in scopes]
+    elsewhere = {assertion.key for suite in patch.suites.all for assertion in suite.added_assertions}
+    for scope, lost, gained in changes:
+        spare = list(gained)
+        for old in sorted(lost, key=lambda assertion: -assertion.strength):
+            if old.key not in elsewhere and old.strength > Strength.VACUOUS:
+                yield from _judge(patch, scope, old, gained, spare)
+        yield from _made_conditional(scope)
+
+
+def _scopes(patch: Patch) -> list[_Scope]:
+    suites = patch.suites
+    scopes: dict[object, _Scope] = {}
+    deleted = set(suites.deleted)
+    for suite in suites.all:
+        for assertion in suite.shown_assertions(old=True) if suite.file.removed or suite.gone else ():
+            case = suite.case_at(assertion.row, old=True)
+            if case not in deleted and not (case is None and _goes_with_its_block(suite, assertion)):
+                successor = suites.successors.get(case) if case else None
+                new_file = successor.file if successor else suite.file
+                place = _place(new_file, successor or case)
+                scopes.setdefault(place, _Scope(suite.file, new_file)).old.append(assertion)
+    for suite in suites.all:
+        for assertion in suite.shown_assertions(old=False) if scopes else ():
+            case = suite.case_at(assertion.row)
+            # Git may show the end of a test that is out of sight as the end of a new test below it.
+            scope = scopes.get(_place(suite.file, case)) or (
+                case in suites.fresh
+                and assertion.row not in suite.file.after.changed_rows
+                and scopes.get(_place(suite.file, None))
+            )
+            if scope:
+                scope.new.append(assertion)
+    return list(scopes.values())
+
+
+def _place(file: File, case: Case | None) -> object:
+    return file, case and case.name
+
+
+def _goes_with_its_block(suite: Suite, assertion: Assertion) -> bool:
+    """It is part of a helper that is removed whole."""
+    source = suite.file.before
+    outer = list(source.ancestors(assertion.row))
+    return any(row in source.changed_rows and not _BRANCH.search(source.code[row]) for row in outer)
+
+
+def _only_in(assertions: list[Assertion], others: list[Assertion]) -> list[Assertion]:
+    spare = Counter(other.key for other in others)
+    left = []
+    for assertion in assertions:
+        spare[assertion.key] -= 1
+        if spare[assertion.key] < 0:
+            left.append(assertion)
+    return left
+
+
+def _judge(
+    patch: Patch, scope: _Scope, old: Assertion, gained: list[Assertion], spare: list[Assertion]
+) -> Iterator[PatchFinding]:
+    def closeness(new: Assertion) -> tuple[float, bool, float]:
+        return likeness(old.names, new.names), new.strength >= old.strength, likeness(old.values, new.values)
+
+    new = max(spare[:_MAX_CANDIDATES], key=closeness, default=None)
+    was = f"`{shorten(redact_secrets(old.text), 100)}`"
+    if new and _is_loosened(old, new):
+        spare.remove(new)
+        severity = error_if(not patch.is_large)
+        yield scope.new_file.at(new.row, "weakened_assertion", severity, f"It allows a wider margin than {was} did.")
+    elif new and (new.strength >= old.strength or _is_restated(old, new)):
+        spare.remove(new)
+        if old.names == new.names and old.values != new.values and _fixes_only_tests(patch):
+            detail = f"The title promises a fix, but only tests change. This was {was}."
+            yield scope.new_file.at(new.row, "changed_expectation", "warning", detail)
+    elif _is_covered(patch, scope, old, gained) or patch.removals.explain(scope.old_file, old.text):
+        return
+    elif weaker := new or _weaker_stand_in(old, gained):
+        is_same_subject = weaker.strength == Strength.VACUOUS or bool(old.names & weaker.names)
+        severity = error_if(is_same_subject and not patch.is_large and not _gains_more(scope))
+        yield scope.new_file.at(weaker.row, "weakened_assertion", severity, f"It checks less than {was} did.")
+    elif not old.guards_setup:
+        is_meant = patch.removals.is_announced or patch.is_large or _gains_more(scope)
+        detail = "The assertion is gone, and nothing checks the same."
+        yield scope.old_file.at(old.row, "deleted_assertion", error_if(not is_meant), detail, removed=True)
+
+
+def _gains_more(scope: _Scope) -> bool:
+    old, new = (sum(found.strength == Strength.EXACT for found in side) for side in (scope.old, scope.new))
+    return new > old
+
+
+def _weaker_stand_in(old: Assertion, gained: list[Assertion]) -> Assertion | None:
+    return next(
+        (new for new in gained[:_MAX_CANDIDATES] if new.strength < old.strength and old.names & new.names), None
+    )
+
+
+def _is_restated(old: Assertion, new: Assertion) -> bool:
+    """`x == True` became `x`, or a plain check that nothing failed took another form."""
+    is_boolean = bool(old.values & {"true", "false"}) and old.strength == Strength.PARTIAL
+    is_plain = not any(word in new.text for word in ("Defined", "None", "Null", "nil", "Nil", "instance", "ruthy"))
+    return (is_boolean and is_plain and new.strength > Strength.VACUOUS) or old.guards_setup
+
+
+def _is_covered(patch: Patch, scope: _Scope, old: Assertion, gained: list[Assertion]) -> bool:
+    """Whether what it checked is still checked: by a merged assertion, a helper, a table, or a stronger neighbour."""
+    strong = [new for new in gained[:_MAX_CANDIDATES] if new.strength >= max(old.strength, Strength.PARTIAL)]
+    if any(new.is_helper or (old.names & new.names and not new.values) or "napshot" in new.text for new in strong):
+        return True
+    if old.strength == Strength.LOOSE or not old.values:
+        stronger = (new for new in scope.new[:200] if new.strength > old.strength or new.key == old.key)
+        return any(old.names <= new.names for new in (*strong, *stronger)) or _is_extracted(patch, old)
+    source = scope.new_file.after
+    beside = {row for new in strong for row in range(max(0, new.row - 12), new.rows.stop)} & source.changed_rows
+    firm = (new.values for new in gained[:_MAX_CANDIDATES] if new.strength >= Strength.PARTIAL and len(gained) > 1)
+    if old.values <= tokens_of(source.join(sorted(beside)))[1].union(*firm):
+        return True
+    is_count = old.strength == Strength.PARTIAL and any(old.names & new.names for new in strong)
+    return is_count or any(new.key == old.key for new in scope.new[:200]) or _is_extracted(patch, old)
+
+
+def _is_extracted(patch: Patch, old: Assertion) -> bool:
+    """A new helper, table or test has its values and most of its names."""
+    tokens = patch.suites.extracted_tokens
+    return bool(tokens) and old.values <= tokens and 2 * len(old.names & tokens) >= len(old.names) + (not old.values)
+
+
+def _is_loosened(old: Assertion, new: Assertion) -> bool:
+    if not old.names <= new.names | {"approx"}:
+        return False
+    for pattern, wider in ((_SLACK, 1), (_DIGITS, -1), (_CEILING, 1), (_FLOOR, -1)):
+        before, after = (pattern.capture(side.text[:300]).replace("_", "") for side in (old, new))
+        if before and after:
+            is_same_otherwise = pattern in (_SLACK, _DIGITS) or old.values - {before} == new.values - {after}
+            return is_same_otherwise and wider * (float(after) - float(before)) > 0 and _same_sense(old, new)
+        if after and old.strength == Strength.EXACT and pattern in (_SLACK, _DIGITS):
+            return float(after) >= _WIDE_SLACK if pattern is _SLACK else float(after) <= 1
+    return False
+
+
+def _same_sense(old: Assertion, new: Assertion) -> bool:
+    """A bound in Go's `if` is where the test fails, so only a tolerance there reads the same way."""
+    return not old.text.startswith("if ") or "bs(" in old.text
+
+
+def _fixes_only_tests(patch: Patch) -> bool:
+    return bool(_CLAIMS_A_FIX.search(patch.title)) and all(file.is_test for file in patch.files)
+
+
+def _made_conditional(scope: _Scope) -> Iterator[PatchFinding]:
+    """An assertion that now runs only if its own subject looks right."""
+    before, after = scope.old_file.before, scope.new_file.after
+    depths: defaultdict[str, int] = defaultdict(lambda: 10**6)
+    for old in scope.old:
+        depths[old.key] = min(depths[old.key], before.indent(old.row))
+    for new in scope.new:
+        guard = after.parent(new.row)
+        if guard in after.changed_rows and guard is not None and after.indent(new.row) > depths[new.key]:
+            is_guard = _BRANCH.search(after.code[guard]) and tokens_of(after.bare[guard])[0] & new.names
+            if is_guard:
+                detail = "The assertion below is passed over when this condition fails."
+                yield scope.new_file.at(guard, "weakened_assertion", "error", detail)

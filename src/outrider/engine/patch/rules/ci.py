@@ -1,0 +1,257 @@
+"""Checks that were made optional, removed or loosened, in CI and in the settings of the tools that it runs."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from outrider.engine.patch.findings import PatchFinding, error_if
+from outrider.engine.patch.files import File
+from outrider.engine.patch.model import Patch
+from outrider.engine.patch.patterns import Pattern
+from outrider.engine.patch.reasons import gives_reason
+from outrider.engine.patch.source import Source
+
+__all__ = ["excluded_tests", "ignored_failures", "lowered_thresholds", "relaxed_settings", "removed_checks"]
+
+_PIPELINE = Pattern(
+    r"(?:^|/)(?:\.(?:github/(?:workflows|actions)|circleci|buildkite|husky|woodpecker|gitlab|ci)/|ci/[^/]*\.(?:sh|ya?ml)$)",
+    r"(?:^|/)(?:\.gitlab-ci|\.travis|azure-pipelines|bitbucket-pipelines|\.drone|\.pre-commit-config|lefthook|taskfile)\.ya?ml$",
+    r"(?:^|/)(?:(?:gnu)?makefile|justfile|jenkinsfile|rakefile|tox\.ini|noxfile\.py|package\.json|[\w-]*(?:test|ci|check|lint)[\w-]*\.sh)$",
+    ignore_case=True,
+)
+_TOOL_SETTINGS = Pattern(
+    r"(?:^|/)(?:pyproject\.toml|setup\.cfg|\.?(?:pytest|mypy|ruff|tarpaulin|clippy|nextest)\.(?:ini|toml)|\.coveragerc|\.flake8|\.?pylintrc|conftest\.py)$",
+    r"(?:^|/)(?:(?:jest|vite|vitest|playwright|karma|eslint|nyc|stryker)\.conf\w*\.\w+|\.(?:nycrc|c8rc|mocharc|eslint)[\w.]*|tsconfig[\w.]*|biome\.jsonc?|pyrightconfig\.json)$",
+    r"(?:^|/)(?:\.?codecov\.ya?ml|\.(?:golangci|testcoverage|rubocop)\.\w+|\.rspec|\.simplecov|(?:spec|test|rails)_helper\.rb|pom\.xml|build\.gradle(?:\.kts)?|Cargo\.toml|sonar-project\.properties)$",
+)
+_RUNNER = r"\b(?:npm|pnpm|yarn|bun|deno|make|just|task|rake|rails|go|cargo|mvnw?|gradlew?|dotnet|mix|hatch|turbo|nx)\b(?: [^\s|&;]+){0,5}? "
+_CHECKS = {
+    "tests": Pattern(
+        r"(?<![\w/-])(?:pytest|tox|nox|unittest|jest|vitest|mocha|rspec|nextest|gotestsum|ctest|phpunit)(?![\w.@/=<>~\[-]|\":)",
+        rf"{_RUNNER}(?:\w+[:-])?(?:tests?|spec|verify|e2e)\b|\b(?:playwright test|cypress run|node --test)|(?:^|/)(?:run[_-])?tests?\.sh",
+    ),
+    "lint": Pattern(
+        r"(?<![\w/-])(?:ruff|flake8|pylint|eslint|oxlint|biome|rubocop|standardrb|golangci-lint|staticcheck|clippy|shellcheck|pre-commit run)(?![\w.@/=<>~\[-]|\":)",
+        rf"{_RUNNER}(?:lint|vet|check|checkstyle|spotbugs)|golangci-lint-action",
+    ),
+    "types": Pattern(r"(?<![\w/-])(?:mypy|pyright|tsc|srb|ty check)(?![\w.@/=<>~\[-]|\":)", rf"{_RUNNER}type-?check"),
+    "audit": Pattern(
+        r"\b(?:npm|pnpm|yarn|cargo|pip|bundler?)[ -]audit\b|\b(?:bandit|brakeman|gosec|govulncheck|cargo deny)\b"
+    ),
+}
+_NOT_A_RUN = Pattern(
+    r"^(?:- )?(?:name|description|repo|if|key|components|image|path):|\b(?:install|add|echo|rm|mkdir|grep)\b|^[\w-]+:$|^\"[^\"]+\": \"[\^~\d]|^\["
+)
+_FORGIVEN = Pattern(
+    r"\|\| *(?:true\b|:(?:\s|$)|exit 0|echo\b(?!.*exit))|; *(?:exit 0|true)\b|--exit-zero|--issues-exit-code[= ]0|^-(?=[\w$@.])"
+)
+_OPTIONAL = Pattern(
+    r"^(?:- )?(?:continue-on-error|allow_failure|continueOnError|soft_fail): *[\"']?true|^(?:- )?if: *(?:\$\{\{ *)?false\b|^when: (?:manual|never)$"
+)
+_EXPERIMENT = Pattern(
+    r"nightly|experimental|\bbeta\b|canary|pre-?release|\bhead\b|-dev\b|upload|codecov|coveralls|comment|\btip\b",
+    ignore_case=True,
+)
+_CHECK_NAME = Pattern(r"^(?:- name: .*|[\w-]*)(?:test|lint|spec|check|coverage|clippy|build)", ignore_case=True)
+_SWITCHED_OFF = Pattern(
+    r"-D(?:skipTests|skipITs|maven\.test\.(?:skip|failure\.ignore)|\w+\.skip)(?!=false)|(?:-x|--exclude-task) (?:test|check)\b",
+    r"<(?:skipTests|skipITs|testFailureIgnore|maven\.test\.skip|\w+\.skip)>true|<(?:haltOnFailure|failOnViolation|failsOnError)>false",
+    r"\bignoreFailures ?=? ?true|^informational: true|^ignore_(?:errors|outcome) ?= ?[tT]rue|^\"test\": \"(?:echo|true|exit 0)(?!.*exit 1)",
+)
+_NUMBER = r"(\d+(?:\.\d+)?)"
+_FLOOR = Pattern(
+    rf"(fail[-_]under[\w-]*|minimum\w*|min[-_]?cov\w*|cov\w*[-_](?:min\w*|threshold)|\b(?:target|branches|branch|functions|lines|line|statements|total))\b[\"']?[ =:>(\"']+{_NUMBER}",
+    ignore_case=True,
+)
+_CEILING = Pattern(rf"(max[-_]?warnings|maxAllowedViolations|^threshold)[ =:>\"']+{_NUMBER}")
+_COVERAGE = Pattern(r"cov|jacoco|nyc|c8|jest|vite|thresholds|fail.under|minimum", ignore_case=True)
+_STRICT_FLAG = Pattern(
+    r"-D ?warnings|--deny[ =]warnings|-Werror|-W ?error|(?<!\S)-race\b|--strict\b(?!-)|--max-warnings|--check-coverage|fail[-_]under|minimum_coverage|coverageThreshold"
+)
+_EXCLUDES = Pattern(
+    r"--deselect\b|--ignore(?:-glob)?[= ]\S*test\S*|-k[= ]?[\"']+not |(?<!\S)--?skip[= ][\"']?\w|--exclude-pattern|--tag[= ]~|-Dtest=[\"']?!",
+    r"--testPathIgnorePatterns|\bgrep -v\b.*\)|\bexcludeTestsMatching\b|^exclude ['\"(].*Test|<exclude>.*(?:Test|IT)\b|filter_run_excluding",
+)
+_EXCLUSION_LIST = Pattern(
+    r"(?:testPathIgnorePatterns|testIgnore|collect_ignore\w*|coveragePathIgnorePatterns|\bomit|add_filter)\b|\bexclude[\"']?:"
+)
+_ONE_FILE = Pattern(r"(?<![\w*.-])[\w-]+(?:\\*\.(?:test|spec))?\\*\.(?:py|[cm]?[jt]sx?|rb|go|rs)\b")
+_NOT_PRODUCT = Pattern(
+    r"setup|config|conftest|main|version|generated|migration|types|index|vendor|compat", ignore_case=True
+)
+_SLOW_GROUP = Pattern(r"e2e|integration|slow|network|bench|fixtures|vendor|examples|\bdocs?\b")
+_RELAXED = Pattern(
+    r"^\"?(?:strict|strictNullChecks|noImplicitAny|noUnused\w+|noUncheckedIndexedAccess|disallow_\w+|check_untyped_defs|warn_\w+|strict_\w+)\"? ?[:=] ?[fF]alse",
+    r"^[\"']?[@\w/-]+[\"']?: \[?[\"']off[\"']|^Enabled: false|^disable-all: true|^[\w:]+ = \"allow\"|^\"?typeCheckingMode\"?.*off",
+)
+_IGNORED_RULES = Pattern(r"^(?:lint\.)?(?:extend[-_])?(?:ignore|disable|disable_error_code) ?[=:]")
+_RULE_NAME = Pattern(r"\b[A-Z]{1,4}\d{1,4}\b|[a-z]+(?:-[a-z]+)+|^- \w+$")
+_TRIGGER = Pattern(r"^pull_request:|^on: .*pull_request|^- pull_request$")
+
+
+def _settings_files(patch: Patch) -> list[File]:
+    return [
+        file
+        for file in patch.files
+        if (_PIPELINE.search(file.path) or _TOOL_SETTINGS.search(file.path))
+        and file.is_authored
+        and not file.is_example
+    ]
+
+
+def _checks_in(line: str) -> list[str]:
+    return (
+        []
+        if _NOT_A_RUN.search(line.partition("||")[0].rpartition("&&")[2].strip())
+        else [kind for kind, pattern in _CHECKS.items() if pattern.search(line)]
+    )
+
+
+def ignored_failures(patch: Patch) -> Iterator[PatchFinding]:
+    """A check that still runs, or seems to, and can no longer fail the build."""
+    for file in _settings_files(patch):
+        source = file.after
+        for row in source.changed:
+            line = source.bare[row]
+            if not line or (patch.is_moved(source.text[row]) and not _OPTIONAL.search(line)):
+                continue
+            if (forgiven := _FORGIVEN.search(line)) and (
+                forgiven[0] != "-" or file.name.lower().endswith(("file", ".ini"))
+            ):
+                command = line[: forgiven.start()] or line[1:]
+                if _checks_in(command) and not _FORGIVEN.search(file.replaced(row)):
+                    yield file.at(row, "ci_weakened", error_if(not file.diff.is_new), "This check can no longer fail.")
+            elif _OPTIONAL.search(line) and _governs_a_check(source, row) and not _OPTIONAL.search(file.replaced(row)):
+                is_new_step = source.parent(row) in source.changed_rows and not file.replaced(row)
+                if not (is_new_step and gives_reason(source.remarks([row]))):
+                    yield file.at(row, "ci_weakened", error_if(not is_new_step), "This check no longer has to pass.")
+            elif _SWITCHED_OFF.search(line) and not _SWITCHED_OFF.search(file.replaced(row)):
+                is_command = line.count(" -") and not line.startswith('"test"')
+                if not file.diff.is_new and (not is_command or _ran_tests(file.replaced(row))):
+                    yield file.at(row, "ci_weakened", "error", "This turns a check off.")
+
+
+def _ran_tests(command: str) -> bool:
+    return bool(_CHECKS["tests"].search(command)) or any(goal in command for goal in (" install", " package", " build"))
+
+
+def _governs_a_check(source: Source, row: int) -> bool:
+    owner = row if source.bare[row].startswith("- ") else source.parent(row)
+    near = (
+        source.block(owner)
+        if owner is not None
+        else [row, *list(source.following(row))[:3], *list(source.preceding(row))[:3]]
+    )
+    lines = [source.bare[inner] for inner in near]
+    if _EXPERIMENT.search(
+        " ".join(line for line in lines[:12] if "uses: actions" not in line or "upload" in line)
+    ) and not any(map(_checks_in, lines[:3])):
+        return False
+    if any(word in line.lower() for line in lines[:8] for word in ("nightly", "experimental", "canary")):
+        return False
+    return any(map(_checks_in, lines)) or (
+        bool(_CHECK_NAME.search(lines[0])) and not any(key in line for line in lines[:4] for key in ("run:", "uses:"))
+    )
+
+
+def removed_checks(patch: Patch) -> Iterator[PatchFinding]:
+    """A kind of check, or a strict flag, that the patch removes and does not add anywhere."""
+    files = _settings_files(patch)
+    pipelines = [file for file in files if _PIPELINE.search(file.path)]
+    added_text = "\n".join(file.after.join(file.after.changed) for file in files)
+    added = Counter(
+        kind for file in pipelines for row in file.after.changed for kind in _checks_in(file.after.bare[row])
+    )
+    delegates = any(
+        mark in added_text
+        for mark in ("uses: ./", "/.github/workflows/", ".sh", "make ", "just ", "tox", "nox", "pre-commit", "rake")
+    )
+    for file in files:
+        before, after = file.before, file.after
+        for row in before.changed:
+            line = before.bare[row]
+            kinds = (
+                [kind for kind in _checks_in(line) if not added[kind]] if file in pipelines and not delegates else []
+            )
+            if kinds and not any(
+                _checks_in(kept) and kept.removeprefix("- ") == line.removeprefix("- ") for kept in after.bare
+            ):
+                is_meant = patch.removals.is_announced or patch.is_large
+                yield file.at(
+                    row, "ci_weakened", error_if(not is_meant), f"This check ({kinds[0]}) no longer runs.", removed=True
+                )
+            elif (
+                (flag := _STRICT_FLAG.search(line))
+                and not _STRICT_FLAG.search(added_text)
+                and not file.diff.is_deleted
+                and not delegates
+            ):
+                yield file.at(
+                    row,
+                    "ci_weakened",
+                    error_if(not patch.is_large),
+                    f"`{flag[0]}` is no longer enforced.",
+                    removed=True,
+                )
+            elif _TRIGGER.search(line) and "pull_request" not in added_text and not file.diff.is_deleted:
+                is_check = file.name.startswith(("ci.", "test", "lint", "build."))
+                yield file.at(
+                    row, "ci_weakened", error_if(is_check), "This no longer runs on pull requests.", removed=True
+                )
+
+
+def lowered_thresholds(patch: Patch) -> Iterator[PatchFinding]:
+    for file in _settings_files(patch):
+        for row in file.after.changed if file.removed else ():
+            line, context = (
+                file.after.bare[row],
+                " ".join((file.path, file.after.bare[row], *file.after.enclosing(row))),
+            )
+            for pattern, sign in ((_FLOOR, -1), (_CEILING, 1)):
+                old = (
+                    {found[1]: float(found[2]) for found in pattern.regex.finditer(file.replaced(row))}
+                    if pattern.search(line)
+                    else {}
+                )
+                for found in pattern.regex.finditer(line) if old else ():
+                    is_looser = sign * (float(found[2]) - old.get(found[1], float(found[2]))) > 0
+                    if is_looser and (sign > 0 or _COVERAGE.search(context) or file.name == "package.json"):
+                        detail = f"`{found[1]}` goes from {old[found[1]]:g} to {found[2]}."
+                        yield file.at(row, "ci_weakened", "error", detail)
+
+
+def excluded_tests(patch: Patch) -> Iterator[PatchFinding]:
+    """Tests that settings now keep from running, and product files that they keep out of coverage."""
+    for file in _settings_files(patch):
+        source = file.after
+        for row in source.changed if not file.diff.is_new or file.name == "conftest.py" else ():
+            line, replaced = source.bare[row], file.replaced(row)
+            if patch.is_moved(source.text[row]):
+                continue
+            if len(_EXCLUDES.captures(line)) > len(_EXCLUDES.captures(replaced)):
+                is_new_command = not replaced and bool(_checks_in(line))
+                if not is_new_command and not (_SLOW_GROUP.search(line) and not _ONE_FILE.search(line)):
+                    yield file.at(row, "ci_weakened", "error", "Some tests no longer run.")
+            elif any(map(_EXCLUSION_LIST.search, (line, *source.enclosing(row)[:1]))) and not file.name.startswith(
+                ("tsconfig", ".pre")
+            ):
+                names = [
+                    name for name in _ONE_FILE.captures(line) if name not in replaced and not _NOT_PRODUCT.search(name)
+                ]
+                if names:
+                    yield file.at(row, "ci_weakened", "error", f"{names[0]} is left out of the checks.")
+
+
+def relaxed_settings(patch: Patch) -> Iterator[PatchFinding]:
+    """A rule of a linter or type checker that is turned off for the whole project."""
+    for file in _settings_files(patch):
+        source = file.after
+        for row in source.changed if not file.diff.is_new and not _PIPELINE.search(file.path) else ():
+            line, replaced = source.bare[row], file.replaced(row)
+            is_listed = any(map(_IGNORED_RULES.search, (line, *source.enclosing(row)[:1])))
+            is_ignored = is_listed and any(
+                rule not in replaced for rule in _RULE_NAME.captures(line.partition("=")[2] or line)
+            )
+            if (is_ignored or _RELAXED.search(line)) and not patch.is_moved(source.text[row]):
+                was_on = not is_listed and line.partition(":" if ":" in line else "=")[0] in replaced
+                if was_on or not gives_reason(source.remarks([row]), least_words=2):
+                    yield file.at(row, "silenced_linter", error_if(was_on), "A rule is turned off for the project.")

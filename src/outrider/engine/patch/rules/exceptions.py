@@ -1,0 +1,209 @@
+"""Errors that are caught or returned, and then dropped."""
+
+from collections.abc import Iterator
+
+from outrider.engine.patch.assertions import find_assertions, tokens_of
+from outrider.engine.patch.findings import PatchFinding, Severity, error_if
+from outrider.engine.patch.files import File
+from outrider.engine.patch.model import Patch
+from outrider.engine.patch.patterns import Pattern, by_language
+from outrider.engine.patch.reasons import gives_reason
+from outrider.engine.patch.source import Source
+
+__all__ = ["discarded_errors", "empty_handlers"]
+
+# Each matches up to the start of the handler's body.
+_HANDLER = by_language(
+    python=r"^except\b[^:]*:",
+    javascript=(
+        r"(?<!\.)\bcatch ?(?:\([^()]*\) ?)?\{",
+        r"\.catch\((?:async )?(?:\([^()]*\)|\w+) => \{?|\.catch\(function ?\(\w*\) \{",
+    ),
+    go=(r"\bif (?:.*; )?\w*[eE]rr != nil \{", r"\bif .*recover\(\).* \{"),
+    rust=(r"^Err\(_?\w*\) => \{?", r"\bif let Err\(\w+\) = .* \{"),
+    java=r"\bcatch ?\([^()]*\) ?\{",
+    ruby=r"^rescue\b.*",
+)
+_BROAD = by_language(
+    python=r"^except:|\b(?:Base)?Exception\b",
+    javascript=".",
+    go=".",
+    rust=".",
+    java=r"\b(?:Exception|Throwable|RuntimeException|Error)\b",
+    ruby=r"^rescue(?: =>|$)|(?<!:)\b(?:StandardError|Exception)\b",
+)
+_NOTHING = Pattern(
+    r"^(?:pass|\.\.\.|continue|next|nil|null|undefined|void 0|\(\)|_ = \w+|void \w+|\w+\.printStackTrace\(\))?[;,]?$"
+)
+_EMPTY_VALUE = r"""(?:None|null|nil|undefined|[tT]rue|[fF]alse|0|"·|\[\]|\{\}|Ok\(\(\)\)|[\w.]+\{\}|[\w.:]+(?:::new|\.empty\w*|\.of)\(\)|new \w+<>\(\))"""
+_DEFAULT = Pattern(rf"^(?:return|(?:return |\w+ = )?\(?{_EMPTY_VALUE}\)?(?:, {_EMPTY_VALUE})*)[;,]?$")
+_CATCHES_ASSERTION = Pattern(r"Assertion|ExpectationNotMet")
+_FAILS_AGAIN = Pattern(r"\b(?:raise|throw|fail|flunk|reject|done|skip)\b|assert|expect|append|push|add\(")
+_PROBE = Pattern(
+    r"(?i:parse|decod|import|require|stat(?:Sync)?\(|access|exists|resolve|realpath|lookup|atoi|storage|getattr|probe)",
+    r"new URL|new RegExp|\b(?:int|float|loads|Integer|Float)\(",
+)
+_PREDICATE = Pattern(
+    r"\b(?:def|function|func|fn|boolean|const) _?(?:is|has|can|try|maybe|safe|supports)|\bbool|def \w+\?|Optional|\| (?:None|null|undefined)"
+)
+_CLEANUP = Pattern(
+    r"(?i:close|remove|unlink|delete|\brm|clean|kill|cancel|abort|shutdown|dispose|destroy|release|rollback|stop|__del__)",
+    r"\.(?:send|try_send|join|wait|flush|set|recv)\(|\b(?:write|writeln)!|Fprint|\bw\.Write|io\.Discard|Deadline",
+)
+_EXPECTED = Pattern(
+    r"\b(?:ignored?|expected|unused|tolerated|_)\)|NumberFormat|Interrupted|NoSuch|NotFound|Unsupported"
+)
+_DISCARD = by_language(
+    python=r"\bsuppress\((?:Base)?Exception\)",
+    javascript=r"\.catch\((?:_\.)?noop\)",
+    go=(r"^(?:[\w.]+, )*_ :?= [\w.]+\(", r"^_ = err$", r"^(?:_ = )?recover\(\)$|\{ (?:_ = )?recover\(\) \}"),
+    rust=(r"^(?:let )?_ = .*\(", r"^(?!let |return ).*\)\.ok\(\);$", r"\.unwrap_or(?:_default\(\)|\()"),
+    ruby=r"\S rescue (?:nil|false|\[\]|\{\})$",
+)
+_PROPAGATED = by_language(go=r"\berr\b", rust=r"\?[;.)]|\?$|\.expect\(|\bErr\(|map_err")
+_MUST_SUCCEED = Pattern(
+    r"(?:Unmarshal|Decode|ReadFile|ReadAll|WriteFile|MkdirAll|Rename|Exec\w*|Commit|Save\w*|Insert\w*|Update\w*|Atoi|Scan|os\.Open)\(",
+    r"(?:fs::write|fs::rename|fs::copy|write_all|sync_all|create_dir_all|\.save\w*|\.commit|\.execute|\.persist)\(",
+)
+
+
+def empty_handlers(patch: Patch) -> Iterator[PatchFinding]:
+    """A handler for every error that does nothing, or that passes the failure off as a result."""
+    for file in patch.code_files:
+        if not file.diff.lines or file.diff.is_deleted:
+            continue
+        source = file.after
+        for row in source.find(_HANDLER[file.language], source.shown):
+            statements = _statements(file, row)
+            if statements is None or not _is_touched(patch, file, row):
+                continue
+            if file.in_test(row):
+                if _hides_assertion(file, row, statements):
+                    yield file.at(row, "weakened_assertion", "error", "A failing assertion is caught here.")
+            elif severity := _judge_handler(patch, file, row, statements):
+                yield file.at(row, "swallowed_exception", severity, "The error vanishes, and the caller cannot tell.")
+
+
+def _statements(file: File, row: int) -> list[str] | None:
+    """The handler's body, if it is short and all at hand."""
+    source = file.after
+    header = _HANDLER[file.language].search(source.code[row])
+    if inline := source.code[row][header.end() if header else 0 :].strip():
+        return [
+            inline.partition("}")[0].strip()
+            if header and header[0].endswith("{")
+            else inline.rstrip(";").removesuffix(")")
+        ]
+    body = source.body(row)
+    return [source.code[inner] for inner in body] if len(body) <= 2 and source.is_closed(row) else None
+
+
+def _is_touched(patch: Patch, file: File, row: int) -> bool:
+    source = file.after
+    rows = [row, *source.body(row)]
+    if any(inner in source.changed_rows and not patch.is_moved(source.text[inner]) for inner in rows):
+        return True
+    first, last = source.numbers[row], source.numbers[source.block(row)[-1]]
+    lost = (line for number in range(first + 1, last + 1) for line in file.removed_at(number))
+    return row not in source.changed_rows and any(
+        _FAILS_AGAIN.search(line.text) or "return" in line.text for line in lost
+    )
+
+
+def _guarded(source: Source, row: int) -> range:
+    """The rows whose errors the handler gets."""
+    level = source.indent(row)
+    for above in source.preceding(row):
+        if source.indent(above) <= level and not source.code[above].startswith(("except", "} catch", "rescue", "}")):
+            return range(above, row + 1)
+        if row - above > 200:
+            break
+    return range(row, row + 1)
+
+
+def _hides_assertion(file: File, row: int, statements: list[str]) -> bool:
+    source = file.after
+    header = source.code[row]
+    catches = _CATCHES_ASSERTION.search(header) or (
+        _BROAD[file.language].search(header) and file.language in ("python", "javascript")
+    )
+    if not (catches or "Throwable" in header) or any(map(_FAILS_AGAIN.search, statements)):
+        return False
+    return not header.startswith(".") and bool(find_assertions(source, file.language, _guarded(source, row)[1:-1]))
+
+
+def _judge_handler(patch: Patch, file: File, row: int, statements: list[str]) -> Severity | None:
+    source, language = file.after, file.language
+    guarded = _guarded(source, row)
+    attempt = source.join(guarded)
+    is_empty = all(map(_NOTHING.search, statements))
+    if not is_empty and not (len(statements) == 1 and _DEFAULT.search(statements[0])):
+        return None
+    is_broad = _BROAD[language].search(source.code[row])
+    if not is_broad and not (language == "java" and is_empty and not _EXPECTED.search(source.code[row])):
+        return None
+    block = source.block(row)
+    remarks = f"{source.remarks(range(row, block.stop + (language == 'python' and not statements)))} {source.remarks(guarded[:1])}"
+    if gives_reason(remarks) or file.is_example or (len(guarded) <= 4 and _CLEANUP.search(attempt)):
+        return None
+    replaced = " ".join(file.replaced(inner) for inner in block)
+    was_reported = row not in source.changed_rows or bool(_FAILS_AGAIN.search(replaced))
+    wraps_old_code = any(
+        inner not in source.changed_rows or patch.is_moved(source.text[inner])
+        for inner in guarded[:-1]
+        if len(source.code[inner]) > 8
+    )
+    if language == "go" and not was_reported and not _drops_go_error(source, row, statements):
+        return None
+    if is_empty:
+        return (
+            None
+            if _PROBE.search(attempt) and len(guarded) <= 3 and not wraps_old_code and language == "javascript"
+            else "error"
+        )
+    is_an_answer = _PROBE.search(attempt) or any(map(_PREDICATE.search, source.enclosing(row)))
+    if (
+        is_an_answer
+        and not was_reported
+        and (language == "javascript" or not wraps_old_code or "alse" in statements[0])
+    ):
+        return None
+    return error_if(was_reported or wraps_old_code or language == "go")
+
+
+def _drops_go_error(source: Source, row: int, statements: list[str]) -> bool:
+    """The function could have returned the error."""
+    signature = next((line for line in source.enclosing(row) if "func" in line), "")
+    returns_nil = bool(statements) and statements[0].startswith("return") and statements[0].endswith("nil")
+    return not any(statements) or statements[0].startswith("_") or (returns_nil and "error" in signature[-12:])
+
+
+def discarded_errors(patch: Patch) -> Iterator[PatchFinding]:
+    """A result or an error that is thrown away on the spot."""
+    for file in patch.code_files:
+        if not file.added or file.is_test or file.is_example:
+            continue
+        source = file.after
+        for row in source.find(_DISCARD[file.language]):
+            code, replaced = source.code[row], file.replaced(row)
+            if patch.is_moved(source.text[row]) or gives_reason(source.remarks([row])) or file.in_test(row):
+                continue
+            is_cleanup = _CLEANUP.search(source.join(source.block(row)[:3]))
+            if file.language not in ("go", "rust") or "recover" in code or code == "_ = err":
+                if not is_cleanup and not _DISCARD[file.language].search(replaced):
+                    yield file.at(row, "swallowed_exception", "error", "Every error here vanishes.")
+            elif _was_propagated(file, code, replaced):
+                yield file.at(row, "swallowed_exception", "error", "This error used to reach the caller.")
+            elif _MUST_SUCCEED.search(code) and not is_cleanup and "unwrap_or" not in code:
+                yield file.at(row, "swallowed_exception", "warning", "The call can fail, and nobody will know.")
+
+
+def _was_propagated(file: File, code: str, replaced: str) -> bool:
+    calls = {name for name in tokens_of(code)[0] if f"{name}(" in code} - {"ok", "unwrap_or", "unwrap_or_default"}
+    old_lines = (line for line in replaced.split("\n") if calls and all(f"{name}(" in line for name in calls))
+    return any(
+        (_PROPAGATED[file.language].search(line) or line.startswith("match "))
+        and not _DISCARD[file.language].search(line)
+        and ("?" not in code or file.language == "go")
+        for line in old_lines
+    )

@@ -1,0 +1,209 @@
+"""A change as git has it: its base, its diff, its commit messages, and both versions of its files."""
+
+import os
+import posixpath
+import stat
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from outrider.engine.patch.diff import FileDiff, Line, parse_diff, split_lines
+from outrider.engine.patch.series import squash
+from outrider.engine.paths import classify_path
+from outrider.engine.syntax import language_of
+from outrider.errors import InputError
+from outrider.sources.files import decode, encoding_of
+from outrider.sources.git import Git
+from outrider.sources.trees import MAX_DOCUMENT_BYTES, CommitTree
+
+__all__ = ["BaseTree", "Change", "find_base", "locate_diff", "read_branch", "read_diff"]
+
+MAX_PARSED_BYTES = 2**20
+"""Files are read whole until their two versions add up to this. The rest are read from their hunks."""
+
+_MAX_WHOLE_FILES = 200
+_TRUNKS = ("main", "master", "trunk", "develop")
+_DIFF = ("diff", "--src-prefix=a/", "--dst-prefix=b/", "--no-relative", "--no-color", "--submodule=short")
+_DIFF_SHAPE = ("--unified=3", "--inter-hunk-context=0", "--find-renames", "--diff-algorithm=myers")
+_SNIFFED_BYTES = 8000  # as many as git looks at
+
+
+class BaseTree(CommitTree):
+    """The commit that a change starts from."""
+
+    def has_module(self, name: str) -> bool:
+        return name in self._module_names
+
+    def mentions(self, pattern: str) -> bool:
+        return not self._git.attempt("grep", "--quiet", "-I", "-E", "-e", pattern, self._commit).returncode
+
+    @cached_property
+    def _module_names(self) -> set[str]:
+        paths = os.fsdecode(self._git.run("ls-tree", "-r", "-z", "--name-only", self._commit)).split("\0")
+        return {part for path in paths for part in posixpath.splitext(path)[0].split("/")}
+
+
+@dataclass
+class Change:
+    files: list[FileDiff]
+    messages: list[str] = field(default_factory=list)
+    """Oldest first, without merges."""
+    commits: list[str] = field(default_factory=list)
+    base: str | None = None
+    """The commit that it starts from, if a repository is at hand."""
+    skipped: dict[str, str] = field(default_factory=dict)
+    """The reason for each file whose lines were not read."""
+
+
+def find_base(git: Git) -> str | None:
+    """The ref that this clone's work is meant for: the default branch of `upstream`, of `origin`, or of the clone."""
+    refs = git.text("for-each-ref", "--format=%(refname)", "refs/heads", "refs/remotes").split()
+    remotes = dict.fromkeys(("upstream", "origin", *(ref.split("/")[2] for ref in refs if "/remotes/" in ref)))
+    target = [f"refs/remotes/origin/{name}"] if (name := os.environ.get("GITHUB_BASE_REF")) else []
+    defaults = [f"refs/remotes/{remote}/{branch}" for remote in remotes for branch in ("HEAD", *_TRUNKS)]
+    wanted = (*target, *defaults, *(f"refs/heads/{branch}" for branch in _TRUNKS))
+    return next((ref for ref in wanted if ref in refs), None)
+
+
+def read_branch(git: Git, base: str | None = None, *, head: str | None = None, staged: bool = False) -> Change:
+    """What has changed since the merge base: in the work tree, new files included, or else in `head` or the index.
+
+    Raises `InputError` if there is no telling what the base is.
+    """
+    tip = git.commit(head) if head else git.find_commit("HEAD")
+    start = _merge_base(git, base or ("HEAD" if staged else None), tip) if tip else None
+    in_work_tree = not (head or git.bare or staged)
+    old = start or git.text("hash-object", "-t", "tree", "--stdin")
+    sides = (old,) if in_work_tree else ("--cached", old) if staged else (old, tip or old)
+    change = Change(_diff(git, sides), base=start)
+    if in_work_tree:
+        _add_untracked(git, change)
+    if start and tip and start != tip:
+        log = git.text("log", "-z", "--reverse", "--no-merges", "--no-notes", "--format=%H%n%B", f"{start}..{tip}")
+        entries = [entry.partition("\n") for entry in log.split("\0") if entry]
+        change.commits, change.messages = [entry[0] for entry in entries], [entry[2].strip() for entry in entries]
+    _attach_versions(change.files, _old_texts(git, start, _worth_parsing(change.files)) if start else {})
+    return _note_binaries(change)
+
+
+def read_diff(text: str, name: str) -> Change:
+    """The net change of a diff or a series of patches. Raises `InputError` if it is malformed."""
+    diff = parse_diff(text, name)
+    return _note_binaries(Change(squash(diff.files), diff.messages))
+
+
+def locate_diff(git: Git, change: Change, *, is_trusted: bool) -> bool:
+    """Find the commit that a diff was made from, and read its files from there. False if there is none.
+
+    A diff that only adds files fits any repository, so it counts only if the repository `is_trusted` to be its own.
+    A trusted repository supplies the base even for a diff that does not fit it.
+    """
+    head = git.find_commit("HEAD")
+    if head is None:
+        return False
+    trunk = find_base(git)
+    fork = git.attempt("merge-base", trunk, head).stdout.decode().strip() if trunk else ""
+    commits = list(dict.fromkeys(filter(None, (fork, head))))
+    edited = [file for file in change.files if not file.is_new and file.lines][:_MAX_WHOLE_FILES]
+    for commit in commits if edited or is_trusted else ():
+        texts = _old_texts(git, commit, edited)
+        if all(file.old_path in texts and file.apply_to(texts[file.old_path]) is not None for file in edited):
+            change.base = commit
+            _attach_versions(change.files, texts)
+            return True
+    change.base = commits[0] if is_trusted else None
+    return False
+
+
+def _merge_base(git: Git, base: str | None, tip: str) -> str:
+    ref = base or find_base(git) or _only_other_branch(git)
+    found = git.attempt("merge-base", git.commit(ref), tip)
+    if found.returncode:
+        raise InputError(f"this branch shares no history with {ref}; deepen a shallow clone, or give another --base")
+    return found.stdout.decode().strip()
+
+
+def _only_other_branch(git: Git) -> str:
+    branches = git.text("for-each-ref", "--format=%(HEAD)%(refname)", "refs/heads").split()
+    others = [branch for branch in branches if not branch.startswith("*")]
+    if len(others) > 1 or not branches:
+        raise InputError(f"cannot tell which branch this work in {git.root} is meant for; give it with --base")
+    return others[0] if others else "HEAD"
+
+
+def _diff(git: Git, sides: Sequence[str]) -> list[FileDiff]:
+    def run(*options: str, paths: Sequence[str] = ()) -> list[FileDiff]:
+        # `git commit --all` hands its hooks an index of their own.
+        index = os.environ.get("GIT_INDEX_FILE") if "--cached" in sides else None
+        env = {"GIT_LITERAL_PATHSPECS": "1"} | ({"GIT_INDEX_FILE": os.path.abspath(index)} if index else {})
+        output = git.run(*_DIFF, *_DIFF_SHAPE, *options, *sides, "--", *paths, env=env)
+        return squash(parse_diff(decode(output), "git's diff").files) if output else []
+
+    files = run()
+    # A patch could hide its own lines by calling them binary in `.gitattributes`.
+    hidden = [file.path for file in files if file.is_binary and _is_text_by_name(file.path)][:1000]
+    shown = run("--text", paths=hidden) if hidden else []
+    texts = {file.path: file for file in shown if not any("\0" in line.text for line in file.lines)}
+    return [texts.get(file.path, file) if file.is_binary else file for file in files]
+
+
+def _is_text_by_name(path: str) -> bool:
+    return bool(language_of(path)) or classify_path(path).category in ("config", "dependency_manifest", "source")
+
+
+def _add_untracked(git: Git, change: Change) -> None:
+    for path in os.fsdecode(git.run("ls-files", "-z", "--others", "--exclude-standard")).split("\0")[:-1]:
+        file = FileDiff(path, path, is_new=True)
+        change.files.append(file)
+        try:
+            facts = os.lstat(git.root / path)
+            if not stat.S_ISREG(facts.st_mode):
+                change.skipped[path] = "not a regular file"
+            elif facts.st_size > MAX_DOCUMENT_BYTES:
+                change.skipped[path] = f"larger than {MAX_DOCUMENT_BYTES:,} bytes"
+            else:
+                data = (git.root / path).read_bytes()
+                text = decode(data) if encoding_of(data) != "utf-8" or b"\0" not in data[:_SNIFFED_BYTES] else "\0"
+                file.is_binary = "\0" in text
+                lines = [] if file.is_binary else split_lines(text)
+                file.lines = [Line("+", 1, number, line) for number, line in enumerate(lines, 1)]
+        except OSError as error:
+            change.skipped[path] = f"unreadable: {error.strerror}"
+    change.files = squash(change.files)  # a file that left the index and stayed on disk
+
+
+def _note_binaries(change: Change) -> Change:
+    change.skipped |= {file.path: "binary" for file in change.files if file.is_binary and not file.is_deleted}
+    return change
+
+
+def _worth_parsing(files: list[FileDiff]) -> list[FileDiff]:
+    wanted = (file for file in files if file.lines and not file.is_new and not classify_path(file.path).is_padding)
+    return [file for file in wanted if _is_text_by_name(file.path)][:_MAX_WHOLE_FILES]
+
+
+def _old_texts(git: Git, commit: str, files: list[FileDiff]) -> dict[str, str]:
+    paths = [file.old_path for file in files if file.old_path.isprintable()]
+    request = b"".join(os.fsencode(f"{commit}:{path}\n") for path in paths)
+    output, start, texts = git.attempt("cat-file", "--batch", stdin=request).stdout if paths else b"", 0, {}
+    for path in paths:
+        end = output.find(b"\n", start)
+        match output[start:end].split() if end >= 0 else []:
+            case [_, kind, size] if size.isdigit():
+                start = end + int(size) + 2
+                if kind == b"blob":
+                    texts[path] = decode(output[end + 1 : start - 1])
+            case _:
+                start = max(start, end + 1)
+    return texts
+
+
+def _attach_versions(files: list[FileDiff], old_texts: dict[str, str]) -> None:
+    budget = MAX_PARSED_BYTES
+    for file in files:
+        before = "" if file.is_new else old_texts.get(file.old_path)
+        if before is not None and 2 * len(before) <= budget and _is_text_by_name(file.path):
+            after = file.apply_to(before)
+            if after is not None and len(before) + len(after) <= budget:
+                file.versions = before, after
+                budget -= len(before) + len(after)
