@@ -70,7 +70,7 @@ def _preview_lines(preview: ScorePreview) -> list[str]:
     estimate = preview.score_estimate
     names = [name for name in estimate.__struct_fields__ if name.endswith("_multiplier") and "density" not in name]
     factors = {_words(name.removesuffix("_multiplier")): getattr(estimate, name) for name in names}
-    product = "".join(f" × {name} {value:g}" for name, value in factors.items() if value != 1)
+    product = "".join(f" x {name} {value:g}" for name, value in factors.items() if value != 1)
     return [
         f"  Base {estimate.base_score:.2f}{product}",
         *(f"  - {item.severity}: {_OBSTACLES[item.code].format(preview.gates)}" for item in preview.blocked_by),

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from outrider.engine.config.manifest import GuardrailSettings
+from outrider.engine.config.parsing import places
 from outrider.engine.globs import GUARDRAIL
 from outrider.engine.records import Record
 
@@ -14,12 +15,7 @@ _BUILT_IN = (
     "**/codecov.yml",
     "**/codecov.yaml",
     "**/.codecov.yml",
-    *(
-        f"{place}{name}.{extension}"
-        for place in (".", ".github/")
-        for name in ("loopover", "gittensory")
-        for extension in ("yml", "yaml", "json")
-    ),
+    *places("loopover", "gittensory", extensions=("yml", "yaml", "json")),
 )
 
 

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from typing import Annotated, Any, Literal
 
-from outrider.engine.config.parsing import Parsed, parse_content, parse_value
+from outrider.engine.config.parsing import Parsed, parse_content, parse_value, places
 from outrider.engine.config.schema import Flag, Fraction, Setting, number, strings
 from outrider.engine.records import Record
 
@@ -22,12 +22,7 @@ __all__ = [
 ]
 
 MAX_BYTES = 32_768
-GOAL_SPEC_PATHS = tuple(
-    f"{place}{name}-miner.{extension}"
-    for name in ("gittensory", "loopover")
-    for extension in ("yml", "json")
-    for place in (".", ".github/")
-)
+GOAL_SPEC_PATHS = places("gittensory-miner", "loopover-miner")
 
 IssueDiscoveryPolicy = Literal["encouraged", "neutral", "discouraged"]
 _Strings = Annotated[tuple[str, ...], strings(longest=256, read=100)]

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, get_args
 from msgspec import structs
 
 from outrider.engine.config.goal_spec import IssueDiscoveryPolicy
-from outrider.engine.config.parsing import NOT_A_MAPPING, NOTHING_SET, load_settings
+from outrider.engine.config.parsing import NOT_A_MAPPING, NOTHING_SET, load_settings, places
 from outrider.engine.config.schema import Flag, Key, Setting, decode, flag, number, one_of, strings
 from outrider.engine.numbers import clamp, round0
 from outrider.engine.records import Record
@@ -29,12 +29,7 @@ __all__ = [
 ]
 
 MAX_MANIFEST_BYTES = 131_072
-MANIFEST_PATHS = tuple(
-    f"{place}{name}.{extension}"
-    for name in ("loopover", "gittensory")
-    for extension in ("yml", "json")
-    for place in (".", ".github/")
-)
+MANIFEST_PATHS = places("loopover", "gittensory")
 _LONGEST = 300
 _MAX_CHECKS = 50
 _MAX_CHECK_PATHS = 50

@@ -7,7 +7,7 @@ from outrider.engine.documents import load_json, load_yaml
 from outrider.engine.records import Record
 from outrider.errors import InputError
 
-__all__ = ["NOTHING_SET", "NOT_A_MAPPING", "Parsed", "load_settings", "parse_content", "parse_value"]
+__all__ = ["NOTHING_SET", "NOT_A_MAPPING", "Parsed", "load_settings", "parse_content", "parse_value", "places"]
 
 NOT_A_MAPPING = "the document must be a mapping of keys to values; the defaults are used"
 NOTHING_SET = "the document sets nothing that differs from the defaults"
@@ -20,6 +20,11 @@ class Parsed(Record, Generic[_R], frozen=True):
     """The spec differs from the defaults."""
     spec: _R
     warnings: tuple[str, ...] = ()
+
+
+def places(*stems: str, extensions: tuple[str, ...] = ("yml", "json")) -> tuple[str, ...]:
+    """Where a repository may keep a file, first choice first: hidden at its root, or in `.github`."""
+    return tuple(f"{at}{stem}.{extension}" for stem in stems for extension in extensions for at in (".", ".github/"))
 
 
 def load_settings(content: object, max_bytes: int, *, flow_yaml: bool = False) -> tuple[object, tuple[str, ...]]:
