@@ -16,7 +16,7 @@ from outrider.sources.policy_documents import PolicySearch
 from outrider.sources.progress import Progress, no_progress
 from outrider.sources.trees import MAX_DOCUMENT_BYTES, FolderTree, Tree, open_tree
 
-__all__ = ["TargetPolicy", "policy", "read_policy"]
+__all__ = ["TargetPolicy", "folder_policy", "policy", "read_policy"]
 
 
 class TargetPolicy(PolicyVerdict, frozen=True, kw_only=True):
@@ -59,7 +59,7 @@ def read_policy(tree: Tree, owner_tree: Tree | None = None) -> PolicyVerdict:
 
 def _local_policy(place: Path) -> PolicyVerdict:
     if place.is_dir():
-        return _folder_policy(place.resolve())
+        return folder_policy(place)
     text = read_text(place, MAX_DOCUMENT_BYTES)
     if not place.is_file():
         return classify_texts({str(place): text})
@@ -68,9 +68,9 @@ def _local_policy(place: Path) -> PolicyVerdict:
     return _file_policy(FolderTree(root), file.relative_to(root).as_posix())
 
 
-def _folder_policy(folder: Path) -> PolicyVerdict:
+def folder_policy(folder: StrPath) -> PolicyVerdict:
     """A folder within a repository is bound by the repository's documents as well as its own."""
-    tree = open_tree(folder)
+    tree, folder = open_tree(folder), Path(folder).resolve()
     if not isinstance(tree, FolderTree) or tree.root == folder:
         return read_policy(tree)
     above = PolicySearch(tree, prefix="../" * len(folder.relative_to(tree.root).parts))

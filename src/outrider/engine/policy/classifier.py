@@ -73,8 +73,9 @@ def _stance(statements: list[Statement]) -> Stance:
     """A document that both refuses and permits AI work is drawing a line within it, unless the refusal is total."""
     claims = Counter(claim for statement in statements for claim in statement.claims)
     duties = sum(has("AI", tags) and not claimed.isdisjoint(_PRESUME_AI_WORK) for _, tags, claimed, _ in statements)
-    against = 3 * claims["total-ban"] + 2 * claims["ban"] + claims["loose-ban"]
-    if against and against > 3 * claims["permission"] + duties:
+    doubts = claims.keys() - BANS - {"side-permission", "no-ai-prose"}
+    against = 3 * claims["total-ban"] + 2 * claims["ban"]
+    if against > 3 * claims["permission"] + duties or (claims["loose-ban"] and not doubts):
         return "banned"
     if claims.keys() - {"permission", "side-permission"}:
         return "conditional"

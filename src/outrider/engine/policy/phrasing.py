@@ -14,25 +14,34 @@ _WHAT_IS_AI = (
         "MACHINE",
     ),
     ("[AGENT MACHINE] MADE (?= [WORK CODE STUFF TEXT ISSUE AND])", "AI MADE"),
-    ("(MADE (?: AND MADE)? BY) [MACHINE AGENT]", r"\1 AI"),
-    ("VIBE", "USE AI MADE"),
+    ("(MADE (?: AND MADE)? WHOLLY? BY) [MACHINE AGENT]", r"\1 AI"),
+    ("DO_NOT (?= WHOLLY AI MADE)", "DO_NOT USE"),  # do not vibe code
     ("([IN TO]) (?: THE? NAME+ HERE? | WORD HERE | WORD (?= $ | [COMMA STOP]))", r"\1 HERE"),  # in SymPy
     ("NAME", "WORD"),
 )
 _WHAT_IS_WRITTEN = (
     ("(?: WORK AND | ISSUE AND)? [WORK ISSUE CODE] REVIEW? TEXT+ | [TEXT ISSUE] [STUFF TEXT]", "TEXT"),  # PR titles
-    ("[FILLER THE]", ""),
+    ("^ STILL [^AI]{1,6}", "TOTAL"),  # even reviewed AI code
+    ("[FILLER THE STILL]", ""),
+    ("MADE? HUMAN (?: MADE CERTAIN? | CERTAIN)", "HUMAN MADE"),
     ("([TEXT ISSUE MEDIA]) (?: [IN TO] | WORD YOU) YOU? (?: ISSUE [AND COMMA]+)* WORK", r"\1"),  # comments on PRs
     ("STUFF [IN AS] YOU? [TEXT ISSUE]", "TEXT"),
     ("AI MADE AND NOT (?= $ | [COMMA CLOSE])", ""),
     ("WHOLLY AND IN? TOTAL | TOTAL AND WHOLLY", "TOTAL"),
-    ("WHOLLY (?= [REFUSE HUMAN OWN ANSWER_FOR UNDERSTAND REVIEW ACCEPT DISCLOSE] | BY HUMAN)", ""),
+    # "Lazy or generated PRs" and "AI code, including that of autonomous agents" narrow nothing.
+    ("[POOR UNATTENDED] [WORK CODE]? AND (?= AI MADE) | OPEN WHOLLY CLOSE", ""),
+    ("((?<! WHOLLY) AI MADE [WORK CODE]?) AND [WHOLLY POOR UNATTENDED]", r"\1 AND"),
+    ("(AI COMMA) LIKE [^COMMA REFUSE]* UNATTENDED [^COMMA REFUSE]*", r"\1"),
+    ("WHOLLY (?= [REFUSE OWN ANSWER_FOR UNDERSTAND REVIEW ACCEPT DISCLOSE] | BY HUMAN | $)", ""),
     ("REVIEW (?= [^COMMA]{0,8} [POLICY ADOPT])", "WORD"),  # read our policy
 )
 _WHAT_IS_REFUSED = (
     ("UNLESS [USE TOOL BY]* AI (?! [MADE USE]* [DISCLOSE TELL])", "SANS AI"),  # without the help of AI
     ("(REFUSE [WORK SUCH]*) UNLESS WORD? REVIEW", r"\1"),  # closed without review
     ("(?: ^ | (?<= [COMMA BUT])) HERE (?= [NOT DO_NOT REFUSE ACCEPT ONLY MUST])", "WE"),  # this project forbids
+    ("MUST WHOLLY HUMAN MADE (?! .* AI)", "REFUSE WHOLLY AI MADE"),
+    # code that you have not read
+    ("([WORK CODE STUFF TEXT]) (?: THAT [YOU WE]? | YOU) [NOT DO_NOT] (?! .* [AI HUMAN])", r"\1 UNLESS YOU"),
     ("NOT TO", "NOT_TO"),
     (
         "^ [NOT NO] ([WORK CODE STUFF TEXT MEDIA AND COMMA]+) MAY | NOT_TO MAY",
@@ -40,16 +49,19 @@ _WHAT_IS_REFUSED = (
     ),  # neither X nor Y may be generated
     ("[NOT DO_NOT NO] [WE TO WORD TOTAL]{0,2} REFUSE", "ACCEPT"),  # we do not ban
     (
-        "[NOT DO_NOT NOT_TO] (?: [WE TO AND NOT REVIEW USE STUFF WORD TOTAL] | COMMA (?! WE)){0,4} [ACCEPT TAKE]"
+        "[NOT DO_NOT NOT_TO] (?: [WE TO AND NOT REVIEW USE STUFF WORD TOTAL IN POLICY MUST] | COMMA (?! WE)){0,5} [ACCEPT TAKE]"
         "(?: [AND COMMA]+ [ACCEPT TAKE REVIEW])*",
         "REFUSE",
     ),
     ("([WE WORK CODE STUFF]) (?: NOT | DO_NOT | REFUSE TO) REVIEW (?! BY)", r"\1 REFUSE"),  # I will not review
-    ("REFUSE TO? [ACCEPT TAKE]", "REFUSE"),
+    ("REFUSE TO? [ACCEPT TAKE] | (?<! AND) NO [ACCEPT TAKE] | [ACCEPT TAKE] NO (?= [WORK CODE STUFF AI])", "REFUSE"),
+    ("WE NOT CONTAIN", "WE REFUSE"),
+    ("ONLY ACCEPT IF (?= NO AI)", "MUST"),
     ("KEEP (YOU? AI [MADE WORK CODE STUFF AND AI]*) AWAY", r"REFUSE \1"),
     ("^ KEEP SUCH AWAY", "REFUSE"),
     # PRs are welcome, but not those written by AI
     ("^ ([^AI]* ACCEPT) COMMA? (?: BUT NOT | EXCEPT | UNLESS SUCH? NOT?) (?= [^COMMA]{0,4} AI)", r"\1 STOP REFUSE"),
+    ("(ACCEPT .*) BUT NOT (?= WORK)", r"\1 STOP REFUSE"),
     ("REFUSE ([WORK CODE STUFF]+) (?: THAT | UNLESS SUCH?) NOT? (MADE BY HUMAN)", r"ONLY ACCEPT \1 \2"),
 )
 

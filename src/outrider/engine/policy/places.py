@@ -25,10 +25,10 @@ _AI = r"(?:(?:gen|generative )?ai|llms?|artificial intelligence)"
 _ABOUT_USE = r"(?:polic(?:y|ies)|usage|use|covenant|contributions?|contributing|guidelines?|disclosure|stance|notice)"
 _FILLING = r"(?:and|of|on|for|the|no|tools?|tooling|assisted|assistance|generated|code|coding|agents?|acceptable)"
 _KINDS = {
-    Kind.POLICY: rf"no ?{_AI}|howtoai|(?=.*{_ABOUT_USE})(?=.*\b{_AI})(?:(?:{_AI}|{_ABOUT_USE}|{_FILLING}) ?){{2,6}}",
+    Kind.POLICY: rf"no {_AI}|howtoai|(?=.*{_ABOUT_USE})(?=.*\b{_AI})(?:(?:{_AI}|{_ABOUT_USE}|{_FILLING}) ?){{2,6}}",
     Kind.TEMPLATE: r"(?:pull|merge) requests? template.*|pr template",
     Kind.GUIDE: r"(?:how to |code )?contribut(?:e|ing|ions?|or guid\w+|ors guide)(?: guid\w+| polic\w+| rules| code| en)?"
-    r"|hacking|(?:submitting ?)?(?:patches|pull requests?)",
+    r"|noai|hacking|(?:submitting ?)?(?:patches|pull requests?)",
     Kind.AGENT_ORDERS: r"agents?|claude|gemini|copilot instructions|cursorrules",
     Kind.GENERAL: rf"readme|code of conduct|polic(?:y|ies)|governance|develop(?:ment|ing)|guidelines|(?:using )?{_AI}",
 }

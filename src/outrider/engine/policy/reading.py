@@ -5,7 +5,15 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
-from outrider.engine.policy.claims import AI_AS_AUTHOR, Claim, Setting, attests_no_ai, claims_of, reach_of_refusal
+from outrider.engine.policy.claims import (
+    AI_AS_AUTHOR,
+    Claim,
+    Setting,
+    attests_no_ai,
+    claims_of,
+    reach_of_refusal,
+    with_subject,
+)
 from outrider.engine.policy.markup import Block, Sentence
 from outrider.engine.policy.phrasing import parse
 from outrider.engine.policy.places import Kind
@@ -58,11 +66,13 @@ class _Reader:
         near_ai = has(AI_AS_AUTHOR, opening) and bool(leads)
         for sentence in block.sentences:
             own = self._tags(sentence.text)
-            tags = _complete(own, previous) if previous else _continue(opening, own)
+            tags = with_subject(own, previous) if previous else _continue(opening, own)
             previous = tags
             near_ai = near_ai or has(AI_AS_AUTHOR, tags)
             if has("OTHERS", own) and not has("ADOPT", own):
-                tags = rewrite("^ .*? (?: (?= COMMA WE | BUT) | $)", "", tags)
+                tags = rewrite(
+                    "(?: ^ | (?<= [STOP BUT])) [^STOP BUT]*? OTHERS .*? (?= COMMA WE | [STOP BUT] | $)", "", tags
+                )
             setting = Setting(about_ai, near_ai, to_contributors or about_ai, to_agents)
             claims = claims_of(tags, setting)
             if attests_no_ai(own) and (block.checkbox or self._kind is Kind.TEMPLATE or has("ATTEST", opening)):
@@ -104,7 +114,7 @@ class _Reader:
         """Whether a checkbox says that AI was used."""
         tags = self._tags(block.text)
         used = has("USE .{0,3} AI | AI [MADE USE] | MADE .{0,3} AI", tags)
-        return used and not attests_no_ai(tags) and not has("POLICY | REFUSE", tags)
+        return used and not attests_no_ai(tags) and not has("POLICY | REFUSE | ^ IF", tags)
 
     def _is_reported(self, block: Block) -> bool:
         """Whether the block quotes a rule that is not this project's."""
@@ -123,19 +133,8 @@ def _continue(opening: str, own: str) -> str:
     """An item read as the end of the sentence that leads into it, unless it stands on its own."""
     stands_alone = has("[REFUSE ACCEPT NOT_TO DO_NOT MUST MAY] | ^ NO", own)
     if has("AI", opening) and not has("AI", own):
-        return _complete(own, opening) if stands_alone else opening + own
+        answered = with_subject(own, opening)
+        return answered if stands_alone or answered != own else opening + own
     if stands_alone or (has("AI", opening) and not has("REFUSE | NOT_TO | DO_NOT | ACCEPT | UNLESS", opening)):
         return own
-    return rewrite("^ (?: DO_NOT | NO) WORD? $", "REFUSE", opening) + own
-
-
-def _complete(own: str, previous: str) -> str:
-    """A sentence such as "No." or "They will be closed.", with the subject of the one before it."""
-    if has("AI", own) or not has("AI", previous):
-        return own
-    if has(
-        "^ (?: WORD? COLON)? (?: NO | DO_NOT | NOT) (?: $ | [COMMA STOP]) | ^ (?: SUCH [WORK CODE STUFF USE]* | WE)? REFUSE SUCH? $",
-        own,
-    ):
-        return previous + rewrite(".+", "REFUSE", own) if not has("REFUSE | DO_NOT | NOT_TO | ^ NO", previous) else own
-    return own
+    return rewrite("^ (?: [DO_NOT NO] WORD? | REFUSE TOOL) $", "REFUSE", opening) + own
