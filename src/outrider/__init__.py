@@ -1,3 +1,80 @@
-"""outrider: the deterministic layer around a coding agent."""
+"""outrider: the deterministic layer around a coding agent.
+
+Each workflow is one function of this package. It returns a frozen record, which `to_json` writes as `--json` does.
+A name is loaded when it is first used, because the hook imports this package before every command of an agent.
+"""
 
 __version__ = "0.1.0"
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from outrider.engine.records import to_json as to_json
+    from outrider.errors import InputError as InputError
+    from outrider.errors import OutriderError as OutriderError
+    from outrider.errors import SourceError as SourceError
+    from outrider.report.brief import brief_markdown as brief_markdown
+    from outrider.workflows.brief import brief as brief
+    from outrider.workflows.calibrate import calibrate as calibrate
+    from outrider.workflows.check import check as check
+    from outrider.workflows.config import show_config as show_config
+    from outrider.workflows.governor import ask_governor as ask_governor
+    from outrider.workflows.governor_control import pause_governor as pause_governor
+    from outrider.workflows.governor_control import read_ledger as read_ledger
+    from outrider.workflows.governor_control import report_run as report_run
+    from outrider.workflows.governor_control import resume_governor as resume_governor
+    from outrider.workflows.governor_status import governor_status as governor_status
+    from outrider.workflows.governor_sync import sync_outcomes as sync_outcomes
+    from outrider.workflows.hook_install import install_hook as install_hook
+    from outrider.workflows.learn import learn as learn
+    from outrider.workflows.learn_review import learn_apply as learn_apply
+    from outrider.workflows.learn_review import learn_packet as learn_packet
+    from outrider.workflows.learn_review import learn_review as learn_review
+    from outrider.workflows.map import map_repository as map_repository
+    from outrider.workflows.plan import advance_plan as advance_plan
+    from outrider.workflows.plan import create_plan as create_plan
+    from outrider.workflows.plan import show_plan as show_plan
+    from outrider.workflows.policy import policy as policy
+    from outrider.workflows.replay import replay_mine as replay_mine
+    from outrider.workflows.replay import replay_report as replay_report
+    from outrider.workflows.replay import replay_run as replay_run
+    from outrider.workflows.score import score as score
+    from outrider.workflows.scout import scout as scout
+    from outrider.workflows.track_record import track_record as track_record
+
+_HOMES = {
+    "engine.records": ("to_json",),
+    "errors": ("InputError", "OutriderError", "SourceError"),
+    "report.brief": ("brief_markdown",),
+    "workflows.brief": ("brief",),
+    "workflows.calibrate": ("calibrate",),
+    "workflows.check": ("check",),
+    "workflows.config": ("show_config",),
+    "workflows.governor": ("ask_governor",),
+    "workflows.governor_control": ("pause_governor", "read_ledger", "report_run", "resume_governor"),
+    "workflows.governor_status": ("governor_status",),
+    "workflows.governor_sync": ("sync_outcomes",),
+    "workflows.hook_install": ("install_hook",),
+    "workflows.learn": ("learn",),
+    "workflows.learn_review": ("learn_apply", "learn_packet", "learn_review"),
+    "workflows.map": ("map_repository",),
+    "workflows.plan": ("advance_plan", "create_plan", "show_plan"),
+    "workflows.policy": ("policy",),
+    "workflows.replay": ("replay_mine", "replay_report", "replay_run"),
+    "workflows.score": ("score",),
+    "workflows.scout": ("scout",),
+    "workflows.track_record": ("track_record",),
+}
+
+if not TYPE_CHECKING:
+    __all__ = [name for names in _HOMES.values() for name in names]
+
+    def __getattr__(name: str) -> object:
+        from importlib import import_module
+
+        for module, names in _HOMES.items():
+            if name in names:
+                return getattr(import_module(f"{__name__}.{module}"), name)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return [*__all__, "__version__"]

@@ -1,6 +1,6 @@
 """The two ways in which outrider fails, told apart by whose fault it is."""
 
-__all__ = ["InputError", "OutriderError", "SourceError"]
+__all__ = ["InputError", "OutriderError", "SourceError", "explain"]
 
 
 class OutriderError(Exception):
@@ -17,3 +17,12 @@ class InputError(OutriderError, ValueError):
 
 class SourceError(OutriderError):
     """GitHub, git or the disk failed."""
+
+
+def explain(error: Exception) -> OutriderError:
+    """Any failure as one that a front can show."""
+    if isinstance(error, OutriderError):
+        return error
+    if isinstance(error, OSError):
+        return SourceError(str(error))
+    return OutriderError(f"internal error: {error!r}; set OUTRIDER_DEBUG=1 to see where, and please report it")

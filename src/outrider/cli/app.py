@@ -8,7 +8,7 @@ import click
 
 from outrider import __version__
 from outrider.cli.common import warn
-from outrider.errors import OutriderError, SourceError
+from outrider.errors import explain
 
 __all__ = ["app"]
 
@@ -55,17 +55,9 @@ class _App(click.Group):
         except Exception as error:
             if os.environ.get("OUTRIDER_DEBUG"):
                 raise
-            failure = _explain(error)
+            failure = explain(error)
             warn(str(failure))
             ctx.exit(failure.exit_code)
-
-
-def _explain(error: Exception) -> OutriderError:
-    if isinstance(error, OutriderError):
-        return error
-    if isinstance(error, OSError):
-        return SourceError(str(error))
-    return OutriderError(f"internal error: {error!r}; set OUTRIDER_DEBUG=1 to see where, and please report it")
 
 
 @click.group(cls=_App, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})

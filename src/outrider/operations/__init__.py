@@ -6,15 +6,12 @@ in camelCase, and its annotations are the schemas.
 
 import inspect
 from collections.abc import Callable
-from functools import cache
 from importlib import import_module
 from typing import Any, get_type_hints
 
-import msgspec
-
 from outrider.engine.records import Record, json_schema
 from outrider.errors import InputError
-from outrider.operations._wire import convert
+from outrider.operations.wire import input_type, invoke
 
 __all__ = ["Table", "call", "describe_operations"]
 
@@ -43,8 +40,7 @@ class OperationDescription(Record, frozen=True):
 
 def call(operation: str, arguments: object) -> Any:
     """Run one operation on its JSON input. Raises `InputError` if the name or the input is refused."""
-    function = _find(operation)
-    return function(**msgspec.structs.asdict(convert(arguments, _input_type(function))))
+    return invoke(_find(operation), arguments)
 
 
 def describe_operations() -> list[OperationDescription]:
@@ -53,7 +49,7 @@ def describe_operations() -> list[OperationDescription]:
         OperationDescription(
             name,
             inspect.getdoc(function) or "",
-            json_schema(_input_type(function)),
+            json_schema(input_type(function)),
             json_schema(get_type_hints(function, include_extras=True)["return"]),
         )
         for area in _AREAS
@@ -71,13 +67,3 @@ def _find(operation: str) -> Callable[..., object]:
         if function := _table(area).get(operation):
             return function
     raise InputError(f"there is no operation {operation!r}; `outrider call --list` names them")
-
-
-@cache
-def _input_type(function: Callable[..., object]) -> type[msgspec.Struct]:
-    hints = get_type_hints(function, include_extras=True)
-    fields = [
-        (name, hints[name], msgspec.NODEFAULT if parameter.default is parameter.empty else parameter.default)
-        for name, parameter in inspect.signature(function).parameters.items()
-    ]
-    return msgspec.defstruct("Input", fields, kw_only=True, rename="camel")

@@ -8,7 +8,7 @@ from outrider.engine.learning.packet import build_packet
 from outrider.engine.learning.review import apply_review, validate_review
 from outrider.errors import InputError
 from outrider.operations import Table
-from outrider.operations._wire import convert
+from outrider.operations.wire import convert
 
 
 def _validate_review(episodes: object, packet: object, review: object) -> tuple[str, ...]:

@@ -10,7 +10,7 @@ from outrider.engine.ranking import fatigue, fatigue_cache, metadata, score, sig
 from outrider.engine.records import Record, to_data
 from outrider.errors import InputError
 from outrider.operations import Table
-from outrider.operations._wire import convert
+from outrider.operations.wire import convert
 
 
 class PolicyDocuments(Record, frozen=True):

@@ -4,9 +4,10 @@ Null counts as omitted, in a list too, and an omitted list is empty. An optional
 absent. The strings `NaN`, `Infinity` and `-Infinity` stand for those numbers wherever text is not expected.
 """
 
+import inspect
 from collections.abc import Callable
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any, TypeVar, get_type_hints
 
 import msgspec
 from msgspec import inspect as shapes
@@ -15,13 +16,29 @@ from outrider.engine.documents import MAX_DEPTH
 from outrider.engine.times import parse_time, require_time
 from outrider.errors import InputError
 
-__all__ = ["convert"]
+__all__ = ["convert", "input_type", "invoke"]
 
 _T = TypeVar("_T")
 _NON_FINITE = ("NaN", "Infinity", "-Infinity")
 _ANY = shapes.AnyType()
 _LISTS = (shapes.ListType, shapes.VarTupleType)
 _shape_of: Callable[[Any], shapes.Type] = cache(shapes.type_info)
+
+
+def invoke(function: Callable[..., _T], arguments: object) -> _T:
+    """Call a typed function with the keys of a JSON object. Raises `InputError` if they do not fit."""
+    return function(**msgspec.structs.asdict(convert(arguments, input_type(function))))
+
+
+@cache
+def input_type(function: Callable[..., object]) -> type[msgspec.Struct]:
+    """A record with the function's parameters as its fields."""
+    hints = get_type_hints(function, include_extras=True)
+    fields = [
+        (name, hints[name], msgspec.NODEFAULT if parameter.default is parameter.empty else parameter.default)
+        for name, parameter in inspect.signature(function).parameters.items()
+    ]
+    return msgspec.defstruct("Input", fields, kw_only=True, rename="camel")
 
 
 def convert(value: object, kind: type[_T]) -> _T:

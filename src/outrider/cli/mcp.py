@@ -1,0 +1,22 @@
+"""`outrider mcp`."""
+
+import click
+
+from outrider.cli.common import json_option
+
+
+@click.command("mcp")
+@json_option
+def command(as_json: bool) -> None:
+    """Serve policy, scout, map, brief, check and learn to an agent.
+
+    Speaks the Model Context Protocol, which is always JSON, on standard input and output.
+
+    \b
+    Example:
+      claude mcp add --scope project outrider -- outrider mcp
+      codex mcp add outrider -- outrider mcp
+    """
+    from outrider.mcp.server import serve
+
+    serve()

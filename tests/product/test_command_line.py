@@ -1,0 +1,109 @@
+import json
+import os
+import subprocess
+import sys
+from importlib.metadata import version
+
+import click
+import pytest
+
+import outrider as library
+from outrider.cli.app import app
+
+
+def commands(command=app, words=()):
+    yield words, command
+    if isinstance(command, click.Group):
+        context = click.Context(command)
+        for name in command.list_commands(context):
+            yield from commands(command.get_command(context, name), (*words, name))
+
+
+COMMANDS = {" ".join(("outrider", *words)): command for words, command in commands()}
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_each_command_has_an_example_and_speaks_json(name):
+    command = COMMANDS[name]
+    assert "Example" in command.help
+    assert isinstance(command, click.Group) or any("--json" in parameter.opts for parameter in command.params)
+
+
+def test_help_imports_no_heavy_library():
+    done = subprocess.run(
+        [sys.executable, "-X", "importtime", "-m", "outrider", "--help"], capture_output=True, text=True
+    )
+    imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert "click" in imported
+    assert not imported & {"rich", "msgspec", "numpy", "httpx2", "mcp", "tree_sitter", "sqlite3", "jinja2"}
+
+
+@pytest.mark.parametrize(("words", "expected"), [("sc", ["scout", "score"]), ("governor pa", ["pause"])])
+def test_shell_completion(outrider, words, expected):
+    request = {"_OUTRIDER_COMPLETE": "bash_complete", "COMP_WORDS": f"outrider {words}"}
+    done = outrider(env=request | {"COMP_CWORD": str(len(words.split()))})
+    assert [line.partition(",")[2] for line in done.stdout.split()] == expected
+
+
+def test_the_version_is_the_packages(outrider):
+    assert library.__version__ == version("outrider")
+    assert outrider("--version").stdout == f"outrider {library.__version__}\n"
+
+
+@pytest.mark.parametrize("name", library.__all__)
+def test_each_export_is_documented(name):
+    assert getattr(library, name).__doc__
+
+
+def test_call_answers_in_order_and_goes_on_after_errors(outrider):
+    requests = [
+        '{"id": 1, "op": "has_no_issue_rationale", "input": {"text": "typo"}}\r',
+        "",
+        "{broken",
+        '{"id": "b", "op": "absent"}',
+        '{"id": 3, "op": "rank_opportunities", "input": {"candidates": 5}}',
+        '{"id": 4, "op": "has_no_issue_rationale", "input": {"text": "NaN"}}',
+    ]
+    done = outrider("call", stdin="\ufeff" + "\n".join(requests))
+    answers = [json.loads(line) for line in done.stdout.splitlines()]
+    assert [(answer["id"], answer.get("output", "error")) for answer in answers] == [
+        (1, True),
+        (None, "error"),
+        ("b", "error"),
+        (3, "error"),
+        (4, False),
+    ]
+
+
+def test_call_answers_before_its_input_ends():
+    pipe = subprocess.PIPE
+    with subprocess.Popen([sys.executable, "-m", "outrider", "call"], stdin=pipe, stdout=pipe) as process:
+        os.write(process.stdin.fileno(), b'{"id": 1, "op": "has_no_issue_rationale", "input": {"text": ""}}\n')
+        assert json.loads(process.stdout.readline()) == {"id": 1, "output": False}
+
+
+def test_call_lists_valid_schemas(outrider):
+    from jsonschema import Draft202012Validator
+
+    from tests.test_vectors import VECTORS
+
+    listed = json.loads(outrider("call", "--list").stdout)
+    assert {vector["op"] for vector in VECTORS.values()} <= {each["op"] for each in listed}
+    for each in listed[::10]:
+        Draft202012Validator.check_schema(each["inputSchema"])
+        Draft202012Validator.check_schema(each["outputSchema"])
+
+
+def test_config_shows_what_is_in_force_and_no_token(outrider, repo, home):
+    repo.write({".gittensory-miner.yml": "blockedPaths: [vendor/]\nminerEnabled: maybe\n"})
+    done = outrider("config", repo, env={"GH_TOKEN": "sesame"})
+    for expected in (
+        str(home / "outrider"),
+        "with a token",
+        '"observe" (default)',
+        'blockedPaths: ["vendor/"]',
+        "Warning",
+    ):
+        assert expected in done.stdout
+    assert "sesame" not in done.stdout + outrider("config", "--json", env={"GH_TOKEN": "sesame"}).stdout
+    assert not (home / "outrider").exists()

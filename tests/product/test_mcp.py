@@ -1,0 +1,88 @@
+"""The server in its own process, through the official client, which holds each result to its schema."""
+
+import json
+import os
+import sys
+
+import anyio
+from hypothesis import given
+from hypothesis import strategies as st
+from mcp import Client, StdioServerParameters
+
+from outrider.engine.records import to_json
+from outrider.mcp.fitting import MAX_CHARACTERS, fit
+
+FILES = {
+    "CONTRIBUTING.md": "You must disclose any use of AI tools.\n",
+    "shop/export.py": "def export_dates(rows):\n    return rows\n",
+    "tests/test_export.py": "def test_export():\n    assert export_dates([1]) == [1]\n",
+}
+
+
+def converse(repo, conversation, **options):
+    async def run():
+        environment = os.environ | {"CLAUDE_PROJECT_DIR": str(repo)}
+        server = StdioServerParameters(command=sys.executable, args=["-m", "outrider", "mcp"], env=environment)
+        async with Client(server, **options) as client:
+            await conversation(client)
+
+    anyio.run(run)
+
+
+def test_an_agent_works_through_all_six_tools(repo, tmp_path):
+    repo.commit(FILES)
+    export = tmp_path / "issues.json"
+    closed = [{"number": number, "title": f"Old {number}", "state": "closed"} for number in range(2, 3000)]
+    issue = {"number": 1, "title": "export_dates drops the zone", "body": "It returns naive dates.", "state": "open"}
+    export.write_text(json.dumps([issue, *closed]))
+
+    async def conversation(client):
+        async def call(tool, **arguments):
+            result = await client.call_tool(tool, arguments)
+            assert not result.is_error, result.content
+            assert json.loads(result.content[0].text) == result.structured_content
+            return result.structured_content
+
+        tools = (await client.list_tools()).tools
+        assert [tool.name for tool in tools] == ["policy", "scout", "map", "brief", "check", "learn"]
+        assert all("Call this" in tool.description and tool.output_schema["type"] == "object" for tool in tools)
+        assert (await call("policy"))["conditions"] == ["disclosure"]
+        shortlist = await call("scout", issues=[str(export)])
+        assert shortlist["opportunities"][0]["issueNumber"] == 1
+        assert len(shortlist["excluded"]) + shortlist["omitted"]["excluded"] == len(closed)
+        assert "shop/export.py" in (await call("brief", issue=1, issues=[str(export)]))["markdown"]
+        assert (await call("map", task="export_dates is wrong"))["files"][0]["path"] == "shop/export.py"
+        repo.write(
+            {"shop/refund.py": "def refund_twice(): ...\n", "tests/test_export.py": "def test_export():\n    pass\n"}
+        )
+        assert (await call("map", task="refund_twice is wrong"))["files"][0]["path"] == "shop/refund.py"
+        assert (await call("check"))["passed"] is False
+        assert (await call("learn"))["counts"]["sessions"] == 0
+
+    converse(repo, conversation)
+
+
+def test_failures_are_tool_errors_and_the_server_goes_on(repo):
+    async def conversation(client):
+        for tool, arguments, cause in [
+            ("map", {"repo": "absent"}, "absent is not a folder"),
+            ("map", {"budget": "large"}, "budget"),
+            ("map", {"query": "x"}, "it takes task"),
+            ("check", {"diff": "not a diff"}, "the diff"),
+            ("scout", {"target": "acme/tool"}, "127.0.0.1"),
+        ]:
+            result = await client.call_tool(tool, arguments)
+            assert result.is_error
+            assert cause in result.content[0].text
+        assert not (await client.call_tool("policy", {})).is_error
+
+    converse(repo, conversation, mode="legacy")
+
+
+@given(st.lists(st.integers(0, 50_000), max_size=5), st.integers(0, 3_000))
+def test_any_answer_fits_and_counts_what_it_lost(lengths, rows):
+    answer = fit(
+        {"rows": [{"n": n, "text": "row"} for n in range(rows)], "page": {"parts": ["é" * n for n in lengths]}}
+    )
+    assert len(to_json(answer)) <= MAX_CHARACTERS
+    assert [row["n"] for row in answer["rows"]] == list(range(rows - answer.get("omitted", {}).get("rows", 0)))
