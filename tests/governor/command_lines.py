@@ -93,7 +93,7 @@ BASH = {
     'gh api "repos/$(gh repo view -q .nameWithOwner)/pulls" -f title=x': [PR],
     "gh api graphql -f query='mutation { addComment(input: {body: \"x\"}) { clientMutationId } }'": [COMMENT],
     "gh api graphql -f query='mutation M($i: X!) { made: createPullRequest(input: $i) { x } }'": [PR],
-    "gh api graphql --input - <<'EOF'\n{\"query\": \"mutation { createIssue(input: {}) { x } }\"}\nEOF": [ISSUE],
+    'gh api graphql --input - <<\'EOF\'\n{"query": "mutation { createIssue(input: {}) { x } }"}\nEOF': [ISSUE],
     "gh pr list; gh pr view 7 --comments; gh issue list --search 'create comment'": [],
     "gh pr create --help": [],
     "gh pr create -h": [],

@@ -11,7 +11,22 @@ from outrider.errors import InputError
 
 SYNTAX = [*"'\"\\$`(){}[]<>|&;#=!~- \n\ta1@*", "<<E", "\nE\n", "$(", "${", "if ", "for ", "case ", "esac", "f()", "f"]
 SYNTAX += ["bash -c ", "eval ", "env ", "cd ", "printf ", "export ", "cat ", "a=", "$a", "@'\n", "\r\n", "source "]
-PIECES = ["a", "'b c'", '"d e"', r"\ ", r'"\"\$\q"', "''", '""', "$v.", '"$v"', "${v}", "${e}", '"$e"', r"$'x\ty'", "\\\n"]
+PIECES = [
+    "a",
+    "'b c'",
+    '"d e"',
+    r"\ ",
+    r'"\"\$\q"',
+    "''",
+    '""',
+    "$v.",
+    '"$v"',
+    "${v}",
+    "${e}",
+    '"$e"',
+    r"$'x\ty'",
+    "\\\n",
+]
 PIECES += ['"$(echo "f g")"', "$(printf '%s ' h i)", "`echo j`", '"${list[@]}"', "k#", "'$v'", '"`cat <<< l`"']
 
 

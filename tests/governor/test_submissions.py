@@ -76,7 +76,10 @@ def test_gh_repo_of_the_agents_environment_counts(monkeypatch):
         ("gh pr create -t T -F - < sub/pr.md", "Bash"),
         ("gh pr create -t T -F <(cat sub/pr.md)", "Bash"),
         ("gh api repos/a/b/pulls -f title=T -F body=@sub/pr.md", "Bash"),
-        ("gh api repos/a/b/pulls --input - <<EOF\n" + json.dumps({"title": "T", "body": "It's done"}) + "\nEOF", "Bash"),
+        (
+            "gh api repos/a/b/pulls --input - <<EOF\n" + json.dumps({"title": "T", "body": "It's done"}) + "\nEOF",
+            "Bash",
+        ),
         ("$b = @'\nIt's done\n'@\ngh pr create -t T -b $b", "PowerShell"),
         ("gh pr create -t T -b (Get-Content sub\\pr.md -Raw)", "PowerShell"),
     ],

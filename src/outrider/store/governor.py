@@ -63,7 +63,9 @@ def _load(database: Database, kind: str, name: str, record: type[_R]) -> _R | No
     try:
         return msgspec.json.decode(row[0], type=record) if row else None
     except msgspec.DecodeError as error:
-        raise SourceError(f"{database_path()} is damaged: its {kind} cannot be read. Restore it from a backup") from error
+        raise SourceError(
+            f"{database_path()} is damaged: its {kind} cannot be read. Restore it from a backup"
+        ) from error
 
 
 def _save(database: Database, kind: str, name: str, record: Record | None) -> None:

@@ -38,4 +38,6 @@ def read_events(database: Database, tests: Mapping[str, str], limit: int) -> Ite
     query = f"SELECT * FROM ledger WHERE {' AND '.join(f'{test} ?' for test in tests) or 'true'} ORDER BY id"
     query = f"SELECT * FROM ({query} DESC LIMIT {min(limit, 2**62):d}) ORDER BY id" if limit else query
     for number, time, kind, repo, action, decision, reason, payload in database.execute(query, tuple(tests.values())):
-        yield LedgerEntry(number, datetime.fromisoformat(time), kind, repo, action, decision, reason, json.loads(payload))
+        yield LedgerEntry(
+            number, datetime.fromisoformat(time), kind, repo, action, decision, reason, json.loads(payload)
+        )

@@ -27,7 +27,8 @@ Verdict = Literal["allow", "ask", "deny"]
 
 # A new issue asks as much of maintainers as a pull request does.
 _RATES = RatePolicies(
-    *(rates | {"open_issue": rates["open_pr"]} for rates in (DEFAULT_RATES.overall, DEFAULT_RATES.per_repo))
+    DEFAULT_RATES.overall | {"open_issue": DEFAULT_RATES.overall["open_pr"]},
+    DEFAULT_RATES.per_repo | {"open_issue": DEFAULT_RATES.per_repo["open_pr"]},
 )
 _ORDER = ("stop", "fix", "person")
 
@@ -69,12 +70,14 @@ def decide(
         self_plagiarism_candidate=proposal.patch if proposal else None,
         self_plagiarism_recent_submissions=standing.recent,
         # A repository may make the test stricter, never laxer.
-        self_plagiarism_config=SimilarityLimit(min(rules.goal.self_plagiarism.similarity_threshold, DEFAULT_SIMILARITY)),
+        self_plagiarism_config=SimilarityLimit(
+            min(rules.goal.self_plagiarism.similarity_threshold, DEFAULT_SIMILARITY)
+        ),
     )
     policies = _RATES.slowed(reputation_throttle(history.decided, history.unfavorable).cadence_factor)
     limits = limit_objections(ruling, operator, standing, policies)
-    found = [*switch_objections(operator, standing), *rule_objections(action, rules), *limits, *findings]
-    found.sort(key=lambda objection: _ORDER.index(objection.kind))
+    raised = (*switch_objections(operator, standing), *rule_objections(action, rules), *limits, *findings)
+    found = sorted(dict.fromkeys(raised), key=lambda objection: _ORDER.index(objection.kind))
     unconsented = list(mode_objections(operator, rules))
 
     worst = found[0].kind if found else None

@@ -57,7 +57,9 @@ def rule_objections(action: str, rules: Rules) -> Iterator[Objection]:
     for condition in _NEED_A_PERSON:
         if condition in policy.conditions:
             code = f"ai_policy_{condition.replace('-', '_')}"
-            yield Objection(code, "person", OBLIGATIONS[condition] + _quote(rules, condition), "A person must see to it.")
+            yield Objection(
+                code, "person", OBLIGATIONS[condition] + _quote(rules, condition), "A person must see to it."
+            )
     if action == "open_issue" and goal.issue_discovery_policy == "discouraged":
         detail = f"{rules.goal_path} discourages agents from opening issues."
         yield Objection("issues_discouraged", "person", detail, "A person must decide whether it is worth filing.")
@@ -92,7 +94,9 @@ def limit_objections(
             is_global = event.payload["blockedBy"] == "global"
             rate = policies.rates(event.action_class)[not is_global]
             where = "over all repositories" if is_global else "in this repository"
-            detail = f"The limit for {event.action_class} {where} is reached: {rate.limit:g} in {rate.window_ms / 1000:g} s."
+            detail = (
+                f"The limit for {event.action_class} {where} is reached: {rate.limit:g} in {rate.window_ms / 1000:g} s."
+            )
             action = f"Try again in {math.ceil(event.payload['retryAfterMs'] / 1000):,} s."
         case "budget_cap":
             names = {"budget": "budget", "turns": "turns", "termination": "milliseconds"}

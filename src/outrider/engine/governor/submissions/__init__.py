@@ -48,14 +48,19 @@ def find_in_mcp_call(tool: str, arguments: Mapping[str, object]) -> list[Submiss
 
 
 def _search(line: str, environment: Mapping[str, str], read: Reader, runners: int) -> Iterator[Submission]:
+    branch = "HEAD"  # GitHub gets what is committed, not the work tree
     messages: list[str] = []
     patch_doubts: tuple[str, ...] = ()
     for command in parse_shell(line, environment=environment, read=read):
         call = Call(command, command.argv[1:], {**environment, **command.variables}, read)
         if command.program == "git":
             verb, options = call.git_verb()
-            messages += filter(None, [call.commit_message()] if verb == "commit" else [])
-            if verb in _MAY_CHANGE_THE_PATCH.split() and not (len(options) == 2 and options[0] in ("-b", "-c")):
+            options = [option for option in options if option not in ("-q", "--quiet")]
+            if verb == "commit":
+                messages.append(call.commit_message())
+            elif verb in ("checkout", "switch") and len(options) == 2 and options[0] in ("-b", "-c"):
+                branch = options[1]
+            elif verb in _MAY_CHANGE_THE_PATCH.split():
                 patch_doubts = (f"`git {verb}` runs first, so the patch may differ from the one that was checked.",)
         for found in _in_command(call, runners):
             doubts = found.doubts + (patch_doubts if found.action == "open_pr" else ())
@@ -63,7 +68,9 @@ def _search(line: str, environment: Mapping[str, str], read: Reader, runners: in
             folder = command.locate(found.folder)
             if not command.knows(folder):
                 folder, doubts = ".", (*doubts, "The folder that it runs in is unknown.")
-            yield found._replace(folder=folder, doubts=doubts, commit_messages=tuple(messages))
+            yield found._replace(
+                head=found.head or branch, folder=folder, doubts=doubts, commit_messages=tuple(messages)
+            )
 
 
 def _in_command(call: Call, runners: int) -> Iterator[Submission]:

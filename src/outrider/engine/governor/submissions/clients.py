@@ -118,7 +118,7 @@ class Call(NamedTuple):
         title, description, base, head = known = tuple(map(self.known, given))
         if found.action == "open_pr" and (known != given or (has_text and description is None)):
             doubts += ("Its text or branch is not known until it runs; write them out, or put the text in a file.",)
-        return Submission(found.action, self.known(target), title, description, base, head, doubts=doubts)
+        return Submission(found.action, self.known(target), title, description, base, head, found.labels, doubts=doubts)
 
 
 def _gh(call: Call) -> Iterator[Submission]:
@@ -142,12 +142,15 @@ def _gh(call: Call) -> Iterator[Submission]:
     target = "/".join(address.split("/")[:5]) if address else options.last("repo")
     doubts = ("Its patch is made on GitHub, and cannot be checked here.",) * (words[1] == "revert")
     found = Submission(action, target, options.last("title"), body, options.last("base"), options.last("head"))
-    yield call.settle(found._replace(doubts=doubts), has_text=bool(file))
+    labels = [label for value in options.values.get("label", []) for label in value.split(",")]
+    yield call.settle(found._replace(labels=labels, doubts=doubts), has_text=bool(file))
 
 
 def _gh_api(call: Call) -> Iterator[Submission]:
     options = call.options(_API)
-    pairs = [(kind, *pair.partition("=")[::2]) for kind in ("raw-field", "field") for pair in options.values.get(kind, [])]
+    pairs = [
+        (kind, *pair.partition("=")[::2]) for kind in ("raw-field", "field") for pair in options.values.get(kind, [])
+    ]
     fields = {
         key: call.read_file(value[1:]) if kind == "field" and value.startswith("@") else value
         for kind, key, value in pairs
@@ -165,7 +168,9 @@ def _curl(call: Call) -> Iterator[Submission]:
     method = options.last("request") or ("GET" if data is None or options.has("G", "get") else "POST")
     sent = _json_fields(call.read_file(data[1:]) if data and data.startswith("@") else data)
     for address in options.operands + options.values.get("url", []):
-        if re.match(r"(?i)(?:https?://)?(?:api\.github\.com|api\.[^/]+\.ghe\.com|[^/]+/api/v3)/|\$\{?GITHUB_API", address):
+        if re.match(
+            r"(?i)(?:https?://)?(?:api\.github\.com|api\.[^/]+\.ghe\.com|[^/]+/api/v3)/|\$\{?GITHUB_API", address
+        ):
             yield from _request(call, method, address, sent, None)
 
 
@@ -173,7 +178,9 @@ def _hub(call: Call) -> Iterator[Submission]:
     options = call.options(_HUB)
     if options.operands[:1] == ["api"]:
         yield from _gh_api(call)
-    elif (options.operands[:1] == ["pull-request"] or options.operands[:2] == ["issue", "create"]) and not options.has("help"):
+    elif (options.operands[:1] == ["pull-request"] or options.operands[:2] == ["issue", "create"]) and not options.has(
+        "help"
+    ):
         action: Action = "open_pr" if options.operands[0] == "pull-request" else "open_issue"
         yield Submission(action, doubts=("The options of hub are not read; use gh.",))
 

@@ -1,6 +1,6 @@
 """What is about to be sent to GitHub."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Literal, NamedTuple
 
 __all__ = ["UNKNOWN_TARGET", "Action", "Submission", "from_fields"]
@@ -20,9 +20,10 @@ class Submission(NamedTuple):
     description: str | None = None
     base: str | None = None
     head: str | None = None
+    labels: Sequence[str] | None = None
     folder: str = "."
     commit_messages: tuple[str, ...] = ()
-    """Of commits that will be made before it is sent."""
+    """One for each commit that will be made before it is sent; empty if it is not known."""
     doubts: tuple[str, ...] = ()
     """Why it cannot be judged in full beforehand."""
 

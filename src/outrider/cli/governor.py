@@ -1,0 +1,189 @@
+"""`outrider governor`."""
+
+import sys
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from outrider.cli.common import json_option, now_option, parse_time_option, print_json, print_text, warn
+
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from datetime import datetime
+
+
+@click.group("governor")
+def command() -> None:
+    """Decide whether an agent may submit something now, and record it.
+
+    Nothing goes through unattended unless both the operator and the repository allow it.
+
+    \b
+    Example:
+      outrider governor ask open_pr --title "Retry uploads" && gh pr create --fill
+    """
+
+
+@command.command()
+@click.argument("action", type=click.Choice(["open_pr", "open_issue", "comment"]))
+@click.argument("repo", default=".")
+@click.option("--target", metavar="OWNER/NAME", help="Where it goes, if that is not the repository of the folder REPO.")
+@click.option("--title", help="The title that will be sent.")
+@click.option("--description", help="The description or comment that will be sent.")
+@click.option("--description-file", metavar="FILE", help="Read the description from a file.")
+@click.option("--base", metavar="REF", help="The branch that a pull request goes into.")
+@click.option("--head", metavar="REF", help="Check this branch as committed, instead of the work tree.")
+@click.option("--label", "labels", multiple=True, help="A label that a pull request will have.")
+@now_option
+@json_option
+def ask(description: str | None, description_file: str | None, as_json: bool, **question: Any) -> None:
+    """Ask whether an action may go ahead. Exits 0 only if it may.
+
+    REPO is a folder (by default this one), owner/name or a GitHub address. A pull request needs its folder.
+
+    \b
+    Example:
+      outrider governor ask open_pr --title "Retry uploads" --description-file pr.md
+    """
+    from outrider.report.governor import decision_text
+    from outrider.sources.files import read_text
+    from outrider.workflows.governor import ask_governor
+
+    if description is not None and description_file is not None:
+        raise click.UsageError("give --description or --description-file, not both")
+    decision = ask_governor(description=read_text(description_file) if description_file else description, **question)
+    _print(decision, decision_text, as_json)
+    if decision.event_id is None:
+        warn("the decision could not be recorded, so the answer is no")
+    sys.exit(3 if decision.event_id is None else 0 if decision.allowed else 1)
+
+
+@command.command()
+@click.argument("repo", default=".")
+@click.option("--budget", type=float, default=0, help="The budget spent since the last report.")
+@click.option("--turns", type=int, default=0, help="The turns taken since the last report.")
+@click.option("--elapsed-ms", type=float, default=0, help="The milliseconds that passed since the last report.")
+@click.option("--outcome", type=click.Choice(["done", "failed", "requeued"]), help="How the attempt ended, if it has.")
+@now_option
+@json_option
+def report(as_json: bool, **news: Any) -> None:
+    """Report an attempt's usage or outcome. Exits 1 if the run must halt.
+
+    \b
+    Example:
+      outrider governor report --budget 0.4 --turns 3 --outcome failed
+    """
+    from outrider.report.governor import run_text
+    from outrider.workflows.governor_control import report_run
+
+    result = report_run(**news)
+    _print(result, run_text, as_json)
+    sys.exit(result.should_halt)
+
+
+@command.command()
+@click.argument("repo", default=".")
+@now_option
+@json_option
+def status(repo: str, now: "datetime | None", as_json: bool) -> None:
+    """Say what is allowed now, and how to change that.
+
+    \b
+    Example:
+      outrider governor status pallets/click
+    """
+    from outrider.report.governor import status_text
+    from outrider.workflows.governor_status import governor_status
+
+    _print(governor_status(repo, now=now), status_text, as_json)
+
+
+@command.command()
+@click.option("--reason", default="", help="Why. The agent is told this.")
+@now_option
+@json_option
+def pause(reason: str, now: "datetime | None", as_json: bool) -> None:
+    """Turn the kill switch on: deny every submission.
+
+    \b
+    Example:
+      outrider governor pause --reason "A maintainer complained"
+    """
+    from outrider.report.governor import switch_text
+    from outrider.workflows.governor_control import pause_governor
+
+    _print(pause_governor(reason, now=now), switch_text, as_json)
+
+
+@command.command()
+@click.argument("repo", required=False)
+@now_option
+@json_option
+def resume(repo: str | None, now: "datetime | None", as_json: bool) -> None:
+    """Turn the kill switch off or, with REPO, clear its halt and usage.
+
+    \b
+    Example:
+      outrider governor resume
+    """
+    from outrider.report.governor import switch_text
+    from outrider.workflows.governor_control import resume_governor
+
+    _print(resume_governor(repo, now=now), switch_text, as_json)
+
+
+@command.command()
+@click.option("--repo", help="Only this repository: a folder or owner/name.")
+@click.option("--action", help="Only this action, such as open_pr.")
+@click.option("--type", "event_type", type=click.Choice(["allowed", "denied", "throttled", "kill_switch"]))
+@click.option("--decision", help="Only this decision, such as allow, ask, deny or dry_run.")
+@click.option("--since", metavar="TIME", callback=parse_time_option, help="From this time on.")
+@click.option("--until", metavar="TIME", callback=parse_time_option, help="Before this time.")
+@click.option("--limit", type=click.IntRange(0), help="The last N; 0 for all. By default 20, and all in an export.")
+@click.option("--csv", "as_csv", is_flag=True, help="Print CSV that is safe to open in a spreadsheet.")
+@json_option
+def ledger(limit: int | None, as_csv: bool, as_json: bool, **filters: Any) -> None:
+    """List, filter and export the recorded events, oldest first.
+
+    \b
+    Example:
+      outrider governor ledger --since 2026-07-01 --csv > ledger.csv
+    """
+    from outrider.report.governor_ledger import ledger_csv, ledger_json, ledger_lines
+    from outrider.workflows.governor_control import read_ledger
+
+    if as_csv and as_json:
+        raise click.UsageError("give --csv or --json, not both")
+    limit = limit if limit is not None else 0 if as_csv or as_json else 20
+    entries = read_ledger(limit=limit, **filters)
+    lines = ledger_csv(entries) if as_csv else ledger_json(entries) if as_json else ledger_lines(entries, limit)
+    with click.open_file("-", "wb") as stream:
+        stream.writelines(f"{line}\n".encode() for line in lines)
+
+
+@command.command()
+@click.argument("login")
+@click.option("--prs", "files", metavar="FILE", multiple=True, help="Read a saved `gh` export instead of GitHub.")
+@now_option
+@json_option
+def sync(login: str, files: tuple[str, ...], now: "datetime | None", as_json: bool) -> None:
+    """Record what became of your pull requests, beside what was predicted.
+
+    \b
+    Example:
+      outrider governor sync octocat
+    """
+    from outrider.report.governor import sync_text
+    from outrider.report.progress import progress_bar
+    from outrider.workflows.governor_sync import sync_outcomes
+
+    with progress_bar() as progress:
+        result = sync_outcomes(login, files, now=now, progress=progress)
+    _print(result, sync_text, as_json)
+
+
+def _print(result: object, render: "Callable[[Any], str]", as_json: bool) -> None:
+    if as_json:
+        print_json(result)
+    else:
+        print_text(render(result))

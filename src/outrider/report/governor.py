@@ -1,0 +1,115 @@
+"""The governor's answers in plain words. They are plain text, because loading rich would slow every question."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from outrider.engine.text import counted, squeeze
+from outrider.report.policy import policy_lines
+
+if TYPE_CHECKING:
+    from outrider.engine.governor.objections import Objection
+    from outrider.engine.governor.runs import Caps
+    from outrider.workflows.governor import Decision
+    from outrider.workflows.governor_control import RunReport, Switch
+    from outrider.workflows.governor_status import GovernorStatus
+    from outrider.workflows.governor_sync import SyncResult
+
+__all__ = ["decision_text", "hook_answer", "run_text", "status_text", "switch_text", "sync_text"]
+
+_ACTIONS = {"open_pr": "pull request", "open_issue": "issue", "comment": "comment"}
+_VERDICTS = {"allow": "allowed", "ask": "needs a person", "deny": "denied"}
+_OBJECTIONS_SHOWN = 15
+
+
+def decision_text(decision: Decision) -> str:
+    lines = [f"{_VERDICTS[decision.verdict].capitalize()}: {_ACTIONS[decision.action]} in {decision.repo_full_name}."]
+    if decision.if_live != decision.verdict:
+        lines.append(f"With live writes switched on, the answer would be: {_VERDICTS[decision.if_live]}.")
+    lines += _objection_lines(decision.objections)
+    if decision.verdict != "deny":
+        lines += (f"The AI policy asks: {obligation}" for obligation in decision.obligations)
+    return "\n".join([*lines, *_warning_lines(decision.warnings)])
+
+
+def hook_answer(decisions: Iterable[Decision]) -> tuple[str | None, str]:
+    """`deny`, `ask` or None for a command's submissions, with the reason. Those after a denied one are not read."""
+    questions = []
+    for decision in decisions:
+        text = f"outrider: {decision_text(decision)}"
+        if decision.verdict == "deny":
+            return "deny", text
+        questions += [] if decision.allowed else [text]
+    return "ask" if questions else None, "\n\n".join(dict.fromkeys(questions))
+
+
+def status_text(status: GovernorStatus) -> str:
+    verdicts = {action: _VERDICTS[verdict] for action, verdict in status.verdicts.items()}
+    if status.verdicts["open_pr"] == "allow":
+        verdicts["open_pr"] += f", if it passes `check` with slop no worse than {status.slop_threshold}"
+    history, throttle = status.history, status.throttle
+    record = f"{history.unfavorable:g} of {counted(int(history.decided), 'decided pull request')} closed unmerged"
+    pace = f", so the pace is cut to {throttle.cadence_factor:.0%}" if throttle.throttled else ""
+    lines = [
+        f"{status.repo_full_name}, in {status.submission_mode} mode",
+        *(f"  {_ACTIONS[action] + ':':<14}{verdict}" for action, verdict in verdicts.items()),
+        *(["", "Why, and how to change that:", *_objection_lines(status.objections)] if status.objections else []),
+        "",
+        *policy_lines(status.policy),
+        _usage_line(status.caps),
+        f"Record: {record}{pace}." if history.decided else "Record: none yet; `outrider governor sync` reads it.",
+        f"Calibration: {status.calibration}",
+        *_warning_lines(status.warnings),
+    ]
+    return "\n".join(lines)
+
+
+def run_text(report: RunReport) -> str:
+    name, run = report.repo_full_name, report.run
+    cure = f"The operator can clear that with `outrider governor resume {name}`."
+    head = f"Halt on {name}: {run.halted.replace('_', ' ')}. {cure}" if run.halted else f"Go on with {name}."
+    ends = f"Failed in a row: {run.attempts.consecutive_failures:g}. Put back: {run.attempts.reenqueues:g}."
+    return "\n".join([head, _usage_line(report.caps), ends])
+
+
+def switch_text(switch: Switch) -> str:
+    lines = [
+        "Done." if switch.changed else "There was nothing to change.",
+        "All submissions are paused until `outrider governor resume`." if switch.paused else "There is no pause.",
+        *["OUTRIDER_KILL_SWITCH is on, and stops all submissions until it is unset."] * switch.paused_by_variable,
+        *(f"The run on {name} is halted until `outrider governor resume {name}`." for name in switch.halted),
+    ]
+    return "\n".join(lines)
+
+
+def sync_text(result: SyncResult) -> str:
+    counts = result.outcomes
+    right = counts.merge_confirmed + counts.close_confirmed
+    decided = right + counts.merge_false + counts.close_false
+    lines = [
+        f"{result.login}: {result.merged:,} merged, {result.closed:,} closed unmerged, {result.open:,} open.",
+        f"New or changed: {result.changed:,}. With a predicted gate verdict: {result.predicted:,}.",
+        *[f"So far the prediction was right for {right:,} of {counted(decided, 'decided pull request')}."]
+        * (decided > 0),
+        *(f"Skipped: {note}" for note in result.skipped),
+    ]
+    return "\n".join(lines)
+
+
+def _objection_lines(objections: tuple[Objection, ...]) -> list[str]:
+    shown, more = objections[:_OBJECTIONS_SHOWN], len(objections) - _OBJECTIONS_SHOWN
+    lines = [f"- {squeeze(f'{objection.detail} {objection.action}')}" for objection in shown]
+    return [*lines, f"- And {more:,} more; `outrider check` lists a patch's findings."] if more > 0 else lines
+
+
+def _usage_line(caps: Caps) -> str:
+    budget, turns, time = caps.budget, caps.turns, caps.termination
+    minutes = f"{time.used / 60_000:.1f} of {time.limit / 60_000:g} minutes"
+    return (
+        f"This attempt: budget {budget.used:g} of {budget.limit:g}, {turns.used:g} of {turns.limit:g} turns, {minutes}."
+    )
+
+
+def _warning_lines(warnings: Iterable[str]) -> list[str]:
+    return [f"Warning: {warning}" for warning in warnings]

@@ -1,0 +1,88 @@
+"""Recording what became of the operator's own pull requests."""
+
+from collections import Counter
+from collections.abc import Sequence
+from datetime import datetime
+from functools import cache
+
+from outrider.engine.governor.proposals import find_proposal
+from outrider.engine.governor.switches import LedgerEvent
+from outrider.engine.issues import Listing, PullRequest
+from outrider.engine.records import Record
+from outrider.engine.text import counted, fold
+from outrider.sources.clock import resolve_now
+from outrider.sources.exports import read_exports
+from outrider.sources.files import StrPath
+from outrider.sources.progress import Progress, no_progress
+from outrider.store.database import Database, open_database, transaction
+from outrider.store.ledger import append_event
+from outrider.store.outcomes import OutcomeCounts, count_outcomes, load_outcome, save_outcome, unmatched_proposals
+
+__all__ = ["SyncResult", "sync_outcomes"]
+
+
+class SyncResult(Record, frozen=True):
+    login: str
+    merged: int
+    closed: int
+    open: int
+    changed: int
+    """Those that are new, or whose state is."""
+    predicted: int
+    """Those that the governor was asked about before they were opened."""
+    outcomes: OutcomeCounts
+    """Of all that is stored."""
+    skipped: tuple[str, ...]
+
+
+def sync_outcomes(
+    login: str, files: Sequence[StrPath] = (), *, now: datetime | str | None = None, progress: Progress = no_progress
+) -> SyncResult:
+    """Record the state of a user's pull requests beside the gate verdicts that were predicted for them.
+
+    They are read from saved `gh` exports or, without `files`, from GitHub. Running it again changes nothing.
+    """
+    listing = read_exports((), files) if files else _fetch(login, progress)
+    reasons = [_reason_to_skip(pull, login) for pull in listing.pulls]
+    own = [pull for pull, reason in zip(listing.pulls, reasons, strict=True) if reason is None]
+    skipped = (f"{counted(count, 'pull request')} {reason}" for reason, count in Counter(filter(None, reasons)).items())
+    moment = resolve_now(now)
+    with open_database() as database, transaction(database):
+        changed, predicted = _record(database, own, moment)
+        if changed:
+            payload = {"login": login, "changed": changed}
+            append_event(
+                database, LedgerEvent("allowed", None, "sync", "recorded", "outcomes_changed", payload), moment
+            )
+        outcomes = count_outcomes(database)
+    merged, closed, still_open = (sum(pull.state == state for pull in own) for state in ("merged", "closed", "open"))
+    return SyncResult(login, merged, closed, still_open, changed, predicted, outcomes, (*listing.notes, *skipped))
+
+
+def _fetch(login: str, progress: Progress) -> Listing:
+    from outrider.sources.github.listings import fetch_user_pulls
+    from outrider.workflows.github import connect
+
+    with connect(progress=progress) as github:
+        return fetch_user_pulls(github, login)
+
+
+def _reason_to_skip(pull: PullRequest, login: str) -> str | None:
+    if fold(pull.author) != fold(login):
+        return "by other authors" if pull.author else "without an author; export the field `author` too"
+    return None if pull.repo else "without a repository; export the field `url` too"
+
+
+def _record(database: Database, pulls: list[PullRequest], now: datetime) -> tuple[int, int]:
+    waiting = cache(lambda repo: set(unmatched_proposals(database, repo)))
+    changed = predicted = 0
+    for pull in sorted(pulls, key=lambda pull: pull.number):
+        state, proposal_id = load_outcome(database, pull)
+        candidates = waiting(fold(pull.repo or ""))
+        if proposal_id is None and (proposal := find_proposal(pull, candidates)):
+            candidates.remove(proposal)
+            proposal_id = proposal.id
+        save_outcome(database, pull, proposal_id, now)
+        changed += load_outcome(database, pull)[0] != state
+        predicted += proposal_id is not None
+    return changed, predicted

@@ -1,0 +1,91 @@
+"""Adding the hook to one of Claude Code's settings files."""
+
+import json
+import os
+import re
+import shlex
+import shutil
+import sys
+from pathlib import Path
+from typing import Any
+
+from outrider.engine.documents import load_json
+from outrider.engine.records import Record
+from outrider.errors import InputError
+from outrider.sources.files import StrPath, read_text, write_atomically
+
+__all__ = ["Installation", "install_hook"]
+
+_MATCHER = "^(Bash|PowerShell|Monitor|mcp__.*)$"
+_TIMEOUT_SECONDS = 30
+_OURS = re.compile(r"""(?:^|[\s/\\'"])outrider(?:\.exe)?['"]?\s+hook\s*$""")
+
+
+class Installation(Record, frozen=True):
+    path: str
+    command: str
+    """What Claude Code will run."""
+    changed: bool
+    """False if the hook was there already."""
+
+
+def install_hook(settings: StrPath) -> Installation:
+    """Add the hook to a settings file, which is created if it is missing. All else in it is kept.
+
+    Raises `InputError`, and changes nothing, if the file does not hold settings.
+    """
+    path = os.path.expanduser(settings)
+    if path == "-":
+        raise InputError("name a settings file, such as .claude/settings.local.json")
+    text = read_text(path) if os.path.exists(path) else ""
+    try:
+        if "\ufffd" in text and "\ufffd".encode() not in Path(path).read_bytes():
+            raise InputError("some of its bytes are not UTF-8, and would be lost")
+        document = load_json(text) if text.strip() else {}
+        groups = _expect(
+            _expect(_expect(document, dict).setdefault("hooks", {}), dict).setdefault("PreToolUse", []), list
+        )
+        handlers = [(group, _expect(_expect(group, dict).get("hooks", []), list)) for group in groups]
+        ours = [(group, hook) for group, hooks in handlers for hook in hooks if _is_ours(hook)]
+    except InputError as error:
+        raise InputError(f"{path}: {error}; nothing was changed, so mend it and try again") from error
+    for group, hook in ours:
+        if group.get("matcher") == _MATCHER and _can_start(hook["command"]):
+            return Installation(path, hook["command"], changed=False)
+    for group, hook in ours:  # it misses some tools, or names a program that is gone
+        group["hooks"].remove(hook)
+        if not group["hooks"]:
+            groups.remove(group)
+    command = _command()
+    groups.append(
+        {"matcher": _MATCHER, "hooks": [{"type": "command", "command": command, "timeout": _TIMEOUT_SECONDS}]}
+    )
+    write_atomically(path, _in_style_of(text, document))
+    return Installation(path, command, changed=True)
+
+
+def _expect(value: object, kind: type) -> Any:
+    if not isinstance(value, kind):
+        raise InputError('settings are shaped like {"hooks": {"PreToolUse": [{"hooks": [...]}]}}')
+    return value
+
+
+def _is_ours(hook: object) -> bool:
+    return bool(_OURS.search(str(_expect(hook, dict).get("command"))))
+
+
+def _can_start(command: str) -> bool:
+    return any(shutil.which(program) for program in (command.partition(" ")[0], *command.split("'")[1:2]))
+
+
+def _command() -> str:
+    """By its whole path, since a hook that is not on the agent's PATH lets every call through."""
+    script = shutil.which("outrider", path=str(Path(sys.executable).parent)) or shutil.which("outrider")
+    program, *options = [script] if script else [sys.executable, "-P", "-m", "outrider"]
+    return shlex.join([Path(program).absolute().as_posix(), *options, "hook"])
+
+
+def _in_style_of(text: str, document: object) -> bytes:
+    indent = re.search(r"(?m)^[ \t]+", text)
+    written = json.dumps(document, indent=indent[0] if indent else 2, ensure_ascii=False) + "\n"
+    return written.replace("\n", "\r\n" if "\r\n" in text else "\n").encode(errors="backslashreplace")
