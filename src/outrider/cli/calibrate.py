@@ -10,12 +10,19 @@ from outrider.cli.common import json_option, now_option, print_json, print_text,
 @click.command("calibrate")
 @click.argument("repo", default=".")
 @click.option("--agent", metavar="NAME", help="Judge this agent. By default, the weakest of the latest replay.")
+@click.option("--target", metavar="OWNER/NAME", help="Whose outcomes count, if the remotes do not say.")
 @click.option("--signals", metavar="FILE", help="Record the structured review signals in this JSON file.")
 @click.option("--markdown", is_flag=True, help="Print the audit as Markdown.")
 @now_option
 @json_option
 def command(
-    repo: str, agent: str | None, signals: str | None, markdown: bool, now: datetime | None, as_json: bool
+    repo: str,
+    agent: str | None,
+    target: str | None,
+    signals: str | None,
+    markdown: bool,
+    now: datetime | None,
+    as_json: bool,
 ) -> None:
     """Say whether the evidence justifies more autonomy.
 
@@ -28,7 +35,7 @@ def command(
     """
     from outrider.workflows.calibrate import calibrate
 
-    result = calibrate(repo, agent=agent, signals=signals, now=now)
+    result = calibrate(repo, agent=agent, target=target, signals=signals, now=now)
     for warning in result.warnings:
         warn(warning)
     if as_json:

@@ -55,7 +55,7 @@ def mine(as_json: bool, **options: Any) -> None:
     Example:
       outrider replay mine --since 2026-06-01 --test-cmd 'PYTHONPATH=src python -m pytest -q {files}'
     """
-    from outrider.report.terminal import progress_bar
+    from outrider.report.progress import progress_bar
     from outrider.workflows.replay import replay_mine
 
     with progress_bar() as progress:
@@ -94,7 +94,7 @@ def run(as_json: bool, **options: Any) -> None:
     Example:
       outrider replay run --agent oracle --agent noop --agent 'aider=aider --yes -f "$OUTRIDER_TASK_FILE"'
     """
-    from outrider.report.terminal import progress_bar
+    from outrider.report.progress import progress_bar
     from outrider.workflows.replay import replay_run
 
     with progress_bar() as progress:
@@ -125,7 +125,7 @@ def report(html: str | None, markdown: bool, as_json: bool, **options: Any) -> N
       outrider replay report --html replay.html
     """
     from outrider.report import replay
-    from outrider.report.terminal import progress_bar
+    from outrider.report.progress import progress_bar
     from outrider.workflows.replay import replay_report
 
     with progress_bar() as progress:

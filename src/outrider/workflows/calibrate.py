@@ -12,6 +12,7 @@ from outrider.engine.calibration.readiness import Calibration, assess
 from outrider.engine.calibration.signals import SIGNALS, Rejected, Signal
 from outrider.engine.config import RepoConfig
 from outrider.engine.documents import load_json
+from outrider.engine.names import require_repo_name
 from outrider.engine.replay.scoring import summarise
 from outrider.errors import InputError
 from outrider.sources.clock import resolve_now
@@ -35,14 +36,21 @@ _SignalFile = msgspec.defstruct(
 
 
 def calibrate(
-    repo: StrPath = ".", *, agent: str | None = None, signals: StrPath | None = None, now: datetime | str | None = None
+    repo: StrPath = ".",
+    *,
+    agent: str | None = None,
+    target: str | None = None,
+    signals: StrPath | None = None,
+    now: datetime | str | None = None,
 ) -> Calibration:
     """Combine the repository's latest replay, its recorded pull request outcomes and its review signals.
 
     `agent` picks the latest run of that agent; by default the weakest agent of the latest run is judged. `signals` is
     a JSON file of review signals, of which those that the repository has opted in to are recorded for later calls too.
+    `target` is the `owner/name` whose outcomes count, if the remotes do not give it.
     """
     git, remote = Git.find(repo), remote_of(repo)
+    name = require_repo_name(target) if target is not None else remote.name if remote else None
     loaded = load_repo_config(open_tree(repo))
     config, warnings = loaded.spec, list(loaded.warnings)
     given = _read_signals(signals) if signals is not None else None
@@ -54,7 +62,7 @@ def calibrate(
         ingestions = {}
         for signal in SIGNALS:
             rows = getattr(given, signal.argument, [])
-            rejected = _record(database, config, signal, rows, remote and remote.name, {run.id for run in runs})
+            rejected = _record(database, config, signal, rows, name, {run.id for run in runs})
             is_shared = getattr(config, signal.argument).shared
             stored = replays.load_signals(database, signal.name, latest.id) if latest and is_shared else []
             if stored or rejected:
@@ -62,10 +70,9 @@ def calibrate(
                     signal.restore({"accepted": stored}).accepted, rejected
                 )
         summary = summarise(replays.load_run(database, latest)) if latest else None
-        counts = count_outcomes(database, remote.name if remote else None)
-    if remote is None and counts.observed_at:
-        warnings.append("no remote names this repository on GitHub, so the outcomes of all repositories are counted")
-    outcomes = Outcomes(**msgspec.structs.asdict(counts))
+        outcomes = Outcomes(**msgspec.structs.asdict(count_outcomes(database, name))) if name else Outcomes()
+    if name is None and config.phase7.phase7_loop_enabled:
+        warnings.append("no remote names this repository, so no outcome is counted; name it with --target")
     return assess(config, summary, agent, ingestions, outcomes, resolve_now(now), warnings)
 
 

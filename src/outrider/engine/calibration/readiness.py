@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from datetime import datetime, timedelta
 
+from msgspec.structs import replace
+
 from outrider.engine.calibration.autonomy import Loop, Outcomes, Replay, run_loop, schedule_replay
 from outrider.engine.calibration.blending import ANCHOR, JUDGE, blend
 from outrider.engine.calibration.signals import DEFAULT_WEIGHTS, SIGNALS, Ingestion
@@ -69,6 +71,7 @@ def assess(
     loop = run_loop(rules, outcomes, replay, now)
     schedule = schedule_replay(rules, now, run.started_at if run else None, loop.replay_harness_status)
     holds = loop.hold_reasons if loop.enabled else ["loop_disabled"]
+    loop = replace(loop, autonomy_increase_permitted=loop.grants_autonomy)  # no field may read as permission
     if holds:
         cause = _HOLDS.get(holds[0], holds[0]).format(
             hours=rules.replay_freshness_max_age_hours,

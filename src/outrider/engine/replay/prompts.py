@@ -33,7 +33,7 @@ _LEAD_IN = (
     r"(?:(?:issue|commit|PR|pull request|bug):? )?"
 )
 _GAPS = re.compile(
-    rf" ?[(\[<]{_LEAD_IN}{_GAP}(?:[, ]{{1,3}}{_GAP})*+[)\]>]| ?{_LEAD_IN}{_GAP}(?:(?:,? and |[, ]{{1,3}}){_GAP})*+",
+    rf" ?[(\[<]{_LEAD_IN}{_GAP}(?:[, ]{{1,3}}{_GAP})*+[)\]>]|,? ?{_LEAD_IN}{_GAP}(?:(?:,? and |[, ]{{1,3}}){_GAP})*+",
     re.IGNORECASE,
 )
 _EMPTY_WORDS = word_pattern(

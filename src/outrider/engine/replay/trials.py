@@ -24,7 +24,11 @@ _FAILED = re.compile(
 _SKIPPED_BUT_COUNTED = re.compile(r"^OK \(skipped=(\d{1,9})", re.MULTILINE)
 _CAUSES = [
     re.compile(pattern, re.MULTILINE)
-    for pattern in (r"^(?:FAILED|--- FAIL:) .*", r"\b(?:[A-Z]\w{0,40}Error|Error|error(?:\[\w+\])?)(?: \[\w+\])?: .*")
+    for pattern in (
+        r"^(?:FAILED|--- FAIL:) .*",
+        r"(?<=^E   )\S.*",
+        r"\b(?:[A-Z]\w{0,40}Error|Error|error(?:\[\w+\])?)(?: \[\w+\])?: .*",
+    )
 ]
 CANNOT_START = (126, 127)
 

@@ -8,6 +8,7 @@ script, and imports nothing of outrider's.
 import ctypes
 import json
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -27,8 +28,12 @@ _KEPT_OUTPUT_BYTES = 4 * 2**20
 
 def remove_folder(folder: str) -> None:
     """Delete a folder, however deep it is and whatever modes a command left in it."""
-    script = 'rm -rf "$0" || { chmod -R u+rwX "$0"; rm -rf "$0"; }'
-    subprocess.run(["/bin/sh", "-c", script, folder], stderr=subprocess.DEVNULL, env={"PATH": os.defpath})
+    with suppress(OSError, RecursionError):
+        os.chmod(folder, 0o700)
+        shutil.rmtree(folder)
+    if os.path.lexists(folder):
+        script = 'chmod -R u+rwX "$0"; rm -rf "$0"'
+        subprocess.run(["/bin/sh", "-c", script, folder], stderr=subprocess.DEVNULL, env={"PATH": os.defpath})
 
 
 class _Keeper:

@@ -38,8 +38,7 @@ class Shell:
 
     def __init__(self, is_cancelled: Callable[[], bool]) -> None:
         self._is_cancelled = is_cancelled
-        self._root = os.path.realpath(tempfile.mkdtemp(prefix="outrider-"))
-        os.chmod(self._root, 0o300)  # unlistable, so that a search from another attempt does not come in
+        self._root = os.path.join(os.path.realpath(tempfile.gettempdir()), f"outrider-{os.urandom(6).hex()}")
         line = [sys.executable, "-P", keeper.__file__, self._root]
         environment = {name: os.environ[name] for name in ("PYTHONPATH", "LD_LIBRARY_PATH") if name in os.environ}
         self._keeper = subprocess.Popen(
@@ -53,16 +52,15 @@ class Shell:
     def close(self) -> None:
         with suppress(BrokenPipeError, ValueError):
             self._keeper.communicate()
-        if self._keeper.wait():
-            keeper.remove_folder(self._root)
 
     @contextmanager
     def scratch(self) -> Iterator[Path]:
-        folder = tempfile.mkdtemp(dir=self._root)
+        """An empty folder. Its parent goes with it, so that nothing planted there reaches the next command."""
+        os.mkdir(self._root, 0o300)  # unlistable, so that a search from another attempt does not come in
         try:
-            yield Path(folder)
+            yield Path(tempfile.mkdtemp(dir=self._root))
         finally:
-            keeper.remove_folder(folder)
+            keeper.remove_folder(self._root)
 
     def run(
         self, command: str, folder: Path, environment: Mapping[str, str], timeout: float, stdin: StrPath = os.devnull

@@ -6,14 +6,14 @@ import stat
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache
+from itertools import accumulate
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from outrider.engine.replay.files import EXECUTABLE, REGULAR, SYMLINK, Edits, File, Files
+from outrider.engine.replay.files import EXECUTABLE, REGULAR, SYMLINK, Edits, File, Files, apply_edits
+from outrider.engine.replay.packs import Pack
+from outrider.sources.files import decode
+from outrider.sources.folders import IgnoreRules, is_ignored, parse_ignore_rules
 from outrider.sources.git import Git, detached_environment
-
-if TYPE_CHECKING:
-    from pathspec import GitIgnoreSpec
 
 __all__ = [
     "MAX_EDIT_BYTES",
@@ -28,15 +28,14 @@ __all__ = [
 MAX_EDIT_BYTES = 64 * 2**20
 
 _GIT_FOLDER = {
-    "HEAD": "ref: refs/heads/main\n",
-    "config": "[user]\n\tname = Replay\n\temail = replay@example.invalid\n",
-    "info/attributes": "* -text -filter -ident -working-tree-encoding\n",  # files are exactly their blobs
+    "HEAD": b"ref: refs/heads/main\n",
+    "config": b"[user]\n\tname = Replay\n\temail = replay@example.invalid\n",
+    "info/attributes": b"* -text -filter -ident -working-tree-encoding\n",  # files are exactly their blobs
 }
-_WITHOUT_USER_SETTINGS = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
-_IMPORT_SETTINGS = ("pack.compression=0", "fastimport.unpackLimit=0", "core.fsync=none", "core.logAllRefUpdates=false")
-_BY_PRODUCTS = re.compile(r"__pycache__|node_modules|\.venv|\.tox|\.\w+_cache|\.hypothesis|\.aider.*|\.DS_Store")
+_BY_PRODUCTS = re.compile(r"__pycache__|node_modules|\.(?:git|venv|tox|\w+_cache|hypothesis|aider.*|ds_store)", re.I)
 # Our own settings lead to the stored tasks, and those of CI name the repository and its commits.
 _REVEALING = re.compile(r"OUTRIDER_.*|OLDPWD|_|GIT_(?!EXEC_PATH|SSL).*|(?:GITHUB|CI|CIRCLE|BUILDKITE)_(?!TOKEN\Z).*")
+_parse_rules = lru_cache(maxsize=256)(parse_ignore_rules)
 
 
 class EditsTooLargeError(Exception):
@@ -63,7 +62,8 @@ def write_files(folder: Path, files: Edits) -> None:
 def seal(folder: Path, files: Files) -> None:
     """Make a repository whose one commit holds these files."""
     write_files(folder, files)
-    _import(folder, files).run("read-tree", "HEAD", env=_WITHOUT_USER_SETTINGS)
+    pack = Pack()
+    _run_git(folder, pack, pack.commit(files), "read-tree", "HEAD")
 
 
 def read_edits(folder: Path, base: Files, wanted: Collection[str]) -> dict[str, File | None]:
@@ -96,9 +96,10 @@ def make_patch(folder: Path, base: Files, edits: Edits) -> str:
     """The edits as a unified diff. `folder` is an empty one to work in."""
     if not edits:
         return ""
-    before = {path: base[path] for path in edits if path in base}
-    git = _import(folder, before, {path: file for path, file in edits.items() if file})
-    return git.run("diff-tree", "-p", "-M", "HEAD~", "HEAD", env=_WITHOUT_USER_SETTINGS).decode(errors="replace")
+    pack = Pack()
+    before = pack.commit({path: base[path] for path in edits if path in base})
+    after = pack.commit(apply_edits({}, edits))
+    return _run_git(folder, pack, after, "diff-tree", "-p", "-M", before, after).decode(errors="replace")
 
 
 def sealed_environment(secrets: Sequence[str]) -> dict[str, str]:
@@ -113,20 +114,13 @@ def sealed_environment(secrets: Sequence[str]) -> dict[str, str]:
     return environment
 
 
-def _import(folder: Path, *commits: Files) -> Git:
-    write_files(folder / ".git", {name: File(REGULAR, text.encode()) for name, text in _GIT_FOLDER.items()})
-    for name in ("objects", "refs"):
-        (folder / ".git" / name).mkdir()
-    stream = []
-    for files in commits:
-        stream.append(b"commit refs/heads/main\ncommitter Replay <replay@example.invalid> 946684800 +0000\n")
-        stream.append(b"data 9\nSnapshot\n\ndeleteall\n")
-        for path, (mode, data) in files.items():
-            quoted = re.sub(rb'["\\\n]', lambda found: b"\\%03o" % found[0][0], os.fsencode(path))
-            stream += [b'M %b inline "%b"\ndata %d\n' % (mode.encode(), quoted, len(data)), data, b"\n"]
-    git, settings = Git(folder), {"GIT_CONFIG_PARAMETERS": " ".join(f"'{setting}'" for setting in _IMPORT_SETTINGS)}
-    git.run("fast-import", "--quiet", "--depth=0", stdin=b"".join(stream), env=_WITHOUT_USER_SETTINGS | settings)
-    return git
+def _run_git(folder: Path, pack: Pack, head: str, *arguments: str) -> bytes:
+    """Make a repository of a pack, and run a command in it that the user's settings cannot alter."""
+    objects, index = pack.serialise()
+    name = f"objects/pack/pack-{objects[-20:].hex()}"
+    contents = _GIT_FOLDER | {"refs/heads/main": f"{head}\n".encode(), f"{name}.pack": objects, f"{name}.idx": index}
+    write_files(folder / ".git", {path: File(REGULAR, data) for path, data in contents.items()})
+    return Git(folder).run(*arguments, env={"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"})
 
 
 def _walk(folder: Path, base: Files, wanted: Collection[str]) -> Iterator[tuple[str, os.DirEntry[str]]]:
@@ -144,7 +138,9 @@ def _walk(folder: Path, base: Files, wanted: Collection[str]) -> Iterator[tuple[
         for entry in entries:
             is_folder = entry.is_dir(follow_symlinks=False)
             path = prefix + entry.name + "/" * is_folder
-            if path not in known and _is_ignored(path, entry.name, base):
+            if path not in known and (
+                _BY_PRODUCTS.fullmatch(entry.name) or is_ignored(path, _ignore_rules(base, path))
+            ):
                 continue
             if is_folder:
                 pending.append((path, entry.path))
@@ -152,25 +148,7 @@ def _walk(folder: Path, base: Files, wanted: Collection[str]) -> Iterator[tuple[
                 yield path, entry
 
 
-def _is_ignored(path: str, name: str, base: Files) -> bool:
-    if name.lower() == ".git" or _BY_PRODUCTS.fullmatch(name):
-        return True
-    folder = path.removesuffix("/")
-    while folder:
-        folder = folder.rpartition("/")[0]
-        prefix = f"{folder}/".lstrip("/")
-        rules = base.get(f"{prefix}.gitignore")
-        if rules and (verdict := _ignore_rules(rules.data).check_file(path.removeprefix(prefix)).include) is not None:
-            return verdict
-    return False
-
-
-@lru_cache(maxsize=256)
-def _ignore_rules(data: bytes) -> "GitIgnoreSpec":
-    from pathspec import GitIgnoreSpec
-
-    rules = GitIgnoreSpec.from_lines([])
-    for line in os.fsdecode(data).splitlines():
-        with suppress(ValueError, re.error):  # git passes over a malformed pattern too
-            rules += GitIgnoreSpec.from_lines([line])
-    return rules
+def _ignore_rules(base: Files, path: str) -> IgnoreRules:
+    folders = accumulate(["", *path.removesuffix("/").split("/")[:-1]], lambda above, name: f"{above}{name}/")
+    files = ((folder, base.get(f"{folder}.gitignore")) for folder in folders)
+    return [(folder, _parse_rules(decode(file.data))) for folder, file in files if file][::-1]

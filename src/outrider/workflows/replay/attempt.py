@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from outrider.engine.redaction import redact
+from outrider.engine.redaction import redact, redact_secrets
 from outrider.engine.replay.files import Edits
 from outrider.engine.replay.grading import Exam
+from outrider.engine.replay.inspection import inspect_patch
 from outrider.engine.replay.records import Agent, Attempt, Outcome, Task
 from outrider.engine.replay.scoring import anchor_of
 from outrider.engine.replay.trials import CANNOT_START, headline, plain_output
@@ -63,7 +64,11 @@ def make_attempt(shell: Shell, job: Job) -> Attempt:
         raise SourceError(f"the command of {job.agent.name} cannot start: {headline(finished.output)}")
     with shell.scratch() as scratch:
         patch = snapshots.make_patch(scratch, exam.base, edits)
-    attempt = replace(attempt, paths=tuple(sorted(edits)), anchor_score=anchor_of(edits, task), patch=patch)
+    findings = inspect_patch(patch, exam.base, task.prompt)
+    if any(finding.code == "secret" for finding in findings):
+        patch = redact_secrets(patch)
+    paths = tuple(sorted(edits))
+    attempt = replace(attempt, paths=paths, anchor_score=anchor_of(paths, task), findings=findings, patch=patch)
     if finished.exit_code is None:
         return replace(attempt, outcome="timeout", reason=f"the agent was stopped after {job.timeout:g} s")
     if grader:

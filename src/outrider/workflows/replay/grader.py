@@ -47,6 +47,8 @@ class Grader(NamedTuple):
     def _run(self, shell: Shell, files: Files) -> Tested:
         with shell.scratch() as scratch:
             write_files(scratch / "repo", files)
-            finished = shell.run(self.command, scratch / "repo", detached_environment(), self.timeout)
+            (scratch / "tmp").mkdir()  # runners cache compiled tests there, where a later agent could find them
+            environment = detached_environment() | {"TMPDIR": str(scratch / "tmp")}
+            finished = shell.run(self.command, scratch / "repo", environment, self.timeout)
         output = plain_output(finished.output).replace(f"{scratch}/repo", ".")
         return Tested(read_trial(finished.exit_code, output), output)

@@ -3,12 +3,12 @@
 CREATE TABLE replay_task_sets (
     id TEXT PRIMARY KEY, -- the hash of the body
     body TEXT NOT NULL
-) STRICT;
+);
 
 CREATE TABLE replay_mined (
     repo BLOB PRIMARY KEY,
     task_set TEXT NOT NULL REFERENCES replay_task_sets
-) STRICT;
+);
 
 CREATE TABLE replay_runs (
     number INTEGER PRIMARY KEY,
@@ -17,7 +17,7 @@ CREATE TABLE replay_runs (
     started_at TEXT NOT NULL,
     task_set TEXT NOT NULL REFERENCES replay_task_sets,
     plan TEXT NOT NULL
-) STRICT;
+);
 
 CREATE TABLE replay_attempts (
     run TEXT NOT NULL REFERENCES replay_runs (id),
@@ -26,7 +26,7 @@ CREATE TABLE replay_attempts (
     number INTEGER NOT NULL,
     body TEXT NOT NULL,
     PRIMARY KEY (run, task, agent, number)
-) STRICT;
+);
 
 CREATE TABLE replay_signals (
     run TEXT NOT NULL REFERENCES replay_runs (id),
@@ -34,4 +34,4 @@ CREATE TABLE replay_signals (
     review TEXT NOT NULL,
     body TEXT NOT NULL,
     PRIMARY KEY (run, signal, review)
-) STRICT;
+);

@@ -1,0 +1,98 @@
+"""Tasks mined from pallets/click, and the harness's overhead for each attempt, beside homefield."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+from bench.measure import OUTRIDER, Cost, find_clone, median, options, run, scratch
+
+REVISION = "2c8cd3ac"
+SINCE = "2026-06-01"
+CLICK_TESTS = "PYTHONPATH=src python -m pytest -q {files}"
+TASKS = 20
+# The agent and the tests take a millisecond each, so the time is the harness's. The agent solves every task.
+AGENT = "echo 'FEATURE = True' >> src/click/utils.py"
+
+
+def git(folder: Path, *arguments: object) -> None:
+    identity = ("-c", "user.name=Bench", "-c", "user.email=bench@example.invalid")
+    subprocess.run(["git", "-C", folder, *identity, *map(str, arguments)], check=True, capture_output=True)
+
+
+def check_out(clone: Path, folder: Path) -> Path:
+    git(folder.parent, "clone", "--no-checkout", clone.resolve(), folder)
+    git(folder, "checkout", "-B", "bench", REVISION)
+    return folder
+
+
+def add_straight_history(folder: Path) -> None:
+    """Start again from click's files, with commits that each change a source file and add a test."""
+    git(folder, "checkout", "--orphan", "straight")
+    git(folder, "commit", "-m", "Start")
+    for number in range(1, TASKS + 1):
+        with (folder / "src/click/utils.py").open("a") as source:
+            source.write("FEATURE = True\n")
+        (folder / f"tests/test_feature_{number}.py").write_text(
+            f'[ "$(grep -c ^FEATURE src/click/utils.py)" = {number} ]\n'
+        )
+        git(folder, "add", "--all")
+        git(folder, "commit", "-m", f"Declare feature number {number} at the end of the utilities module")
+
+
+def mine(folder: Path, homefield: str | None, *arguments: str) -> None:
+    cost = run([OUTRIDER, "replay", "mine", folder, "--json", *arguments])
+    print(f"  outrider   {len(json.loads(cost.output)['tasks']):3} tasks  {cost.cpu:6.1f} s CPU")
+    if homefield:
+        cost = run([homefield, "--repo", folder, "mine", *arguments])
+        tasks = folder / ".homefield" / "tasks.jsonl"
+        count = len(tasks.read_text().splitlines()) if tasks.exists() else 0
+        print(f"  homefield  {count:3} tasks  {cost.cpu:6.1f} s CPU")
+
+
+def overhead(name: str, line: list[object], attempts: int) -> Cost:
+    cost = median(lambda: run(line), 3)
+    if cost.exit_code:
+        sys.exit(f"{name} failed")
+    print(f"  {name:10} {cost.cpu / attempts * 1000:5.0f} ms CPU, {cost.wall / attempts * 1000:5.0f} ms wall")
+    return cost
+
+
+def main() -> None:
+    parser = options(__doc__)
+    parser.add_argument("--homefield", default=shutil.which("homefield"), help="the peer's executable")
+    parser.add_argument("--overhead-only", action="store_true", help="skip the real history, which takes minutes")
+    given = parser.parse_args()
+    clone = find_clone(given.clones, "pallets/click")
+    if clone is None:
+        print("skipped everything: --clones holds no pallets+click")
+        return
+    if not given.homefield:
+        print("skipped homefield: it is not on PATH, and --homefield is not given")
+    with scratch() as folder:
+        os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+        click = check_out(clone, folder / "click")
+        if not given.overhead_only:
+            print(f"pallets/click at {REVISION} since {SINCE}")
+            mine(click, given.homefield, "--since", SINCE, "--test-cmd", CLICK_TESTS)
+        print(f"{TASKS} straight commits on click's files")
+        straight = check_out(clone, folder / "straight")
+        add_straight_history(straight)
+        mine(straight, given.homefield, "--test-cmd", "sh {files}")
+        for attempts in (1, 3):
+            print(f"{attempts} x {TASKS} attempts, one at a time: the cost of each, start-up included")
+            common = ["--attempts", attempts, "--agent"]
+            line = [OUTRIDER, "replay", "run", straight, "--json", "--jobs=1", *common, f"a={AGENT}"]
+            ours = overhead("outrider", line, attempts * TASKS)
+            if json.loads(ours.output)["agents"][0]["solved"] != attempts * TASKS:
+                sys.exit("outrider did not grade every attempt as solved")
+            if given.homefield:
+                line = [given.homefield, "--repo", straight, "run", *common, f"a=cmd:{AGENT}"]
+                theirs = overhead("homefield", line, attempts * TASKS)
+                print(f"  ratio      {ours.cpu / theirs.cpu:5.2f} CPU, {ours.wall / theirs.wall:.2f} wall")
+
+
+if __name__ == "__main__":
+    main()

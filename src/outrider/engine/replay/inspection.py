@@ -1,0 +1,49 @@
+"""The rules of `check`, applied to an attempt with its snapshot as the repository."""
+
+import posixpath
+import re
+
+from outrider.engine.patch.diff import parse_diff
+from outrider.engine.patch.files import File
+from outrider.engine.patch.findings import PatchFinding
+from outrider.engine.patch.model import Patch
+from outrider.engine.patch.rules import find_faults
+from outrider.engine.replay.files import Files
+
+__all__ = ["inspect_patch"]
+
+_MAX_WHOLE_FILE_BYTES = 2**20
+
+
+def inspect_patch(patch: str, base: Files, prompt: str) -> tuple[PatchFinding, ...]:
+    if not patch:
+        return ()
+    project, diffs = _Project(base), parse_diff(patch).files
+    for diff in diffs:
+        before = project.read(diff.old_path) or ""
+        after = diff.apply_to(before)
+        if after is not None and len(before) + len(after) <= 2 * _MAX_WHOLE_FILE_BYTES:
+            diff.versions = before, after
+    title, _, description = prompt.partition("\n")
+    return tuple(find_faults(Patch(list(map(File, diffs)), title, description, project)))
+
+
+class _Project:
+    def __init__(self, files: Files) -> None:
+        self._files = files
+
+    def entries(self, folder: str = "") -> list[str]:
+        prefix = f"{folder.strip('/')}/".lstrip("/")
+        below = (path.removeprefix(prefix) for path in self._files if path.startswith(prefix))
+        return sorted({"".join(path.partition("/")[:2]) for path in below})
+
+    def read(self, path: str) -> str | None:
+        return self._files[path].data.decode(errors="replace") if path in self._files else None
+
+    def has_module(self, name: str) -> bool:
+        return any(name in posixpath.splitext(path)[0].split("/") for path in self._files)
+
+    def mentions(self, pattern: str) -> bool:
+        # These are patterns for one line at a time, so their blanks must not run over line ends.
+        search = re.compile(pattern.replace(r"\s", r"[ \t]").encode(errors="replace"), re.MULTILINE).search
+        return any(search(file.data) for file in self._files.values())
