@@ -77,7 +77,7 @@ def command(paths: tuple[str, ...], as_json: bool, limit: int, html: str | None,
       apply   Check that reviewer's decisions and rank the candidates.
     """
     from outrider.report.learn import show_learned, write_learned_page
-    from outrider.report.terminal import progress_bar
+    from outrider.report.progress import progress_bar
     from outrider.workflows.learn import learn
 
     if options["only"] and not options["write"]:
@@ -102,7 +102,7 @@ def _packet(paths: tuple[str, ...], as_json: bool, **options: Any) -> None:
       outrider learn packet --packet packet.json --decisions decisions.json
     """
     from outrider.report.learn import show_packet_files
-    from outrider.report.terminal import progress_bar
+    from outrider.report.progress import progress_bar
     from outrider.workflows.learn_review import learn_packet
 
     with progress_bar() as progress:
@@ -124,7 +124,7 @@ def _apply(paths: tuple[str, ...], as_json: bool, **options: Any) -> None:
       outrider learn apply --packet packet.json --decisions decisions.json --write AGENTS.md
     """
     from outrider.report.learn import show_reviewed
-    from outrider.report.terminal import progress_bar
+    from outrider.report.progress import progress_bar
     from outrider.workflows.learn_review import learn_apply
 
     with progress_bar() as progress:
@@ -146,7 +146,7 @@ def _review(paths: tuple[str, ...], as_json: bool, **options: Any) -> None:
       outrider learn review --write AGENTS.md
     """
     from outrider.report.learn import show_group, show_reviewed
-    from outrider.report.terminal import progress_bar
+    from outrider.report.progress import progress_bar
     from outrider.workflows.learn_review import learn_review
 
     def judge(groups: Sequence["GroupView"]) -> list[str]:

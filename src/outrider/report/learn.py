@@ -66,7 +66,8 @@ def show_packet_files(files: "PacketFiles", paths: Sequence[str], repo: str) -> 
 
 
 def show_group(group: "GroupView", title: str) -> None:
-    rows = [row for example in group.evidence for row in _example(example, _day(example))]
+    rows = [("Shared", "\n".join(group.shared))]
+    rows += [row for example in group.evidence for row in _example(example, _day(example))]
     rows += [("Rule", rule) for rule in group.rules.values()] or [("Rule", "none: they share no finding")]
     heading = f"{title}: {counted(group.episode_count, 'episode')}, {', '.join(group.reason_codes)}"
     show("", Text(heading, "bold"), _labelled(rows))

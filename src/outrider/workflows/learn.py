@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from outrider.engine.learning.packet import Packet, build_packet
+from outrider.engine.learning.packet import build_packet
 from outrider.engine.lessons.episodes import Told, tell_episodes
 from outrider.engine.lessons.events import Event
 from outrider.engine.lessons.findings import Finding, KeptRule, Lessons, find_lessons
@@ -75,7 +75,6 @@ class Study(NamedTuple):
     threads: list[list[Step]]
     lessons: Lessons
     episodes: list[Told]
-    packet: Packet
     instruction_files: tuple[str, ...]
     skipped: tuple[Skipped, ...]
 
@@ -133,9 +132,7 @@ def study(
     threads = history.threads()
     files = read_instructions(root, {log.agent for log in logs}, [*instructions, *filter(None, [write])])
     lessons = find_lessons(threads, Instructions(files), partial(written_at, root, git))
-    episodes = tell_episodes(threads)
-    packet = build_packet([told.episode for told in episodes])
-    return Study(root, threads, lessons, episodes, packet, tuple(files), tuple(_skipped(logs)))
+    return Study(root, threads, lessons, tell_episodes(threads), tuple(files), tuple(_skipped(logs)))
 
 
 def keep_rules(file: StrPath | None, findings: Iterable[Finding], now: datetime | str | None) -> Written | None:
@@ -170,6 +167,8 @@ def _skipped(logs: Sequence[Log]) -> Iterator[Skipped]:
 
 def _count(seen: Study, sessions: int) -> Counts:
     steps = [step for thread in seen.threads for step in thread]
+    episodes = [told.episode for told in seen.episodes]
+    corrected = [it for it in episodes if it.repair.candidates or it.learning_signals]  # no other joins a group
     return Counts(
         sessions=sessions,
         human_prompts=sum(step.event.kind == "prompt" for step in steps),
@@ -177,6 +176,6 @@ def _count(seen: Study, sessions: int) -> Counts:
         failed_commands=sum(bool(step.event.exit_code) for step in steps),
         hidden_failures=sum(step.outcome == "failed" != step.event.outcome for step in steps),
         episodes=len(seen.episodes),
-        repairs=sum(len(told.episode.repair.candidates) for told in seen.episodes),
-        groups=len(seen.packet.groups),
+        repairs=sum(len(episode.repair.candidates) for episode in episodes),
+        groups=len(build_packet(corrected).groups),
     )

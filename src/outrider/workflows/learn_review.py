@@ -5,13 +5,15 @@ from collections.abc import Callable, Sequence
 from datetime import datetime
 from pathlib import Path
 
+import msgspec
+
 from outrider.engine.documents import load_json
 from outrider.engine.learning.digests import fingerprint
-from outrider.engine.learning.packet import Packet
+from outrider.engine.learning.packet import Packet, build_packet
 from outrider.engine.learning.review import Review, ReviewResult, apply_review
 from outrider.engine.lessons.findings import Finding
 from outrider.engine.lessons.reviews import GroupView, decide, view_groups
-from outrider.engine.records import Record, to_json
+from outrider.engine.records import Record, to_data, to_json
 from outrider.engine.times import parse_time
 from outrider.errors import InputError
 from outrider.sources.files import StrPath, read_text, write_atomically
@@ -58,9 +60,10 @@ def learn_packet(
     """
     seen = study(paths, repo, (), None, until, progress)
     packet, decisions = _files(seen, packet, decisions)
-    _save(seen.packet, decide(seen.packet, ()), packet, decisions, is_template=True)
+    built = _packet(seen)
+    _save(built, decide(built, ()), packet, decisions, is_template=True)
     last = max(filter(None, (parse_time(step.event.time) for thread in seen.threads for step in thread)), default=None)
-    return PacketFiles(os.fspath(packet), os.fspath(decisions), len(seen.packet.groups), last, seen.skipped)
+    return PacketFiles(os.fspath(packet), os.fspath(decisions), len(built.groups), last, seen.skipped)
 
 
 def learn_apply(
@@ -99,9 +102,10 @@ def learn_review(
     `judge` returns the `group_ref` of each group that it matches. It abstains on the others.
     """
     seen = study(paths, repo, (), write, until, progress)
-    review = decide(seen.packet, judge(view_groups(seen.packet.groups, seen.episodes, seen.lessons)))
-    _save(seen.packet, review, *_files(seen, packet, decisions), is_template=False)
-    return _apply(seen, seen.packet, review, write, now)
+    built = _packet(seen)
+    review = decide(built, judge(view_groups(built.groups, seen.episodes, seen.lessons)))
+    _save(built, review, *_files(seen, packet, decisions), is_template=False)
+    return _apply(seen, built, review, write, now)
 
 
 def _apply(seen: Study, packet: object, review: object, write: StrPath | None, now: datetime | str | None) -> Reviewed:
@@ -110,11 +114,16 @@ def _apply(seen: Study, packet: object, review: object, write: StrPath | None, n
         more = [f"and {len(applied.errors) - _MAX_ERRORS} more"] * (len(applied.errors) > _MAX_ERRORS)
         raise InputError("\n  ".join(("nothing was applied:", *applied.errors[:_MAX_ERRORS], *more)))
     refs = {match.group_ref for match in applied.result.matches}
-    matched = view_groups([it for it in seen.packet.groups if it.group_ref in refs], seen.episodes, seen.lessons)
+    groups = msgspec.convert(to_data(packet), Packet).groups
+    matched = view_groups([group for group in groups if group.group_ref in refs], seen.episodes, seen.lessons)
     shown = {key for group in matched for key in group.rules}
     findings = tuple(finding for finding in seen.lessons.findings if finding.id in shown)
     written = keep_rules(write, (finding for finding in findings if finding.is_new_rule), now)
     return Reviewed(applied.result, tuple(matched), findings, seen.skipped, written)
+
+
+def _packet(seen: Study) -> Packet:
+    return build_packet([told.episode for told in seen.episodes])
 
 
 def _files(seen: Study, packet: StrPath | None, decisions: StrPath | None) -> tuple[StrPath, StrPath]:

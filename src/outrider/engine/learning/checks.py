@@ -4,7 +4,7 @@ import posixpath
 import re
 import unicodedata
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Literal, NamedTuple
 
 from outrider.engine.shell import Command, parse_shell, program_name
@@ -34,8 +34,9 @@ class _Row(NamedTuple):
 
 _NODE_RUNNERS = "npm pnpm yarn bun"
 _RUNNERS = f"{_NODE_RUNNERS} mise make just task rake nx turbo deno poe pdm hatch pixi composer mix gradle gradlew"
-_TASK = r"(?:run(?:-script)? )?(?:[\w/-]{{0,40}}:)?(?:{})(?![a-z])"
-_ANYWHERE = r"(?:\S{{1,200}} ){{0,20}}(?:{})(?!\S)"
+_RUNNER_NAMES = set(_RUNNERS.split())
+_TASK = r"(?:run(?:-script)? )?(?:[\w/:-]{{0,40}}:)?(?:{})(?![a-z])"
+_ANYWHERE = r"(?:\S++ ){{0,20}}(?:{})(?!\S)"
 # In a line that runs several, the first row names the check.
 _ROWS = (
     *(_Row(name, r"(?:run )?(?:test(?![a-z])|t(?!\S))", "test", f"{name} test") for name in ("npm", "pnpm", "yarn")),
@@ -51,7 +52,8 @@ _ROWS = (
     _Row(_RUNNERS, _TASK.format("lint|vet|clippy|credo|(?:fmt|format)[:-]check"), "lint"),
     _Row("git", _ANYWHERE.format("diff") + " " + _ANYWHERE.format("--check"), "lint", "git diff --check"),
     _Row(_RUNNERS, _TASK.format("tests?|spec|e2e|unit"), "test"),
-    _Row("mocha rspec phpunit pest ctest tox nox unittest gotestsum invoke-pester bats test.sh", "", "test"),
+    _Row("mocha rspec phpunit pest ctest tox nox unittest gotestsum invoke-pester bats", "", "test"),
+    _Row("test.sh tests.sh run_tests.sh run-tests.sh runtests.py", "", "test"),
     _Row("cargo playwright dotnet swift flutter dart bazel rails manage.py zig", r"(?:next)?test\b", "test"),
     _Row("mvn mvnw sbt xcodebuild", _ANYWHERE.format("test|verify"), "test"),
     _Row("mypy pyright basedpyright tsgo svelte-check phpstan", "", "type"),
@@ -62,6 +64,7 @@ _ROWS = (
     _Row("staticcheck oxlint stylelint rubocop shellcheck swiftlint markdownlint actionlint lint.sh", "", "lint"),
     _Row("prettier black isort gofmt gofumpt cargo", _ANYWHERE.format("--check|-l(?! -w)"), "lint"),
     _Row(_RUNNERS, _TASK.format("check|verify|validate") + r"|run ci\b", "all"),
+    _Row("check.sh ci.sh verify.sh", "", "all"),
     _Row("make just task mise", r"ci\b", "all"),
     _Row(f"{_RUNNERS} go cargo dotnet swift zig", _TASK.format("build"), "build"),
     _Row(f"{_RUNNERS} go cargo biome ultracite golangci-lint dotnet dart", _TASK.format("fmt|format|fix"), "format"),
@@ -80,12 +83,13 @@ _VALUED = {
     *("--filter", "-F", "--prefix", "-C", "--dir", "--cwd", "--workspace", "workspace", "-f", "--with", "--from"),
     *("--package", "-p", "--python", "--extra", "--group", "--project", "--directory", "-n"),
 }
-_WORD = re.compile(r"[\w.-]+")
+_PROGRAMS = frozenset(map(str.encode, _ROWS_OF))
+_BLANKS = bytes.maketrans(b";&|()\"'/\\@", b" " * 10)
 _FILTERS = ("head", "tail", "grep", "tee")
 _PREFIX = re.compile(r"""(?:env +|g?timeout +(?:-\S+ +)*\d\S* +|[A-Za-z_]\w*=(?:"[^"]*"|'[^']*'|[^\s"'])*+ +)++""")
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=4096)
 def commands_of(line: str) -> tuple[Command, ...]:
     """A line's own simple commands, without those of substitutions. Empty if it is too intricate to follow."""
     try:
@@ -94,12 +98,11 @@ def commands_of(line: str) -> tuple[Command, ...]:
         return ()
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=4096)
 def find_checks(line: str) -> tuple[Check, ...]:
     """The checks, builds and formatters that a line runs, the one that names it first. A mention is none."""
     line = unicodedata.normalize("NFKC", line)
-    named = _ROWS_OF.keys() & _WORD.findall(line.lower().replace(".exe", ""))
-    if not any(pattern.search(squeeze(line)) for program in named for _, pattern in _ROWS_OF[program]):
+    if not _may_check(line):
         return ()
     ranks = [(_rank(launched(command.argv)), command) for command in commands_of(line)]
     ranked = sorted(((rank, command) for rank, command in ranks if rank is not None), key=lambda pair: pair[0])
@@ -123,6 +126,7 @@ def launched(argv: Sequence[str]) -> Sequence[str]:
     return argv
 
 
+@lru_cache(maxsize=4096)
 def plain_command(line: str, cwd: str | None = None) -> str:
     """The line without what does not change its check: `cd` to the root, prefixes, `2>&1` and trailing filters."""
     line = unicodedata.normalize("NFKC", line).strip()
@@ -139,20 +143,38 @@ def plain_command(line: str, cwd: str | None = None) -> str:
     return line if folder == "." else f"cd {folder} && {line}"
 
 
+def _may_check(line: str) -> bool:
+    """Whether any run of the line's words reads as a check. Most lines fail this, which spares parsing them."""
+    names = _PROGRAMS.intersection(
+        line.encode(errors="replace").lower().replace(b".exe", b"").translate(_BLANKS).split()
+    )
+    for name in names:
+        for found in _mentions(name).finditer(line.replace("\\\n", " ")):
+            if _rank([name.decode(), *found[1].replace('"', "").replace("'", "").split()]) is not None:
+                return True
+    return False
+
+
+@cache
+def _mentions(program: bytes) -> re.Pattern[str]:
+    """The name, and the rest of its simple command."""
+    return re.compile(rf"{re.escape(program.decode())}(?:\.exe|@\S*)?(?![\w-])(?=([^;&|()\n]{{0,400}}))", re.IGNORECASE)
+
+
 def _rank(argv: Sequence[str]) -> int | None:
     program = program_name(argv[0])
     program = program.rpartition("@")[0] or program
     if program not in _ROWS_OF or not {"--help", "--version", "-h"}.isdisjoint(argv):
         return None
     arguments = argv[1:]
-    if program in _RUNNERS.split():
+    if program in _RUNNER_NAMES:
         arguments = _operands(arguments)
         arguments = ("run", *_operands(arguments[1:])) if "run" in arguments[:1] else arguments
     text = " ".join(arguments)
     rank = next((rank for rank, pattern in _ROWS_OF[program] if pattern.match(text)), None)
     if rank is None and program in (*_NODE_RUNNERS.split()[1:], "hatch", "pdm", "pixi"):  # they also start programs
         started = arguments["run" in arguments[:1] :]
-        return _rank(started) if started and started[0] not in _RUNNERS.split() else None
+        return _rank(started) if started and started[0] not in _RUNNER_NAMES else None
     return rank
 
 

@@ -49,7 +49,7 @@ def _explained(step: Step, fault: Fault, following: Sequence[Step]) -> Incident:
     suspects = suspects or [check.command for check in find_checks(step.event.text)] or principals(step.event.text)
     known = next((obstacle for obstacle in knowledge().obstacles if obstacle.signature == fault.signature), None)
     for cost, later in enumerate(following, 1):
-        if later.event.kind == "shell" and _got_through(later):
+        if later.event.kind == "shell" and _got_through(later) and _may_retry(suspects, later):
             for failed, tried in product(suspects[:5], commands_of(later.event.text)[:10]):
                 if fault.subject:
                     remedy = _variant(failed, tried, fault.subject)
@@ -65,6 +65,12 @@ def _explained(step: Step, fault: Fault, following: Sequence[Step]) -> Incident:
     )
 
 
+def _may_retry(failed: Sequence[Command], later: Step) -> bool:
+    """Another try has the same program or the same arguments."""
+    argvs = (argv for command in failed[:5] for argv in (command.argv, launched(command.argv)))
+    return any(word in later.event.text for argv in argvs for word in (program_name(argv[0]), *argv[1:2]))
+
+
 def _got_through(step: Step) -> bool:
     """It succeeded, or got far enough to find faults in the code."""
     return not step.is_obstructed and (bool(step.faults) or (step.event.outcome == "ok" and step.outcome != "failed"))
@@ -77,7 +83,8 @@ def _unexplained(step: Step, following: Sequence[Step]) -> Iterator[Incident]:
     for cost, later in enumerate(following, 1):
         if later.changed_files:
             return
-        for tried in principals(later.event.text)[:10] if later.event.kind == "shell" and later.outcome == "ok" else ():
+        is_retry = later.event.kind == "shell" and later.outcome == "ok" and _may_retry(failed, later)
+        for tried in principals(later.event.text)[:10] if is_retry else ():
             if (remedy := _variant(failed[0], tried, "")) and remedy.change:
                 name = command_name(failed[0].argv)
                 fault = Fault("command", f"{name} {remedy.change}", step.error)
@@ -103,6 +110,8 @@ def _workaround(
 def _variant(failed: Command, tried: Command, culprit: str) -> _Remedy | None:
     """How the later command differs, if it is another try at the same thing. The error may have named a `culprit`."""
     before, after = launched(failed.argv), launched(tried.argv)
+    if culprit == failed.program and before != failed.argv:  # the launcher itself is missing
+        return _other_program(failed.argv, tried.argv, is_missing=True)
     is_missing = culprit == program_name(before[0])
     if program_name(before[0]) != program_name(after[0]):
         return _other_program(before, tried.argv, is_missing=is_missing)
@@ -132,11 +141,11 @@ def _variables(failed: Command, tried: Command, pattern: str) -> _Remedy | None:
 def _other_program(before: Sequence[str], after: Sequence[str], *, is_missing: bool) -> _Remedy | None:
     """`python` then `python3`, `npm test` then `pnpm test`, or `go test` then `nix develop -c go test`."""
     old, new = program_name(before[0]), program_name(after[0])
-    if len(before) > 1 and tuple(after[-len(before) :]) == tuple(before):
+    if 1 < len(before) < len(after) and tuple(after[-len(before) :]) == tuple(before):
         line = safe_command(after[: len(after) - len(before) + 1])
         return _Remedy(f"run it as `{line}`", line, f"without {new}")
     same_arguments = len(before) > 1 and tuple(before[1:]) == tuple(after[1:])
-    if is_plain(new) and (same_arguments or (is_missing and len(old) > 2 and old in new)):
+    if old != new and is_plain(new) and (same_arguments or (is_missing and len(old) > 2 and old in new)):
         return _Remedy(f"use `{new}`", new, f"instead of {new}")
     return None
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from outrider.engine.learning import events
+from outrider.engine.learning.checks import plain_command
 from outrider.engine.learning.digests import fingerprint
 from outrider.engine.learning.episode import Episode
 from outrider.engine.learning.episodes import build_episodes
@@ -22,8 +23,14 @@ _SUCCESS = {"ok": True, "failed": False}
 
 class Told(NamedTuple):
     episode: Episode
-    steps: list[Step]
+    steps: dict[EvidenceRef, Step]
     """Those that it cites as evidence: failures, checks, edits and corrections."""
+
+    @property
+    def names(self) -> dict[str, str]:
+        """The command or the file behind each of its fingerprints."""
+        checks = ((check.check_identity, self.steps[check.evidence_refs[0]]) for check in self.episode.validation_sets)
+        return {key: plain_command(step.event.text, step.root) for key, step in checks} | _targets(self.episode)
 
 
 def tell_episodes(threads: Sequence[Sequence[Step]]) -> list[Told]:
@@ -41,9 +48,13 @@ def _tell(thread: Sequence[Step]) -> Iterator[Told]:
             cited[ref] = step
         translated.append(_translate(step, name, at, ref))
     for episode in build_episodes(translated).episodes:
-        edited = (path for change in episode.change_sets for path in change.paths if is_inside(path))
-        targets = tuple(sorted(fingerprint({"target": path}, 20) for path in edited))
-        yield Told(replace(episode, target_keys=targets), [cited[ref] for ref in episode.evidence_refs])
+        steps = {ref: cited[ref] for ref in episode.evidence_refs}
+        yield Told(replace(episode, target_keys=tuple(sorted(_targets(episode)))), steps)
+
+
+def _targets(episode: Episode) -> dict[str, str]:
+    edited = (path for change in episode.change_sets for path in change.paths if is_inside(path))
+    return {fingerprint({"target": path}, 20): path for path in edited}
 
 
 def _translate(step: Step, session: str, at: int, ref: EvidenceRef | None) -> events.Event:

@@ -18,7 +18,7 @@ NEVER_RAN = frozenset(("rejected", "refused", "cancelled"))
 
 
 class Event(Record, frozen=True, gc=False):
-    """Something a person typed, or a tool call with its result. A call of unknown outcome may come again."""
+    """Something a person typed, or a tool call with its result. A call may come again with more known."""
 
     kind: Kind
     id: str

@@ -44,7 +44,7 @@ def repairs(thread: Sequence[Step]) -> Iterator[Incident]:
             is_writing_tests |= _writes_tests(step)
             for entry in pending.values():
                 entry.changes.append(step)
-        if not (step.runs or step.faults):
+        if step.event.kind != "shell":
             continue
         faults = {fault.signature: fault for fault in step.faults if fault.kind in _FAMILIES}
         for signature, entry in list(pending.items()):
@@ -73,14 +73,14 @@ def _writes_tests(step: Step) -> bool:
 
 def _clears(step: Step, entry: _Open) -> bool:
     """Whether this run would have shown the fault, had it still been there."""
-    before = _reporter(entry.step, entry.fault)
-    if not any(run.family in _FAMILIES[entry.fault.kind] or (before and run == before) for run in step.runs):
+    is_rerun = step.event.text == entry.step.event.text
+    if not (is_rerun or any(run.family in _FAMILIES[entry.fault.kind] for run in step.runs)):
         return False
     if entry.fault.kind == "test" or step.outcome == "ok":
         return step.outcome == "ok"
     if step.outcome == "failed":
         return any(fault.kind in (entry.fault.kind, "test") for fault in step.faults)
-    return step.event.outcome == "ok" and before in step.runs
+    return step.event.outcome == "ok" and _reporter(entry.step, entry.fault) in step.runs
 
 
 def _reporter(step: Step, fault: Fault) -> Run | None:

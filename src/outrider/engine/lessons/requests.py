@@ -20,6 +20,7 @@ _MAX_MESSAGE = 800
 _MAX_SENTENCE = 200
 _SIMILAR = 0.6
 _MAX_RIVALS = 200
+_FEW_TERMS = 2
 _FREQUENT = 3
 _CORRECTION_COST = 4
 _WINDOW = 12
@@ -30,8 +31,9 @@ _PASTED = re.compile(
 )
 _SENTENCE_END = re.compile(r"(?<=[.!?;])\s+")
 _LEAD_IN = re.compile(
-    r"(?i)(?:(?:no|nope|ok|okay|yes|yeah|oh|hey|wait|again|stop)[,.!:]+ *|(?:and|also|but|so|now|then|please|just"
-    r"|let'?s|(?:can|could|would) (?:you|we)|I (?:said|told you)(?: to)?)\b[,:]? *)++"
+    r"(?i)(?:(?:no|nope|ok|okay|yes|yeah|oh|hey|wait|again|stop|note|remember|reminder|important)[,.!:]+ *"
+    r"|(?:and|also|but|so|now|then|please|just|let'?s|(?:can|could|would) (?:you|we)|I (?:said|told you)(?: to)?)"
+    r"\b[,:]? *)++"
 )
 _TAIL = re.compile(r"(?i)(?:,? (?:please|again|thanks))?[ .!?;]{0,9}$")
 _QUESTION = re.compile(r"(?i)(?:what|why|how|when|where|which|who|is|are|was|does|do (?:we|you)|did)\b")
@@ -42,7 +44,7 @@ _DIRECTIVE = re.compile(
     r"|(?!(?:i|it|the|this|that|there|if)\b)[a-z]+ .*(?:\b(?:instead of|before|after) |, not )"
 )
 _STATEMENT = re.compile(r"(?i)(?:i|it|the|this|that|there|here|if|a|an|my|\d+)\b")
-_ONE_OFF = re.compile(r"://|[{}\[\]]|:$")
+_ONE_OFF = re.compile(r"://|[{}\[\]]|:(?:$| )|(?i:^no (?:such|module|space))")
 _REQUEST = re.compile(r"(?i)\b(?:please|let'?s|(?:can|could) (?:you|we))\b")
 
 
@@ -85,9 +87,11 @@ def _sentences(thread: Sequence[Step]) -> Iterator[_Said]:
         if not 0 < len(step.typed) <= _MAX_MESSAGE:
             continue
         sentences = [part.strip(" -*") for line in _own_lines(step.typed) for part in _SENTENCE_END.split(line)]
-        for whole in (whole for whole in sentences if len(whole) <= _MAX_SENTENCE and not _ONE_OFF.search(whole)):
+        for whole in (whole for whole in sentences if len(whole) <= _MAX_SENTENCE):
             lead_in = _LEAD_IN.match(whole)
             sentence = _TAIL.sub("", whole[lead_in.end() if lead_in else 0 :])
+            if _ONE_OFF.search(sentence):
+                continue
             is_directive = bool(_DIRECTIVE.match(sentence))
             stands_out = len(sentences) == 1 or _REQUEST.search(whole) or step.outcome == "rejected"
             if (is_directive or (stands_out and not _QUESTION.match(sentence))) and (found := meaning(sentence)):
@@ -147,11 +151,12 @@ def _repeated(name: str, members: Sequence[_Said]) -> Iterator[Incident]:
     wording = safe_sentence(Counter(directives or [one.sentence for one in members]).most_common(1)[0][0])
     said = tuple(sorted(term.lstrip("!") for term in members[0].meaning))
     is_correction = bool(directives) or all(one.step.outcome == "rejected" for one in members)
+    follow_work = all(one.follows_work for one in members)
     if is_correction:
         lesson = Lesson(f"{wording[:1].upper()}{wording[1:]}.", terms=said, is_stemmed=True)
-    elif _STATEMENT.match(wording) and not is_frequent:
+    elif not is_frequent and (_STATEMENT.match(wording) or not (follow_work or len(said) > _FEW_TERMS)):
         return
-    elif is_frequent and all(one.follows_work for one in members) and not members[0].meaning & _words("outward"):
+    elif is_frequent and follow_work and not members[0].meaning & _words("outward"):
         lesson = Lesson(f"After a change, do this without being asked: “{wording}”.", terms=said, is_stemmed=True)
     else:
         lesson = Lesson(f"People ask this again and again: “{wording}”.", "slash command", said, is_stemmed=True)

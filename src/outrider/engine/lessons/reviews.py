@@ -1,6 +1,6 @@
 """A packet's groups as a person can judge them, and the decisions that follow."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from outrider.engine.learning.groups import Group
@@ -9,6 +9,7 @@ from outrider.engine.learning.review import Decision, Review
 from outrider.engine.lessons.episodes import Told
 from outrider.engine.lessons.findings import MIN_SESSIONS, Evidence, Lessons, evidence_of
 from outrider.engine.lessons.steps import Step
+from outrider.engine.lessons.wording import excerpt
 from outrider.engine.records import Record
 from outrider.errors import InputError
 
@@ -21,29 +22,43 @@ class GroupView(Record, frozen=True):
     group_ref: str
     reason_codes: tuple[str, ...]
     episode_count: int
+    shared: tuple[str, ...]
+    """The checks and files that the episodes have in common."""
     rules: dict[str, str]
-    """By the id of each finding that these episodes show in two sessions or more."""
+    """By the id of each finding that at least half of the episodes show, in two sessions or more."""
     evidence: tuple[Evidence, ...]
     """One failure or correction from each of the first episodes."""
 
 
 def view_groups(groups: Sequence[Group], episodes: Sequence[Told], lessons: Lessons) -> list[GroupView]:
     """Those that show a finding come first, then the larger."""
-    steps = {told.episode.id: told.steps for told in episodes}
-    findings_at: dict[int, list[str]] = {}
+    by_id = {told.episode.id: told for told in episodes}
+    findings_at: dict[int, set[str]] = {}
     for finding in lessons.findings:
         for step in lessons.steps[finding.id]:
-            findings_at.setdefault(id(step), []).append(finding.id)
+            findings_at.setdefault(id(step), set()).add(finding.id)
     views = []
     for group in groups:
-        members = [steps[ref] for ref in group.episode_refs]
-        seen = {(key, step.session) for member in members for step in member for key in findings_at.get(id(step), ())}
-        sessions = Counter(key for key, _ in seen)
-        shown = {finding.id: finding for finding in lessons.findings if sessions[finding.id] >= MIN_SESSIONS}
-        signatures = {finding.signature for finding in shown.values()}
-        evidence = tuple(_example(member, signatures) for member in members[:_MAX_EXAMPLES])
-        rules = {key: finding.rule for key, finding in shown.items()}
-        views.append(GroupView(group.group_ref, group.reason_codes, len(members), rules, evidence))
+        members = [list(by_id[ref].steps.values()) for ref in group.episode_refs]
+        sessions = defaultdict(list)
+        for steps in members:
+            for key in {key for step in steps for key in findings_at.get(id(step), ())}:
+                sessions[key].append(steps[0].session)
+        common = [
+            key for key, seen in sessions.items() if 2 * len(seen) >= len(members) and len(set(seen)) >= MIN_SESSIONS
+        ]
+        shown = [finding for finding in lessons.findings if finding.id in common]
+        names, identity = by_id[group.episode_refs[0]].names, group.shared_identity
+        views.append(
+            GroupView(
+                group_ref=group.group_ref,
+                reason_codes=group.reason_codes,
+                episode_count=len(members),
+                shared=tuple(excerpt(names[key]) for key in identity.check_refs + identity.target_refs),
+                rules={finding.id: finding.rule for finding in shown},
+                evidence=tuple(_example(steps, {it.signature for it in shown}) for steps in members[:_MAX_EXAMPLES]),
+            )
+        )
     return sorted(views, key=lambda view: (not view.rules, -view.episode_count, view.group_ref))
 
 

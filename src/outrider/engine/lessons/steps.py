@@ -20,9 +20,7 @@ __all__ = ["History", "Origin", "Run", "Step", "is_inside"]
 
 _ABSOLUTE = re.compile(r"/|~|[A-Za-z]:/")
 _NESTED_WORKTREE = re.compile(r"\A(?:\.claude/|\.)worktrees/[^/]+/")
-_REWRITES = re.compile(
-    r"\b(?:sed -i|perl -\w{0,3}i|cat (?:<<.{1,12})?>|git (?:apply|restore))|--(?:fix|write)\b|\.write"
-)
+_REWRITES = ("sed -i", "perl -pi", "perl -0pi", "cat >", "EOF' >", "EOF >", "git apply", "--fix", "--write", ".write")
 _TEST_NAME = re.compile(r"(?:func|def|fn) ([Tt]est\w+)")
 _SUGGESTION = re.compile(r"Did you mean (?:one of these\?\s+)?(\S+?)\??(?:\s|$)")
 _OBSTACLES = ("sandbox", "environment", "command")
@@ -90,15 +88,11 @@ class History:
 
     def add(self, origin: Origin, events: Iterable[Event]) -> None:
         for event in events:
-            key = (
-                (event.id,)
-                if event.id
-                else (event.session, event.kind, event.time or str(len(self._steps)), event.text)
-            )
+            key: tuple[str, ...] = (event.id, "" if event.kind in CALLS else event.text)
+            if not event.id:
+                key = (event.session, event.kind, event.time or str(len(self._steps)), event.text)
             known = self._steps.get(key)
-            if known is None or (
-                known.outcome == "unknown" and known.event.exit_code is None and event.outcome != "unknown"
-            ):
+            if known is None or _tells_more(event, known):
                 self._steps[key] = _digest(event, origin, _checkout(event.cwd, origin.cwd, self._checkouts))
 
     def threads(self) -> list[list[Step]]:
@@ -112,6 +106,12 @@ class History:
 def is_inside(path: str) -> bool:
     """Whether a step's path is in the checkout."""
     return not _ABSOLUTE.match(path) and not path.startswith("../")
+
+
+def _tells_more(event: Event, known: Step) -> bool:
+    if known.event.exit_code is not None:
+        return False
+    return event.exit_code is not None or (known.outcome == "unknown" and event.outcome != "unknown")
 
 
 def _digest(event: Event, origin: Origin, root: str) -> Step:
@@ -143,7 +143,7 @@ def _tool_faults(event: Event, paths: Sequence[str], root: str) -> tuple[Fault, 
 
 def _digest_command(event: Event, step: Step) -> Step:
     line, checks = event.text, find_checks(event.text)
-    changed = any(check.family == "format" for check in checks) or bool(_REWRITES.search(line))
+    changed = any(check.family == "format" for check in checks) or any(sign in line for sign in _REWRITES)
     step = replace(step, changed_files=changed, runs=tuple(Run(*check[:2], check.command.argv) for check in checks))
     if event.outcome != "failed" and (not checks or (event.outcome == "ok" and _decide_success(line, checks))):
         return step

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import takewhile
 
 from outrider.engine.learning.checks import launched
@@ -21,6 +22,7 @@ _SUBCOMMAND = re.compile(r"[a-z][a-z\d:_-]{0,30}")
 _EXCERPT_LENGTH = 240
 
 
+@lru_cache(maxsize=4096)
 def is_plain(word: str) -> bool:
     """Whether a word of a command can stand in a rule as it is."""
     return bool(_PLAIN.fullmatch(word)) and not _PRIVATE.search(word) and redact(word) == word
@@ -28,8 +30,7 @@ def is_plain(word: str) -> bool:
 
 def safe_command(argv: Sequence[str]) -> str:
     """A command line, with `…` for whatever is not plain."""
-    line = redact(" ".join(word if is_plain(word) else HIDDEN for word in argv))
-    return line.replace(REDACTED, HIDDEN)
+    return _redacted(" ".join(word if is_plain(word) else HIDDEN for word in argv))
 
 
 def safe_sentence(text: str) -> str:
@@ -47,6 +48,12 @@ def command_name(argv: Sequence[str]) -> str:
     words = [*launcher, name, *takewhile(_SUBCOMMAND.fullmatch, arguments[:2])]
     script = argv[len(words) : len(words) + 1] if words[-1] == "run" and name in ("go", "deno", "bun") else ()
     return safe_command([*words, *script])
+
+
+@lru_cache(maxsize=4096)
+def _redacted(line: str) -> str:
+    """Some secrets are known only by the word before them."""
+    return redact(line).replace(REDACTED, HIDDEN)
 
 
 def excerpt(text: str) -> str:

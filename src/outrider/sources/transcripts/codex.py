@@ -11,7 +11,7 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from outrider.engine.lessons.events import Event, Kind
+from outrider.engine.lessons.events import Event, Kind, Outcome
 from outrider.sources.transcripts._log import Log, Shape, exited, patched_paths, settled, text_of, word
 
 MARK = r'"type"\s*:\s*"(?:session_meta|turn_context|response_item|event_msg)"'
@@ -22,7 +22,8 @@ _REVIEW_REQUESTS = ("Review the current code changes", "Review the code changes 
 _EXIT_CODE = re.compile(r"^(?:Exit code:|Process exited with code) (-?\d{1,10})$", re.MULTILINE)
 _STILL_RUNNING = re.compile(r"^(Process|Script) running with (?:session|cell) ID (\w+)$", re.MULTILINE)
 _SCRIPT_COMMAND = re.compile(r"""\bcmd"?\s{0,9}:\s{0,9}("(?:[^"\\]|\\.)*+")""")
-_REJECTED = ("exec command rejected by user", "patch rejected by user")
+_REJECTED = re.compile(r"(?:exec command|patch) rejected by user")
+_REFUSED = re.compile(r'exec_command failed (?s:.*)"Rejected\(|patch rejected: ')
 
 
 class _Payload(Shape):
@@ -86,6 +87,7 @@ class _Thread:
         self.session = self.name = self.origin = self.cwd = ""
         self.prompts = 0
         self.waiting: dict[str, Event] = {}
+        self.without_code: dict[str, Event] = {}
         self.printed: dict[str, list[str]] = {}
         self.running: dict[str, str] = {}
         """The call that started each process or script."""
@@ -154,22 +156,28 @@ class _Thread:
             return
         del self.waiting[key]
         body = "".join(self.printed.pop(key))
-        if output.startswith(_REJECTED):
+        if _REJECTED.match(output):
             yield settled(call, time, "rejected")
+        elif _REFUSED.match(output):
+            yield settled(call, time, "rejected" if "rejected by user" in output else "refused")
         elif call.kind == "tool":
             yield settled(call, time, "ok")
         elif call.kind == "edit":
-            failed = code or output.startswith(("apply_patch verification failed", "Script failed", "patch rejected"))
+            failed = code or output.startswith(("apply_patch verification failed", "Script failed"))
             yield settled(call, time, "failed" if failed else "ok", body if failed else "")
         elif code is not None:
             yield exited(call, time, code, body)
-        else:
-            yield settled(call, time, "failed" if output.startswith("exec_command failed") else "unknown", body)
+        else:  # its exit code may still be reported
+            outcome: Outcome = "failed" if output.startswith("exec_command failed") else "unknown"
+            self.without_code[key] = settled(call, time, outcome, body)
+            yield self.without_code[key]
 
     def end(self, report: _Payload, time: str) -> Iterator[Event]:
         key = report.call_id or ""
-        if report.exit_code is not None and key in self.waiting and self.waiting[key].kind == "shell":
-            call, output = self.waiting.pop(key), "".join(self.printed.pop(key, ()))
+        call = self.waiting.get(key) or self.without_code.pop(key, None)
+        if call and call.kind == "shell" and report.exit_code is not None:
+            self.waiting.pop(key, None)
+            output = "".join(self.printed.pop(key, ())) or call.output
             if report.status == "declined":
                 yield settled(call, time, "rejected")
             else:

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import mmap
 import os
 import re
 import shutil
@@ -60,7 +59,8 @@ def discover_logs(roots: Sequence[str]) -> list[Log]:
     for log in map(_recognise, _files(path for reader in _READERS.values() for path in reader.stored())):
         log.roots = tuple(roots)
         log.cwd = hashes.get(log.project_hash, log.cwd)
-        if log.is_database or log.wants(log.cwd) or (log.agent == "claude-code" and _mentions(log.path, roots)):
+        may_be_ours = log.is_database or any(reason.startswith("unreadable") for reason in log.skipped)
+        if may_be_ours or log.wants(log.cwd) or (log.agent == "claude-code" and _mentions(log.path, roots)):
             found.append(log)
     return _in_order(found)
 
@@ -142,5 +142,7 @@ def _describe(log: Log, head: str) -> None:
 def _mentions(path: Path, roots: Sequence[str]) -> bool:
     """Whether a session that started elsewhere may have moved into one of the folders."""
     spelled = (re.escape(json.dumps(root, ensure_ascii=False)[:-1].encode(errors="replace")) for root in roots)
-    with path.open("rb") as stream, mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ) as data:
-        return bool(re.search(rb'"cwd": ?(?:%b)["/\\]' % b"|".join(spelled), data))
+    pattern = re.compile(rb'"cwd": ?(?:%b)["/\\]' % b"|".join(spelled))
+    with suppress(OSError), path.open("rb") as stream:  # the agent may have purged it by now
+        return any(map(pattern.search, iter(lambda: stream.read(_HEAD_BYTES[-1]) + stream.readline(), b"")))
+    return False

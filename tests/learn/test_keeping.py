@@ -1,0 +1,100 @@
+"""Instruction files: what they already say, and adding rules to them."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from outrider.engine.lessons.instructions import Instructions, Kept, with_rules
+from outrider.engine.times import require_time
+from outrider.errors import InputError
+from tests.learn.logs import Claude
+
+RULE = Kept("lint", "E501", "Keep lines short.", require_time("2026-03-05"))
+
+
+def repairs(*days):
+    return [Claude(f"day{day}", day=day).repair() for day in days]
+
+
+def test_what_the_instructions_say_is_left_out_unless_it_keeps_happening(learned, repo):
+    repo.commit({"CLAUDE.md": "# Style\nWrap errors for `wrapcheck`.\n"}, date="2026-03-05T00:00:00Z")
+    quiet = learned(*repairs(1, 2, 6), repo=repo)
+    assert (quiet.findings, quiet.already_said[0].signature) == ((), "wrapcheck")
+    (finding,) = learned(*repairs(7), repo=repo).findings
+    assert (finding.instruction.path, finding.instruction.line, finding.is_new_rule) == ("CLAUDE.md", 2, False)
+
+
+def test_another_agents_instructions_say_nothing_to_this_one(learned, repo):
+    repo.write({".github/copilot-instructions.md": "Mind wrapcheck."})
+    assert len(learned(*repairs(1, 2), repo=repo).findings) == 1
+
+
+def test_a_correction_that_is_written_down_is_left_out(learned, repo):
+    repo.write({"AGENTS.md": "- We install with pnpm, never npm.\n"})
+    assert learned(*(Claude(name).say("use pnpm, not npm") for name in "ab"), repo=repo).findings == ()
+
+
+def test_points_at_the_line_that_names_the_wrong_path(learned, repo):
+    repo.write({"AGENTS.md": "# Lint\nSee xci.yml and ci.yml.bak.\nThe settings are in `ci.yml`.\n"})
+    sessions = (Claude(name).read("ci.yml", "File does not exist.").read("ci.yaml") for name in "ab")
+    assert [finding.belongs_in for finding in learned(*sessions, repo=repo).findings] == ["AGENTS.md:3"]
+
+
+def test_only_write_touches_the_file_and_a_second_write_changes_nothing(learned, repo):
+    repo.write({"AGENTS.md": "# Shop"})
+    file = repo.path / "AGENTS.md"
+    learned(*repairs(1, 2), repo=repo)
+    assert file.read_text() == "# Shop"
+    assert "+- Wrap every error" in learned(repo=repo, write=file).written.diff
+    text = file.read_text()
+    assert text.startswith("# Shop\n\n## Lessons from earlier sessions\n\n- Wrap every error")
+    assert learned(repo=repo, write=file).written.diff == "" and file.read_text() == text
+
+
+def test_earlier_rules_stay_even_when_reworded_or_no_longer_seen(learned, tmp_path):
+    file = tmp_path / "project" / "RULES.md"
+    learned(*repairs(1, 2), write=file)
+    before = file.read_text().replace("Wrap every", "Always wrap each") + RULE.line + "\n"
+    file.write_text(before + "\n## Other\n")
+    learned(*(Claude(name).say("never use tabs") for name in "ab"), write=file, now="2026-04-01")
+    added = "- Never use tabs. <!-- outrider 2026-04-01T00:00:00.000Z correction: never use tabs -->\n"
+    assert file.read_text() == before + added + "\n## Other\n"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_a_files_encoding_and_line_endings_stay(learned, tmp_path, encoding):
+    (file := tmp_path / "AGENTS.md").write_bytes(before := "# Größe\r\n".encode(encoding))
+    learned(*repairs(1, 2), write=file)
+    text = file.read_bytes().decode(encoding)
+    assert file.read_bytes().startswith(before) and text.count("\n") == text.count("\r\n") == 5
+
+
+def test_only_keeps_the_chosen_findings_and_an_unknown_id_changes_nothing(learned, tmp_path):
+    file = tmp_path / "AGENTS.md"
+    findings = learned(*(session.say("never use tabs") for session in repairs(1, 2))).findings
+    with pytest.raises(InputError, match="no finding has the id 'nope'"):
+        learned(write=file, only=[findings[1].id, "nope"])
+    assert not file.exists()
+    learned(write=file, only=[findings[1].id])
+    assert [finding.rule in file.read_text() for finding in findings] == [False, True]
+
+
+def test_later_runs_count_the_mistake_before_and_since(learned, tmp_path):
+    learned(*repairs(1, 2), Claude("fine").say("hi"), write=tmp_path / "project" / "RULES.md", now="2026-03-05")
+    result = learned(*repairs(6), *(Claude(f"clean{day}", day=day).say("hi") for day in (7, 8, 9)))
+    (kept,) = result.kept
+    assert (kept.before, kept.sessions_before, kept.since, kept.sessions_since, result.findings) == (2, 3, 1, 4, ())
+    assert learned(*repairs(10)).findings[0].instruction.path == "RULES.md"
+
+
+@given(
+    st.lists(st.sampled_from(["\n", "\r\n", "text", RULE._replace(signature="x", rule="y").line]) | st.text()).map(
+        "".join
+    )
+)
+def test_adding_a_rule_keeps_all_other_text_and_is_idempotent(text):
+    once = with_rules(text, [RULE])
+    rest = iter(once)
+    assert all(character in rest for character in text)
+    assert with_rules(once, [RULE]) == once
+    assert RULE in [rule for rule, _ in Instructions({"a": once}).kept]
