@@ -1,5 +1,6 @@
 """`outrider scout`."""
 
+import gc
 from typing import TYPE_CHECKING
 
 import click
@@ -69,21 +70,26 @@ def command(
       outrider scout pallets/click
       outrider scout --issues issues.json --issues prs.json --limit 5
     """
-    from outrider.report import scout as report
-    from outrider.report.terminal import progress_bar, show
+    from outrider.report.progress import progress_bar
     from outrider.workflows.scout import scout
 
+    gc.disable()  # a large export makes millions of objects, and none of them is in a cycle
     with progress_bar() as progress:
         shortlist = scout(
             *targets, issues=issues, pulls=pulls, limit=limit, max_issues=max_issues, now=now, progress=progress
         )
-    if page:
-        report.write_scout_page(page, shortlist)
     for repo in shortlist.repos:
         if repo.error:
             warn(f"{repo.repo_full_name} was skipped: {repo.error}")
+    if page:
+        from outrider.report.scout import write_scout_page
+
+        write_scout_page(page, shortlist)
     if as_json:
         print_json(shortlist)
     else:
-        show(*report.drawn_part(shortlist))
-        print_text(report.plain_part(shortlist))
+        from outrider.report.scout import drawn_part, plain_part
+        from outrider.report.terminal import show
+
+        show(*drawn_part(shortlist))
+        print_text(plain_part(shortlist))

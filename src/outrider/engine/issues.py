@@ -12,7 +12,7 @@ __all__ = ["Comment", "Issue", "Item", "Link", "Listing", "Post", "PullRequest",
 State = Literal["open", "closed", "merged"]
 
 
-class Post(Record, frozen=True, kw_only=True):
+class Post(Record, frozen=True, kw_only=True, gc=False):
     """Something that one account wrote."""
 
     author: str = ""

@@ -25,9 +25,11 @@ _LONGEST_TABLE = 200
 def drawn_part(shortlist: Shortlist) -> Iterator[RenderableType]:
     """Each repository with its policy, then the table."""
     for repo in shortlist.repos:
-        yield from (Text(_heading(repo), "bold"), *_repo_lines(repo), "")
+        yield Text(_heading(repo), "bold")
+        yield from (*_repo_lines(repo), "")
     if 0 < len(shortlist.opportunities) <= _LONGEST_TABLE:
-        yield from (_table(shortlist), "")
+        yield _table(shortlist)
+        yield ""
 
 
 def plain_part(shortlist: Shortlist) -> str:

@@ -276,6 +276,8 @@ def _login(account: _Named | str | None) -> str:
     if not isinstance(account, _Named):
         return account or ""
     login = account.login or account.name or ""
+    if login == "app/":  # how `gh` writes a deleted account
+        return ""
     if account.is_bot or "Bot" in (account.type, account.typename) or login.startswith("app/"):
         return login.removeprefix("app/").removesuffix("[bot]") + "[bot]"
     return login

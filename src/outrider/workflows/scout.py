@@ -93,7 +93,7 @@ def scout(
     eligible = Counter(repo for (repo, _), verdict in verdicts.items() if isinstance(verdict, Offer))
     return Shortlist(
         tuple(_summarise(repo, eligible[repo]) if isinstance(repo, Gathered) else repo for repo in found),
-        describe(offer for _, offer in listed),
+        describe([offer for _, offer in listed]),
         tuple(verdict for verdict in verdicts.values() if isinstance(verdict, Exclusion)),
         _brief_command(listed[0][0].target, listed[0][1].issue, files) if listed else (),
     )

@@ -27,9 +27,9 @@ from outrider.sources.github import listings, rest
 from outrider.sources.github.client import GitHub
 from outrider.sources.github.targets import Remote, remote_of
 from outrider.sources.github.tree import GitHubTree
-from outrider.sources.trees import FolderTree, open_tree
+from outrider.sources.trees import FolderTree, open_project
 from outrider.store.cache import KeyedCache
-from outrider.workflows.policy import read_policy
+from outrider.workflows.policy import folder_policy, read_policy
 from outrider.workflows.settings import load_goal_spec
 
 __all__ = ["Gathered", "gather_live", "gather_saved"]
@@ -69,11 +69,11 @@ def gather_saved(
     folder: StrPath, files: Sequence[StrPath], pull_files: Sequence[StrPath], now: datetime
 ) -> list[Gathered]:
     """One for each repository that the files name. The folder supplies the policy and the goal spec of them all."""
-    tree, git = open_tree(folder), Git.find(folder)
+    tree, git = open_project(folder), Git.find(folder)
     if git and isinstance(tree, FolderTree) and tree.root != git.root:
         git = None  # the folder is a project of its own, inside another's repository
     export = read_exports(files, pull_files)
-    policy, goal, remote = read_policy(tree), load_goal_spec(tree), git and remote_of(folder)
+    policy, goal, remote = folder_policy(folder), load_goal_spec(tree), git and remote_of(folder)
     changes = list(read_doc_changes(git, tree, now - _FATIGUE_WINDOW, now)) if git else []
     own_name = remote.name if remote else _local_name(git.root if git else Path(folder))
     gathered = []

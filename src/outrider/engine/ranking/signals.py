@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Collection, Iterable
 from datetime import datetime
+from functools import lru_cache
 
 from outrider.engine.config.goal_spec import GoalSpec
 from outrider.engine.globs import GOAL_SPEC
@@ -75,6 +76,7 @@ def freshness(issues: list[Activity], now: datetime) -> float:
     return freshness_at(min(ages)) if ages else 0.0
 
 
+@lru_cache(maxsize=4096)
 def freshness_at(age: float) -> float:
     return r4(max(0.05, math.exp(-age / 20)))
 
@@ -102,7 +104,8 @@ def feasibility(issue: Candidate, now: datetime) -> float:
 
 def shared_label(labels: Iterable[str], listed: Collection[str]) -> str | None:
     """The first of `labels` that a goal spec lists."""
-    return next((label for label in labels if label.strip() and fold(label) in map(fold, listed)), None)
+    folded = set(map(fold, listed))
+    return next((label for label in labels if label.strip() and fold(label) in folded), None) if folded else None
 
 
 def lane_fit(candidate_paths: Collection[str], candidate_labels: Collection[str], goal_spec: GoalSpec) -> float:

@@ -12,7 +12,7 @@ from outrider.engine.scouting.setting import Setting
 from outrider.engine.scouting.threads import Thread
 from outrider.engine.text import counted, shorten
 
-__all__ = ["CLAIM_LIFE", "Objection", "Reason", "objections", "repository_objection"]
+__all__ = ["Objection", "Reason", "objections", "repository_objection"]
 
 Reason = Literal[
     "banned",
@@ -39,7 +39,7 @@ Reason = Literal[
 Objection = tuple[Reason, str]
 """A reason, and the evidence for it."""
 
-CLAIM_LIFE = timedelta(days=30)
+_CLAIM_LIFE = timedelta(days=30)
 
 _BY_LABEL: dict[str, Reason] = {
     "taken": "claimed",
@@ -53,19 +53,13 @@ _BY_LABEL: dict[str, Reason] = {
     "tracking": "tracking",
 }
 _BY_TITLE_TAG: dict[str, Reason] = {"question": "question", "tracking": "tracking", "idea": "needs-decision"}
-_BY_SUBJECT: dict[Reason, re.Pattern[str]] = {
-    "tracking": re.compile(
-        r"^(?:(?:tracking|meta|umbrella)[ -]?(?:issue|bug)|tracking for|dependency dashboard)\b"
-        r"|(?:^|\d )(?:roadmap|release (?:checklist|schedule|plan(?:ning)?))\b"
-        r"|\b(?:tracking issue|meta[ -]?(?:issue|bug))\W*$"
-    ),
-    "needs-decision": re.compile(
-        r"^(?:should (?:we|the|it)|shall we|do we (?:want|need)|decide|discuss|thoughts on)\b"
-    ),
+_BY_OPENING: dict[Reason, re.Pattern[str]] = {
+    "tracking": re.compile(r"(?:tracking for|(?:v?[\d.]+ )?roadmap)\b"),
+    "needs-decision": re.compile(r"(?:should (?:we|the|it)|shall we|do we (?:want|need)|decide|discuss|thoughts on)\b"),
     "question": re.compile(
-        r"^(?:how (?:to|do|does|can|could|should|would)|(?:a |quick )?questions? (?:about|on|regarding)"
+        r"(?:how (?:to|do|does|can|could|should|would)|(?:a |quick )?questions? (?:about|on|regarding)"
         r"|need help|help (?:with|me|needed)|please help|is there (?:a|any) way|is it possible"
-        r"|(?:does|can) any(?:one|body))\b|^(?:help|questions?)\W*$|^(?:请问|如何|怎么)"
+        r"|(?:does|can) any(?:one|body))\b|(?:help|questions?)\W*$|请问|如何|怎么"
     ),
 }
 _ASKING = re.compile(r"(?:how|what|why|where|when|which|who|is|are|does|do|did|can|could|will|any)\b.*[?？]\W*$")
@@ -73,7 +67,9 @@ _PLACEHOLDER = re.compile(
     r"\W*(?:(?:new |your )?(?:issue|bug|feature)?(?: ?(?:title|report|request))?(?: here)?"
     r"|test(?:ing)?|hi|hello|asdf\w*|untitled)\W*"
 )
-_PHONE = re.compile(r"\d(?:[\W_]{0,3}\d){9}")
+_WORD = re.compile(r"\w")
+_PHONE = re.compile(r"(?:\+\W{0,3}\d|\b1\W{1,3}8|\(\d|\b8(?=\d\d\W))(?:[\W_]{0,3}\d){9}")
+_TEMPLATE_MARK = re.compile(r"^(?:<!--|#{1,6} |\*\*)", re.MULTILINE)
 _NUMBER = re.compile(r"\W{0,4}(\d{1,15})\b")
 _LEAST_TASKS = 4
 _FEWEST_OWN_CHARACTERS = 12
@@ -96,9 +92,9 @@ def objections(reading: Reading, thread: Thread, setting: Setting) -> Iterator[O
     """Why an open issue is not to be offered, the firmest reason first."""
     yield from _taken(reading, thread, setting)
     yield from _noise(reading)
-    yield from (
-        (reason, f"labelled {reading.labels[key]}") for key, reason in _BY_LABEL.items() if key in reading.labels
-    )
+    for meaning, label in reading.labels.items():
+        if meaning in _BY_LABEL:
+            yield _BY_LABEL[meaning], f"labelled {label}"
     yield from _waiting(reading, setting)
     yield from _not_a_task(reading, thread)
     yield from _against_the_rules(reading, setting)
@@ -108,38 +104,46 @@ def _taken(reading: Reading, thread: Thread, setting: Setting) -> Iterator[Objec
     issue, claim = reading.issue, thread.claim
     if issue.assignees:
         yield "assigned", f"assigned to {', '.join(issue.assignees)}"
-    if pulls := setting.rivals.of(issue, "closes", "open"):
+    if pulls := setting.rivals.of(issue).get(("closes", "open")):
         yield "open-pr", f"an open pull request closes it: {', '.join(pulls)}"
-    if claim and setting.now - (claim.at or issue.updated_at or setting.now) <= CLAIM_LIFE:
-        was_dropped = any(setting.rivals.states.get(number) == "closed" for number in claim.pulls)
-        if not was_dropped:
-            yield "claimed", f'{claim.author or "someone"} wrote "{shorten(claim.sentence, 100)}"'
+    known = setting.rivals.pulls
+    for author, number in thread.citations:
+        if author and setting.rivals.is_open(number) and known[number].author == author:
+            yield "claimed", f"{author} pointed to their open pull request #{number}"
+    is_recent = claim and setting.now - (claim.at or issue.updated_at or setting.now) <= _CLAIM_LIFE
+    if claim and is_recent and not any(number in known and known[number].state == "closed" for number in claim.cited):
+        yield "claimed", f'{claim.author or "someone"} wrote "{shorten(claim.sentence, 100)}"'
 
 
 def _noise(reading: Reading) -> Iterator[Objection]:
-    issue = reading.issue
-    if issue.by_maintainer or reading.is_backed:
-        return
-    if (
-        (lures := reading.phrases.all("spam"))
-        and "code-block" not in reading.phrases
-        and "steps" not in reading.phrases
-    ):
-        phones = len(_PHONE.findall(issue.title + issue.body[:2_000]))
-        if 2 * len(set(lures)) + min(len(lures), 3) + 2 * min(phones, 2) >= 7:
-            yield "spam", f"it advertises: {', '.join(sorted(set(lures))[:3])}"
-    is_blank = reading.own_characters < _FEWEST_OWN_CHARACTERS
-    if not reading.subject or (reading.is_thin and _PLACEHOLDER.fullmatch(reading.subject)):
+    issue, subject = reading.issue, reading.subject
+    if "spam" in reading.phrases or "sales" in reading.phrases:
+        yield from _spam(reading)
+    if not _WORD.search(subject) or (reading.is_thin and _PLACEHOLDER.fullmatch(subject)):
         yield "empty", "its title was never filled in"
-    elif is_blank and (reading.template_lines >= 3 or issue.body.lstrip().startswith("<!--")):
+    if reading.own_characters >= _FEWEST_OWN_CHARACTERS or issue.by_maintainer or issue.body_omitted:
+        return
+    if _TEMPLATE_MARK.search(issue.body):
         yield "empty", "its template was never filled in"
+    if subject.isascii() and " " not in issue.title.strip():
+        yield "empty", "it has one word for a title, and no description"
+
+
+def _spam(reading: Reading) -> Iterator[Objection]:
+    """A shop's own issues speak of refunds and coupons too, so those words need a phone number or a surer sign."""
+    issue, phrases = reading.issue, reading.phrases
+    sure, sales = (phrases.found(kind) if kind in phrases else [] for kind in ("spam", "sales"))
+    has_phone = bool(_PHONE.search(f"{issue.title} {issue.body[:2_000]}"))
+    signs = min(len(sure), 2) + len(set(sure)) + min(len(set(sales)), 2) + 2 * has_phone
+    if signs >= 4 and not (reading.shows_code or issue.by_maintainer or reading.has_section("steps")):
+        yield "spam", f"it advertises: {', '.join(list(dict.fromkeys(sure + sales))[:3])}"
 
 
 def _waiting(reading: Reading, setting: Setting) -> Iterator[Objection]:
     issue = reading.issue
     if issue.open_blockers:
         yield "blocked", f"blocked by {counted(issue.open_blockers, 'open issue')}"
-    for following in reading.phrases.after("waits", 24):
+    for following in reading.phrases.after("waits", 24) if "waits" in reading.phrases else ():
         if (blocker := _NUMBER.match(following)) and int(blocker[1]) in setting.open_numbers:
             yield "blocked", f"it waits for #{blocker[1]}, which is open"
     if issue.locked:
@@ -152,19 +156,36 @@ def _not_a_task(reading: Reading, thread: Thread) -> Iterator[Objection]:
     issue, phrases = reading.issue, reading.phrases
     if issue.sub_issues:
         yield "tracking", f"it has {counted(issue.sub_issues, 'sub-issue')}"
-    if "tracking" in phrases or len(phrases.all("task")) >= _LEAST_TASKS:
+    if "tracking" in phrases or (len(phrases.get("task", ())) >= _LEAST_TASKS and reading.kind != "bug"):
         yield "tracking", "its body lists other work"
+    if "tracking" in reading.title and reading.kind != "bug":
+        yield "tracking", "going by its title"
     if reading.is_backed or thread.confirmed:
         return
     if issue.by_bot and "bug" not in reading.labels:
         yield "bot", f"filed by {issue.author}"
-    yield from (
-        (reason, f"its title says {reading.tags[key]}") for key, reason in _BY_TITLE_TAG.items() if key in reading.tags
-    )
-    yield from ((reason, "going by its title") for reason, form in _BY_SUBJECT.items() if form.search(reading.subject))
-    if reading.kind != "bug" and _ASKING.match(reading.subject):
+    for meaning, tag in reading.tags.items():
+        if meaning in _BY_TITLE_TAG:
+            yield _BY_TITLE_TAG[meaning], f"its title says {tag}"
+    for reason, opening in _BY_OPENING.items():
+        if opening.match(reading.subject):
+            yield reason, "going by its title"
+    if reading.kind != "bug":
+        yield from _questions(reading)
+
+
+def _questions(reading: Reading) -> Iterator[Objection]:
+    """A bug report may ask for help too, so these hold only for what is not one."""
+    issue, phrases = reading.issue, reading.phrases
+    if _ASKING.match(reading.subject):
         yield "question", "its title is a question"
-    if reading.is_thin and ("asks" in phrases or (reading.kind == "feature" and "trouble" in phrases)):
+    if issue.by_maintainer or issue.association == "CONTRIBUTOR":
+        return
+    if reading.kind is None and ("asks" in phrases or "?" in reading.subject):
+        yield "question", "it asks for help, and reports no fault"
+    if reading.kind is None and not reading.shows_code and "?" in issue.body[-60:] and "://" not in issue.body[-200:]:
+        yield "question", "it ends in a question, and reports no fault"
+    if reading.kind == "feature" and reading.is_thin and ("trouble" in phrases or "asks" in phrases):
         yield "question", "it asks for help, and describes no change"
 
 

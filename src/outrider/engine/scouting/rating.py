@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 from datetime import datetime
+from functools import cache
 from typing import Literal, NamedTuple
 
 from outrider.engine.globs import GOAL_SPEC
 from outrider.engine.issues import Issue
-from outrider.engine.numbers import r6
 from outrider.engine.ranking import signals
 from outrider.engine.ranking.score import Factors
-from outrider.engine.scouting.reading import Reading
+from outrider.engine.scouting.reading import Kind, Reading
 from outrider.engine.scouting.setting import USUAL_PACE_DAYS, Setting
 from outrider.engine.scouting.threads import Thread
 from outrider.engine.text import counted, shorten
@@ -30,13 +30,18 @@ ADJUSTMENTS = {
     "traceback": Adjustment("potential", 0.15),
     "cause": Adjustment("potential", 0.20),
     "names-code": Adjustment("potential", 0.20),
+    "names-line": Adjustment("potential", 0.10),
+    "patch": Adjustment("potential", 0.12),
     "expected": Adjustment("potential", 0.08),
     "regression": Adjustment("potential", 0.10),
-    "affects-others": Adjustment("potential", 0.25),
+    "affects-others": Adjustment("potential", 0.20),
+    "affects-many": Adjustment("potential", 0.40),
     "by-maintainer": Adjustment("potential", 0.20),
     "urgent": Adjustment("potential", 0.20),
     "easy": Adjustment("potential", 0.20),
+    "small": Adjustment("potential", 0.10),
     "unapproved-feature": Adjustment("potential", -0.40),
+    "unclear-kind": Adjustment("potential", -0.20),
     "minor": Adjustment("potential", -0.15),
     "stale": Adjustment("potential", -0.30),
     "doubted": Adjustment("potential", -0.50),
@@ -48,6 +53,7 @@ ADJUSTMENTS = {
     "hard": Adjustment("feasibility", -0.40),
     "earlier-attempt": Adjustment("feasibility", -0.15),
     "open-mention": Adjustment("dup_risk", 0.50),
+    "lookalike-pr": Adjustment("dup_risk", 0.35),
     "merged-fix": Adjustment("dup_risk", 0.60),
     "merged-mention": Adjustment("dup_risk", 0.25),
     "settled": Adjustment("dup_risk", 0.60),
@@ -55,11 +61,14 @@ ADJUSTMENTS = {
     "old-claim": Adjustment("dup_risk", 0.10),
 }
 
+_BY_LABEL = ("urgent", "easy", "small", "minor", "stale", "hard")
+
 _Found = Iterator[tuple[str, str]]
 """Adjustments by name, each with its evidence in words."""
 
 
 class Rating(NamedTuple):
+    score: float
     factors: Factors
     reasons: tuple[str, ...]
     adjustments: tuple[str, ...]
@@ -77,7 +86,9 @@ def rate(reading: Reading, thread: Thread, setting: Setting) -> Rating:
         candidate_paths=paths,
     )
     factors = {
-        "potential": signals.label_potential(_standard_labels(reading, thread)),
+        "potential": _label_potential(
+            reading.kind, "invitation" in reading.labels, thread.confirmed or "confirmed" in reading.labels
+        ),
         "feasibility": signals.feasibility(candidate, now),
         "lane_fit": signals.metadata_lane_fit(candidate, setting.goal),
         "freshness": signals.freshness_at(candidate.age(now) * USUAL_PACE_DAYS / setting.pace_days),
@@ -89,35 +100,29 @@ def rate(reading: Reading, thread: Thread, setting: Setting) -> Rating:
         factors[factor] += weight * (1 - factors[factor] if weight > 0 else factors[factor])
     factors["potential"] *= setting.policy.fatigue.multiplier
     reasons = (*_openers(reading, setting, paths), *found.values(), *_closers(candidate, reading, setting))
-    return Rating(Factors(*map(r6, factors.values())), reasons, tuple(found))
+    result = Factors(**factors)
+    return Rating(result.score, result, reasons, tuple(found))
 
 
 def _last_activity(issue: Issue) -> datetime | None:
     """A bot's comment changes `updated_at`, but does not make an issue fresh."""
-    last = issue.comments[-1] if issue.comments else None
-    if (
-        last
-        and last.by_bot
-        and last.created_at
-        and issue.updated_at
-        and not whole_days(last.created_at, issue.updated_at)
-    ):
-        return max(
-            filter(None, (post.created_at for post in (issue, *issue.comments) if not post.by_bot)),
-            default=last.created_at,
-        )
-    return issue.updated_at or issue.created_at
+    updated = issue.updated_at or issue.created_at
+    if not (updated and issue.comments and issue.comments[-1].by_bot):
+        return updated
+    if whole_days(issue.comments[-1].created_at or updated, updated):  # something else has happened since
+        return updated
+    return max(filter(None, (post.created_at for post in (issue, *issue.comments) if not post.by_bot)), default=updated)
 
 
-def _standard_labels(reading: Reading, thread: Thread) -> list[str]:
-    """Its labels as the potential signal spells them. Templates label every wish a feature, so that needs backing."""
-    is_approved = thread.confirmed or "confirmed" in reading.labels
-    kinds = [reading.kind] if reading.kind and (reading.kind != "feature" or is_approved) else []
-    return [*kinds, "help wanted"] if "invitation" in reading.labels else list(kinds)
+@cache
+def _label_potential(kind: Kind | None, is_invited: bool, is_confirmed: bool) -> float:
+    """The potential signal, from labels as it spells them. Any wish is called a feature, so one needs backing."""
+    kinds = [kind] if kind and (kind != "feature" or is_confirmed) else []
+    return signals.label_potential([*kinds, "help wanted"] if is_invited else kinds)
 
 
 def _openers(reading: Reading, setting: Setting, wanted_paths: tuple[str, ...]) -> Iterator[str]:
-    if reading.kind and reading.kind != "feature":
+    if reading.kind:
         yield reading.kind
     if label := reading.labels.get("invitation"):
         yield f"labelled {label}"
@@ -142,31 +147,38 @@ def _evidence(reading: Reading, thread: Thread) -> _Found:
             yield "traceback", "a traceback"
         if reading.has_section("cause"):
             yield "cause", "suggests a cause or a fix"
+        if "patch" in phrases:
+            yield "patch", "shows a patch"
         if "regression" in labels or "regression" in phrases:
             yield "regression", "a regression"
     if reading.has_section("expected"):
         yield "expected", "says what is expected"
     if path := reading.source_file():
         yield "names-code", f"names {shorten(path, 70)}"
-    elif "code-block" not in phrases and "traceback" not in phrases and not issue.body_omitted:
+        if "line" in phrases or f"{path}:" in issue.body:
+            yield "names-line", "points to lines"
+    elif "`" not in issue.body and "traceback" not in phrases and not issue.body_omitted:
         yield "unlocated", "shows no code"
     if others := max(thread.others_affected, issue.upvotes):
-        yield "affects-others", f"affects {counted(others, 'other')}"
-    yield from ((name, f"labelled {labels[name]}") for name in ("urgent", "easy") if name in labels)
+        yield "affects-many" if others >= 3 else "affects-others", f"affects {counted(others, 'other')}"
+    for meaning, label in labels.items():
+        if meaning in _BY_LABEL:
+            yield meaning, f"labelled {label}"
 
 
 def _doubts(reading: Reading, thread: Thread) -> _Found:
     labels = reading.labels
     is_backed = "invitation" in labels or "confirmed" in labels or thread.confirmed or reading.issue.by_maintainer
     if reading.kind == "feature" and not is_backed:
-        yield "unapproved-feature", "a feature that no maintainer has backed"
-    yield from ((name, f"labelled {labels[name]}") for name in ("minor", "stale", "hard") if name in labels)
+        yield "unapproved-feature", "no maintainer has backed it"
+    elif reading.kind is None and "invitation" not in labels:
+        yield "unclear-kind", "not plainly a bug or a task"
     if thread.doubted:
         yield "doubted", "a maintainer doubts it"
     if "security" in labels or "security" in reading.tags:
         yield "security", "a security report, which maintainers may want to handle"
-    if platform := reading.platform():
-        yield "platform", f"may need {platform} to reproduce"
+    if "platform" in reading.title or "platform" in labels:
+        yield "platform", "may need a particular system"
     if reading.is_thin:
         yield "thin", "a short description"
     if "flaky" in reading.phrases:
@@ -174,14 +186,17 @@ def _doubts(reading: Reading, thread: Thread) -> _Found:
 
 
 def _rivalry(reading: Reading, thread: Thread, setting: Setting) -> _Found:
-    issue, rivals = reading.issue, setting.rivals
-    if pulls := rivals.of(issue, "mentions", "open"):
-        yield "open-mention", f"open pull request {pulls[0]} mentions it"
-    if pulls := rivals.of(issue, "closes", "merged"):
+    issue, rivals = reading.issue, setting.rivals.of(reading.issue)
+    cited = [f"#{number}" for _, number in thread.citations if setting.rivals.is_open(number)]
+    if pulls := rivals.get(("mentions", "open"), cited):
+        yield "open-mention", f"linked with open pull request {pulls[0]}"
+    elif lookalike := setting.lookalike_pulls.get(issue.number):
+        yield "lookalike-pr", f"open pull request #{lookalike} reads like it"
+    if pulls := rivals.get(("closes", "merged"), []):
         yield "merged-fix", f"merged pull request {pulls[0]} may have fixed it"
-    elif pulls := rivals.of(issue, "mentions", "merged"):
+    elif pulls := rivals.get(("mentions", "merged"), []):
         yield "merged-mention", f"merged pull request {pulls[0]} mentions it"
-    if pulls := rivals.of(issue, "closes", "closed"):
+    if pulls := rivals.get(("closes", "closed"), []):
         yield "earlier-attempt", f"pull request {pulls[0]} tried and was closed"
     if thread.settled:
         yield "settled", f'a comment says "{thread.settled}"'

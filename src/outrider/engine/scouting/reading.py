@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from typing import Literal
+from typing import Literal, cast
 
 from outrider.engine.issues import Issue
 from outrider.engine.scouting.vocabulary import MAX_SCANNED_CHARACTERS, Phrases, meanings_of
@@ -12,36 +12,34 @@ __all__ = ["Kind", "Reading"]
 Kind = Literal["bug", "documentation", "feature", "refactor"]
 
 _KINDS: tuple[Kind, ...] = ("documentation", "bug", "feature", "refactor")
+_LONGEST_TITLE = 300
 _ENOUGH_CHARACTERS = 250
 _ENOUGH_FOR_A_SECTION = 25
 
 # `[Bug]:`, `(RFC)` and `fix(parser):` are tags, and are read as labels are.
 _TITLE_TAG = re.compile(
-    r"\W{0,4}?(?:[\[【(]([^\]】)]{1,30})[\]】)]\s*[:：-]?|([A-Za-z][A-Za-z ]{1,19})(?:\([^)]{0,30}\))?!?[:：](?!:))\s*"
+    r"[^\w#]{0,4}?(?:[\[【(]([^\]】)]{1,30})[\]】)]\s*[:：-]?"
+    r"|([A-Za-z][A-Za-z ]{1,19})(?:\([^)]{0,30}\))?!?[:：](?!:))\s*"
 )
-_KIND_IN_TITLE: dict[Kind, re.Pattern[str]] = {
-    "documentation": re.compile(r"\b(?:typos?|readme|docstrings?)\b|^(?:docs?|document|documentation)\b"),
-    "feature": re.compile(
-        r"^(?:please )?(?:add|support|allow|implement|provide|expose|introduce|enable|option|ability)\b"
-    ),
-    "refactor": re.compile(r"^(?:refactor|clean ?up|remove|rename|simplify|deduplicate)\b"),
-    "bug": re.compile(
-        r"\b(?:fix|bug|crash|fail|panic|segfault|broken|break|incorrect|wrong|ignor|leak|hang|freez|regress|throw|raises"
-        r"|missing|stuck|lost|loses|drops|corrupt|unexpected|not\b|never\b|cannot|unable|ice\b)|n't\b|error|exception"
-    ),
+_KIND_BY_OPENING = re.compile(
+    r"(?:please )?(?:(?P<documentation>docs?|document|documentation)"
+    r"|(?P<feature>add|support|allow|implement|provide|expose|introduce|enable|option|ability)"
+    r"|(?P<refactor>refactor|clean ?up|remove|rename|simplify|deduplicate))\b"
+)
+_HIDDEN = {
+    "<!--": re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL),
+    "<img": re.compile(r"<img\b[^<>]*>"),
+    "![": re.compile(r"!\[[^\[\]]*\]\([^()]*\)"),
 }
-_PLATFORM = re.compile(
-    r"\b(?:Windows|(?i:win(?:dows )?1[01]|wsl2?|mac ?os|os ?x|ios|iphone|ipad|android|wayland|freebsd|raspberry pi))\b"
+_TEMPLATE_LINES = (
+    r"#{1,6} |\*\*[^*\n]++\*\*\r?$",  # a heading
+    r".{0,160}+(?:(?<=[:?])|(?<=[:?]\r))$",  # a prompt
+    r"[-*] \[[ x]\] (?:i|yes|no|this|there)\b|- \w++:? \[e\.g\.",  # a pledge, or a field with its example
+    r"(?:_?(?:no response|n/?a|none)|```\w*+|)[\d_.*\- \r]*+$",  # no answer
+    r"a clear and concise|if applicable,|add any other context|(?:please )?describe |please provide",
+    r"\d\. (?:(?:go to|click on|scroll down to) '\.+'|see error)\r?$",
 )
-_HIDDEN = re.compile(r"<!--.*?(?:-->|\Z)|<img\b[^<>]*>|!\[[^\[\]]*\]\([^()]*\)", re.DOTALL)
-_HEADING = re.compile(r"#{1,6} |\*\*[^*]+\*\*:?$")
-# A line that a template wrote: a box, a prompt, a field without its value, or one of GitHub's stock sentences.
-_TEMPLATE_LINE = re.compile(
-    r"""[-*] \[[ x]\].* | [\W\d_]* | .{0,90}[:?][*_]* | _?(?:no\ response|n/?a|none)_? | ```\w* | .*\[e\.g\..*
-      | (?:a\ clear\ and\ concise|if\ applicable,|add\ any\ other\ context|describe\ (?:the|your|what)|please\ (?:describe|provide)).*
-      | \d\.\ (?:go\ to|click\ on|scroll\ down\ to)\ '\.+' | \d\.\ see\ error""",
-    re.IGNORECASE | re.VERBOSE,
-)
+_OWN_LINE = re.compile(rf"\n[ \t]*+(?!(?i:{'|'.join(_TEMPLATE_LINES)}))(.+)", re.MULTILINE)
 _ENDINGS = "pyi?|[cm]?[jt]sx?|rs|go|java|kt|scala|rb|php|swift|cs|cc?|[ch]pp|h|exs?|lua|dart|vue|css"
 _OTHER_ENDINGS = "md|rst|toml|ya?ml|sh"
 _FILE_ENDING = re.compile(rf"\.(?:{_ENDINGS}|{_OTHER_ENDINGS})\b(?![.-]\w|\()")
@@ -53,39 +51,37 @@ _NOT_SOURCE = re.compile(rf"^(?:[/\\.]|\w+\.js$)|node_modules|site-packages|(?:^
 class Reading:
     """One issue, read once for all the rules that ask about it."""
 
-    __slots__ = ("issue", "kind", "labels", "own_characters", "phrases", "subject", "tags", "template_lines")
-
     def __init__(self, issue: Issue) -> None:
         self.issue = issue
-        self.labels = meanings_of((*issue.labels, issue.issue_type))
+        self.labels = labels = meanings_of((*issue.labels, issue.issue_type))
         """The meanings of its labels and its type."""
         tags, self.subject = _split_title(issue.title)
         self.tags = meanings_of(tags)
         """The meanings of the tags that open its title. `subject` is the rest, in lower case."""
-        self.phrases = Phrases(issue.body, "body")
-        self.own_characters, self.template_lines = _measure(issue.body[:MAX_SCANNED_CHARACTERS], _ENOUGH_CHARACTERS)
+        self._text = f"{issue.title[:_LONGEST_TITLE]}\n{issue.body[:MAX_SCANNED_CHARACTERS]}"
+        self.title = Phrases(issue.title, "title")
+        self.phrases = Phrases(self._text, "body")
+        self.own_characters = _count_own(issue.body[:MAX_SCANNED_CHARACTERS], _ENOUGH_CHARACTERS)
         """How much of the body its author wrote, counted only until it is clearly enough."""
+        self.is_thin = self.own_characters < _ENOUGH_CHARACTERS and not issue.body_omitted
+        self.is_backed = "invitation" in labels or "confirmed" in labels or "beginner" in labels
+        """A label says that the maintainers want it done."""
         self.kind = self._find_kind()
 
     @property
-    def is_backed(self) -> bool:
-        """A label says that the maintainers want it done."""
-        return not self.labels.keys().isdisjoint(("invitation", "confirmed", "beginner"))
-
-    @property
-    def is_thin(self) -> bool:
-        return self.own_characters < _ENOUGH_CHARACTERS and not self.issue.body_omitted
+    def shows_code(self) -> bool:
+        return "code-block" in self.phrases or "traceback" in self.phrases
 
     def has_section(self, kind: str) -> bool:
         """A phrase of this kind is followed by the author's own words, and is not just a template's heading."""
-        return any(
-            _measure(following.partition("\n#")[0], _ENOUGH_FOR_A_SECTION)[0] >= _ENOUGH_FOR_A_SECTION
-            for following in self.phrases.after(kind, 500)
-        )
+        for following in self.phrases.after(kind, 300) if kind in self.phrases else ():
+            if _count_own(following.partition("\n#")[0], _ENOUGH_FOR_A_SECTION) >= _ENOUGH_FOR_A_SECTION:
+                return True
+        return False
 
     def paths(self) -> Iterator[str]:
         """The files that the title and the body name."""
-        text = f"{self.issue.title}\n{self.issue.body[:MAX_SCANNED_CHARACTERS]}"
+        text = self._text
         for ending in _FILE_ENDING.finditer(text):
             if stem := _PATH_BACKWARDS.match(text[max(0, ending.start() - 200) : ending.start()][::-1]):
                 path = stem[0][::-1] + ending[0]
@@ -95,36 +91,38 @@ class Reading:
         """The first file that it names which may be the repository's own code."""
         return next((path for path in self.paths() if not _NOT_SOURCE.search(path)), None)
 
-    def platform(self) -> str | None:
-        """A system or device that its title or labels name, which an agent's machine seldom is."""
-        found = _PLATFORM.search(" ".join((self.issue.title[:300], *self.issue.labels)))
-        return found[0] if found else None
-
     def _find_kind(self) -> Kind | None:
         # A template labels whatever is filed through it, so the author's own tag comes first.
         for meanings in (self.tags, self.labels):
-            if kind := next((kind for kind in _KINDS if kind in meanings), None):
-                return kind
-        return next((kind for kind, pattern in _KIND_IN_TITLE.items() if pattern.search(self.subject)), None)
+            for kind in _KINDS:
+                if kind in meanings:
+                    return kind
+        if "documentation" in self.title:
+            return "documentation"
+        if opening := _KIND_BY_OPENING.match(self.subject):
+            return cast(Kind, opening.lastgroup)
+        is_report = "fault" in self.title or "traceback" in self.phrases
+        return "bug" if is_report or self.has_section("steps") or self.has_section("actual") else None
 
 
-def _split_title(title: str) -> tuple[list[str], str]:
-    tags: list[str] = []
+def _split_title(title: str) -> tuple[tuple[str, ...], str]:
+    tags: tuple[str, ...] = ()
     start = 0
     while len(tags) < 3 and (tag := _TITLE_TAG.match(title, start)):
-        tags.append(tag[1] or tag[2])
+        tags += (tag[1] or tag[2],)
         start = tag.end()
-    return tags, title[start : start + 300].strip().lower().replace("’", "'")
+    if start == len(title) and not all(meanings_of((tag,)) for tag in tags):
+        start = 0  # the whole title only looks like a tag
+    return tags, title[start : start + _LONGEST_TITLE].strip().lower().replace("’", "'")
 
 
-def _measure(text: str, enough: int) -> tuple[int, int]:
-    """The bytes that the author wrote, and the lines that a template did."""
-    own = template = 0
-    for line in map(str.strip, (_HIDDEN.sub("", text) if "<" in text or "![" in text else text).split("\n")):
-        if not line:
-            continue
-        if _HEADING.match(line) or _TEMPLATE_LINE.fullmatch(line):
-            template += 1
-        elif (own := own + len(line.encode(errors="replace"))) >= enough:
+def _count_own(text: str, enough: int) -> int:
+    """The bytes that the author wrote, and no template did. Bytes, since Chinese says as much in fewer characters."""
+    for opening, hidden in _HIDDEN.items():
+        if opening in text:
+            text = hidden.sub("", text)
+    own = 0
+    for line in _OWN_LINE.finditer("\n" + text):
+        if (own := own + len(line[1].encode(errors="replace"))) >= enough:
             break
-    return own, template
+    return own

@@ -9,12 +9,14 @@ from outrider.engine.ranking.fatigue import FatigueVerdict
 from outrider.engine.ranking.signals import Candidate
 from outrider.engine.ranking.titles import title_dup_risks
 from outrider.engine.scouting.rivals import Rivals
+from outrider.engine.scouting.similar import SimilarIssues
 from outrider.engine.times import whole_days
 
 __all__ = ["USUAL_PACE_DAYS", "Setting"]
 
 USUAL_PACE_DAYS = 20
 """The time in which the freshness signal falls to 1/e."""
+_LOOKALIKE_SCORE = 0.3
 
 
 class Setting:
@@ -29,7 +31,12 @@ class Setting:
         name_is_sure = any(issue.repo for issue in listing.issues)
         self.rivals = Rivals(self.open_issues, listing.pulls, repository, name_is_sure=name_is_sure)
         self.competition = self.rivals.competition()
-        open_items = [*self.open_issues, *(pull for pull in listing.pulls if pull.state == "open")]
+        open_pulls = [pull for pull in listing.pulls if pull.state == "open"]
+        open_items = [*self.open_issues, *open_pulls]
+        self.similar = SimilarIssues(self.open_issues, open_pulls)
+        lookalikes = zip(open_pulls, self.similar.to_each(open_pulls, _LOOKALIKE_SCORE), strict=True)
+        self.lookalike_pulls = {issue.number: pull.number for pull, issues in lookalikes for issue in issues}
+        """For an issue, an open pull request that reads like it. Many never name the issue that they fix."""
         self.open_numbers = {item.number for item in open_items}
         risks = title_dup_risks([Candidate(issue_number=item.number, title=item.title) for item in open_items])
         self.title_risks = {issue.number: risk for issue, risk in zip(self.open_issues, risks, strict=False)}

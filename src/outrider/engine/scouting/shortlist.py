@@ -1,30 +1,26 @@
 """Judging each issue of a repository, and choosing the best of all repositories."""
 
-from collections.abc import Iterable
-from functools import cache
+from collections import defaultdict
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from outrider.engine.issues import Issue
-from outrider.engine.numbers import round_to
 from outrider.engine.records import Record
 from outrider.engine.scouting.exclusions import Objection, Reason, objections, repository_objection
 from outrider.engine.scouting.rating import Rating, rate
 from outrider.engine.scouting.reading import Reading
 from outrider.engine.scouting.setting import Setting
-from outrider.engine.scouting.similar import SimilarIssues
 from outrider.engine.scouting.threads import read_thread
 
 __all__ = ["Exclusion", "Offer", "Opportunity", "Similar", "describe", "judge"]
 
-_MOST_SIMILAR = 5
 
-
-class Similar(Record, frozen=True):
+class Similar(Record, frozen=True, gc=False):
     issue_number: int
     title: str
 
 
-class Opportunity(Record, frozen=True):
+class Opportunity(Record, frozen=True, gc=False):
     repo_full_name: str
     issue_number: int
     title: str
@@ -60,7 +56,7 @@ class Offer(NamedTuple):
     @property
     def standing(self) -> tuple[float, int]:
         """Sorts the best first, and of equal scores the newest, so that the order of an export does not matter."""
-        return -self.rating.factors.score, -self.issue.number
+        return -self.rating.score, -self.issue.number
 
 
 def judge(issue: Issue, setting: Setting) -> Offer | Exclusion:
@@ -73,24 +69,27 @@ def judge(issue: Issue, setting: Setting) -> Offer | Exclusion:
     return Exclusion(setting.repository.name, issue.number, issue.title, *objection)
 
 
-def describe(offers: Iterable[Offer]) -> tuple[Opportunity, ...]:
+def describe(offers: Sequence[Offer]) -> tuple[Opportunity, ...]:
     """The offers as they are listed, each with its similar issues."""
-    index = cache(lambda setting: SimilarIssues(setting.open_issues))
+    by_setting = defaultdict(list)
+    for offer in offers:
+        by_setting[offer.setting].append(offer.issue)
+    similar = {setting: iter(setting.similar.to_each(issues)) for setting, issues in by_setting.items()}
     return tuple(
         Opportunity(
             setting.repository.name,
             issue.number,
             issue.title,
             issue.url,
-            round_to(factors.score, 12),
-            factors.potential,
-            factors.feasibility,
-            factors.lane_fit,
-            factors.freshness,
-            factors.dup_risk,
-            reasons,
-            adjustments,
-            tuple(Similar(other.number, other.title) for other in index(setting).to(issue, _MOST_SIMILAR)),
+            rating.score,
+            rating.factors.potential,
+            rating.factors.feasibility,
+            rating.factors.lane_fit,
+            rating.factors.freshness,
+            rating.factors.dup_risk,
+            rating.reasons,
+            rating.adjustments,
+            tuple([Similar(other.number, other.title) for other in next(similar[setting])]),
         )
-        for issue, (factors, reasons, adjustments), setting in offers
+        for issue, rating, setting in offers
     )

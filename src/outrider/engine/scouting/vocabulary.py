@@ -2,55 +2,63 @@
 
 import re
 import tomllib
-from collections.abc import Iterable
+from collections.abc import Mapping
 from functools import cache, lru_cache
 from importlib.resources import files
 from typing import Any, Literal
 
 from outrider.engine.text import squeeze
 
-__all__ = ["Phrases", "meanings_of"]
+__all__ = ["Phrases", "cited_numbers", "meanings_of"]
 
 MAX_SCANNED_CHARACTERS = 10_000
 
 _MAX_LABEL_LENGTH = 100  # twice what GitHub allows
 _SHORTCODE = re.compile(r"(?<!\w):[\w+-]+:(?!\w)")
 _PUNCTUATION = re.compile(r"[^a-z0-9]+")
+_CITATIONS = (re.compile(r"#(?<![\w&]#)(\d{1,15})\b"), re.compile(r"/(?:issues|pull)/(\d{1,15})\b"))
 _WORD_BYTES = frozenset(b"abcdefghijklmnopqrstuvwxyz0123456789")
 
 
-def meanings_of(labels: Iterable[str]) -> dict[str, str]:
+@lru_cache(maxsize=4096)
+def meanings_of(labels: tuple[str, ...]) -> Mapping[str, str]:
     """Each meaning in labels.toml that these labels have, with a label that has it."""
     return {meaning: label for label in labels for meaning in _label_meanings(label)}
 
 
-class Phrases:
-    """Where a text has the phrases of one section of phrases.toml."""
+def cited_numbers(text: str) -> list[int]:
+    """The issues and pull requests that a text names, as `#12` or by address."""
+    return [int(number) for form in _CITATIONS for number in form.findall(text)]
 
-    __slots__ = ("_found", "_text")
 
-    def __init__(self, text: str, section: Literal["body", "comment"]) -> None:
+class Phrases(dict[str, list[tuple[int, int]]]):
+    """For each kind in one section of phrases.toml that a text has, where its phrases are."""
+
+    __slots__ = ("_original", "_text")
+
+    def __init__(self, text: str, section: Literal["title", "body", "comment"]) -> None:
         automaton, kinds = _automaton(section)
+        self._original = text
         self._text = data = text[:MAX_SCANNED_CHARACTERS].replace("’", "'").encode(errors="replace").lower()
-        self._found: dict[str, list[tuple[int, int]]] = {}
         for phrase, start, end in automaton.find_matches_as_indexes(data, overlapping=True):
             if not (start and data[start - 1] in _WORD_BYTES and data[start] in _WORD_BYTES):
-                self._found.setdefault(kinds[phrase], []).append((start, end))
+                self.setdefault(kinds[phrase], []).append((start, end))
 
-    def __contains__(self, kind: str) -> bool:
-        return kind in self._found
+    def found(self, kind: str) -> list[str]:
+        return [self._text[start:end].decode() for start, end in self[kind]]
 
-    def all(self, kind: str) -> list[str]:
-        return [self._text[start:end].decode() for start, end in self._found.get(kind, ())]
+    def before(self, kind: str, length: int) -> list[str]:
+        """What leads up to each phrase of this kind, in lower case."""
+        return [self._text[max(0, start - length) : start].decode(errors="ignore") for start, _ in self[kind]]
 
-    def before(self, kind: str, length: int) -> Iterable[str]:
-        """What leads up to each phrase of this kind."""
-        places = self._found.get(kind, ())
-        return (self._text[max(0, start - length) : start].decode(errors="ignore") for start, _ in places)
+    def after(self, kind: str, length: int) -> list[str]:
+        return [self._text[end : end + length].decode(errors="ignore") for _, end in self[kind]]
 
-    def after(self, kind: str, length: int) -> Iterable[str]:
-        """What follows each phrase of this kind."""
-        return (self._text[end : end + length].decode(errors="ignore") for _, end in self._found.get(kind, ()))
+    def lines(self, kind: str) -> list[str]:
+        """The lines that have a phrase of this kind, as they were written."""
+        numbers = {self._text.count(b"\n", 0, start): None for start, _ in self[kind]}
+        lines = self._original.split("\n")
+        return [lines[number] for number in numbers]
 
 
 @lru_cache(maxsize=4096)
@@ -59,8 +67,9 @@ def _label_meanings(label: str) -> tuple[str, ...]:
     text = _SHORTCODE.sub(" ", label[:_MAX_LABEL_LENGTH].lower()).replace("'", "").replace("’", "").strip()
     readings = [squeeze(_PUNCTUATION.sub(" ", text))]
     if area := areas.match(text):
-        is_documentation = meanings["documentation"].fullmatch(text[area.end() :].strip())
-        return ("documentation",) if is_documentation else ()
+        return tuple(
+            name for name in ("documentation", "platform") if meanings[name].fullmatch(text[area.end() :].strip())
+        )
     while facet := facets.match(readings[-1]):
         readings.append(readings[-1][facet.end() :])
     return tuple(name for name, pattern in meanings.items() if any(map(pattern.fullmatch, readings)))
@@ -70,7 +79,7 @@ def _label_meanings(label: str) -> tuple[str, ...]:
 def _label_patterns() -> tuple[re.Pattern[str], re.Pattern[str], dict[str, re.Pattern[str]]]:
     table = _load("labels")
     meanings = {name: re.compile("|".join(patterns)) for name, patterns in table["meanings"].items()}
-    return re.compile(f"(?:{table['facets']}) "), re.compile(f"(?:{table['areas']}) ?[:/-]+"), meanings
+    return re.compile(f"(?:{table['facets']}) "), re.compile(table["areas"]), meanings
 
 
 @cache
