@@ -1,5 +1,6 @@
 """The languages that outrider parses, and parsing with a limit on its work."""
 
+from collections.abc import Callable
 from functools import cache
 from importlib import import_module
 from typing import TYPE_CHECKING, NamedTuple
@@ -9,7 +10,10 @@ from outrider.errors import OutriderError
 if TYPE_CHECKING:
     import tree_sitter
 
-__all__ = ["LANGUAGES", "Language", "ParseError", "grammar_of", "language_of", "parse"]
+__all__ = ["LANGUAGES", "Language", "Overdue", "ParseError", "grammar_of", "language_of", "parse"]
+
+Overdue = Callable[[], bool] | None
+"""A caller's clock, for the rare input on which each step of the parser is slow. True ends the parse."""
 
 
 class ParseError(OutriderError):
@@ -46,11 +50,13 @@ LANGUAGES = {
 }
 _BY_EXTENSION = {extension: language for language in LANGUAGES.values() for extension in language.extensions.split()}
 
-# The time-out counts the parser's steps, so that a file stalls on every machine or on none. A step is a chunk read or
+# The limit counts the parser's steps, so that a file stalls on every machine or on none. A step is a chunk read or
 # a hundred operations; ordinary code takes one for every 50 to 200 bytes.
 _CHUNK_BYTES = 4096
 _BYTES_PER_STEP = 8
 _FREE_STEPS = 1000
+_MAX_COST_OF_ERRORS = 20_000**2
+_STALLED = "parsing stalled"
 
 
 def language_of(path: str) -> Language | None:
@@ -71,7 +77,7 @@ def grammar_of(language: Language) -> "tree_sitter.Language":
     return grammar
 
 
-def parse(source: bytes, language: Language) -> "tree_sitter.Tree":
+def parse(source: bytes, language: Language, overdue: Overdue = None) -> "tree_sitter.Tree":
     """The tree of UTF-8 source, with ERROR nodes where it is malformed. Raises `ParseError` if the parse stalls."""
     grammar = grammar_of(language)
     from tree_sitter import Parser
@@ -81,13 +87,27 @@ def parse(source: bytes, language: Language) -> "tree_sitter.Tree":
     def timed_out(*_: object) -> bool:
         nonlocal steps_left
         steps_left -= 1
-        return steps_left < 0
+        return steps_left < 0 or bool(overdue and overdue())
 
     def read(offset: int, _: object) -> bytes:
         timed_out()
         return source[offset : offset + _CHUNK_BYTES]
 
     try:
-        return Parser(grammar).parse(read, progress_callback=timed_out)
+        tree = Parser(grammar).parse(read, progress_callback=timed_out)
     except ValueError as error:
-        raise ParseError("parsing stalled") from error
+        raise ParseError(_STALLED) from error
+    if _cost_of_errors(tree.root_node) > _MAX_COST_OF_ERRORS:
+        raise ParseError(_STALLED)
+    return tree
+
+
+def _cost_of_errors(root: "tree_sitter.Node") -> int:
+    """A query takes quadratic time over the loose tokens of one ERROR node."""
+    cost, pending = 0, [root]
+    while pending:
+        node = pending.pop()
+        cost += node.is_error * (node.child_count - node.named_child_count) ** 2
+        if node.has_error and cost <= _MAX_COST_OF_ERRORS:
+            pending += (child for child in node.children if child.has_error)
+    return cost

@@ -1,5 +1,6 @@
 """A repository's code as the map needs it, worked out once for each blob and then taken from the index."""
 
+import time
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
@@ -8,7 +9,7 @@ from msgspec.structs import replace
 
 from outrider.engine.repomap.digest import Digest, digest_texts
 from outrider.engine.repomap.history import COMMITS, History, summarise_history
-from outrider.engine.repomap.outline import BINARY, Entry, SourceFile, build_repo_map, is_binary
+from outrider.engine.repomap.outline import BINARY, Entry, SourceFile, is_binary, outline_file
 from outrider.sources.files import decode
 from outrider.sources.progress import Progress, no_progress
 from outrider.sources.snapshot import Snapshot
@@ -22,6 +23,7 @@ _BATCH_BYTES = 4 * 2**20
 # Below this many new files, starting other processes costs more than it saves.
 _FILES_FOR_WORKERS = 4000
 _MAX_WORKERS = 4
+_PARSE_SECONDS = 3
 
 
 class IndexedCode:
@@ -49,7 +51,7 @@ class IndexedCode:
                     entry = Entry(path, skipped=self.skipped[path])
                 elif key in stored:
                     entry = replace(msgpack.decode(stored[key], type=Entry), path=path)
-                elif (entry := build_repo_map([SourceFile(path, texts[path])])[0]).skipped:
+                elif (entry := _outline_in_time(SourceFile(path, texts[path]))).skipped:
                     self.skipped[path] = entry.skipped
                 else:
                     fresh[key] = msgpack.encode(replace(entry, path=""))
@@ -85,6 +87,11 @@ class IndexedCode:
             yield from ((path, getattr(digest, part)) for path, digest in digests.items())
             done += len(digests)
             self._progress("Indexing files", done, len(new))
+
+
+def _outline_in_time(file: SourceFile) -> Entry:
+    deadline = time.thread_time() + _PARSE_SECONDS
+    return outline_file(file, lambda: time.thread_time() > deadline)
 
 
 def _batches(files: Iterable[tuple[str, str]]) -> Iterator[dict[str, str]]:

@@ -29,48 +29,28 @@ class Field(IntEnum):
 
 
 # Parsing every file would take ten times as long as all else, so ranking goes by the look of a line. Each pattern
-# starts at a line feed and reads no further than a bounded stretch of that line.
-_DEFINITION = re.compile(
-    r"""\n[ \t]{0,8}+(?:
-        (?:(?:pub(?:\(\w++\))?|export|default|async|public|private|protected|internal|static|final|abstract|sealed
-             |unsafe|partial|typedef|declare|const(?=[ ](?:fn|enum)))[ ]){0,4}+
-        (?:def|class|fn|fun|func(?:[ ]\([^)\n]{0,80}\))?|function\*?|struct|enum|trait|interface|type|module|record
-            |macro_rules!|\#[ ]*define|cdef[ ]class)[ ](?:self\.)?(\w++)
-        | (?:export[ ])?(?:(?:const|let|var)[ ])?(?:\w++\.){0,3}+(\w++)[ ]?[:=][ ](?:async[ ])?
-            (?:function\b|\w++[ ]=>|\([^()\n]{0,200}+\)[ ]=>)
-    )""",
-    re.VERBOSE | re.ASCII,
-)
-_BRACED_DEFINITION = re.compile(
-    r"""\n[ \t]{0,4}+(?!(?:if|for|while|switch|return|else|catch|new|throw|case|do|await)\b)
-        (?:\w[\w<>\[\],:*&?]{0,60}+[ ]++[*&]*+){0,6}+
-        (?:\w++::)*+(\w++)[ ]?\((?:[^;\n'"=]{0,200}+(?:(?<=[{,])|\n[ \t]*+\{))
-    """,
-    re.VERBOSE | re.ASCII,
-)
-_IMPORT = re.compile(
-    r"""\n[ \t]{0,4}+(?:
-        (?:import[ ]|(?<=\t))(?:\w++[ ])?"[\w-]++\.[\w./-]{1,200}/([\w.-]++)"(?=\n)  # Go, outside its own library
-        | (?:import|from|use|pub[ ]use|using|require|require_relative|\#[ ]*include|\}[ ]from|export[ ][*{]
-            |(?:const|var|let)[ ][^=\n]{0,200}+=[ ]require)[ (](?!std::|java\.|System\b)([^\n]{0,300}+)
-    )""",
-    re.VERBOSE | re.ASCII,
-)
+# starts at a line feed and reads no further than that line and the next.
+_DEFINITION = r"""(?xa)\n[ \t]{0,8}+(?:
+    (?:(?:pub(?:\(\w++\))?|export|default|async|public|private|protected|internal|static|final|abstract|sealed
+        |unsafe|partial|typedef|declare|cdef|const(?=[ ](?:fn|enum)))[ ]){0,4}+
+    (?:def|class|fn|fun|func(?:[ ]\([^)\n]{0,80}\))?|function\*?|struct|enum|trait|@?interface|type|module|record
+        |macro_rules!|\#[ ]{0,8}define)[ ](?:self\.)?(\w++)
+    | (?:export[ ])?(?:(?:const|let|var)[ ])?(?:\w++\.){0,3}+(\w++)(?::[ ]\w++(?=[ ]=[ ]))?[ ]?[:=][ ](?:async[ ])?
+        (?:function\b|\w++[ ]=>|(?:<[^>\n]{1,80}+>)?\([^()\n]{0,200}+\)(?::[^=\n]{1,80}+|[ ])=>)
+    | export[ ]const[ ](\w++) | \}[ ](\w++);
+)"""
+_BRACED_DEFINITION = r"""(?xa)\n[ \t]{0,8}+(?!(?:if|for|while|switch|return|else|catch|new|throw|case|await|try)\b)(?:
+    (?:[\w<][\w<>\[\],:*&?]{0,60}+[ ]++[*&]*+){1,8}+(?:\w++::)*+(\w++)\(
+        (?=\n|[^;\n'"=]{0,200}?(?:,\n|\)[^;\n{)]{0,80}+\n?[ \t]{0,8}\{))
+    | (?:\w++::)*+(\w++)[ ]?\([^;\n'"=()]{0,200}+\)(?::[^;\n{]{1,80}+|[ \n])\{
+)"""
+_IMPORT = r"""(?xa)\n[ \t]{0,4}+(?:
+    (?:import[ ]|(?<=\t))(?:\w++[ ])?"[\w-]++\.[\w./-]{1,200}/([\w.-]++)"(?=\n)  # Go, outside its own library
+    | (?:import|from|use|pub[ ]use|using|require|require_relative|\#[ ]{0,8}include|\}[ ]from|export[ ][*{]
+        |(?:const|var|let)[ ][^=\n]{0,200}+=[ ]require)[ (](?!std::|java\.|System\b)([^\n]{0,300}+)
+)"""
 # Projects often give a module of their own one of these names.
-_PYTHON_LIBRARY = {
-    "abc",
-    "collections",
-    "enum",
-    "io",
-    "json",
-    "logging",
-    "os",
-    "pathlib",
-    "time",
-    "types",
-    "typing",
-    "warnings",
-}
+_PYTHON_LIBRARY = {"abc", "collections", "enum", "io", "json", "logging", "os", "pathlib", "time", "types", "typing"}
 _MAX_REMEMBERED_WORDS = 300_000
 
 
@@ -116,13 +96,17 @@ def digest_texts(texts: Mapping[str, str]) -> dict[str, Digest]:
     return {path: _digest(text) for path, text in texts.items()}
 
 
+def _captures(pattern: str, text: str) -> Iterable[str]:
+    return map("".join, re.findall(pattern, text))
+
+
 def _digest(text: str) -> Digest:
     text = "\n" + text.replace("\r\n", "\n")
     sequence = sequence_of(text)
-    defined = " ".join(map("".join, _DEFINITION.findall(text)))
+    defined = " ".join(_captures(_DEFINITION, text))
     if text.count(";\n") + text.count(" {\n") > text.count(":\n"):
-        defined += " " + " ".join(_BRACED_DEFINITION.findall(text))
-    imports = map("".join, _IMPORT.findall(text))
+        defined = " ".join([defined, *_captures(_BRACED_DEFINITION, text)])
+    imports = _captures(_IMPORT, text)
     imported = name_of(" ".join(line for line in imports if line.partition(" import ")[0] not in _PYTHON_LIBRARY))
     fields = (
         sequence,

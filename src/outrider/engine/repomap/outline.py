@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from outrider.engine.records import Record
 from outrider.engine.repomap.symbols import Symbol, find_symbols
-from outrider.engine.syntax import ParseError, language_of
+from outrider.engine.syntax import Overdue, ParseError, language_of
 from outrider.engine.text import counted, printable, squeeze
 from outrider.errors import InputError
 
@@ -21,6 +21,7 @@ __all__ = [
     "build_repo_map",
     "fit_outline",
     "is_binary",
+    "outline_file",
     "render_repo_map",
 ]
 
@@ -65,10 +66,10 @@ def is_binary(text: str) -> bool:
 
 def build_repo_map(files: Sequence[SourceFile]) -> list[Entry]:
     """The symbols of each file, in the order given. A file that cannot be outlined says why in `skipped`."""
-    return [_entry(file) for file in files]
+    return [outline_file(file) for file in files]
 
 
-def _entry(file: SourceFile) -> Entry:
+def outline_file(file: SourceFile, overdue: Overdue = None) -> Entry:
     language = language_of(file.path)
     if language is None:
         return Entry(file.path, skipped=UNSUPPORTED)
@@ -77,7 +78,7 @@ def _entry(file: SourceFile) -> Entry:
     if is_binary(file.text):
         return Entry(file.path, language.name, skipped=BINARY)
     try:
-        return Entry(file.path, language.name, tuple(find_symbols(file.text, language)))
+        return Entry(file.path, language.name, tuple(find_symbols(file.text, language, overdue)))
     except ParseError as error:
         return Entry(file.path, language.name, skipped=str(error))
 

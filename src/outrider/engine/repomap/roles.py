@@ -22,7 +22,7 @@ _ASIDE_FOLDER = re.compile(r"(?:^|/)(?:bench(?:es|marks?)?|demos?|docs?|examples
 _COPY_FOLDER = re.compile(r"(?:^|/)(?:_vendor|deps|dist|externals?|extern|3rdparty|thirdparty|single_include)(?:$|/)")
 # In `src/main/java/com/example/`, the folders are the names of packages.
 _PACKAGES = re.compile(r"(?<=src/main)/.*")
-_TEST_AFFIX = re.compile(r"^(?:test[_-]|Test(?=[A-Z]))|(?:[._-](?:tests?|spec|unittest)|(?<=[a-z0-9])(?:Tests?|Spec))$")
+_TEST_AFFIX = re.compile(r"^(?:test[_-]|Test(?=[A-Z]))|(?:[._-](?:tests?|spec|unittest)|(?<=\w)(?:Tests?|Spec))$")
 _FOLDER_FRONTS = ("__init__", "index", "mod", "lib")
 
 

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from outrider.engine.records import Record
-from outrider.engine.syntax import Language, ParseError, grammar_of, parse
+from outrider.engine.syntax import Language, Overdue, ParseError, grammar_of, parse
 from outrider.engine.text import shorten
 
 if TYPE_CHECKING:
@@ -40,6 +40,12 @@ _PREFIXES = {
 }
 _OMITTED = {"annotation", "attribute_list", "decorator", "field_initializer_list", "marker_annotation"}
 _BLOCKS = {"block", "compound_statement", "enumerator_list", "field_declaration_list", "statement_block"}
+# `LIB_BEGIN_NAMESPACE` on a line of its own, and `class LIB_API Name`, derail the C grammars.
+_MARKER_MACRO = re.compile(
+    rb"(?m)^[ \t]*+[A-Z]++_[A-Z0-9_]++(?=\r?$)"
+    rb"|(?:(?<=class )|(?<=struct ))[A-Z][A-Z0-9_]++(?= (?!final\b)\w++(?: final)?\s{0,9}[:{])"
+)
+_HEADER = re.compile(rb"(?:[,(]\r?\n|[^{;\n])*")
 _LOOSE_LINE_BREAK = re.compile(r"(?<=[(\[<])\n|,?\n(?=[)\]>])")
 
 
@@ -56,12 +62,13 @@ class Symbol(Record, frozen=True):
         return replace(self, line=self.line + lines, end_line=self.end_line + lines, depth=self.depth + depth)
 
 
-def find_symbols(text: str, language: Language, wrappings: int = 3) -> list[Symbol]:
+def find_symbols(text: str, language: Language, overdue: Overdue = None, wrappings: int = 3) -> list[Symbol]:
     """The definitions outside function bodies, in order. Raises `ParseError` if there is no grammar or it stalls."""
     source = text.encode(errors="replace")
     symbols: list[Symbol] = []
     enclosing: list[tuple[int, str]] = []
-    for kind, node, captures in _definitions(parse(source, language).root_node, language):
+    parsed = _MARKER_MACRO.sub(lambda macro: b" " * len(macro[0]), source) if language.name in ("c", "cpp") else source
+    for kind, node, captures in _definitions(parse(parsed, language, overdue).root_node, language):
         while enclosing and enclosing[-1][0] <= node.start_byte:
             enclosing.pop()
         outer = enclosing[-1][1] if enclosing else ""
@@ -70,15 +77,17 @@ def find_symbols(text: str, language: Language, wrappings: int = 3) -> list[Symb
         if kind == "items":
             if wrappings:
                 inner = source[node.start_byte + 1 : node.end_byte - 1].decode(errors="replace")
-                found = find_symbols(inner, language, wrappings - 1)
+                found = find_symbols(inner, language, overdue, wrappings - 1)
                 symbols += (symbol.moved(node.start_point[0], len(enclosing)) for symbol in found)
             continue
         name = _innermost_name(captures["name"][0])
+        if name.has_error:
+            continue
         symbols.append(
             Symbol(
                 kind="method" if kind == "function" and outer in _OWNER_KINDS else kind,
                 name=shorten(source[name.start_byte : name.end_byte].decode(errors="replace"), _MAX_SIGNATURE_LENGTH),
-                signature=_signature(source, node, _signature_end(node, captures)),
+                signature=_signature(source, node, name, _signature_end(node, captures)),
                 line=name.start_point[0] + 1,
                 end_line=node.end_point[0] + 1,
                 depth=len(enclosing),
@@ -129,7 +138,7 @@ def _signature_end(node: "Node", captures: dict[str, list["Node"]]) -> int:
     return body.start_byte if body else node.end_byte
 
 
-def _signature(source: bytes, node: "Node", end: int) -> str:
+def _signature(source: bytes, node: "Node", name: "Node", end: int) -> str:
     """The text up to `end` on one line, less comments, annotations and the bodies of default values."""
     while (parent := node.parent) and parent.type in _PREFIXES:
         before = node.prev_named_sibling
@@ -141,11 +150,25 @@ def _signature(source: bytes, node: "Node", end: int) -> str:
         part = pending.pop()
         if part.start_byte >= end:
             break
-        if part.type in _OMITTED or part.type in _BLOCKS or (part.is_extra and not part.is_error):
+        if part.is_error or part.is_missing:
+            return _broken_signature(source, name)
+        if part.type in _OMITTED or part.type in _BLOCKS or part.is_extra:
             pieces += [source[cursor : part.start_byte], "{…}".encode() if part.type in _BLOCKS else b"\n"]
             cursor = part.end_byte
         else:
-            pending += reversed(part.named_children)
-    lines = b"".join([*pieces, source[cursor:end]]).decode(errors="replace").splitlines()
+            pending += reversed(part.children)
+    return _one_line(b"".join([*pieces, source[cursor:end]]))
+
+
+def _broken_signature(source: bytes, name: "Node") -> str:
+    """Around a syntax error or a macro the tree cannot be trusted, so take the name's line and its open brackets."""
+    start = max(name.start_byte - name.start_point[1], name.start_byte - 200)
+    before = re.split(rb"[{};]", source[start : name.start_byte])[-1]
+    after = _HEADER.match(source, name.end_byte, name.end_byte + _MAX_SIGNATURE_LENGTH)
+    return _one_line(before + source[name.start_byte : after.end() if after else name.end_byte])
+
+
+def _one_line(signature: bytes) -> str:
+    lines = signature.decode(errors="replace").splitlines()
     text = _LOOSE_LINE_BREAK.sub("", "\n".join(filter(None, map(str.strip, lines))))
     return shorten(text.removesuffix("=").rstrip("; \n"), _MAX_SIGNATURE_LENGTH)

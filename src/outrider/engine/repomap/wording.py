@@ -1,6 +1,8 @@
 """Evidence from wording: the task's terms in a file's text, definitions and path."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
+from itertools import chain
 
 import numpy as np
 
@@ -92,7 +94,10 @@ class Wording:
         owners, columns, sizes = self._match_labels(names)
         cover = sums(owners, None, len(names)) / np.maximum(sizes, 1)
         strength = scaled(sums(owners, self.importance[columns] / np.sqrt(sizes[owners]), len(names)))
-        return Signal(((cover**2 + strength) / 2)[name_by_file], lambda _: "its name matches")
+        # A file that is named after the project, such as its top `__init__.py`, matches every task.
+        below = Counter(chain.from_iterable(set(file.module[:-1]) for file in self._corpus.files))
+        distinct = 1 - np.array([below[name.lower()] for name in names]) / max(self._corpus.sources.sum(), 1)
+        return Signal(((cover**2 + strength) / 2 * distinct.clip(0))[name_by_file], lambda _: "its name matches")
 
     def _folder_name(self) -> Signal:
         folders, folder_by_file = grouped(file.folder for file in self._corpus.files)

@@ -1,6 +1,3 @@
-; `class EXPORT Name { ... }` parses as a function.
-(function_definition type: [(class_specifier) (struct_specifier)] declarator: (identifier) @name) @class
-
 (namespace_definition name: (_) @name) @module
 (class_specifier name: (_) @name body: (_)) @class
 (field_declaration

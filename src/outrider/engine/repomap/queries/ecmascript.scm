@@ -15,16 +15,10 @@
 (export_statement "default" @name value: (_ body: (_) @body)) @function
 
 ; A wrapped function, such as `const Row = memo((props) => ...)`.
-(export_statement
-  (lexical_declaration
-    (variable_declarator
-      name: (identifier) @name
-      value: (call_expression arguments: (arguments . (_ body: (_) @body)))) @function))
-(program
-  (lexical_declaration
-    (variable_declarator
-      name: (identifier) @name
-      value: (call_expression arguments: (arguments . (_ body: (_) @body)))) @function))
+((variable_declarator
+  name: (identifier) @name
+  value: (call_expression function: (_) @_wrapper arguments: (arguments . (_ body: (_) @body)))) @function
+  (#match? @_wrapper "^([A-Z]\\w*\\.)?\\w+$"))
 
 ; Other exports, without their values.
 (export_statement (lexical_declaration (variable_declarator name: (identifier) @name "=" @body) @export))
