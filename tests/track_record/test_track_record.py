@@ -101,7 +101,9 @@ def test_private_work_is_left_out(github, monkeypatch, repo):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_incidents_as_people_save_them(repo, export, tmp_path, encoding):
-    text = "- login: ANN\n  kind: spam\n  recordedAt: 2026-01-01\n  publicEvidenceUrl:\n- {login: ann, active: false}\n"
+    text = (
+        "- login: '@ANN'\n  kind: spam\n  recordedAt: 2026-01-01\n  publicEvidenceUrl:\n- {login: ann, active: false}\n"
+    )
     (tmp_path / "incidents.yml").write_text(text, encoding=encoding, newline="\r\n")
     conduct = track_record("ann", repo, pulls=[export], incidents=tmp_path / "incidents.yml").summary.incidents
     assert (conduct.checked_public_records, conduct.active_public_records) == (2, 1)
@@ -110,6 +112,9 @@ def test_incidents_as_people_save_them(repo, export, tmp_path, encoding):
 def test_records_that_name_nobody_are_no_clean_record(repo, export, tmp_path):
     (tmp_path / "incidents.yml").write_text("- {user: ann, kind: ban}")
     with pytest.raises(InputError, match=r"incidents\.yml: .*`login`"):
+        track_record("ann", repo, pulls=[export], incidents=tmp_path / "incidents.yml")
+    (tmp_path / "incidents.yml").write_text("- {login: ann., kind: ban}")
+    with pytest.raises(InputError, match="not a GitHub login"):
         track_record("ann", repo, pulls=[export], incidents=tmp_path / "incidents.yml")
     export.write_text('[{"number": 1, "state": "MERGED"}]')
     with pytest.raises(InputError, match="names no author"):

@@ -16,7 +16,7 @@ from outrider.sources.clock import resolve_now
 from outrider.sources.documents import read_document
 from outrider.sources.exports import read_exports
 from outrider.sources.files import StrPath
-from outrider.sources.github.listings import fetch_user_pulls
+from outrider.sources.github.listings import LOGIN, fetch_user_pulls
 from outrider.sources.github.rest import fetch_repository
 from outrider.sources.github.targets import parse_target
 from outrider.sources.github.tree import GitHubTree
@@ -55,9 +55,7 @@ def track_record(
     `repo` is the folder or `owner/name` whose config holds the switch. `incidents` is a JSON or YAML list of conduct
     records; without it, nothing is claimed about conduct.
     """
-    login = login.strip().removeprefix("@")
-    if not login:
-        raise InputError("the login is empty; give a GitHub user name")
+    login = _login(login)
     records = [] if incidents is None else _read_incidents(incidents)
     config, host = _load_config(repo, progress)
     listing = _read_pulls(pulls) if pulls else _fetch_pulls(login, host, progress)
@@ -97,8 +95,19 @@ def _read_pulls(files: Sequence[StrPath]) -> Listing:
 
 
 def _read_incidents(file: StrPath) -> Sequence[Incident]:
-    cure = "write a list of {login, kind, active, publicEvidenceUrl}"
-    return read_document(file, lambda value: msgspec.convert(value, list[Incident]), cure)
+    def convert(document: object) -> list[Incident]:
+        # A login such as `@ann` would match nobody, and so pass for a clean record.
+        records = msgspec.convert(document, list[Incident])
+        return [msgspec.structs.replace(record, login=_login(record.login)) for record in records]
+
+    return read_document(file, convert, "write a list of {login, kind, active, publicEvidenceUrl}")
+
+
+def _login(text: str) -> str:
+    login = text.strip().removeprefix("@")
+    if not LOGIN.fullmatch(login):
+        raise InputError(f"{text!r} is not a GitHub login, which has only letters, digits and hyphens")
+    return login
 
 
 def _outcome(pull: PullRequest) -> Outcome:
