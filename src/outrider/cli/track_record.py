@@ -23,7 +23,7 @@ def command(as_json: bool, **options: Any) -> None:
     Example:
       outrider track-record octocat --prs prs.json
     """
-    from outrider.report.terminal import progress_bar
+    from outrider.report.progress import progress_bar
     from outrider.workflows.track_record import track_record
 
     with progress_bar() as progress:
