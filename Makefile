@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: test lint
+.PHONY: demo test lint bench
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv
@@ -11,6 +11,14 @@ BIN := .venv/bin
 .venv/installed-dev: .venv/installed
 	$(BIN)/python -m pip install --quiet --editable '.[dev]'
 	@touch $@
+
+# The example's issues are dated, so the demo fixes the present. It keeps its cache inside the checkout.
+DEMO := examples/demo --issues examples/issues.json --now 2026-07-01
+
+demo: export OUTRIDER_HOME := build/demo
+demo: .venv/installed
+	$(BIN)/outrider scout $(DEMO)
+	$(BIN)/outrider brief $(DEMO) --issue 41
 
 test: .venv/installed-dev
 	$(BIN)/python -m pytest -q -n auto

@@ -1,18 +1,23 @@
 """The console script."""
 
+import atexit
+import gc
 import os
 import sys
 
 
 def main() -> None:
+    # Nearly all that a command allocates lives until it ends, so looking for cycles often, or at exit, is wasted time.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
+    # numpy would otherwise start a thread for each core, and nothing here multiplies large matrices.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # The hook runs before every command of an agent, so it must not pay for importing click.
     if sys.argv[1:] == ["hook"]:
         from outrider.cli.hook_entry import answer_hook
 
         answer_hook()
     else:
-        # numpy would otherwise start a thread for each core, and nothing here multiplies matrices.
-        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
         from outrider.cli.app import app
 
         app(prog_name="outrider")

@@ -13,6 +13,11 @@ def test_yaml_is_version_1_2():
     assert load_yaml("a: off\nb: 2026-01-01\nc: 010\nd: true") == {"a": "off", "b": "2026-01-01", "c": 10, "d": True}
 
 
+@pytest.mark.parametrize("text", ["a:\tfalse", "a: false\t# why", "a: false\t\r\n", "\t\na: false\n\t# why\n"])
+def test_a_tab_may_separate(text):
+    assert load_yaml(text) == {"a": False}
+
+
 def bomb(entry):
     return "a0: &a0 {x: 1}\n" + "".join(f"a{n + 1}: &a{n + 1} {entry(f'*a{n}')}\n" for n in range(40))
 
@@ -22,12 +27,13 @@ def bomb(entry):
     [
         ("a: 1\na: 2", "line 2.*duplicate key"),
         ("a: " + "[" * 5000, "more than 100 levels"),
+        ("a:\n\tb: 1", "line 2"),
         ("&a [*a]", "contains itself"),
         (bomb(lambda alias: f"[{alias}, {alias}]"), "aliases expand"),
         (bomb(lambda alias: f"{{<<: [{alias}, {alias}]}}"), "aliases expand"),
         ("!!python/object/apply:os.getcwd []", "constructor"),
     ],
-    ids=["repeat", "depth", "cycle", "aliases", "merges", "tag"],
+    ids=["repeat", "depth", "tab", "cycle", "aliases", "merges", "tag"],
 )
 def test_yaml_refusals_name_the_cause(text, cause):
     with pytest.raises(InputError, match=cause):

@@ -30,21 +30,21 @@ now_option = click.option(
 
 
 def print_json(result: object, *, indent: int = 2) -> None:
-    from outrider.engine.records import to_json
+    from outrider.engine.records import json_bytes
 
-    _write(to_json(result, indent=indent))
+    _write(json_bytes(result, indent=indent))
 
 
 def print_text(text: str) -> None:
     """Print plain text or Markdown, with nothing in it that could steer a terminal."""
-    _write(printable(text).removesuffix("\n"))
+    _write(printable(text).removesuffix("\n").encode())
 
 
 def warn(message: str) -> None:
     click.echo(f"outrider: {printable(message)}", err=True)
 
 
-def _write(text: str) -> None:
+def _write(data: bytes) -> None:
     # As bytes, so that the output is UTF-8 with LF whatever the platform's locale.
     sys.stdout.flush()
-    click.echo(text.encode())
+    click.echo(data)

@@ -8,7 +8,9 @@ import msgspec
 
 from outrider.engine.times import format_time
 
-__all__ = ["Record", "json_schema", "to_data", "to_json"]
+__all__ = ["Record", "json_bytes", "json_schema", "to_data", "to_json"]
+
+_TIGHT = (",", ":")
 
 
 class Record(msgspec.Struct, frozen=True, rename="camel"):
@@ -22,14 +24,19 @@ def to_data(value: object) -> Any:
 
 def to_json(value: object, *, indent: int = 0) -> str:
     """The JSON text of a result: on one line, or indented."""
+    return json_bytes(value, indent=indent).decode()
+
+
+def json_bytes(value: object, *, indent: int = 0) -> bytes:
     try:
-        text = _dump(value, allow_nan=False)
+        data = _dump(value, allow_nan=False).encode()
     except ValueError:
-        text = _dump(to_data(value))
-    if indent:
-        text = msgspec.json.format(text.encode(errors="surrogatepass"), indent=indent).decode(errors="surrogatepass")
-    # A file name that is not UTF-8 holds lone surrogates, and their Python escape is valid JSON too.
-    return text.encode(errors="backslashreplace").decode()
+        # A number that JSON cannot spell, or a file name that is not UTF-8, whose Python escapes are valid JSON too.
+        text = json.dumps(
+            to_data(value), ensure_ascii=False, indent=indent or None, separators=None if indent else _TIGHT
+        )
+        return text.encode(errors="backslashreplace")
+    return msgspec.json.format(data, indent=indent) if indent else data
 
 
 def json_schema(kind: object) -> dict[str, Any]:
@@ -39,4 +46,4 @@ def json_schema(kind: object) -> dict[str, Any]:
 
 def _dump(value: object, *, allow_nan: bool = True) -> str:
     data = msgspec.to_builtins(value, builtin_types=(datetime,), str_keys=True)
-    return json.dumps(data, default=format_time, allow_nan=allow_nan, ensure_ascii=False, separators=(",", ":"))
+    return json.dumps(data, default=format_time, allow_nan=allow_nan, ensure_ascii=False, separators=_TIGHT)
