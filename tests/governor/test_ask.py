@@ -81,6 +81,15 @@ def test_a_restriction_counts_even_in_the_work_tree(live, clone, file, text, ver
     assert (decision.verdict, codes(decision)) == (verdict, [code])
 
 
+def test_rules_that_were_read_before_are_never_stale(live, folder):
+    for guide, allowed in [("Welcome.", True), (BAN, False), ("Welcome.", True)]:
+        (folder / "CONTRIBUTING.md").write_text(guide)
+        assert ask_governor("comment", folder).allowed == allowed
+    (folder / ".github").mkdir()
+    (folder / ".github/AI_POLICY.md").write_text(BAN)
+    assert not ask_governor("comment", folder).allowed
+
+
 def test_a_pull_request_is_held_to_check(live, repo):
     start_work(repo, {"AI_POLICY.md": "You must disclose any use of AI tools in the pull request description."})
     assert ask_governor("open_pr", repo).verdict == "ask"

@@ -133,7 +133,7 @@ def run_sql(statement):
 )
 def test_a_damaged_or_newer_database_is_refused_untouched(live, folder, harm, words):
     def files():
-        return {file.name: file.read_bytes() for file in database_path().parent.iterdir()}
+        return {file.name: file.read_bytes() for file in database_path().parent.glob("outrider.db*")}
 
     assert ask_governor("comment", folder).allowed
     harm(database_path())

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from outrider.cli.hook_entry import _is_suspect
+from outrider.cli.hook_entry import _may_submit
 from outrider.errors import InputError
 from outrider.store.database import database_path
 from outrider.workflows.governor_control import pause_governor, read_ledger
@@ -74,15 +74,17 @@ def test_a_failure_on_a_submission_asks(live, hook, outrider, clone):
     assert hook(CREATE, clone)[0] == "ask"
 
 
-def test_a_question_that_hangs_asks_before_claude_code_would_give_up(live, clone, tmp_path):
-    (tmp_path / "git").write_text("#!/bin/sh\nexec sleep 1\n")
+@pytest.mark.parametrize(
+    ("git", "seconds", "words"), [("kill -9 $PPID", 60, "status -9"), ("exec sleep 1", 0.3, "more than 0.3 s")]
+)
+def test_a_crash_or_a_hang_asks(live, clone, tmp_path, git, seconds, words):
+    (tmp_path / "git").write_text(f"#!/bin/sh\n{git}\n")
     (tmp_path / "git").chmod(0o755)
-    code = "from outrider.cli import hook_entry as h; h._DEADLINE_SECONDS = 0.1; h.answer_hook()"
-    env = os.environ | {"PATH": f"{tmp_path}:{os.environ['PATH']}"}
-    done = subprocess.run(
-        [sys.executable, "-c", code], input=event(CREATE, clone), env=env, capture_output=True, text=True
-    )
-    assert read_answer(done) == ("ask", "outrider could not judge this submission within 0.1 s, so a person must.")
+    code = f"from outrider.cli import hook_entry as h; h._DEADLINE_SECONDS = {seconds}; h.answer_hook()"
+    line, env = [sys.executable, "-c", code], os.environ | {"PATH": f"{tmp_path}:{os.environ['PATH']}"}
+    done = subprocess.run(line, input=event(CREATE, clone), env=env, capture_output=True, text=True)
+    decision, reason = read_answer(done)
+    assert (decision, words in reason) == ("ask", True)
 
 
 @pytest.mark.parametrize(
@@ -105,7 +107,7 @@ def test_other_calls_get_no_answer_and_load_next_to_nothing(outrider, stdin, unw
 
 def test_the_first_glance_passes_on_every_submission():
     lines = [line for line, actions in (BASH | OTHER | POWERSHELL).items() if actions]
-    assert [line for line in lines if not _is_suspect("Bash", {"command": line})] == []
+    assert [line for line in lines if not _may_submit(line)] == []
 
 
 def test_the_installed_command_runs_without_a_path(outrider, tmp_path):

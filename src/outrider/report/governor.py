@@ -6,7 +6,6 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from outrider.engine.text import counted, squeeze
-from outrider.report.policy import policy_lines
 
 if TYPE_CHECKING:
     from outrider.engine.governor.objections import Objection
@@ -45,6 +44,8 @@ def hook_answer(decisions: Iterable[Decision]) -> tuple[str | None, str]:
 
 
 def status_text(status: GovernorStatus) -> str:
+    from outrider.report.policy import policy_lines
+
     verdicts = {action: _VERDICTS[verdict] for action, verdict in status.verdicts.items()}
     if status.verdicts["open_pr"] == "allow":
         verdicts["open_pr"] += f", if it passes `check` with slop no worse than {status.slop_threshold}"

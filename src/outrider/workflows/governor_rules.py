@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Iterator
 from functools import reduce
 from pathlib import Path
 from typing import NamedTuple
@@ -17,9 +18,9 @@ from outrider.sources.git import Git
 from outrider.sources.github.hosts import default_host
 from outrider.sources.github.targets import Remote, parse_remote, parse_target, remote_of
 from outrider.sources.home import config_folder
-from outrider.sources.trees import CommitTree, FolderTree, Tree
-from outrider.workflows.policy import read_policy
-from outrider.workflows.settings import load_goal_spec, load_operator_policy
+from outrider.sources.trees import CommitTree, FolderTree
+from outrider.workflows.governor_readings import read_rules, recall_rules
+from outrider.workflows.settings import load_operator_policy
 
 __all__ = ["Place", "load_operator", "load_rules", "locate"]
 
@@ -66,25 +67,22 @@ def load_rules(place: Place, *, may_fetch: bool = True) -> Rules:
 
     Restrictions count wherever they are, in the working tree too.
     """
-    copies = [_read(place.name, tree) for tree in _local_trees(place)]
+    copies = list(_local_copies(place))
     if place.elsewhere:
         is_moot = not may_fetch or any(copy.policy.stance == "banned" for copy in copies)
         copies.insert(0, Rules(place.name) if is_moot else _fetch(place.elsewhere))
     return reduce(Rules.tightened, copies)
 
 
-def _local_trees(place: Place) -> list[Tree]:
+def _local_copies(place: Place) -> Iterator[Rules]:
     if place.folder is None or not place.is_related:
-        return []
+        return
     git = place.git
-    commit = git and git.find_commit(find_base(git) or "HEAD")
-    committed: list[Tree] = [CommitTree(git, commit)] if git and commit else []
-    return committed if committed and git and git.bare else [*committed, FolderTree(place.folder)]
-
-
-def _read(name: RepoName, tree: Tree, inherited: Tree | None = None) -> Rules:
-    goal = load_goal_spec(tree)
-    return Rules(name, goal.spec, goal.path, read_policy(tree, inherited), goal.warnings)
+    if git and (commit := git.find_commit(find_base(git) or "HEAD")):
+        yield recall_rules(place.name, CommitTree(git, commit), commit, can_change=False)
+        if git.bare:
+            return
+    yield recall_rules(place.name, FolderTree(place.folder), str(place.folder), can_change=True)
 
 
 def _fetch(remote: Remote) -> Rules:
@@ -98,6 +96,6 @@ def _fetch(remote: Remote) -> Rules:
             raise SourceError(f"the governor reads only from {default_host()}, which GH_HOST sets")
         with connect(remote.host) as github:
             name = fetch_repository(github, remote.name).name
-            return _read(name, GitHubTree(github, name), owner_tree(github, name))
+            return read_rules(name, GitHubTree(github, name), owner_tree(github, name))
     except SourceError as error:
         return Rules(remote.name, policy=PolicyVerdict("unclear", skipped=(Unread(str(remote), str(error)),)))

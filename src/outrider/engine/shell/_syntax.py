@@ -222,10 +222,10 @@ class _Reader:
             script = [run for word in self.words_until(")") for part in word for run in part.script or ()]
         elif self.sees("$(", "<(", ">("):
             self.at += 2
-            outside = self.heredocs, self.in_substitution
+            waiting, was_inside = self.heredocs, self.in_substitution
             self.heredocs, self.in_substitution = [], True
             script = self.script(")")
-            self.heredocs, self.in_substitution = outside
+            self.heredocs, self.in_substitution = waiting + self.heredocs, was_inside
         elif self.sees("${"):
             self.at += 2
             script = self.braced()

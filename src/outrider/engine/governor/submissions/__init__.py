@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping
+from itertools import islice
 
 from outrider.engine.governor.submissions.clients import CLIENTS, Call
 from outrider.engine.governor.submissions.submission import Action, Submission, from_fields
@@ -85,11 +86,16 @@ def _in_command(call: Call, runners: int) -> Iterator[Submission]:
 
 def _in_arguments(call: Call, runners: int) -> Iterator[Submission]:
     """Behind a program such as `op run --`, `find -exec` or `ssh`."""
-    for index, word in enumerate(call.arguments):
-        if client := CLIENTS.get(program_name(word)):
-            yield from client(call._replace(arguments=call.arguments[index + 1 :]))
+    starts = (
+        index for index, word in enumerate(call.arguments) if program_name(word) in CLIENTS or shell_operands([word])
+    )
+    for index in islice(starts, _MAX_RUNNERS):
+        argv = call.arguments[index:]
+        client = CLIENTS.get(program_name(argv[0]))
+        if client and (found := list(client(call._replace(arguments=argv[1:])))):
+            yield from found
             return
-        if shell_operands([word]) and (shell := shell_operands(call.arguments[index : index + 10])) and "c" in shell[0]:
+        if (shell := shell_operands(argv)) and "c" in shell[0]:
             yield from _search("".join(shell[1][:1]), call.environment, call.read_file, runners)
             return
     for script in _scripts_of(call.command):
