@@ -95,6 +95,8 @@ def test_the_files_of_an_imagined_folder_are_one_mistake(learned):
         ("npm run tests", 'npm error Missing script: "tests"', "npm run test", "know `tests`: use `test`."),
         ("npm install", "unsupported protocol", "pnpm install", "use `pnpm`."),
         ("go test ./e2e", "build constraints exclude all", "go test -tags=e2e ./e2e", "pass `-tags=e2e`."),
+        ("pytest", "pytest: command not found", "(. .venv/bin/activate && pytest -x)", "`. .venv/bin/activate` first."),
+        ("npm test", "no package.json", "cd web && npm test", "run it in `web`."),
         ("pytest", "ImportError", "PYTHONPATH=src pytest", "with `PYTHONPATH=src`."),
     ],
 )
@@ -132,6 +134,20 @@ def test_a_sandbox_failure_and_its_workaround(learned, output, retry, advice):
 )
 def test_a_guard_that_did_its_job_is_no_friction(learned, guarded):
     assert learned(*twice(guarded)).findings == ()
+
+
+def test_asking_for_help_is_no_variant(learned):
+    assert learned(*twice(lambda it: it.run("deploy", "usage", 2).run("deploy --help"))).findings == ()
+
+
+def test_a_value_that_may_be_a_secret_stays_out_of_a_variant(learned):
+    sessions = twice(
+        lambda it: it.run("db up", "no", 1).run("db up -p hunter2").run("mq up", "no", 1).run("X=hunter2 mq up")
+    )
+    assert [rule.partition(": ")[2] for rule in rules(learned(*sessions))] == [
+        "pass `-p …`.",
+        "run `mq up` with `X=…`.",
+    ]
 
 
 def test_a_correction_in_other_words_and_with_a_rejection(learned):

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
-from itertools import product
+from itertools import product, takewhile
 from typing import NamedTuple
 
 from outrider.engine.learning.checks import commands_of, find_checks, launched
@@ -11,8 +11,8 @@ from outrider.engine.lessons.incidents import Incident, Lesson
 from outrider.engine.lessons.knowledge import Obstacle, knowledge
 from outrider.engine.lessons.obstacles import NO_MODULE, NO_PROGRAM, principals
 from outrider.engine.lessons.output import Fault
-from outrider.engine.lessons.steps import Step
-from outrider.engine.lessons.wording import HIDDEN, command_name, is_plain, safe_command
+from outrider.engine.lessons.steps import Step, is_inside
+from outrider.engine.lessons.wording import HIDDEN, command_name, is_plain, safe_command, safe_setting
 from outrider.engine.shell import Command, program_name
 
 __all__ = ["detours"]
@@ -22,8 +22,9 @@ _UNSOLVED_COST = 2
 _MAX_WORDS = 40
 # What gets past a guard must not become a habit.
 _BYPASS = re.compile(
-    r"^-[fDnk]$|^--(?:force|no-verify|no-gpg|admin|insecure|break)|^(?:SKIP|HUSKY|LEFTHOOK)$|NO_VERIFY"
+    r"^-[fDnk]$|^--(?:force|no-verify|no-gpg|admin|insecure|break|skip)|^(?:SKIP|HUSKY|LEFTHOOK)$|NO_VERIFY"
 )
+_ACTIVATION = re.compile(r"(?:source|\.|nvm use|fnm use|(?:conda|mamba|micromamba) activate)(?: |$)")
 _NUMBER = re.compile(r"(?<=/)\d+(?=/|$)|^\d+$|^[\da-f]{7,40}$")
 
 
@@ -52,17 +53,14 @@ def _explained(step: Step, fault: Fault, following: Sequence[Step]) -> Incident:
         if later.event.kind == "shell" and _got_through(later) and _may_retry(suspects, later):
             for failed, tried in product(suspects[:5], commands_of(later.event.text)[:10]):
                 if fault.subject:
-                    remedy = _variant(failed, tried, fault.subject)
+                    remedy = _variant(failed, tried, later.event.text, fault.subject)
                 else:
                     escalated = later.event.escalated and not step.event.escalated
                     remedy = _workaround(failed, tried, known, escalated=escalated, is_alone=len(suspects) == 1)
                 if remedy:
-                    return Incident(
-                        fault, step, cost + 1, _lesson(step, fault, known, remedy), later.event.text + _mode(later)
-                    )
-    return Incident(
-        fault, step, _UNSOLVED_COST, _lesson(step, fault, known, None), needs_cure=bool(known and not known.advice)
-    )
+                    return Incident(fault, step, cost + 1, _lesson(step, fault, known, remedy), _as_run(later))
+    needs_cure = bool(known and not known.advice)
+    return Incident(fault, step, _UNSOLVED_COST, _lesson(step, fault, known, None), needs_cure=needs_cure)
 
 
 def _may_retry(failed: Sequence[Command], later: Step) -> bool:
@@ -85,11 +83,11 @@ def _unexplained(step: Step, following: Sequence[Step]) -> Iterator[Incident]:
             return
         is_retry = later.event.kind == "shell" and later.outcome == "ok" and _may_retry(failed, later)
         for tried in principals(later.event.text)[:10] if is_retry else ():
-            if (remedy := _variant(failed[0], tried, "")) and remedy.change:
+            if (remedy := _variant(failed[0], tried, later.event.text)) and remedy.change:
                 name = command_name(failed[0].argv)
                 fault = Fault("command", f"{name} {remedy.change}", step.error)
                 lesson = Lesson(f"`{name}` needs another form here: {remedy.advice}.", terms=(remedy.term,))
-                yield Incident(fault, step, cost + 1, lesson, later.event.text + _mode(later))
+                yield Incident(fault, step, cost + 1, lesson, _as_run(later))
                 return
 
 
@@ -104,12 +102,15 @@ def _workaround(
         return _Remedy(f"ask to run `{name}` outside the sandbox from the first try", "outside the sandbox")
     if known and known.variables and (remedy := _variables(failed, tried, known.variables)):
         return remedy
-    return _variant(failed, tried, "") if is_alone and set(launched(failed.argv)) <= set(tried.argv) else None
+    is_same = is_alone and tuple(launched(failed.argv)) == tuple(launched(tried.argv))
+    return _variant(failed, tried, tried.text) if is_same else None
 
 
-def _variant(failed: Command, tried: Command, culprit: str) -> _Remedy | None:
+def _variant(failed: Command, tried: Command, line: str, culprit: str = "") -> _Remedy | None:
     """How the later command differs, if it is another try at the same thing. The error may have named a `culprit`."""
     before, after = launched(failed.argv), launched(tried.argv)
+    if not {"--help", "-h", "--dry-run"}.isdisjoint(after):
+        return None
     if culprit == failed.program and before != failed.argv:  # the launcher itself is missing
         return _other_program(failed.argv, tried.argv, is_missing=True)
     is_missing = culprit == program_name(before[0])
@@ -118,15 +119,26 @@ def _variant(failed: Command, tried: Command, culprit: str) -> _Remedy | None:
     is_same = is_missing or before[1:] == after[1:]
     launcher = tried.argv[: len(tried.argv) - len(after)]
     if is_same and launcher != failed.argv[: len(failed.argv) - len(before)]:
-        line = safe_command([*launcher, program_name(after[0])])
-        return _Remedy(f"run it as `{line}`", line, f"without {safe_command(launcher)}" if launcher else "")
+        start = safe_command([*launcher, program_name(after[0])])
+        return _Remedy(f"run it as `{start}`", start, f"without {safe_command(launcher)}" if launcher else "")
     if is_same and before[0] != after[0] and "/" in after[0]:
         is_local = is_plain(after[0]) and not after[0].startswith("/")
         way = f"as `{after[0]}`" if is_local else "by its full path"
         return _Remedy(f"run it {way}", after[0], f"instead of {after[0]}" if is_local else "")
     if is_same:
-        return _variables(failed, tried, "PATH" if is_missing else "")
+        return _variables(failed, tried, "PATH" if is_missing else "") or _surroundings(failed, tried, line)
     return _other_arguments(before, after, culprit)
+
+
+def _surroundings(failed: Command, tried: Command, line: str) -> _Remedy | None:
+    """The same command in another folder, or after an environment was activated."""
+    if failed.folder == "." != tried.folder and is_inside(tried.folder) and is_plain(tried.folder):
+        return _Remedy(f"run it in `{tried.folder}`", tried.folder, f"outside {tried.folder}")
+    for command in takewhile(lambda command: command is not tried, commands_of(line)):
+        if _ACTIVATION.match(" ".join(command.argv)) and all(map(is_plain, command.argv)):
+            step = safe_command(command.argv)
+            return _Remedy(f"run `{step}` first", command.argv[-1], f"without {step}")
+    return None
 
 
 def _variables(failed: Command, tried: Command, pattern: str) -> _Remedy | None:
@@ -134,7 +146,7 @@ def _variables(failed: Command, tried: Command, pattern: str) -> _Remedy | None:
     names = sorted(name for name in changed if is_plain(name) and re.search(pattern, name))
     if not names or any(map(_BYPASS.search, names)):
         return None
-    settings = " ".join(_setting(name, tried.variables[name]) for name in names)
+    settings = " ".join(safe_setting(name, tried.variables[name]) for name in names)
     return _Remedy(f"run `{command_name(tried.argv)}` with `{settings}`", names[0], f"without {names[0]}")
 
 
@@ -174,13 +186,8 @@ def _other_arguments(before: Sequence[str], after: Sequence[str], culprit: str) 
     return None
 
 
-def _setting(name: str, value: str) -> str:
-    is_private = re.search("TOKEN|SECRET|PASS|KEY|AUTH|CREDENTIAL|URL|DSN", name.upper())
-    return f"{name}={value if not is_private and is_plain(f'{name}={value}') and is_plain(value or '-') else HIDDEN}"
-
-
-def _mode(step: Step) -> str:
-    return " (outside the sandbox)" if step.event.escalated else ""
+def _as_run(step: Step) -> str:
+    return step.event.text + (" (outside the sandbox)" if step.event.escalated else "")
 
 
 def _lesson(step: Step, fault: Fault, known: Obstacle | None, remedy: _Remedy | None) -> Lesson:

@@ -31,7 +31,7 @@ class Fault(NamedTuple):
 
 _ESCAPE_CODES = re.compile(r"\x1b\[[0-9;?]{0,40}[A-Za-z]")
 _MAX_LINE = 600
-_MAX_LINES = 300
+_MAX_LINES = 5000
 _compiled = cache(re.compile)
 
 # Each pattern is tried on the lines that hold its clue, which costs far less than a search of the whole output.

@@ -3,14 +3,14 @@
 import re
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 from outrider.engine.learning.checks import launched
 from outrider.engine.redaction import REDACTED, redact
 from outrider.engine.shell import program_name
 from outrider.engine.text import printable, shorten, squeeze
 
-__all__ = ["HIDDEN", "command_name", "excerpt", "is_plain", "safe_command", "safe_sentence"]
+__all__ = ["HIDDEN", "command_name", "excerpt", "is_plain", "safe_command", "safe_sentence", "safe_setting"]
 
 HIDDEN = "…"
 _PLAIN = re.compile(r"[\w@%+=:,./*-]{1,120}")
@@ -18,6 +18,8 @@ _PRIVATE = re.compile(
     rf"{re.escape(REDACTED)}|REDACTED|~[/\\]|^~$|\w@[\w-]+\.\w"
     r"|(?<![A-Za-z\d])(?=[A-Za-z]*+\d++[A-Za-z]++\d++[A-Za-z]++\d)[A-Za-z\d]{16}"  # what a generator made
 )
+_TAKES_SECRET = re.compile(r"-[apPuw]|--?(?:pw|pin|auth|key|user)")
+_PUBLIC_VARIABLE = re.compile(r"(?:PATH|DIR|CACHE|HOME|ENV|FLAGS|OPTIONS|TOOLCHAIN|VERSION|LANG|LC_ALL|TZ)$")
 _SUBCOMMAND = re.compile(r"[a-z][a-z\d:_-]{0,30}")
 _EXCERPT_LENGTH = 240
 
@@ -30,7 +32,14 @@ def is_plain(word: str) -> bool:
 
 def safe_command(argv: Sequence[str]) -> str:
     """A command line, with `…` for whatever is not plain."""
-    return _redacted(" ".join(word if is_plain(word) else HIDDEN for word in argv))
+    hidden = (not is_plain(word) or _TAKES_SECRET.fullmatch(before) for before, word in pairwise(("", *argv)))
+    return _redacted(" ".join(HIDDEN if hide else word for word, hide in zip(argv, hidden, strict=True)))
+
+
+def safe_setting(name: str, value: str) -> str:
+    """A variable, with its value only if it is a switch or its name says that it is no secret."""
+    is_public = _PUBLIC_VARIABLE.search(name) or value.lower() in ("0", "1", "true", "false", "on", "off")
+    return f"{name}={value if is_public and is_plain(f'{name}={value}') else HIDDEN}"
 
 
 def safe_sentence(text: str) -> str:

@@ -38,7 +38,7 @@ _NEVER_RAN: dict[Outcome, re.Pattern[str]] = {
     "refused": re.compile(
         r"Permission (?:to use (?s:.*) has been denied|for this action (?:was|has been) denied)|Blocked:"
         r"|This (?:Bash )?command (?:requires approval|contains multiple operations)|Claude requested permissions"
-        r"|(?:Hook )?PreToolUse:|\w+ operation blocked by hook"
+        r"|(?:Hook )?PreToolUse:|\w+ operation blocked by hook|\w+ (?:in|to) '[^']*' was blocked"
     ),
     "cancelled": re.compile(r"Sibling tool call errored|Cancelled: parallel tool call|\[Request interrupted by user"),
 }
