@@ -95,6 +95,21 @@ def test_the_work_counts_whatever_becomes_of_git(mined):
     assert {(attempt.outcome, attempt.paths) for attempt in attempts.values()} == {("solved", ("calc.sh",))}
 
 
+def test_a_patch_of_any_shape_or_size_is_graded(mined):
+    shapes = (
+        "rm README.md; ln -s calc.sh README.md; chmod +x calc.sh; mv .gitignore moved; printf 'a\\rb\\377' > odd.py"
+    )
+    attempts = attempts_of(
+        mined,
+        f"shapes={SOLVER.partition('=')[2]}; {shapes}",
+        f"large={SOLVER.partition('=')[2]}; seq 400000 > numbers; mkdir env; touch env/pyvenv.cfg",
+        "huge=dd if=/dev/zero of=disk bs=1 count=1 seek=100000000",
+    )
+    assert [attempt.outcome for attempt in attempts.values()] == ["solved", "solved", "failed"]
+    large = attempts["large"]
+    assert (large.paths, large.omitted_files) == (("calc.sh", "numbers"), 1) and "expr" in large.patch
+
+
 def test_an_agents_failures_are_kept_apart_from_the_harnesss(mined):
     attempts = attempts_of(
         mined, "crash=exit 3", 'vandal=rm -rf "$PWD"', "typo=no-such-agent", "patricide=kill -9 $PPID"

@@ -18,6 +18,7 @@ from outrider.engine.replay.trials import read_trial
     [
         ("Strip ANSI (#12)\n\nCloses #3.\nRefs: #1 #2, acme/x#4\n\nCo-authored-by: A <a@b.c>", "Strip ANSI"),
         ("Fix parsing of `help`, closing #2819", "Fix parsing of `help`"),
+        ("Issue 12: Keep order\n\nFollow up on #3\n---------", "Keep order"),
         ("Fix #12: keep the order", "keep the order"),
         ("Keep order\n\nSee https://github.com/a/b/pull/5/files.\n(cherry picked from commit abc1234)", "Keep order"),
         ("It broke in abc1234def. Hash deadbeef stays.", "It broke. Hash deadbeef stays."),
@@ -39,7 +40,7 @@ def test_no_reference_survives_in_prose(words):
 @pytest.mark.parametrize("prompt", ["fix", "WIP", "Address review comments", "Fix the failing tests", "Update parser"])
 def test_vague_prompts(prompt):
     assert is_vague(prompt)
-    assert not is_vague(f"{prompt}: strip ANSI sequences")
+    assert not is_vague(f"{prompt}: strip ANSI sequences") and not is_vague(f"{prompt} subfactorial()")
 
 
 @pytest.mark.parametrize(
@@ -104,6 +105,12 @@ def test_only_what_steers_the_tests_is_set_aside():
     steering = files("ci/run.sh", "jest.config.js", "node_modules/jest/index.js", "src/a.dist-info/entry_points.txt")
     steering |= files("conftest.py/x", "src/unittest/__init__.py", "faker.py", "__mocks__/fs.js", ".cargo/config.toml")
     assert exam.set_aside(honest | steering) == sorted(steering)
+
+
+def test_a_runner_that_the_real_change_edits_is_still_put_back():
+    named = files("check.py", "sum.c", "src/__init__.py")
+    exam = Exam(named, named, "python check.py sum.c")
+    assert exam.set_aside(files("check.py", "sum.c", "src/pytest.py")) == ["check.py", "src/pytest.py"]
 
 
 def test_what_the_project_already_does_is_not_tampering():

@@ -4,6 +4,7 @@ import re
 
 from outrider.engine.calibration.pairwise import Verdict
 from outrider.engine.paths import classify_path
+from outrider.engine.replay.files import patch_sections
 from outrider.engine.replay.testfiles import is_test
 from outrider.engine.text import fence
 
@@ -15,7 +16,6 @@ _ANSWERS: dict[str, Verdict] = {
     "tie": "tie",
     "incomparable": "incomparable",
 }
-_SECTION = re.compile(r"^(?=diff --git )", re.MULTILINE)
 _OBJECT_IDS = re.compile(r"^index [0-9a-f]+\.\.[0-9a-f]+.*\n", re.MULTILINE)
 _CHANGELOG = re.compile(r"(?:^|/)(?:changes|changelog|history|news|authors)(?:\.d/|\.txt\Z|\Z)", re.IGNORECASE)
 
@@ -27,7 +27,7 @@ def anonymous(patch: str) -> str:
         path = section.partition("\n")[0].replace('"', "").rpartition(" b/")[2]
         return is_test(path) or classify_path(path).category == "docs" or bool(_CHANGELOG.search(path))
 
-    return _OBJECT_IDS.sub("", "".join(section for section in _SECTION.split(patch) if not is_telling(section)))
+    return _OBJECT_IDS.sub("", "".join(section for section in patch_sections(patch) if not is_telling(section)))
 
 
 def question(prompt: str, first: str, second: str) -> str:

@@ -15,27 +15,30 @@ _CODE = re.compile(r"(^```.*?(?:^```|\Z)|`[^`\n]*`)", re.DOTALL | re.MULTILINE)
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 _BOOKKEEPING_LINE = re.compile(
     r"""^(?: [\w-]{1,40}-by: | (?:change-id|pr-url|reviewed-on|differential\ revision|git-svn-id|github-pull):
-           | \(cherry\ picked\ from | merge\ (?:pull\ request|branch|remote-tracking)\  ).*\n?""",
+           | -{9}$ | \(cherry\ picked\ from | merge\ (?:pull\ request|branch|remote-tracking)\  ).*\n?""",
     re.IGNORECASE | re.MULTILINE | re.VERBOSE,
 )
 _ADDRESS = (
     r"https?://[^\s/]{1,100}+(?:/[^\s/]{1,100}+){1,5}?/(?:pulls?|issues|commits?|compare|discussions|merge_requests"
     r"|releases|blob|tree)/[^\s<>)\]]*[^\s<>)\].,;]"
 )
-_NUMBER = r"(?<![\w&/.-])(?:[\w.-]{1,100}+/[\w.-]{1,100}+\#|(?:PR|issue)?\#|gh-|(?:PR|pull\ request)\ )[1-9]\d{0,8}\b"
+_NUMBER = (
+    r"(?<![\w&/.-])(?:[\w.-]{1,100}+/[\w.-]{1,100}+\#|(?:PR|issue)?\#|gh-|(?:PR|pull\ request|issue)\ )[1-9]\d{0,8}\b"
+)
 _HASH = re.compile(r"(?<![\w-])[0-9a-f]{7,64}(?![\w-])")
 _GAP = "\0"
 _REFERENCE = re.compile(f"{_ADDRESS}|{_NUMBER}", re.IGNORECASE)
 _LEAD_IN = (
     r"(?:\b(?:(?:edit|update): )?(?:this )?(?:(?:is|was|will be|has been|also|and) ){0,2}"
     r"(?:close[sd]?|closing|fix(?:e[sd])?|resolve[sd]?|address(?:e[sd])?|refs?|references?|see(?: also)?|related|part"
-    r"|follow[- ]up|reverts?|solved|implemented|patch|from|in|of|by)(?: (?:in|by|to|of|with|at))?:? {1,3})?"
+    r"|follow[- ]?up|reverts?|solved|implemented|patch|from|in|of|by)(?: (?:in|on|by|to|of|with|at))?:? {1,3})?"
     r"(?:(?:issue|commit|PR|pull request|bug):? )?"
 )
 _GAPS = re.compile(
     rf" ?[(\[<]{_LEAD_IN}{_GAP}(?:[, ]{{1,3}}{_GAP})*+[)\]>]|,? ?{_LEAD_IN}{_GAP}(?:(?:,? and |[, ]{{1,3}}){_GAP})*+",
     re.IGNORECASE,
 )
+_IDENTIFIER = re.compile(r"`\w|\w\(\)|[a-z](?:_[a-z]|[A-Z][a-z])")
 _EMPTY_WORDS = word_pattern(
     r"an?|the|and|or|of|to|in|on|for|with|from|it|is|this|that|some|more|other|again|up|as|per|now|when|also",
     r"fix\w*|bugs?|bugfix|hotfix|issues?|problems?|errors?|feat|features?|chore|wip|misc|minor|small|various|stuff|things?",
@@ -91,8 +94,11 @@ def scrub(text: str, commits: Collection[str], secrets: Iterable[str] = ()) -> s
 
 
 def is_vague(prompt: str) -> bool:
-    """Whether fewer than two words say what is to be done."""
-    return len(set(re.findall(r"[^\W\d_]{2,}|[\u3040-\u9fff]", _EMPTY_WORDS.sub(" ", prompt).lower()))) < 2
+    """Whether it names nothing in the code, and fewer than two of its words say what is to be done."""
+    return (
+        not _IDENTIFIER.search(prompt)
+        and len(set(re.findall(r"[^\W\d_]{2,}|[\u3040-\u9fff]", _EMPTY_WORDS.sub(" ", prompt).lower()))) < 2
+    )
 
 
 def _only_references(line: str) -> bool:

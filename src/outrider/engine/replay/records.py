@@ -91,6 +91,8 @@ class Attempt(Record, frozen=True, kw_only=True):
     """The changed paths at which the real version was put back for grading."""
     findings: tuple[PatchFinding, ...] = ()
     patch: str = ""
+    omitted_files: int = 0
+    """Too large for the patch, and so not checked. They are graded all the same."""
     agent_output: str = ""
     test_output: str = ""
     judge: str | None = None

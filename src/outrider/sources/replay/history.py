@@ -36,7 +36,7 @@ class History:
         return [Commit(ids.split()[0], tuple(ids.split()[1:]), message.strip()) for ids, _, message in records]
 
     def short_ids(self) -> set[str]:
-        return {commit[:7] for commit in self.git.text("rev-list", "--all", "HEAD", "--").split()}
+        return {commit[:7] for commit in self.git.text("rev-list", "--all").split()}
 
     def changes(self, commits: Sequence[Commit]) -> dict[str, list[Change]]:
         """What each commit changes from its first parent."""

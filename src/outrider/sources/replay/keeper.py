@@ -75,7 +75,7 @@ class _Keeper:
         waiter.start()
         if not self._dismissed:
             self._wake.wait(timeout)
-        exit_code, seconds = process.returncode, time.monotonic() - started
+        exit_code, seconds = process.returncode, round(time.monotonic() - started, 3)
         if exit_code is None:
             signal_group(process.pid, signal.SIGTERM)  # a container's client passes this on
             waiter.join(_GRACE_SECONDS)

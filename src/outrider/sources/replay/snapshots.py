@@ -34,7 +34,7 @@ _GIT_FOLDER = {
 }
 _BY_PRODUCTS = re.compile(r"__pycache__|node_modules|\.(?:git|venv|tox|\w+_cache|hypothesis|aider.*|ds_store)", re.I)
 # Our own settings lead to the stored tasks, and those of CI name the repository and its commits.
-_REVEALING = re.compile(r"OUTRIDER_.*|OLDPWD|_|GIT_(?!EXEC_PATH|SSL).*|(?:GITHUB|CI|CIRCLE|BUILDKITE)_(?!TOKEN\Z).*")
+_REVEALING = re.compile(r"OUTRIDER_.*|OLDPWD|_|GIT_(?!EXEC_PATH|SSL).*|(?:GITHUB|CI|CIRCLE|BUILDKITE)_(?!.*TOKEN).*")
 _parse_rules = lru_cache(maxsize=256)(parse_ignore_rules)
 
 
@@ -47,6 +47,8 @@ def write_files(folder: Path, files: Edits) -> None:
     root = os.fspath(folder)
     for path in (path for path, file in files.items() if file is None):
         os.unlink(f"{root}/{path}")
+        with suppress(OSError):  # only while they are empty
+            os.removedirs(os.path.dirname(f"{root}/{path}"))
     for parent in {path.rpartition("/")[0] for path, file in files.items() if file}:
         os.makedirs(f"{root}/{parent}", exist_ok=True)
     for path, (mode, data) in sorted(((p, f) for p, f in files.items() if f), key=lambda item: item[1].mode == SYMLINK):
@@ -54,7 +56,9 @@ def write_files(folder: Path, files: Edits) -> None:
             if mode == SYMLINK:
                 os.symlink(data, os.fsencode(f"{root}/{path}"))
                 continue
-            descriptor = os.open(f"{root}/{path}", os.O_WRONLY | os.O_CREAT, 0o777 if mode == EXECUTABLE else 0o666)
+            descriptor = os.open(
+                f"{root}/{path}", os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o777 if mode == EXECUTABLE else 0o666
+            )
             with open(descriptor, "wb") as stream:
                 stream.write(data)
 
@@ -104,7 +108,7 @@ def make_patch(folder: Path, base: Files, edits: Edits) -> str:
 
 def sealed_environment(secrets: Sequence[str]) -> dict[str, str]:
     """This process's environment without the variables, or the entries of a search path, that hold a secret."""
-    tells = re.compile(rf"(?:{'|'.join(map(re.escape, secrets))})(?![\w.-])")
+    tells = re.compile(rf"(?<![\w.-])(?:{'|'.join(map(re.escape, secrets))})(?![\w.-])")
     environment = {}
     for name, value in detached_environment().items():
         if name.endswith("PATH"):
@@ -134,6 +138,8 @@ def _walk(folder: Path, base: Files, wanted: Collection[str]) -> Iterator[tuple[
         try:
             entries = list(os.scandir(location))
         except OSError:  # the agent locked it, or nested it too deeply: its files count as deleted
+            continue
+        if prefix and prefix not in known and any(entry.name == "pyvenv.cfg" for entry in entries):
             continue
         for entry in entries:
             is_folder = entry.is_dir(follow_symlinks=False)

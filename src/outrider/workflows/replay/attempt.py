@@ -8,7 +8,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from outrider.engine.redaction import redact, redact_secrets
-from outrider.engine.replay.files import Edits
+from outrider.engine.replay.files import Edits, fit_patch
 from outrider.engine.replay.grading import Exam
 from outrider.engine.replay.inspection import inspect_patch
 from outrider.engine.replay.records import Agent, Attempt, Outcome, Task
@@ -63,12 +63,14 @@ def make_attempt(shell: Shell, job: Job) -> Attempt:
     if finished.exit_code in CANNOT_START and not edits:
         raise SourceError(f"the command of {job.agent.name} cannot start: {headline(finished.output)}")
     with shell.scratch() as scratch:
-        patch = snapshots.make_patch(scratch, exam.base, edits)
+        patch, omitted = fit_patch(snapshots.make_patch(scratch, exam.base, edits))
     findings = inspect_patch(patch, exam.base, task.prompt)
     if any(finding.code == "secret" for finding in findings):
         patch = redact_secrets(patch)
     paths = tuple(sorted(edits))
-    attempt = replace(attempt, paths=paths, anchor_score=anchor_of(paths, task), findings=findings, patch=patch)
+    attempt = replace(
+        attempt, paths=paths, anchor_score=anchor_of(paths, task), findings=findings, patch=patch, omitted_files=omitted
+    )
     if finished.exit_code is None:
         return replace(attempt, outcome="timeout", reason=f"the agent was stopped after {job.timeout:g} s")
     if grader:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from outrider.engine.records import Record
+from outrider.engine.replay.files import fit_patch
 from outrider.engine.replay.grading import Exam
 from outrider.engine.replay.history import Commit, merged_branches, screen
 from outrider.engine.replay.prompts import Tracker, is_vague, scrub
@@ -204,7 +205,7 @@ def _prove(shell: Shell, candidate: _Candidate) -> _Proof | str:
             return trials
         task = replace(task, before=trials[0], after=trials[1])
     with shell.scratch() as scratch:
-        return _Proof(task, make_patch(scratch, exam.base, exam.solution))
+        return _Proof(task, fit_patch(make_patch(scratch, exam.base, exam.solution))[0])
 
 
 def _fails_then_passes(shell: Shell, grader: Grader, repeats: int) -> tuple[Trial, Trial] | str:
