@@ -110,7 +110,11 @@ class GitHubServer:
         if path == "/search/issues":
             pulls = self._pulls_by(re.search(r"author:(\S+)", request.query["q"])[1])
             status, headers, items = self._page(request, path, [shapes.search_item(pull) for pull in pulls[:1000]])
-            return status, headers, {"total_count": len(pulls), "incomplete_results": False, "items": items}
+            return (
+                status,
+                headers,
+                {"total_count": len(pulls), "incomplete_results": False, "search_type": "lexical", "items": items},
+            )
         if not (route := re.fullmatch(r"/(?:repos/([^/]+/[^/]+)|repositories/(\d+))(.*)", path)):
             return NOT_FOUND
         name = route[1] or next(repo.name for repo in self.repos.values() if repo.id == int(route[2]))

@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 import msgspec
 
 from outrider.engine.issues import Issue, Item, Listing, PullRequest
+from outrider.engine.references import extract_linked_issues
 from outrider.engine.text import counted, shorten
 from outrider.errors import InputError
 from outrider.sources.files import StrPath, decode, encoding_of, open_input
@@ -24,6 +25,8 @@ MAX_EXPORT_BYTES = 2**30
 
 _I = TypeVar("_I", bound=Item)
 _GH_DEFAULT_LIMIT = 30
+_SHARE_THAT_CLOSES = 0.1
+"""Far more pull requests than this have a closing keyword, and far fewer issues."""
 _CURE = "save it with `gh issue list --limit 1000 --json number,title,body,...` or `gh api --paginate`"
 _PULLS_FILE_NAME = re.compile(r"(?<![a-z])(?:prs?|pulls?|pullrequests?)(?![a-z])", re.IGNORECASE)
 _ESCAPE = re.compile(rb"\\ud[89ab]..\\ud[c-f]..|(\\ud[89a-f]..)|\\.", re.IGNORECASE)
@@ -48,17 +51,18 @@ def read_exports(files: Iterable[StrPath], pull_files: Iterable[StrPath] = ()) -
     items: list[Issue | PullRequest] = []
     notes: list[str] = []
     omitted: set[str] = set()
-    for file, only_pulls in [(file, False) for file in files] + [(file, True) for file in pull_files]:
+    sources = [(file, False) for file in files] + [(file, True) for file in pull_files]
+    for file, only_pulls in sources:
         name = "standard input" if os.fspath(file) == "-" else os.fspath(file)
         doubts: list[str] = []
         rows = _read_rows(file, name, doubts)
-        named_for_pulls = bool(_PULLS_FILE_NAME.search(Path(name).name)) and "issue" not in Path(name).name.lower()
+        kinds = [only_pulls or row.is_pull() for row in rows]
+        unmarked_are_pulls = None in kinds and _seems_to_hold_pulls(Path(name).name, rows, is_alone=len(sources) == 1)
         issue_rows = []
-        for position, row in enumerate(rows, 1):
-            is_pull = row.is_pull()
-            pull = only_pulls or (named_for_pulls if is_pull is None else is_pull)
+        for position, (row, is_pull) in enumerate(zip(rows, kinds, strict=True), 1):
+            pull = unmarked_are_pulls if is_pull is None else is_pull
             try:
-                if row.title is None and not pull:
+                if row.title is None and row.number is not None and not pull:
                     raise InputError(f"it has no `title`; {_CURE}")
                 items.append(to_pull(row) if pull else to_issue(row))
             except InputError as error:
@@ -74,13 +78,25 @@ def read_exports(files: Iterable[StrPath], pull_files: Iterable[StrPath] = ()) -
     return Listing(issues, pulls, tuple(notes), frozenset(omitted))
 
 
+def _seems_to_hold_pulls(file_name: str, rows: list[ItemJson], *, is_alone: bool) -> bool:
+    """`gh pr list --json number,title,body` looks just like a list of issues, but for its name and its words."""
+    if "issue" in file_name.lower():
+        return False
+    if _PULLS_FILE_NAME.search(file_name):
+        return True
+    sample = [] if is_alone else rows[:200]
+    closing = sum(bool(extract_linked_issues(row.body or "", "", allow_colon=True).numbers) for row in sample)
+    return closing > _SHARE_THAT_CLOSES * len(sample)
+
+
 def _read_rows(file: StrPath, name: str, doubts: list[str]) -> list[ItemJson]:
     data = _read_bytes(file, name)
     try:
         values = [value for part in _decode(data) for value in _flatten(part)]
         rows = [row for value in values for row in _unwrap(value, doubts)]
     except msgspec.ValidationError as error:
-        raise InputError(f"{name} is not an export of issues: {error}; {_CURE}") from error
+        problem = str(error).replace("`$[0]", "`$")  # the first index counts the values in the file
+        raise InputError(f"{name} is not an export of issues: {problem}; {_CURE}") from error
     except msgspec.DecodeError as error:
         problem = re.sub(r"\(byte (\d+)\)", lambda at: f"at line {data.count(10, 0, int(at[1])) + 1}", str(error))
         raise InputError(f"{name} is not valid JSON: {problem.removeprefix('JSON is malformed: ')}; {_CURE}") from error
@@ -115,13 +131,11 @@ def _decode(data: bytes) -> list[Any]:
     decoder = msgspec.json.Decoder(_Value | list[_Value | list[_Value]], strict=False)
     try:
         return decoder.decode_lines(data)
-    except (msgspec.DecodeError, UnicodeDecodeError) as error:
-        if not isinstance(error, UnicodeDecodeError) and "surrogate" not in str(error):
-            raise
-    # A tool that cuts a body short can leave half of a character.
-    return decoder.decode_lines(
-        _ESCAPE.sub(lambda escape: rb"\ufffd" if escape[1] else escape[0], decode(data).encode())
-    )
+    except msgspec.ValidationError:
+        raise
+    except (msgspec.DecodeError, UnicodeDecodeError):  # a tool that cuts a body short can leave half of a character
+        mended = _ESCAPE.sub(lambda escape: rb"\ufffd" if escape[1] else escape[0], decode(data).encode())
+        return decoder.decode_lines(mended)
 
 
 def _flatten(value: Any) -> Iterator[_Value]:

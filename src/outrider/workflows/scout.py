@@ -16,7 +16,7 @@ from outrider.engine.scouting.shortlist import Exclusion, Offer, Opportunity, de
 from outrider.engine.text import counted
 from outrider.errors import InputError, OutriderError, SourceError
 from outrider.sources.clock import resolve_now
-from outrider.sources.files import StrPath
+from outrider.sources.files import StrPath, as_paths
 from outrider.sources.github import rest
 from outrider.sources.github.targets import Remote, parse_target, remote_of
 from outrider.sources.progress import Progress, no_progress
@@ -77,7 +77,7 @@ def scout(
 
     Raises `InputError` for bad input or a bad token, and `SourceError` if no repository could be read.
     """
-    time, files, pull_files = resolve_now(now), _paths(issues), _paths(pulls)
+    time, files, pull_files = resolve_now(now), as_paths(issues), as_paths(pulls)
     if limit < 0 or (max_issues is not None and max_issues < 1):
         raise InputError("the limit must be 0 or more, and the most issues to read 1 or more")
     if pull_files and not files:
@@ -86,7 +86,7 @@ def scout(
         if files:
             found: Sequence[Gathered | ScoutedRepo] = gather_saved(_only_folder(targets), files, pull_files, time)
         else:
-            found = _gather_all(list(map(_remote, targets or ["."])), connections, max_issues, time, progress)
+            found = _gather_all(targets or ["."], connections, max_issues, time, progress)
         repos = [repo for repo in found if isinstance(repo, Gathered)]
         verdicts = {(repo, issue.number): judge(issue, repo.setting) for repo in repos for issue in repo.listing.issues}
         listed = _check_the_best(verdicts, limit, progress)
@@ -97,10 +97,6 @@ def scout(
         tuple(verdict for verdict in verdicts.values() if isinstance(verdict, Exclusion)),
         _brief_command(listed[0][0].target, listed[0][1].issue, files) if listed else (),
     )
-
-
-def _paths(given: Sequence[StrPath] | StrPath) -> list[StrPath]:
-    return [given] if isinstance(given, str | os.PathLike) else list(given)
 
 
 def _only_folder(targets: Sequence[StrPath]) -> StrPath:
@@ -121,18 +117,21 @@ def _remote(target: StrPath) -> Remote:
 
 
 def _gather_all(
-    remotes: list[Remote], connections: ExitStack, most: int | None, now: datetime, progress: Progress
+    targets: Sequence[StrPath], connections: ExitStack, most: int | None, now: datetime, progress: Progress
 ) -> list[Gathered | ScoutedRepo]:
+    remotes = list(map(_remote, targets))
     client = cache(lambda host: connections.enter_context(connect(host, progress)))
     found: dict[tuple[str, str], Gathered | ScoutedRepo] = {}
     failures: list[OutriderError] = []
-    for remote in remotes:
+    for target, remote in zip(targets, remotes, strict=True):
         try:
             github = client(remote.host)
             repository = rest.fetch_repository(github, remote.name)
             if (key := (remote.host, repository.name.lower())) not in found:
                 usual = MAX_ISSUES_WITH_TOKEN if github.authenticated else MAX_ISSUES_WITHOUT_TOKEN
-                found[key] = gather_live(github, repository, most or usual, now)
+                found[key] = repo = gather_live(github, repository, most or usual, now)
+                if os.path.isdir(target):  # a brief is better for having the code
+                    repo.target = os.fspath(target)
         except OutriderError as error:
             failures.append(error)
             found.setdefault(
@@ -167,7 +166,7 @@ def _check_the_best(verdicts: _Verdicts, limit: int, progress: Progress) -> list
     for repo, count in Counter(repo for repo, _ in unread).items():
         cause = failure or "a token reads them all"
         repo.notes.append(
-            f"the comments on {counted(count, 'listed issue')} were not read, so claims may be missed: {cause}"
+            f"comments were not read for {counted(count, 'listed issue')}, so claims may be missed: {cause}"
         )
     return listed
 

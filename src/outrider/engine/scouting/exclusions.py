@@ -69,7 +69,7 @@ _PLACEHOLDER = re.compile(
 )
 _WORD = re.compile(r"\w")
 _PHONE = re.compile(r"(?:\+\W{0,3}\d|\b1\W{1,3}8|\(\d|\b8(?=\d\d\W))(?:[\W_]{0,3}\d){9}")
-_TEMPLATE_MARK = re.compile(r"^(?:<!--|#{1,6} |\*\*)", re.MULTILINE)
+_HEADING = re.compile(r"^(?:#{1,6} |\*\*)", re.MULTILINE)
 _NUMBER = re.compile(r"\W{0,4}(\d{1,15})\b")
 _LEAST_TASKS = 4
 _FEWEST_OWN_CHARACTERS = 12
@@ -123,7 +123,7 @@ def _noise(reading: Reading) -> Iterator[Objection]:
         yield "empty", "its title was never filled in"
     if reading.own_characters >= _FEWEST_OWN_CHARACTERS or issue.by_maintainer or issue.body_omitted:
         return
-    if _TEMPLATE_MARK.search(issue.body):
+    if "<!--" in issue.body or len(_HEADING.findall(issue.body)) > 1:
         yield "empty", "its template was never filled in"
     if subject.isascii() and " " not in issue.title.strip():
         yield "empty", "it has one word for a title, and no description"
@@ -181,10 +181,8 @@ def _questions(reading: Reading) -> Iterator[Objection]:
         yield "question", "its title is a question"
     if issue.by_maintainer or issue.association == "CONTRIBUTOR":
         return
-    if reading.kind is None and ("asks" in phrases or "?" in reading.subject):
-        yield "question", "it asks for help, and reports no fault"
-    if reading.kind is None and not reading.shows_code and "?" in issue.body[-60:] and "://" not in issue.body[-200:]:
-        yield "question", "it ends in a question, and reports no fault"
+    if reading.kind is None and ("?" in reading.subject or (reading.is_thin and "asks" in phrases)):
+        yield "question", "it asks something, and reports no fault"
     if reading.kind == "feature" and reading.is_thin and ("trouble" in phrases or "asks" in phrases):
         yield "question", "it asks for help, and describes no change"
 

@@ -42,6 +42,7 @@ ADJUSTMENTS = {
     "small": Adjustment("potential", 0.10),
     "unapproved-feature": Adjustment("potential", -0.40),
     "unclear-kind": Adjustment("potential", -0.20),
+    "unsure": Adjustment("potential", -0.30),
     "minor": Adjustment("potential", -0.15),
     "stale": Adjustment("potential", -0.30),
     "doubted": Adjustment("potential", -0.50),
@@ -61,6 +62,8 @@ ADJUSTMENTS = {
     "old-claim": Adjustment("dup_risk", 0.10),
 }
 
+# Of two issues with the same evidence, the one that says it more briefly is the smaller job.
+_COST_OF_A_CHARACTER, _MOST_FOR_LENGTH = 1e-5, 0.15
 _BY_LABEL = ("urgent", "easy", "small", "minor", "stale", "hard")
 
 _Found = Iterator[tuple[str, str]]
@@ -98,6 +101,7 @@ def rate(reading: Reading, thread: Thread, setting: Setting) -> Rating:
     for name in found:
         factor, weight = ADJUSTMENTS[name]
         factors[factor] += weight * (1 - factors[factor] if weight > 0 else factors[factor])
+    factors["feasibility"] *= 1 - min(_MOST_FOR_LENGTH, len(issue.body) * _COST_OF_A_CHARACTER)
     factors["potential"] *= setting.policy.fatigue.multiplier
     reasons = (*_openers(reading, setting, paths), *found.values(), *_closers(candidate, reading, setting))
     result = Factors(**factors)
@@ -173,6 +177,9 @@ def _doubts(reading: Reading, thread: Thread) -> _Found:
         yield "unapproved-feature", "no maintainer has backed it"
     elif reading.kind is None and "invitation" not in labels:
         yield "unclear-kind", "not plainly a bug or a task"
+    ends_by_asking = reading.kind is None and ("asks" in reading.phrases or "?" in reading.issue.body[-60:])
+    if not is_backed and (ends_by_asking or reading.subject.endswith("?")):
+        yield "unsure", "reads partly as a question"
     if thread.doubted:
         yield "doubted", "a maintainer doubts it"
     if "security" in labels or "security" in reading.tags:
@@ -207,6 +214,8 @@ def _rivalry(reading: Reading, thread: Thread, setting: Setting) -> _Found:
 
 
 def _closers(candidate: signals.Candidate, reading: Reading, setting: Setting) -> Iterator[str]:
+    if len(reading.issue.body) * _COST_OF_A_CHARACTER >= 0.05:
+        yield "a long description"
     if setting.title_risks[reading.issue.number]:
         yield "its title overlaps another's"
     if setting.policy.fatigue.multiplier < 1:

@@ -2,17 +2,20 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import Literal, cast
 
 from outrider.engine.issues import Issue
 from outrider.engine.scouting.vocabulary import MAX_SCANNED_CHARACTERS, Phrases, meanings_of
 
-__all__ = ["Kind", "Reading"]
+__all__ = ["LONGEST_TITLE", "Kind", "Reading"]
 
 Kind = Literal["bug", "documentation", "feature", "refactor"]
 
 _KINDS: tuple[Kind, ...] = ("documentation", "bug", "feature", "refactor")
-_LONGEST_TITLE = 300
+LONGEST_TITLE = 300
+"""Characters of a title that are read. GitHub allows 256."""
+_MOST_PATHS = 100
 _ENOUGH_CHARACTERS = 250
 _ENOUGH_FOR_A_SECTION = 25
 
@@ -32,8 +35,8 @@ _HIDDEN = {
     "![": re.compile(r"!\[[^\[\]]*\]\([^()]*\)"),
 }
 _TEMPLATE_LINES = (
-    r"#{1,6} |\*\*[^*\n]++\*\*\r?$",  # a heading
-    r".{0,160}+(?:(?<=[:?])|(?<=[:?]\r))$",  # a prompt
+    r"#{1,6} .{0,160}+$|\*\*[^*\n]++\*\*\r?$",  # a heading
+    r".{0,70}+(?:(?<=[:?])|(?<=[:?]\r))$",  # a prompt
     r"[-*] \[[ x]\] (?:i|yes|no|this|there)\b|- \w++:? \[e\.g\.",  # a pledge, or a field with its example
     r"(?:_?(?:no response|n/?a|none)|```\w*+|)[\d_.*\- \r]*+$",  # no answer
     r"a clear and concise|if applicable,|add any other context|(?:please )?describe |please provide",
@@ -58,7 +61,7 @@ class Reading:
         tags, self.subject = _split_title(issue.title)
         self.tags = meanings_of(tags)
         """The meanings of the tags that open its title. `subject` is the rest, in lower case."""
-        self._text = f"{issue.title[:_LONGEST_TITLE]}\n{issue.body[:MAX_SCANNED_CHARACTERS]}"
+        self._text = f"{issue.title[:LONGEST_TITLE]}\n{issue.body[:MAX_SCANNED_CHARACTERS]}"
         self.title = Phrases(issue.title, "title")
         self.phrases = Phrases(self._text, "body")
         self.own_characters = _count_own(issue.body[:MAX_SCANNED_CHARACTERS], _ENOUGH_CHARACTERS)
@@ -82,7 +85,7 @@ class Reading:
     def paths(self) -> Iterator[str]:
         """The files that the title and the body name."""
         text = self._text
-        for ending in _FILE_ENDING.finditer(text):
+        for ending in islice(_FILE_ENDING.finditer(text), _MOST_PATHS):
             if stem := _PATH_BACKWARDS.match(text[max(0, ending.start() - 200) : ending.start()][::-1]):
                 path = stem[0][::-1] + ending[0]
                 yield _BLOB_PREFIX.sub("", path, 1) if "/blob/" in path else path.removeprefix("./")
@@ -111,9 +114,9 @@ def _split_title(title: str) -> tuple[tuple[str, ...], str]:
     while len(tags) < 3 and (tag := _TITLE_TAG.match(title, start)):
         tags += (tag[1] or tag[2],)
         start = tag.end()
-    if start == len(title) and not all(meanings_of((tag,)) for tag in tags):
+    if not any(map(str.isalnum, title[start:])) and not all(meanings_of((tag,)) for tag in tags):
         start = 0  # the whole title only looks like a tag
-    return tags, title[start : start + _LONGEST_TITLE].strip().lower().replace("’", "'")
+    return tags, title[start : start + LONGEST_TITLE].strip().lower().replace("’", "'")
 
 
 def _count_own(text: str, enough: int) -> int:

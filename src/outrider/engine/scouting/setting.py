@@ -8,6 +8,7 @@ from outrider.engine.issues import Listing, Repository
 from outrider.engine.ranking.fatigue import FatigueVerdict
 from outrider.engine.ranking.signals import Candidate
 from outrider.engine.ranking.titles import title_dup_risks
+from outrider.engine.scouting.reading import LONGEST_TITLE
 from outrider.engine.scouting.rivals import Rivals
 from outrider.engine.scouting.similar import SimilarIssues
 from outrider.engine.times import whole_days
@@ -38,7 +39,9 @@ class Setting:
         self.lookalike_pulls = {issue.number: pull.number for pull, issues in lookalikes for issue in issues}
         """For an issue, an open pull request that reads like it. Many never name the issue that they fix."""
         self.open_numbers = {item.number for item in open_items}
-        risks = title_dup_risks([Candidate(issue_number=item.number, title=item.title) for item in open_items])
+        risks = title_dup_risks(
+            [Candidate(issue_number=item.number, title=item.title[:LONGEST_TITLE]) for item in open_items]
+        )
         self.title_risks = {issue.number: risk for issue, risk in zip(self.open_issues, risks, strict=False)}
         times = filter(None, (issue.updated_at or issue.created_at for issue in self.open_issues))
         self.pace_days = max(USUAL_PACE_DAYS, median([whole_days(time, now) for time in times] or [0]))

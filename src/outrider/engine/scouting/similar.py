@@ -20,7 +20,6 @@ from outrider.engine.tokens import word_terms, words
 __all__ = ["SimilarIssues"]
 
 _MOST_SIMILAR = 5
-_LEAST_SCORE = 0.06
 _TITLE_WEIGHT = 1.5
 _RARITY_POWER = 0.6
 _CITED_GAIN = 1.5
@@ -44,21 +43,22 @@ class SimilarIssues:
     def __init__(self, issues: Sequence[Issue], pulls: Sequence[PullRequest] = ()) -> None:
         items: list[Item] = [*issues, *pulls]
         self._issues, self._size = issues, max(1, len(items))
-        self._places = {item.number: place for place, item in reversed(list(enumerate(items)))}
+        self._places = {(type(item), item.number): place for place, item in enumerate(items)}
         self._length = min(_MOST_CHARACTERS, max(_FEWEST_CHARACTERS, _CHARACTERS_IN_ALL // self._size))
         # One entry for each term of each item, sorted by term and so with a term's issues before its pull requests.
         self._owners, self._terms, weights = _entries(items, self._length)
         holders = np.bincount(self._terms)
-        weights *= (np.log((self._size + 1) / (holders + 0.5)) ** _RARITY_POWER)[self._terms]
+        weights *= (np.log((self._size + 10) / (holders + 0.5)) ** _RARITY_POWER)[self._terms]
         lengths = np.sqrt(np.bincount(self._owners, weights**2, self._size))
         self._weights = weights / (_PIVOT * lengths + (1 - _PIVOT) * lengths.mean())[self._owners]
         self._starts = holders.cumsum() - holders
         self._postings = np.bincount(self._terms[self._owners < len(issues)], minlength=len(holders))
 
-    def to_each(self, items: Sequence[Item], least_score: float = _LEAST_SCORE) -> list[list[Issue]]:
+    def to_each(self, items: Sequence[Item], least_score: float = 0) -> list[list[Issue]]:
         """For each item, the five issues most like it, best first."""
+        chance = min(0.13, 0.05 + 0.5 / self._size**0.5)  # among few issues, common words seem rare
         found: list[list[Issue]] = [[] for _ in items]
-        for rows, others, scores in self._scores(items, least_score) if items else ():
+        for rows, others, scores in self._scores(items, max(chance, least_score)) if items else ():
             order = np.lexsort((-scores, rows))
             best = order[np.arange(len(rows)) - rows.searchsorted(rows) < _MOST_SIMILAR]
             for row, other in zip(rows[best].tolist(), others[best].tolist(), strict=True):
@@ -67,7 +67,7 @@ class SimilarIssues:
 
     def _scores(self, items: Sequence[Item], least: float) -> Iterator[tuple[_Indexes, _Indexes, _Weights]]:
         """In batches: the positions of items, in order, with the places of the issues like them and the scores."""
-        size, places = self._size, np.array([self._places[item.number] for item in items])
+        size, places = self._size, np.array([self._places[type(item), item.number] for item in items])
         rows, entries = self._queries(places)
         batch = max(1, _CELLS // max(size, 8 * _FEWEST_POSTINGS))
         table = np.zeros(batch * size)
@@ -101,8 +101,8 @@ class SimilarIssues:
     def _cited_cells(self, items: Sequence[Item]) -> Iterator[int]:
         for row, item in enumerate(items):
             for number in cited_numbers(item.body[: self._length]):
-                if number in self._places:
-                    yield row * self._size + self._places[number]
+                if (Issue, number) in self._places:
+                    yield row * self._size + self._places[Issue, number]
 
 
 def _entries(items: Sequence[Item], length: int) -> tuple[_Indexes, _Indexes, _Weights]:

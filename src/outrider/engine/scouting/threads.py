@@ -41,7 +41,10 @@ _CLAIMS = (
 )
 # Trying the alternatives only where a word starts makes the search several times faster.
 _CLAIM = re.compile(rf"(?:^|\b(?=\w))(?:{'|'.join(_CLAIMS)})")
-_NOT_A_CLAIM = re.compile(r"\b(?:are you|you still|anyone|anybody|someone|nobody|no one|not|never)\b[^,]*$")
+_NOT_A_CLAIM = re.compile(
+    r"\b(?:are you|you still|anyone|anybody|someone|nobody|no one|not|never)\b[^,]*$"
+    r"|\b(?:you|they)(?:'d| would|'re| are)? $"
+)
 _SENTENCE_END = re.compile(r" (?<=[.!?] )")
 
 
@@ -73,7 +76,7 @@ _SILENCE = Thread()
 def read_thread(issue: Issue) -> Thread:
     if not issue.comments:
         return _SILENCE
-    claim, verdict, settled, affected = None, "", "", set()
+    claim, verdict, settled, affected = None, "", "", set[str]()
     citations: list[tuple[str, int]] = []
     for comment in issue.comments:
         if comment.by_bot:
@@ -91,7 +94,7 @@ def read_thread(issue: Issue) -> Thread:
         if _affirms(phrases, "settled"):
             settled = phrases.found("settled")[0]
         elif confirms or _affirms(phrases, "affected"):
-            affected.add(comment.author)
+            affected |= set() if comment.by_maintainer else {comment.author}
             settled = ""
     others = len(affected - {issue.author})
     return Thread(claim, verdict == "confirmed", verdict == "doubted", others, settled, tuple(citations))

@@ -14,7 +14,7 @@ __all__ = ["Phrases", "cited_numbers", "meanings_of"]
 MAX_SCANNED_CHARACTERS = 10_000
 
 _MAX_LABEL_LENGTH = 100  # twice what GitHub allows
-_SHORTCODE = re.compile(r"(?<!\w):[\w+-]+:(?!\w)")
+_SPACERS = re.compile(r"(?<!\w):[\w+-]+:(?!\w)|(?<=[a-z]{2})(?=[A-Z][a-z])")  # an emoji's code, or a hump of CamelCase
 _PUNCTUATION = re.compile(r"[^a-z0-9]+")
 _CITATIONS = (re.compile(r"#(?<![\w&]#)(\d{1,15})\b"), re.compile(r"/(?:issues|pull)/(\d{1,15})\b"))
 _WORD_BYTES = frozenset(b"abcdefghijklmnopqrstuvwxyz0123456789")
@@ -64,7 +64,7 @@ class Phrases(dict[str, list[tuple[int, int]]]):
 @lru_cache(maxsize=4096)
 def _label_meanings(label: str) -> tuple[str, ...]:
     facets, areas, meanings = _label_patterns()
-    text = _SHORTCODE.sub(" ", label[:_MAX_LABEL_LENGTH].lower()).replace("'", "").replace("’", "").strip()
+    text = _SPACERS.sub(" ", label[:_MAX_LABEL_LENGTH]).lower().replace("'", "").replace("’", "").strip()
     readings = [squeeze(_PUNCTUATION.sub(" ", text))]
     if area := areas.match(text):
         return tuple(

@@ -14,9 +14,9 @@ from outrider.sources.github.client import GitHub
 from outrider.sources.github.queries import Page
 from outrider.sources.issue_json import ItemJson, to_issue, to_pull
 
-__all__ = ["fetch_closed_pulls", "fetch_open_issues", "fetch_open_pulls", "fetch_user_pulls"]
+__all__ = ["LOGIN", "fetch_closed_pulls", "fetch_open_issues", "fetch_open_pulls", "fetch_user_pulls"]
 
-_LOGIN = re.compile(r"[\w-]{1,60}(?:\[bot\])?", re.ASCII)
+LOGIN = re.compile(r"[\w-]{1,60}(?:\[bot\])?", re.ASCII)
 _LAST_UPDATED_FIRST = {"sort": "updated", "direction": "desc"}
 
 
@@ -45,7 +45,7 @@ def fetch_closed_pulls(github: GitHub, name: RepoName, most: int) -> Listing:
 
 def fetch_user_pulls(github: GitHub, login: str, most: int = 5_000) -> Listing:
     """A user's pull requests in all repositories and states. With a token, those in private repositories too."""
-    if not _LOGIN.fullmatch(login):
+    if not LOGIN.fullmatch(login):
         raise InputError(f"{login!r} is not a GitHub login; write it without @ or spaces")
     is_user = github.authenticated and not login.endswith("[bot]")
     pages = queries.USER_PULLS.pages(github, {"login": login}) if is_user else _search_pages(github, login)

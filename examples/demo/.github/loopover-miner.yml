@@ -1,0 +1,4 @@
+# Where this project wants the work of coding agents.
+preferredLabels: ["type: bug", help wanted]
+blockedLabels: [release]
+blockedPaths: [.github/]

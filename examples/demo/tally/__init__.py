@@ -1,0 +1,1 @@
+"""Splits shared bills and says who owes whom."""
