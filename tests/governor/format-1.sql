@@ -86,7 +86,7 @@ BEGIN SELECT RAISE(ABORT, 'the ledger is append-only'); END;
 CREATE TRIGGER ledger_grows_at_its_end BEFORE INSERT ON ledger
 WHEN NEW.id != -1 AND NEW.id <= (SELECT max(id) FROM ledger)
 BEGIN SELECT RAISE(ABORT, 'the ledger is append-only'); END;
-CREATE INDEX proposals_by_repo ON proposals (repo);
+CREATE INDEX proposals_by_repo ON proposals (repo, time);
 CREATE INDEX sent_proposals ON proposals (time) WHERE sent;
 CREATE INDEX outcomes_by_proposal ON outcomes (proposal);
 COMMIT;

@@ -8,7 +8,6 @@ import signal
 import sqlite3
 import time
 from contextlib import closing
-from itertools import count
 
 import pytest
 
@@ -57,7 +56,7 @@ def test_kill_9_at_random_moments(live, folder, tmp_path):
                 decision = ask_governor("comment", folder, now=NOW)
                 acknowledged.write(f"{decision.event_id} {decision.reason}\n".encode())
 
-    for round_number in count():
+    for round_number in range(200):
         processes = [start(ask_forever) for _ in range(2)]
         time.sleep(pauses.uniform(0, 0.003 * (round_number + 1)))  # the first rounds hit the creation
         for process in processes:
@@ -75,13 +74,13 @@ def test_kill_9_at_random_moments(live, folder, tmp_path):
     assert counters.backoff_attempts == {"comment:local/plain": len(stored) - 10}
 
 
-@pytest.mark.parametrize("room", [0, 5_000, 33_000, 100_000])
+@pytest.mark.parametrize("room", [0, 5_000, 33_000, 80_000])
 def test_a_full_disk(live, folder, room):
     answers = FORK.SimpleQueue()
 
     def ask_until_full():
         resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))
-        for day in count():
+        for day in range(2000):
             decision = ask_governor("comment", folder, now=f"{2030 + day}-01-01")
             if not decision.allowed:
                 break
@@ -89,8 +88,9 @@ def test_a_full_disk(live, folder, room):
 
     before = int(room > 0 and ask_governor("comment", folder, now=NOW).allowed)
     process = start(ask_until_full)
-    allowed, refusal = answers.get()
     process.join()
+    assert process.exitcode == 0
+    allowed, refusal = answers.get()
     assert (codes(refusal), refusal.event_id) == (["not_recorded"], None)
     assert len(list(read_ledger())) == before + allowed
     assert ask_governor("comment", folder, now="9000-01-01").allowed

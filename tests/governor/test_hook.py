@@ -134,6 +134,15 @@ def test_installing_keeps_all_else_and_can_be_repeated(tmp_path, encoding):
     assert (install_hook(file).changed, file.read_bytes(), file.stat().st_mode & 0o777) == (False, written, 0o640)
 
 
+def test_a_users_own_command_is_kept_and_its_matcher_widened(tmp_path):
+    own = {"type": "command", "command": "OUTRIDER_MODE=live uvx outrider hook", "timeout": 15}
+    file = tmp_path / "settings.json"
+    file.write_text(json.dumps({"hooks": {"PreToolUse": [{"matcher": "Bash", "hooks": [own]}]}}))
+    assert install_hook(file).changed
+    (group,) = json.loads(file.read_text())["hooks"]["PreToolUse"]
+    assert (group["hooks"], "mcp__" in group["matcher"]) == ([own], True)
+
+
 @pytest.mark.parametrize(
     "content", [b"{,}", b"[]", b'{"hooks": []}', b'{"hooks": {"PreToolUse": [1]}}', b'{"name": "Zo\xeb"}']
 )

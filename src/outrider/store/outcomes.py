@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from outrider.engine.governor.proposals import MEMORY, Proposal
+from outrider.engine.governor.proposals import MEMORY, Proposal, time_of_asking
 from outrider.engine.governor.reputation import History, SentPatch
 from outrider.engine.issues import PullRequest
 from outrider.engine.records import Record
@@ -13,11 +13,11 @@ __all__ = [
     "OutcomeCounts",
     "add_proposal",
     "count_outcomes",
+    "find_proposal",
     "load_history",
     "load_outcome",
     "load_recent",
     "save_outcome",
-    "unmatched_proposals",
 ]
 
 
@@ -74,13 +74,16 @@ def load_recent(database: Database, candidate: Proposal) -> tuple[SentPatch, ...
     return tuple(SentPatch(*row) for row in rows)
 
 
-def unmatched_proposals(database: Database, repo: str) -> list[Proposal]:
+def find_proposal(database: Database, pull: PullRequest, now: datetime) -> int | None:
+    """The id of the last proposal that fits a pull request, and belongs to no other."""
     rows = database.execute(
-        """SELECT time, repo, branch, title, fingerprint, predicted, id FROM proposals
-           WHERE repo = ? AND NOT EXISTS (SELECT 1 FROM outcomes WHERE proposal = id)""",
-        (repo,),
+        """SELECT id, time, repo, branch, title, fingerprint, predicted FROM proposals
+           WHERE repo = ? AND time BETWEEN ? AND ? AND NOT EXISTS (SELECT 1 FROM outcomes WHERE proposal = id)
+           ORDER BY time DESC, id DESC""",
+        (pull.repo, *map(format_time, time_of_asking(pull, now))),
     )
-    return [Proposal(datetime.fromisoformat(time), *facts) for time, *facts in rows]
+    fitting = (number for number, time, *facts in rows if Proposal(datetime.fromisoformat(time), *facts).became(pull))
+    return next(fitting, None)
 
 
 def load_outcome(database: Database, pull: PullRequest) -> tuple[str | None, int | None]:

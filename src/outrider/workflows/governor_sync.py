@@ -3,9 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from datetime import datetime
-from functools import cache
 
-from outrider.engine.governor.proposals import find_proposal
 from outrider.engine.governor.switches import LedgerEvent
 from outrider.engine.issues import Listing, PullRequest
 from outrider.engine.records import Record
@@ -16,7 +14,7 @@ from outrider.sources.files import StrPath
 from outrider.sources.progress import Progress, no_progress
 from outrider.store.database import Database, open_database, transaction
 from outrider.store.ledger import append_event
-from outrider.store.outcomes import OutcomeCounts, count_outcomes, load_outcome, save_outcome, unmatched_proposals
+from outrider.store.outcomes import OutcomeCounts, count_outcomes, find_proposal, load_outcome, save_outcome
 
 __all__ = ["SyncResult", "sync_outcomes"]
 
@@ -74,14 +72,10 @@ def _reason_to_skip(pull: PullRequest, login: str) -> str | None:
 
 
 def _record(database: Database, pulls: list[PullRequest], now: datetime) -> tuple[int, int]:
-    waiting = cache(lambda repo: set(unmatched_proposals(database, repo)))
     changed = predicted = 0
     for pull in sorted(pulls, key=lambda pull: pull.number):
         state, proposal_id = load_outcome(database, pull)
-        candidates = waiting(fold(pull.repo or ""))
-        if proposal_id is None and (proposal := find_proposal(pull, candidates)):
-            candidates.remove(proposal)
-            proposal_id = proposal.id
+        proposal_id = proposal_id or find_proposal(database, pull, now)
         save_outcome(database, pull, proposal_id, now)
         changed += load_outcome(database, pull)[0] != state
         predicted += proposal_id is not None

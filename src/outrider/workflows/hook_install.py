@@ -11,6 +11,7 @@ from typing import Any
 
 from outrider.engine.documents import load_json
 from outrider.engine.records import Record
+from outrider.engine.shell import parse_shell
 from outrider.errors import InputError
 from outrider.sources.files import StrPath, read_text, write_atomically
 
@@ -42,26 +43,24 @@ def install_hook(settings: StrPath) -> Installation:
         if "\ufffd" in text and "\ufffd".encode() not in Path(path).read_bytes():
             raise InputError("some of its bytes are not UTF-8, and would be lost")
         document = load_json(text) if text.strip() else {}
-        groups = _expect(
-            _expect(_expect(document, dict).setdefault("hooks", {}), dict).setdefault("PreToolUse", []), list
-        )
+        events = _expect(document, dict).setdefault("hooks", {})
+        groups = _expect(_expect(events, dict).setdefault("PreToolUse", []), list)
         handlers = [(group, _expect(_expect(group, dict).get("hooks", []), list)) for group in groups]
         ours = [(group, hook) for group, hooks in handlers for hook in hooks if _is_ours(hook)]
     except InputError as error:
         raise InputError(f"{path}: {error}; nothing was changed, so mend it and try again") from error
+    handler = {"type": "command", "command": _command(), "timeout": _TIMEOUT_SECONDS}
     for group, hook in ours:
-        if group.get("matcher") == _MATCHER and _can_start(hook["command"]):
-            return Installation(path, hook["command"], changed=False)
-    for group, hook in ours:  # it misses some tools, or names a program that is gone
+        if not _is_gone(hook["command"]):
+            handler = hook  # it may be wrapped, or set variables
+            if group.get("matcher") in (_MATCHER, "*", "", None):
+                return Installation(path, hook["command"], changed=False)
         group["hooks"].remove(hook)
         if not group["hooks"]:
             groups.remove(group)
-    command = _command()
-    groups.append(
-        {"matcher": _MATCHER, "hooks": [{"type": "command", "command": command, "timeout": _TIMEOUT_SECONDS}]}
-    )
+    groups.append({"matcher": _MATCHER, "hooks": [handler]})
     write_atomically(path, _in_style_of(text, document))
-    return Installation(path, command, changed=True)
+    return Installation(path, str(handler["command"]), changed=True)
 
 
 def _expect(value: object, kind: type) -> Any:
@@ -74,8 +73,9 @@ def _is_ours(hook: object) -> bool:
     return bool(_OURS.search(str(_expect(hook, dict).get("command"))))
 
 
-def _can_start(command: str) -> bool:
-    return any(shutil.which(program) for program in (command.partition(" ")[0], *command.split("'")[1:2]))
+def _is_gone(command: str) -> bool:
+    programs = (called.argv[0] for called in parse_shell(command))
+    return any(os.path.isabs(program) and not os.path.exists(program) for program in programs)
 
 
 def _command() -> str:

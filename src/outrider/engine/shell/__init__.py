@@ -3,8 +3,9 @@
 The hook reads lines before an agent's every command, so this package imports little, and its records are tuples.
 """
 
+from outrider.engine.shell._command import Command, Redirection
 from outrider.engine.shell._syntax import MAX_NESTING
-from outrider.engine.shell._walk import MAX_STEPS, Command, Redirection, parse_shell
+from outrider.engine.shell._walk import MAX_STEPS, parse_shell
 from outrider.engine.shell._wrappers import program_name, shell_operands
 
 __all__ = ["MAX_NESTING", "MAX_STEPS", "Command", "Redirection", "parse_shell", "program_name", "shell_operands"]

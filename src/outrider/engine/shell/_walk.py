@@ -1,10 +1,10 @@
 """Following a parsed line as a shell would: variables, folders, functions, and text that flows between commands."""
 
-import posixpath
 import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
+from outrider.engine.shell._command import LOOPS, Command, Redirection, join_path
 from outrider.engine.shell._syntax import MAX_NESTING, Part, Statement, Word, parse, unescape
 from outrider.engine.shell._wrappers import ASSIGNMENT, program_name, shell_operands, unwrap
 from outrider.errors import InputError
@@ -12,58 +12,7 @@ from outrider.errors import InputError
 MAX_STEPS = 20_000
 """A command is one step, as are 1,000 characters that the line produces. Each unknown expansion is ten."""
 
-_LOOPS = ("for", "select", "while", "until")
 _REFERENCE = re.compile(r"\$(?:([\w@*]+)|\{([\w@*]+)(?:\[[@*]\]|:?[-=?].*)?\})", re.DOTALL)
-
-
-class Redirection(NamedTuple):
-    operator: str
-    """With its descriptor: `>`, `2>&`, `<<`."""
-    target: str
-    """A file, a descriptor, or the text of a here-document."""
-
-
-class Command(NamedTuple):
-    """One simple command. Quotes are removed, and an expansion whose value is not known stays as it was written."""
-
-    argv: tuple[str, ...]
-    """Without variable prefixes and wrappers. Never empty."""
-    text: str
-    """As it was written, with them and its redirections."""
-    before: str
-    """The operator on its left: `&&`, `||`, `|`, `&` or `;` (a line break too). Empty for the first command."""
-    after: str
-    """The operator on its right. Empty for the last command, whose exit code is the line's."""
-    wrappers: tuple[str, ...]
-    """What it runs within, outermost first: `env`, `timeout`, `bash`, `eval`, `for`, or `$()` for a substitution."""
-    variables: Mapping[str, str]
-    """What the line puts in its environment, by prefix, `env` or `export`. An unset variable is empty."""
-    redirections: tuple[Redirection, ...]
-    folder: str
-    """Where `cd` has led: `.` if nowhere, else relative to the start, or absolute."""
-    stdin: str | None
-    """What it is fed, if the line shows that."""
-    files: Mapping[str, str | None]
-    """The files that the line wrote before it, by their path from the start, with their text if that is known."""
-    unknown: set[str]
-    """The line's expansions whose value is not known."""
-
-    @property
-    def program(self) -> str:
-        return program_name(self.argv[0])
-
-    @property
-    def repeats(self) -> bool:
-        """Whether it may run any number of times."""
-        return any(wrapper in (*_LOOPS, "xargs") for wrapper in self.wrappers)
-
-    def knows(self, text: str) -> bool:
-        """Whether an argument, or a part of one, is what the program will really get."""
-        return not (("$" in text or "`" in text) and any(source in text for source in self.unknown))
-
-    def locate(self, path: str) -> str:
-        """A path that it names, as seen from the start."""
-        return _join(self.folder, path)
 
 
 def parse_shell(
@@ -151,7 +100,7 @@ class _Walk:
         place = place._replace(redirections=own + place.redirections, stdin=self.input_of(own, place.stdin))
         output: str | None = ""
         if statement.opener:
-            if statement.opener in _LOOPS:
+            if statement.opener in LOOPS:
                 place = place._replace(wrappers=(*place.wrappers, statement.opener))
                 self.assign("".join(argv[:1]), None)
             output = self.script(statement.body, place, apart=statement.opener == "(")
@@ -283,7 +232,7 @@ class _Walk:
 
     def lookup(self, name: str) -> Sequence[str] | None:
         values = self.shell.values.get(name, [self.environment[name]] if name in self.environment else None)
-        return [_join(values[0], self.shell.folders[-1])] if name == "PWD" and values else values
+        return [join_path(values[0], self.shell.folders[-1])] if name == "PWD" and values else values
 
     def assign(self, name: str, values: Sequence[str] | None, *, export: bool = False, array: bool = False) -> None:
         if name.endswith("+"):
@@ -308,7 +257,7 @@ class _Walk:
         self.shell = self.shell._replace(folders=folders)
 
     def locate(self, path: str) -> str:
-        return _join(self.shell.folders[-1], path)
+        return join_path(self.shell.folders[-1], path)
 
     def read(self, path: str) -> str | None:
         path = self.locate(path)
@@ -322,10 +271,6 @@ class _Walk:
             if operator.lstrip("0") in ("<", "<<", "<<-", "<<<"):
                 piped = target + "\n" * (operator == "<<<") if "<<" in operator else self.read(target)
         return piped
-
-
-def _join(folder: str, path: str) -> str:
-    return posixpath.normpath(path if re.match(r"~|[A-Za-z]:[/\\]", path) else posixpath.join(folder, path))
 
 
 def _concatenate(texts: Sequence[str | None]) -> str | None:

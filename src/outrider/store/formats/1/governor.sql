@@ -42,7 +42,7 @@ CREATE TABLE proposals (
     predicted TEXT NOT NULL,
     sent INTEGER NOT NULL  -- it was allowed, or was later seen on GitHub
 );
-CREATE INDEX proposals_by_repo ON proposals (repo);
+CREATE INDEX proposals_by_repo ON proposals (repo, time);
 CREATE INDEX sent_proposals ON proposals (time) WHERE sent;
 
 -- The operator's own pull requests, as last seen.
