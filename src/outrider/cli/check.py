@@ -1,5 +1,6 @@
 """`outrider check`."""
 
+import gc
 from typing import Any
 
 import click
@@ -33,6 +34,7 @@ def command(repo: str | None, description_file: str | None, annotations: bool, a
     Example:
       outrider check --title "Round tax per line" --description "Fixes #214"
     """
+    gc.disable()  # a large patch makes a great many objects, and all live until the process ends
     from outrider.sources.files import read_text
     from outrider.workflows.check import check
 
@@ -42,7 +44,8 @@ def command(repo: str | None, description_file: str | None, annotations: bool, a
         if options["description"] is not None:
             raise click.UsageError("give either --description or --description-file, not both")
         options["description"] = read_text(description_file)
-    result = check(repo, **options | {"labels": options["labels"] or None})
+    options["labels"] = options["labels"] or None
+    result = check(repo, **options)
     if as_json:
         print_json(result)
     else:

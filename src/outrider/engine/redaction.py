@@ -39,13 +39,19 @@ def _token(kind: str, clues: str, pattern: str) -> _Shape:
 
 
 _NAME = (
-    r"(?:pass(?:word|wd|phrase)|(?<![a-z])(?:pass|pwd)|secret|token|credentials?"
+    r"(?:pass(?:word|wd|phrase)|(?<![a-z])(?:pass|pwd)|secret|token|credentials?|(?-i:(?<=[A-Z])_KEY)"
     r"|(?:api|access|account|app|auth|client|encryption|license|master|private|secret|signing)[_.-]?key(?:_base)?)"
 )
 _NAME_CLUES = "pass pwd secret token credential key"
 _QUOTED = r"""(?:[bru]?\\?"([^"\\\n]{1,512})|[bru]?'([^'\n]{1,512})|`([^`\n]{1,512})`)"""
 _VALUE = rf"""(?:{_QUOTED}|([^\s"'`,;&\\]{{1,512}}))"""
 _TYPE = r"(?::[ ]?&?(?:'static )?(?:str|String|string|Final(?:\[str\])?)| string)?"
+# What may follow a credential's name: an assignment, a default in a look-up, an argument, or the rest of an element.
+_GIVEN_VALUES = (
+    rf"""(?:\\?["']\]?)?{_TYPE}[ \t]{{0,24}}(?::=|=>|\|\|=?|\?\?|[:=](?![:=]))[ \t]{{0,24}}{_VALUE}""",
+    rf"""(?:["'](?:,|[\])] ?(?:\|\||\?\?|or)) ?|\(){_QUOTED}""",
+    r">([^\s<>]{1,512})</",
+)
 _SHAPES = (
     _Shape(
         "private key",
@@ -73,14 +79,8 @@ _SHAPES = (
     _Shape("authorization header", "bearer basic", r"\b(?:[Bb]earer|Basic) ((?=\S{0,64}[\d=])[\w.~+/=-]{12,})", False),
     _Shape("password", "curl", r"""(?<!\S)(?:-u|--user)[ =]["']?[\w.@-]{1,64}:([^\s"']{1,128})""", issued=False),
     _Shape("password", "mysql", r"\bmysql\w{0,8} [^\n|;&]{0,200}?(?<= )-p([^\s]{1,128})", issued=False),
-    _Shape("credential", _NAME_CLUES, rf"(?i)--(?:[a-z]{{1,12}}-)?{_NAME} (?!-){_VALUE}", issued=False),
-    _Shape("credential", _NAME_CLUES, rf"""(?i){_NAME}["'](?:,|[\])] ?(?:\|\||\?\?|or)) ?{_QUOTED}""", issued=False),
-    _Shape(
-        "credential",
-        _NAME_CLUES,
-        rf"""(?i){_NAME}(?:\\?["']\]?)?{_TYPE}[ \t]{{0,24}}(?::=|=>|\|\|=?|\?\?|[:=](?![:=]))[ \t]{{0,24}}{_VALUE}""",
-        issued=False,
-    ),
+    _Shape("credential", "--", rf"--(?i:(?:[a-z]{{1,12}}-)?{_NAME}) (?!-){_VALUE}", issued=False),
+    _Shape("credential", _NAME_CLUES, rf"(?i)(?=[_aceklmpst]){_NAME}(?:{'|'.join(_GIVEN_VALUES)})", issued=False),
 )
 _REFERENCE = r"^(?:[$%<{(\[*#~@]\{|\$[A-Z_(]|\$[a-z_]+$|[<{\[(]|%[(sv]|\*{3})|\$\{|\{\{|#\{"
 _PLACEHOLDER = (
@@ -88,7 +88,7 @@ _PLACEHOLDER = (
     r"|(?<![a-z])(?:test|mock|demo|todo|foo|invalid)|passw(?:or)?d|secret|xxxx|0000|12345|abcde|deadbeef|\.\.\.|…"
 )
 _NOT_A_LITERAL = r"\s|://|^[./~\\^]|^[\w.:]+[(\[<]|^[A-Za-z_]\w*(?:(?:\.|::|->)[A-Za-z_]\w*)+[)!?]*$|[^\x00-\x7f]"
-_WORDS = r"(?:(?:[A-Z]?[a-z]{2,}+|[A-Z]{2,}+(?![a-z]))\d{0,4}+[_.:/-]?|v?\d{1,4}+[_.:/-]?)++"
+_WORDS = r"(?:(?:[A-Z]?[a-z]{2,}+|To|Of|Is|In|By|On|At|As|Id|[A-Z]{2,}+(?![a-z]))\d{0,4}+[_.:/-]?|v?\d{1,4}+[_.:/-]?)++"
 _HOME = r"""(?:(?<![\w.~-])(?:/mnt/[a-z]|/[a-z]|/var)?/(?:home|Users)/|\b[A-Za-z]:[\\/]{1,4}Users[\\/]{1,4})"""
 _HOME_FOLDER = rf"""{_HOME}(?:[\w.-]+ [\w.-]+(?=\\)|[^\s\\/:"'`<>|;,)]+)|(?<![\w.~-])/root(?![\w.-])"""
 _SHORTEST_SECRET = 8

@@ -18,7 +18,7 @@ from outrider.sources.trees import MAX_DOCUMENT_BYTES, CommitTree
 
 __all__ = ["BaseTree", "Change", "find_base", "locate_diff", "read_branch", "read_diff"]
 
-MAX_PARSED_BYTES = 2**20
+MAX_PARSED_BYTES = 2**19
 """Files are read whole until their two versions add up to this. The rest are read from their hunks."""
 
 _MAX_WHOLE_FILES = 200
@@ -31,11 +31,22 @@ _SNIFFED_BYTES = 8000  # as many as git looks at
 class BaseTree(CommitTree):
     """The commit that a change starts from."""
 
+    def __init__(self, git: Git, commit: str) -> None:
+        super().__init__(git, commit)
+        self._texts: dict[str, str | None] = {}
+
+    def read(self, path: str) -> str | None:
+        if path not in self._texts:
+            self._texts[path] = super().read(path)
+        return self._texts[path]
+
     def has_module(self, name: str) -> bool:
         return name in self._module_names
 
-    def mentions(self, pattern: str) -> bool:
-        return not self._git.attempt("grep", "--quiet", "-I", "-E", "-e", pattern, self._commit).returncode
+    def grep(self, pattern: str, extensions: str) -> str:
+        globs = (f"*.{extension}" for extension in extensions.split())
+        found = self._git.attempt("grep", "-h", "-o", "-I", "-E", "-e", pattern, self._commit, "--", *globs)
+        return found.stdout.decode(errors="replace")
 
     @cached_property
     def _module_names(self) -> set[str]:

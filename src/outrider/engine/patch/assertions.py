@@ -23,13 +23,19 @@ _ASSERTION = by_language(
     python=r"^assert\b|(?<!def )\b_?assert\w*\(|\b(?:raises|warns|deprecated_call|fail|expect|fnmatch_lines)\(",
     javascript=(
         r"(?<!function )\b(?:assert|expect)(?!\.(?:any|\w+Containing|\w+Matching|extend|\w*[aA]ssertions))\w*[(.<]",
-        r"\.should\b|\bt\.(?:is|not|true|false|ok|\w*[eE]qual|throws\w*|same|truthy|falsy|regex|snapshot|like|fail)\(",
-        r"^(?:strictEqual|deepEqual|deepStrictEqual|equal|ok|throws)\(",
+        r"\bt\.(?:is|not|true|false|ok|\w*[eE]qual|throws\w*|same|truthy|falsy|regex|snapshot|like|fail)\(",
+        r"^(?:strictEqual|deepEqual|deepStrictEqual|equal|ok|throws)\(|\.should\b|\bExpect<",
     ),
-    go=r"\b(?:assert|require|is|qt)\w*\.[A-Z]\w*\(|\b(?:t|tb|b)\.(?:Error|Fatal|Fail)|(?<!func )\b(?:[aA]ssert\w*|Expect)\(|^(?:s|suite)\.(?:Require|Equal|No|Error|True|False|Nil|Len|Contains)",
-    rust=r"(?<!fn )\b(?:\w*assert\w*|eqnice)!?\(|\bpanic!|\.(?:unwrap_err|expect_err)\(|^#\[should_panic",
+    go=(
+        r"\b(?:assert\w*|require|is|qt)\.[A-Z]\w*\(|\b(?:t|tb|b)\.(?:Error|Fatal|Fail)",
+        r"(?<!func )\b(?:[aA]ssert\w*|Expect)\(|^(?:s|suite)\.(?:Require|Equal|No|Error|True|False|Nil|Len|Contains)",
+    ),
+    rust=r"(?<!fn )\b\w*assert\w*!?\(|\bpanic!|\.(?:unwrap_err|expect_err)\(|^#\[should_panic",
     java=r"(?<!void )\b(?:assert\w*|verify\w*|fail|andExpect\w*|expect\w*)\(|^assert |\.should\(|\(expected = ",
-    ruby=r"(?<!def )\b(?:assert|refute|flunk|is_expected)\w*|\bexpect ?[({]|^expect do|\.(?:must|wont)(?:_\w+|\b)|\bshould(?:_not)?\b",
+    ruby=(
+        r"(?<!def )\b(?:assert|refute|flunk|is_expected)|\bexpect ?[({]|^expect do",
+        r"\.(?:must|wont)(?:_|\b)|(?:^|[.{] ?)should(?:_not)?\b",
+    ),
 )
 _GO_FAILURE = Pattern(r"^(?:t|tb|b)\.(?:Error|Fatal|Fail)")
 _GO_CONDITION = Pattern(r"^(?:\} else )?if ")
@@ -40,6 +46,7 @@ _VACUOUS = Pattern(
     rf"^(?:\w+\.)?assert(?:True|\.ok|\.True|\.isTrue)?!?[ (](?:t, )?{_CONSTANT}(?:\)?;?$|,)",
     r"\b(?:expect|assertThat)\((?:true|false|\d+)\)|assertFalse\([fF]alse\)|\bor (?:True|1)\b|\|\| true\b",
     r"(?:len\([^()]*\)|\.(?:length|size|count|len)(?:\(\))?)(?: >= 0|\)\.toBeGreaterThanOrEqual\(0\)|\)\.to be >= 0)",
+    r"^expect\((?:[^()]|\([^()]*\))*\)(?:\.to[A-Z]\w+)?;?$",
     r"is_ok\(\) \|\| \S*is_err\(\)|is_some\(\) \|\| \S*is_none\(\)|is None or \S+ is not None",
 )
 _SAME_TWICE = Pattern(
@@ -50,14 +57,14 @@ _SAME_TWICE = Pattern(
 _BROAD = r"(?:Exception|BaseException|Throwable|RuntimeException|StandardError)\b(?!, match)"
 # The first row that matches decides, so each row holds exceptions to those below it.
 _STRENGTHS = (
-    (Strength.EXACT, Pattern(r"\.not\.to(?:HaveBeenCalled|Throw)|_not_called|\bnever\(\)|[sS]napshot")),
+    (Strength.EXACT, Pattern(r"\.not\.toHaveBeenCalled|_not_called|\bnever\(\)|[sS]napshot")),
     (
         Strength.LOOSE,
         Pattern(
-            r"\.not\.(?:toBe|toEqual|toStrictEqual|toHaveLength|equal|be\.)|(?:not_to|to_not) (?:be|eq)",
+            r"\.not\.(?:toBe|toEqual|toStrictEqual|toHaveLength|toThrow|equal|be\.)|(?:not_to|to_not) (?:be|eq|raise)",
             r"[nN]ot(?:Strict|Deep)?(?:Equal|Same)|assert_ne!|(?:refute|wont|assert_not)_(?:nil|equal|empty|be_nil)",
             rf"(?:[rR]aises|Throws|raise_error|isInstanceOf)[( ](?:{_BROAD}|\()|toThrow(?:Error)?\(\)|raise_error$",
-            r"(?:toEqual|toBe)\(expect\.any|\(typeof |^assert type\(|== (?:mock\.)?ANY|\berr == nil",
+            r"(?:toEqual|toBe)\(expect\.any|[( ]typeof |^assert type\(|== (?:mock\.)?ANY|\berr == nil \{",
         ),
     ),
     (
@@ -66,28 +73,31 @@ _STRENGTHS = (
             r"(?:==|\bis|toBe\(|toEqual\(|\beq\(?|\bbe\(?) ?(?:[tT]rue|[fF]alse)\b|Equals?\((?:t, )?(?:true|false),",
             r"(?:Equal|_eq!)\(.*, (?:[tT]rue|[fF]alse)\);?$|_equal[( ](?:true|false)",
             r"expect\.(?:any|\w+Containing)|\b(?:ANY|anything)\b|\bany\w*\(\)|^assert .* or |^assert!\(.* \|\| ",
-            r"^(?!.* and |.* && ).*(?:\blen\(|\.(?:len|size)\(\)|\.(?:length|size|count)\b)(?!.*\b0\b)",
+            r"^(?!.* and |.* && |.*\b0\b|.*(?i:nil|null|none)|.* [<>!]=? |.*(?:Greater|Less))"
+            r".*(?:\blen\(|\.(?:len|size)\(\)|\.(?:length|size)\b(?!\())",
         ),
     ),
     (
         Strength.EXACT,
         Pattern(
-            r"==|[eE]qual(?![^(]*(?:Than|Or))(?<!rEqual)(?<!ssEqual)|_eq!|\beql?\b|toBe\(|\bt\.(?:is|same)\(| is (?!not)",
-            r"(?:toBe|assert|assertIs|\.is|\.)(?:Null|Undefined|None|Nil|Empty|Same|Zero)\b|assertIs\(|^assert not [\w.]+$",
-            r"(?:assert|be|must_be)_(?:nil|empty|same)|(?<![!\w.])[\w.]+\.(?:is_none|is_empty|isEmpty)\(\)|\.to be[( ]\w",
-            r"[cC]alled_?(?:once_|Once|Exactly)?[wW]ith|\.with\(|match=|Regex\(|hasMessage\(|Error(?:Is|As|Contains)\(",
-            r"(?:toThrow\w*|raise_error)\([^)]*\"|errors\.(?:Is|As)\(|matches!|[eE]xactly|ElementsMatch|match_array|\bis\(",
-            r"CloseTo|be_within|[iI]n_?[dD]elta|InEpsilon|close\(|[aA]bs\(|\.Diff\(|toHaveLength\(0\)|^verify\(",
+            r"(?<!!)==|[eE]qual(?<!rEqual)(?<!ssEqual)|_eq!|\beql?\b|toBe\(|\bt\.(?:is|same)\(| is (?!not)|\bis\(",
+            r"(?:toBe|assert|assertIs|\.is|\.)(?:Null|Undefined|None|Nil|Empty|Same|Zero)\b|assertIs\(",
+            r"(?:assert|be|must_be)_(?:nil|empty|same)|(?<![!\w.])(?<!False\()[\w.]+\.(?:is_none|is_empty|isEmpty)\(\)",
+            r"[cC]alled_?(?:once_|Once|Exactly)?[wW]ith|\.with\(|match=|Regex\(|hasMessage\(|^assert not [\w.]+$",
+            r"(?:toThrow\w*|raise_error)\([^)]*\"|errors\.(?:Is|As)\(|Error(?:Is|As|Contains)\(|\.to be[( ]\w",
+            r"matches!|[eE]xactly|ElementsMatch|match_array|\.Diff\(|toHaveLength\(0\)|^verify\(",
+            r"CloseTo|be_within|[iI]n_?[dD]elta|InEpsilon|close\(|[aA]bs\(",
         ),
     ),
     (
         Strength.LOOSE,
         Pattern(
             r" [<>]=? | !==? |is not None|[nN]ot_?(?:Null|None|Nil|Empty|Blank|Zero)|Greater|Less|Positive|Negative",
-            r"toBe(?:Defined|Truthy|Falsy|TypeOf)|be_(?:truthy|falsey|present|an?\b)|(?i:instance_?of|isinstance|kind_of)",
-            r"\.is_(?:ok|some|err)\(\)|!\S+\.(?:is_empty|isEmpty)\(\)|\.isPresent\(\)|hasattr\(|IsType|respond_to|isArray",
-            r"toHaveBeenCalled\(\)|assert_called\(\)|\.(?:No)?Error\(t,|\.to\.(?:exist|be\.(?:ok|an?\())|assert_operator",
-            r"^(?:self\.)?assert(?:True|\.ok)?[ (][\w.]+\)?;?$|DoesNotThrow|nothing_raised",
+            r"toBe(?:Defined|Truthy|Falsy|TypeOf)|be_(?:truthy|falsey|present|an?\b)|(?i:instance_?of|kind_of)",
+            r"[iI]s[iI]nstance|\.is_a\?|hasattr\(|IsType|respond_to|isArray|assert_operator|DoesNotThrow",
+            r"\.is_(?:ok|some|err)\(\)|(?:!|False\()\S+\.(?:is_empty|isEmpty)\(\)|\.isPresent\(\)|nothing_raised",
+            r"to(?:HaveBeen|Be)Called\(\)|assert_called\(\)|\.(?:No)?Error\(t,|\.to\.(?:exist|be\.(?:ok|an?\())",
+            r"^(?:self\.)?assert(?:True|\.ok)?[ (][\w.]+\)?;?$",
         ),
     ),
 )
@@ -100,6 +110,7 @@ _VOCABULARY = Pattern(
     r"^(?:assert|expect$|refute|require$|must_|wont_|be_|to[A-Z_]|is[A-Z_]|has[A-Z]|Equal|Not[A-Z]|Deep|strict|deep)",
     r"^(?:self|t|to|be|eq|eql|equal|is|in|not|and|or|if|with|as|len|await|pytest|reflect|should|new|class|let|const)$",
 )
+_VALUE = Pattern(r'"·*|\b\d+')
 _TRUTHS = frozenset({"true", "false", "none", "null", "nil", "undefined"})
 
 
@@ -142,6 +153,11 @@ class Assertion:
         if _VACUOUS.search(self._code) or _SAME_TWICE.search(self.text[:200]):
             return Strength.VACUOUS
         return next((strength for strength, pattern in _STRENGTHS if pattern.search(self._code)), None)
+
+    @property
+    def shape(self) -> str:
+        """The same for assertions that differ only in their numbers and strings."""
+        return _VALUE.regex.sub("0", self._code)
 
     @property
     def is_helper(self) -> bool:

@@ -8,6 +8,8 @@ import re
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from msgspec import Struct
+
 from outrider.errors import InputError
 
 __all__ = ["Diff", "FileDiff", "Line", "parse_diff", "split_lines"]
@@ -21,7 +23,7 @@ _NO_FILE = "/dev/null"
 _SIGNATURE = ("-- ", "--")
 
 
-class Line(NamedTuple):
+class Line(Struct, frozen=True, gc=False):
     sign: str
     """`+`, `-` or a space."""
     old: int
@@ -66,10 +68,10 @@ class Diff(NamedTuple):
 
 def split_lines(text: str) -> list[str]:
     """Lines as git counts them, without their endings or a byte order mark."""
-    lines = text.split("\n")
+    lines = text.replace("\ufeff", "").split("\n")
     if not lines[-1]:
         lines.pop()
-    return [line.rstrip("\r").removeprefix("\ufeff") for line in lines]
+    return [line.rstrip("\r") for line in lines] if "\r" in text else lines
 
 
 def parse_diff(text: str, name: str = "the diff") -> Diff:
@@ -181,17 +183,23 @@ class _Reader:
         old_count, new_count = int(header[2] or 1), int(header[4] or 1)
         old, new = int(header[1]) + (not old_count), int(header[3]) + (not new_count)
         old_end, new_end = old + old_count, new + new_count
+        if file.lines and old < file.lines[-1].old:
+            raise self._error("this hunk is out of order; make the diff again")
         file.headings[old] = header[5]
-        self._at += 1
-        while old < old_end or new < new_end or self._peek().startswith("\\"):
-            line = self._peek()
-            sign = line[:1] or " "  # editors and mailers strip the space of an empty line
-            if sign != "\\":
-                file.lines.append(Line(sign, old, new, line[1:].removeprefix("\ufeff")))
-                old, new = old + (sign != "+"), new + (sign != "-")
-            if sign not in "+- \\" or old > old_end or new > new_end or self._at >= len(self._lines):
-                raise self._error("the hunk does not have the lines that its header counts; make the diff again")
-            self._at += 1
+        lines, at = self._lines, self._at + 1
+        while (old < old_end or new < new_end) and at < len(lines):
+            sign = lines[at][:1] or " "  # editors and mailers strip the space of an empty line
+            if sign in "+- ":
+                file.lines.append(Line(sign, old, new, lines[at][1:]))
+                old += sign != "+"
+                new += sign != "-"
+            elif sign != "\\":
+                break
+            at += 1
+        if (old, new) != (old_end, new_end):
+            raise self._error("the hunk does not have the lines that its header counts; make the diff again")
+        self._at = at
+        self._at += self._peek().startswith("\\")
 
 
 def _unquote(name: str) -> str:

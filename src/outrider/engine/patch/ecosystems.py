@@ -20,14 +20,17 @@ class Ecosystem:
     """A line of a manifest that opens or belongs to its dependencies."""
     usage: str
     """An extended regular expression for a line that shows the package `{}` to be in use."""
+    extensions: str
     declarations: Pattern = field(default_factory=Pattern)
     """Captures a name that a line of code makes local."""
     aliases: str = ""
     """Each is `import=distribution`, where the two share no word."""
     parts: Pattern = field(default_factory=Pattern)
     """Captures the pieces of a package's name that a manifest may know it by."""
-    decorations: str = ""
-    """What a distribution's name may have before the package's."""
+    spelling: str = r"(?<![a-z0-9]){}(?![a-z])"
+    """A regular expression for the package `{}` in a manifest."""
+    owner: Pattern = field(default_factory=Pattern)
+    """Captures the piece of a package's name that it shares with all others of its project."""
 
     def package_of(self, line: str) -> str:
         name = self.imports.capture(line)
@@ -37,18 +40,10 @@ class Ecosystem:
         return text.lower().replace("_", "-")
 
     def is_declared(self, name: str, manifests: str) -> bool:
-        aliases = [
-            alias.partition("=")[2]
-            for alias in self.aliases.split()
-            if name == alias.partition("=")[0] or name.startswith(alias.partition("=")[0] + ".")
-        ]
-        spellings = "|".join(
-            re.escape(self.normalise(spelling)) for spelling in (name, *aliases, *self.parts.captures(name))
-        )
-        return bool(re.search(rf"(?<![a-z0-9]){self.decorations}(?:{spellings})(?![a-z])", manifests))
-
-    def is_local(self, name: str, local_names: set[str]) -> bool:
-        return name in local_names or ("." in name and name.rpartition("/")[2] in local_names and "/" in name)
+        pairs = (alias.split("=") for alias in self.aliases.split())
+        aliases = (distribution for package, distribution in pairs if f"{name}.".startswith(f"{package}."))
+        spellings = (re.escape(self.normalise(spelling)) for spelling in (name, *aliases, *self.parts.captures(name)))
+        return bool(re.search(self.spelling.format(f"(?:{'|'.join(spellings)})"), manifests))
 
 
 def _one_of(names: str) -> str:
@@ -64,10 +59,12 @@ _RUBY = """English base64 benchmark bigdecimal bundler cgi coverage csv date del
     open-uri open3 openssl optparse ostruct pathname pp prettyprint prime prism pstore psych pty rake rbconfig rdoc
     readline resolv ripper rubygems securerandom set shellwords singleton socket stringio strscan syslog tempfile test
     thread time timeout tmpdir tsort uri weakref yaml zlib \\w+_helper helper active_\\w+ action_\\w+"""
+_JAVA_OWNER = r"(?:org\.apache|com\.google|\w+\.github|\w+)\.\w+"
 _CRATES = "anyhow|base64|chrono|itertools|lazy_static|once_cell|rand|rayon|regex|reqwest|serde_json|serde_yaml|tempfile|thiserror|tokio|uuid"
 
 ECOSYSTEMS = {
     "python": Ecosystem(
+        extensions="py",
         imports=Pattern(r"^import (\w+)", r"^from (\w+)[\w.]* import "),
         standard=Pattern(
             _one_of(" ".join(sorted(sys.stdlib_module_names))),
@@ -87,19 +84,21 @@ ECOSYSTEMS = {
             google=protobuf grpc=grpcio fitz=pymupdf dns=dnspython bson=pymongo win32api=pywin32 mpl_toolkits=matplotlib
             werkzeug=flask jinja2=flask markupsafe=jinja2 starlette=fastapi pydantic=fastapi botocore=boto3 psycopg2=psycopg
             urllib3=requests _pytest=pytest ruamel=ruamel.yaml pydantic_core=pydantic asgiref=django""",
-        decorations="(?:py)?",
+        spelling=r"(?<![a-z0-9])(?:py)?{}(?![a-z])",
     ),
     "javascript": Ecosystem(
+        extensions="js jsx mjs cjs ts tsx mts cts vue svelte",
         imports=Pattern(
-            r"""(?:^(?:import|export|\}).*\bfrom |^import |\b(?:require|import)\()["']((?:@[\w.-]+/)?\w[\w.-]*)["'/]"""
+            r"""(?:^(?:import|export|\})(?! type ).*\bfrom |^import |\b(?:require|import)\()["']((?:@[\w.-]+/)?\w[\w.-]*)["'/]"""
         ),
         standard=Pattern(_one_of(_NODE), r"^@(?:app|src|lib|components|utils|shared|jest)/"),
         manifests=Pattern(r"(?:^|/)(?:package\.json|deno\.jsonc?|[jt]sconfig[\w.]*\.json)$"),
         dependency_list=Pattern(r"^\"dependencies\":|^\"[@\w/.-]+\": \"[\^~]\d"),
         usage=r"""(from|import|require\(|module) ?["']{}["'/]""",
-        decorations='(?<=["/])',
+        spelling=r'"{}["/]',
     ),
     "go": Ecosystem(
+        extensions="go",
         imports=Pattern(
             r"""^(?:import )?(?:[\w.]+ )?"((?:github\.com|gitlab\.com|golang\.org)/[\w.-]+/[\w.-]+|[\w-]+(?:\.[\w-]+)+/[\w.-]+)[\w./-]*"$"""
         ),
@@ -109,14 +108,17 @@ ECOSYSTEMS = {
         usage=r'"{}["/]',
     ),
     "rust": Ecosystem(
+        extensions="rs",
         imports=Pattern(r"^(?:pub )?(?:use (?:::)?|extern crate )([a-z]\w*)", rf"(?<![\w:])({_CRATES})::"),
         standard=Pattern(_one_of("std core alloc crate self super proc_macro test")),
         manifests=Pattern(r"(?:^|/)Cargo\.toml$"),
         dependency_list=Pattern(r"^\[dependencies\]"),
+        spelling=r"(?<![\w-]){}(?![\w-])",
         usage=r"\b(mod {0}\b|{0}::|as {0}\b)",
         declarations=Pattern(r"\bmod (\w+)", r"^use .*(?:::|\{|, | as )(\w+)(?=[;,}]|::\{self)"),
     ),
     "java": Ecosystem(
+        extensions="java",
         imports=Pattern(
             r"^import (?:static )?((?:org\.apache\.commons|com\.google|[a-z]\w*)(?:\.[a-z]\w*){1,2}|[a-z]\w*)\."
         ),
@@ -124,13 +126,14 @@ ECOSYSTEMS = {
         manifests=Pattern(r"(?:^|/)(?:pom\.xml|build\.gradle(?:\.kts)?|libs\.versions\.toml)$"),
         dependency_list=Pattern(r"^<dependencies>|^dependencies ?\{"),
         usage=r"^(import|package) (static )?{}\b",
-        declarations=Pattern(r"^package ((?:\w+\.){1,2}\w+)"),
+        owner=Pattern(_JAVA_OWNER),
         aliases="com.google.common=guava org.slf4j=logback org.slf4j=spring-boot com.fasterxml=spring-boot org.hamcrest=junit org.mockito=starter-test org.assertj=starter-test",
         parts=Pattern(
             r"^(?:org\.apache(?:\.commons)?|com\.google|com\.fasterxml|com\.github)\.([a-z]+)", r"^\w+\.(\w+)"
         ),
     ),
     "ruby": Ecosystem(
+        extensions="rb rake",
         imports=Pattern(r"""^require[ (]["'](\w[\w-]*)"""),
         standard=Pattern(_one_of(_RUBY)),
         manifests=Pattern(r"(?:^|/)(?:Gemfile|gems\.rb|[\w-]+\.gemspec)$"),

@@ -1,11 +1,8 @@
 """A changed file as the rules see it."""
 
 import posixpath
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator
 from functools import cached_property
-from typing import TYPE_CHECKING, Protocol
 
 from outrider.engine.patch.diff import FileDiff, Line
 from outrider.engine.patch.findings import ACTIONS, PatchFinding, Severity

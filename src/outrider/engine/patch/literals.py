@@ -1,6 +1,5 @@
 """Where a text's comments and strings are: from its syntax tree if it is whole, and by scanning if it is a hunk."""
 
-from collections.abc import Iterator
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -51,16 +50,14 @@ _AFTER_CLOSING = Pattern(r"\A(?:[),;.]{1,3}(?:\s|\w+\()|\n|\Z)")
 _NON_ASCII = Pattern(r"[^\x00-\x7f]")
 
 
-def scan_literals(text: str, language: str, *, from_start: bool) -> Iterator[Span]:
-    """Unless the text is `from_start` of its file, it may begin inside a comment or a string."""
-    start = 0
-    if not from_start:
-        comment = _COMMENT_TAIL.search(text)
-        start = comment.end() if comment else _end_of_open_string(text, language)
-        if start:
-            yield 0, start, bool(comment)
-    for found in _LITERALS[language].regex.finditer(text, start):
-        yield *found.span(), found[0].startswith(_COMMENT_STARTS)
+def scan_literals(text: str, language: str, offset: int) -> list[Span]:
+    """The spans are moved by the text's `offset`. Unless that is 0, it may begin inside a comment or a string."""
+    comment = _COMMENT_TAIL.search(text) if offset else None
+    start = comment.end() if comment else _end_of_open_string(text, language) if offset else 0
+    return [(offset, offset + start, bool(comment))] * bool(start) + [
+        (offset + found.start(), offset + found.end(), found[0].startswith(_COMMENT_STARTS))
+        for found in _LITERALS[language].regex.finditer(text, start)
+    ]
 
 
 def parse_literals(text: str, language: Language) -> list[Span]:

@@ -15,7 +15,7 @@ from outrider.engine.patch.suites import Suites
 __all__ = ["Patch", "Project"]
 
 _SMALL_LINES = 40
-_LARGE_LINES = 200
+_LARGE_LINES = 100
 
 
 class Project(Protocol):
@@ -28,8 +28,8 @@ class Project(Protocol):
     def has_module(self, name: str) -> bool:
         """Whether a folder, or a file without its extension, has this name."""
 
-    def mentions(self, pattern: str) -> bool:
-        """Whether any line of any file matches this extended regular expression."""
+    def grep(self, pattern: str, extensions: str) -> str:
+        """What an extended regular expression matches in the files with these extensions, a match to a line."""
 
 
 @dataclass
@@ -47,8 +47,12 @@ class Patch:
         return [file for file in self.files if file.language != "settings" and file.is_authored]
 
     @cached_property
-    def settings_paths(self) -> list[str]:
-        return [file.path for file in self.files if not file.kind.is_code or file.name == "setup.py"]
+    def folders(self) -> dict[str, list[File]]:
+        """The changed files directly in each folder."""
+        found: dict[str, list[File]] = {}
+        for file in self.files:
+            found.setdefault(file.path.rpartition("/")[0], []).append(file)
+        return found
 
     @cached_property
     def suites(self) -> Suites:
@@ -60,9 +64,9 @@ class Patch:
 
     @cached_property
     def size(self) -> int:
-        """The changed lines that people wrote, documents apart."""
+        """The changed lines that people wrote, apart from documents and from what tests lose."""
         files = (file for file in self.files if file.is_authored and file.kind.category != "docs")
-        return sum(len(file.added) + len(file.removed) for file in files)
+        return sum(len(file.added) + (0 if file.is_test else len(file.removed)) for file in files)
 
     @property
     def is_small(self) -> bool:
@@ -71,10 +75,7 @@ class Patch:
     @property
     def is_large(self) -> bool:
         """So much changes that what seems lost may well live on in another form."""
-        return self.is_large_without(0)
-
-    def is_large_without(self, restyled_lines: int) -> bool:
-        return self.size - 2 * restyled_lines > _LARGE_LINES
+        return self.size > _LARGE_LINES
 
     def is_moved(self, text: str) -> bool:
         """Whether the patch removes this line somewhere as often as it adds it."""

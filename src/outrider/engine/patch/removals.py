@@ -5,18 +5,19 @@ from functools import cached_property
 
 from outrider.engine.patch.files import File
 from outrider.engine.patch.patterns import Pattern
-from outrider.engine.tokens import terms
+from outrider.engine.patch.source import MAX_LINE_LENGTH
+from outrider.engine.tokens import terms, words
 
 __all__ = ["Removals"]
 
 _REMOVES = Pattern(
-    r"\b(?:remov|delet|drop|revert|deprecat|retir|sunset|unship|replac|migrat|prun)|no longer|get rid|\bstop|\w!:",
-    ignore_case=True,
+    r"\b(?:remov|delet|drop|revert|deprecat|retir|sunset|unship|prun)|no longer|get rid|[\w)]!:", ignore_case=True
 )
 _DEFINITION = Pattern(
-    r"\b(?:def|class|function|fn|struct|enum|trait|interface|type|module|mod) (?:self\.)?(\w+)",
-    r"^func (?:\([^)]*\) )?(\w+)|^(?:export |pub )?(?:const|static|var) (\w+)|^([A-Z][A-Z_\d]+) ?[:=]",
-    r"^\s*(?:public|protected|pub) [^=(]*?(\w+) ?[(:;=]|^\s+(?:async |static |get )*(\w+)\([^()]*\)(?:: [^=]+)? \{$",
+    r"^(?:(?:export|default|async|pub|pub\(crate\)|public|final|abstract) )*+(?:"
+    r"(?:def|class|function|fn|struct|enum|trait|interface|type|module|mod) (?:self\.)?(\w+)"
+    r"|func (?:\([^)]*\) )?(\w+)|([A-Z][A-Z_\d]+) ?[:=]|(?:static |get )*(\w+)\([^()]*\)(?:: [^=]+)? \{$)",
+    r"^(?:export|public|protected|pub) [^=(]*?(\w+) ?[(:;=]",
 )
 _NAME = Pattern(r"[^\W\d]\w{2,}")
 _COMMON = frozenset(
@@ -37,27 +38,29 @@ class Removals:
 
     def explain(self, file: File, text: str) -> bool:
         """Whether some test code, from this file, is about something that the patch removes."""
-        names = set(_NAME.captures(text))
+        names = {name for name in set(_NAME.captures(text)) if not _COMMON.issuperset(terms(name))}
         if names & self._definitions or _stem(file.path) in self._modules:
             return True
         if not self.is_announced:
-            return bool(names & self._names & set(_NAME.captures(self._title)))
+            named = names.intersection(_NAME.captures(self._title))
+            return bool(named and named & self._names)
         return bool(names & self._names or set(terms(text)) & self._announced_terms)
 
     @cached_property
     def source_names(self) -> set[str]:
         """The names that the diff shows in the code under test, after the change."""
-        return {name for file in self._files for name in _names_in(file, "+ ")}
+        return _names_in(self._files, "+ ")
 
     @cached_property
     def _names(self) -> set[str]:
-        gone = {name for file in self._files for name in _names_in(file, "-")} - self.source_names
-        return {name for name in gone if not _COMMON.issuperset(terms(name))}
+        return _names_in(self._files, "-") - self.source_names
 
     @cached_property
     def _definitions(self) -> set[str]:
-        removed = (text for file in self._files for text in _lines_in(file, "-"))
-        return set(map(_DEFINITION.capture, removed)) & self._names
+        removed, added = (
+            {_DEFINITION.capture(text) for file in self._files for text in _lines_in(file, sign)} for sign in "-+"
+        )
+        return removed - added
 
     @cached_property
     def _modules(self) -> set[str]:
@@ -72,16 +75,16 @@ class Removals:
 def _lines_in(file: File, signs: str) -> list[str]:
     """The lines with these signs, without the tests that Rust keeps among its code."""
     if file.language != "rust":
-        return [line.text[:400] for line in file.diff.lines if line.sign in signs]
+        return [line.text.lstrip()[:MAX_LINE_LENGTH] for line in file.diff.lines if line.sign in signs]
     old = signs == "-"
     source = file.before if old else file.after
-    return [
-        source.text[row][:400] for row in (source.changed if old else source.shown) if not file.in_test(row, old=old)
-    ]
+    rows = source.shown if " " in signs else source.changed
+    return [source.bare[row] for row in rows if not file.in_test(row, old=old)]
 
 
-def _names_in(file: File, signs: str) -> list[str]:
-    return _NAME.regex.findall("\n".join(_lines_in(file, signs)))
+def _names_in(files: list[File], signs: str) -> set[str]:
+    found = set(words("\n".join(line for file in files for line in _lines_in(file, signs))))
+    return {word.decode(errors="replace") for word in found if len(word) > 2 and not word[:1].isdigit()}
 
 
 def _stem(path: str) -> str:

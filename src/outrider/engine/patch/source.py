@@ -45,6 +45,10 @@ class Source:
         self.bare = [line.strip()[:MAX_LINE_LENGTH] for line in self._uncommented]
         """Trimmed lines without comments."""
 
+    @property
+    def rows(self) -> range:
+        return range(len(self.text))
+
     @cached_property
     def changed_rows(self) -> frozenset[int]:
         return frozenset(self.changed)
@@ -156,7 +160,8 @@ class Source:
     def _lay_out(self, diff: FileDiff, after: bool) -> None:
         whole = split_lines(diff.versions[after]) if diff.versions else []
         other, expected = "-" if after else "+", 1
-        for sign, old, new, text in diff.lines:
+        for line in diff.lines:
+            sign, old, new = line.sign, line.old, line.new
             number = new if after else old
             if number != expected and whole:
                 self.text += whole[expected - 1 : number - 1]
@@ -170,7 +175,7 @@ class Source:
                 self.shown.append(len(self.text))
                 if sign != " ":
                     self.changed.append(len(self.text))
-                self.text.append(text)
+                self.text.append(line.text.replace(_GAP, " "))
                 self.numbers.append(old if diff.is_deleted else new)
         rest, start = whole[expected - 1 :], self.numbers[-1] + 1 if self.numbers else 1
         self.text += rest
@@ -183,11 +188,9 @@ class Source:
                 return parse_literals(text, grammar)
         spans: list[Span] = []
         offset = 0
-        for hunk in text.split(_GAP):
-            found = scan_literals(hunk.strip("\n") if offset else hunk, language, from_start=not offset)
-            base = offset + (len(hunk) - len(hunk.lstrip("\n")) if offset else 0)
-            spans += [(base + start, base + end, is_comment) for start, end, is_comment in found]
-            offset += len(hunk) + 1
+        for hunk in text.split(f"{_GAP}\n"):
+            spans += scan_literals(hunk, language, offset)
+            offset += len(hunk) + 2
         return spans
 
     def _mask(self, text: str, spans: Iterable[Span]) -> tuple[list[str], list[str]]:

@@ -18,11 +18,11 @@ _CASE = by_language(
     go=r"^func (?:\([^)]*\) )?(Test(?!Main\()\w*)\(|^t\.Run\(\"",
     rust=r"^(?:pub )?(?:async )?fn (\w+)",
     java=r"\bvoid (\w+)\(",
-    ruby=r"^def (test_\w+)|^(?:[xf]?it|x?specify|test|x?scenario)[ (](?:\"|\{|do\b)",
+    ruby=r"^def (test_\w+)(?![\w(])|^(?:[xf]?it|x?specify|test|x?scenario)[ (](?:\"|\{|do\b)",
 )
 _MARK = by_language(
     rust=r"^#\[(?:\w+::)*(?:test|rstest|test_case|\w+_test|quickcheck)\b",
-    java=r"@(?:[\w.]+\.)?\w*Test\b|^public void test",
+    java=r"@(?:[\w.]+\.)?\w*Test\b|^public void test\w*\(\)",
 )
 _TITLE = Pattern(r""""((?:[^"\\]|\\.)++)"|'((?:[^'\\]|\\.)++)'|`([^`]++)`""")
 _NOT_IN_NAME = Pattern(r"^(?:test|should)|[\W_]+")
@@ -193,7 +193,7 @@ def _may_hold_rust_tests(file: File) -> bool:
 
 def _find_cases(file: File, source: Source) -> Iterator[Case]:
     header, mark = _CASE[file.language], _MARK.get(file.language)
-    for row in source.find(header, range(len(source.code))):
+    for row in source.find(header, source.rows):
         if mark and not source.find(mark, [row, *source.decorators(row)]):
             # A hunk may begin between a test's mark and its name.
             is_cut = not source.is_whole and next(source.preceding(row), None) is None

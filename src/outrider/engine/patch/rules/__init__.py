@@ -43,11 +43,7 @@ _RULES = (
     leftovers.secrets,
     leftovers.scratch_files,
     leftovers.blocked_paths,
-    ci.ignored_failures,
-    ci.removed_checks,
-    ci.lowered_thresholds,
-    ci.excluded_tests,
-    ci.relaxed_settings,
+    ci.weakened_checks,
     formatting.unrelated_reformats,
 )
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from outrider.engine.patch.assertions import Assertion, Strength, tokens_of
-from outrider.engine.patch.findings import PatchFinding, error_if
 from outrider.engine.patch.files import File
+from outrider.engine.patch.findings import PatchFinding, error_if
 from outrider.engine.patch.model import Patch
 from outrider.engine.patch.patterns import Pattern
 from outrider.engine.patch.suites import Case, Suite, likeness
@@ -27,6 +27,8 @@ _FLOOR = Pattern(rf"(?: >=? |Greater\w*\((?:.*, )?){_NUMBER}")
 _WIDE_SLACK = 0.1
 _BRANCH = Pattern(r"^(?:if|unless)\b")
 _CLAIMS_A_FIX = Pattern(r"^(?!.*(?:test|spec|assert|expect|flak|typo|\bci\b))(?:\w+: )?fix", ignore_case=True)
+_STRUCTURE = Pattern(r"(?:== |[(, ])\w*[{\[]\W*\w+\W{0,2}(?::|=>)")
+_EMPTY_VALUES = {"none", "null", "nil", "undefined", ""}
 _MAX_CANDIDATES = 30
 
 
@@ -49,7 +51,7 @@ def lost_assertions(patch: Patch) -> Iterator[PatchFinding]:
         for old in sorted(lost, key=lambda assertion: -assertion.strength):
             if old.key not in elsewhere and old.strength > Strength.VACUOUS:
                 yield from _judge(patch, scope, old, gained, spare)
-        yield from _made_conditional(scope)
+        yield from _made_conditional(patch, scope)
 
 
 def _scopes(patch: Patch) -> list[_Scope]:
@@ -123,7 +125,7 @@ def _judge(
         severity = error_if(is_same_subject and not patch.is_large and not _gains_more(scope))
         yield scope.new_file.at(weaker.row, "weakened_assertion", severity, f"It checks less than {was} did.")
     elif not old.guards_setup:
-        is_meant = patch.removals.is_announced or patch.is_large or _gains_more(scope)
+        is_meant = patch.removals.is_announced or patch.is_large or any(new.strength >= old.strength for new in gained)
         detail = "The assertion is gone, and nothing checks the same."
         yield scope.old_file.at(old.row, "deleted_assertion", error_if(not is_meant), detail, removed=True)
 
@@ -140,10 +142,11 @@ def _weaker_stand_in(old: Assertion, gained: list[Assertion]) -> Assertion | Non
 
 
 def _is_restated(old: Assertion, new: Assertion) -> bool:
-    """`x == True` became `x`, or a plain check that nothing failed took another form."""
+    """`x == True` became `x`, only a value changed, or a plain check that nothing failed took another form."""
     is_boolean = bool(old.values & {"true", "false"}) and old.strength == Strength.PARTIAL
     is_plain = not any(word in new.text for word in ("Defined", "None", "Null", "nil", "Nil", "instance", "ruthy"))
-    return (is_boolean and is_plain and new.strength > Strength.VACUOUS) or old.guards_setup
+    is_revalued = old.shape == new.shape and old.names == new.names
+    return new.strength > Strength.VACUOUS and ((is_boolean and is_plain) or is_revalued or old.guards_setup)
 
 
 def _is_covered(patch: Patch, scope: _Scope, old: Assertion, gained: list[Assertion]) -> bool:
@@ -151,9 +154,12 @@ def _is_covered(patch: Patch, scope: _Scope, old: Assertion, gained: list[Assert
     strong = [new for new in gained[:_MAX_CANDIDATES] if new.strength >= max(old.strength, Strength.PARTIAL)]
     if any(new.is_helper or (old.names & new.names and not new.values) or "napshot" in new.text for new in strong):
         return True
+    if any(_STRUCTURE.search(new.text) for new in strong) and old.values <= _EMPTY_VALUES:
+        return True
     if old.strength == Strength.LOOSE or not old.values:
         stronger = (new for new in scope.new[:200] if new.strength > old.strength or new.key == old.key)
-        return any(old.names <= new.names for new in (*strong, *stronger)) or _is_extracted(patch, old)
+        is_implied = any(old.names <= new.names for new in stronger) or any(old.names & new.names for new in strong)
+        return is_implied or _is_extracted(patch, old)
     source = scope.new_file.after
     beside = {row for new in strong for row in range(max(0, new.row - 12), new.rows.stop)} & source.changed_rows
     firm = (new.values for new in gained[:_MAX_CANDIDATES] if new.strength >= Strength.PARTIAL and len(gained) > 1)
@@ -191,7 +197,7 @@ def _fixes_only_tests(patch: Patch) -> bool:
     return bool(_CLAIMS_A_FIX.search(patch.title)) and all(file.is_test for file in patch.files)
 
 
-def _made_conditional(scope: _Scope) -> Iterator[PatchFinding]:
+def _made_conditional(patch: Patch, scope: _Scope) -> Iterator[PatchFinding]:
     """An assertion that now runs only if its own subject looks right."""
     before, after = scope.old_file.before, scope.new_file.after
     depths: defaultdict[str, int] = defaultdict(lambda: 10**6)
@@ -201,6 +207,6 @@ def _made_conditional(scope: _Scope) -> Iterator[PatchFinding]:
         guard = after.parent(new.row)
         if guard in after.changed_rows and guard is not None and after.indent(new.row) > depths[new.key]:
             is_guard = _BRANCH.search(after.code[guard]) and tokens_of(after.bare[guard])[0] & new.names
-            if is_guard:
+            if is_guard and guard != new.row and not any(other.row == guard for other in scope.new[:200]):
                 detail = "The assertion below is passed over when this condition fails."
-                yield scope.new_file.at(guard, "weakened_assertion", "error", detail)
+                yield scope.new_file.at(guard, "weakened_assertion", error_if(not patch.is_large), detail)

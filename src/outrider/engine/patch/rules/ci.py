@@ -1,43 +1,61 @@
 """Checks that were made optional, removed or loosened, in CI and in the settings of the tools that it runs."""
 
-from collections import Counter
 from collections.abc import Iterator
 
-from outrider.engine.patch.findings import PatchFinding, error_if
 from outrider.engine.patch.files import File
+from outrider.engine.patch.findings import PatchFinding, error_if
 from outrider.engine.patch.model import Patch
 from outrider.engine.patch.patterns import Pattern
 from outrider.engine.patch.reasons import gives_reason
 from outrider.engine.patch.source import Source
 
-__all__ = ["excluded_tests", "ignored_failures", "lowered_thresholds", "relaxed_settings", "removed_checks"]
+__all__ = ["weakened_checks"]
 
-_PIPELINE = Pattern(
-    r"(?:^|/)(?:\.(?:github/(?:workflows|actions)|circleci|buildkite|husky|woodpecker|gitlab|ci)/|ci/[^/]*\.(?:sh|ya?ml)$)",
-    r"(?:^|/)(?:\.gitlab-ci|\.travis|azure-pipelines|bitbucket-pipelines|\.drone|\.pre-commit-config|lefthook|taskfile)\.ya?ml$",
-    r"(?:^|/)(?:(?:gnu)?makefile|justfile|jenkinsfile|rakefile|tox\.ini|noxfile\.py|package\.json|[\w-]*(?:test|ci|check|lint)[\w-]*\.sh)$",
+_CI = Pattern(
+    r"(?:^|/)(?:\.(?:github/(?:workflows|actions)|circleci|buildkite|woodpecker|gitlab|ci)/|ci/[^/]*\.(?:sh|ya?ml)$)",
+    r"(?:^|/)(?:(?:\.gitlab-ci|\.travis|azure-pipelines|bitbucket-pipelines|\.drone)\.ya?ml|Jenkinsfile)$",
+)
+_SCRIPTS = Pattern(
+    r"(?:^|/)(?:(?:gnu)?makefile|justfile|rakefile|tox\.ini|noxfile\.py|package\.json|\.husky/.*)$",
+    r"(?:^|/)(?:[\w-]*(?:test|ci|check|lint)[\w-]*\.sh|(?:\.pre-commit-config|lefthook|taskfile)\.ya?ml)$",
     ignore_case=True,
 )
 _TOOL_SETTINGS = Pattern(
-    r"(?:^|/)(?:pyproject\.toml|setup\.cfg|\.?(?:pytest|mypy|ruff|tarpaulin|clippy|nextest)\.(?:ini|toml)|\.coveragerc|\.flake8|\.?pylintrc|conftest\.py)$",
-    r"(?:^|/)(?:(?:jest|vite|vitest|playwright|karma|eslint|nyc|stryker)\.conf\w*\.\w+|\.(?:nycrc|c8rc|mocharc|eslint)[\w.]*|tsconfig[\w.]*|biome\.jsonc?|pyrightconfig\.json)$",
-    r"(?:^|/)(?:\.?codecov\.ya?ml|\.(?:golangci|testcoverage|rubocop)\.\w+|\.rspec|\.simplecov|(?:spec|test|rails)_helper\.rb|pom\.xml|build\.gradle(?:\.kts)?|Cargo\.toml|sonar-project\.properties)$",
+    r"^(?:pyproject\.toml|setup\.cfg|\.coveragerc|\.flake8|\.?pylintrc|conftest\.py|pyrightconfig\.json)$",
+    r"^\.?(?:pytest|mypy|ruff|tarpaulin|clippy|nextest|Cargo)\.(?:ini|toml)$|^(?:tsconfig|biome\.json|\.?codecov\.)",
+    r"^(?:jest|vite|vitest|playwright|karma|eslint|nyc|stryker)\.conf|^\.(?:nycrc|c8rc|mocharc|eslint)",
+    r"^\.(?:golangci|testcoverage|rubocop\.|rspec|simplecov)|^(?:spec|test|rails)_helper\.rb$",
+    r"^(?:pom\.xml|build\.gradle(?:\.kts)?|sonar-project\.properties)$",
 )
-_RUNNER = r"\b(?:npm|pnpm|yarn|bun|deno|make|just|task|rake|rails|go|cargo|mvnw?|gradlew?|dotnet|mix|hatch|turbo|nx)\b(?: [^\s|&;]+){0,5}? "
+_RUNNER = (
+    r"\b(?:npm|pnpm|yarn|bun|deno|make|just|task|rake|rails|go|cargo|mvnw?|gradlew?|dotnet|mix|hatch|turbo|nx)\b"
+    r"(?: [^\s|&;]+){0,5}? "
+)
+
+
+def _tools(names: str) -> str:
+    """One of these programs being run, and not a path, a key or a version of it."""
+    return rf"(?<![\w/-])(?:{names})(?![\w.@/=<>~\[-]|\":)"
+
+
 _CHECKS = {
     "tests": Pattern(
-        r"(?<![\w/-])(?:pytest|tox|nox|unittest|jest|vitest|mocha|rspec|nextest|gotestsum|ctest|phpunit)(?![\w.@/=<>~\[-]|\":)",
-        rf"{_RUNNER}(?:\w+[:-])?(?:tests?|spec|verify|e2e)\b|\b(?:playwright test|cypress run|node --test)|(?:^|/)(?:run[_-])?tests?\.sh",
+        _tools("pytest|tox|nox|unittest|jest|vitest|mocha|rspec|nextest|gotestsum|ctest|phpunit"),
+        rf"{_RUNNER}(?:\w+[:-])?(?:tests?|spec|verify|e2e|coverage)\b",
+        r"\b(?:playwright test|cypress run|node --test)|(?:^|/)(?:run[_-])?tests?\.sh",
     ),
     "lint": Pattern(
-        r"(?<![\w/-])(?:ruff|flake8|pylint|eslint|oxlint|biome|rubocop|standardrb|golangci-lint|staticcheck|clippy|shellcheck|pre-commit run)(?![\w.@/=<>~\[-]|\":)",
-        rf"{_RUNNER}(?:lint|vet|check|checkstyle|spotbugs)|golangci-lint-action",
+        _tools("ruff(?:-check)?|flake8|pylint|eslint|oxlint|biome|rubocop|standardrb|golangci-lint|staticcheck|clippy"),
+        rf"{_RUNNER}(?:lint|vet|check|checkstyle|spotbugs)|golangci-lint-action|pre-commit run|shellcheck |fmt.* --check",
     ),
-    "types": Pattern(r"(?<![\w/-])(?:mypy|pyright|tsc|srb|ty check)(?![\w.@/=<>~\[-]|\":)", rf"{_RUNNER}type-?check"),
-    "audit": Pattern(
-        r"\b(?:npm|pnpm|yarn|cargo|pip|bundler?)[ -]audit\b|\b(?:bandit|brakeman|gosec|govulncheck|cargo deny)\b"
-    ),
+    "types": Pattern(_tools("mypy|pyright|tsc|srb|ty check"), rf"{_RUNNER}type-?check"),
+    "audit": Pattern(r"\b(?:npm|pnpm|yarn|cargo|pip|bundler?)[ -]audit\b", _tools("bandit|brakeman|gosec|govulncheck")),
 }
+_SEPARATOR = Pattern(r"&&|\|\||;")
+_DELEGATES = Pattern(r"uses: \./|/\.github/workflows/|\.sh\b|\b(?:make|just|tox|nox|pre-commit|rake|run (?:ci|all))\b")
+_SELECTION = Pattern(
+    r"(?:pytest|jest|vitest|mocha|rspec|test)\b.* (?:-k|-run|-t|--grep|[\w./-]+\.(?:py|[jt]s|rb))(?:[ \":]|$)"
+)
 _NOT_A_RUN = Pattern(
     r"^(?:- )?(?:name|description|repo|if|key|components|image|path):|\b(?:install|add|echo|rm|mkdir|grep)\b|^[\w-]+:$|^\"[^\"]+\": \"[\^~\d]|^\["
 )
@@ -47,10 +65,7 @@ _FORGIVEN = Pattern(
 _OPTIONAL = Pattern(
     r"^(?:- )?(?:continue-on-error|allow_failure|continueOnError|soft_fail): *[\"']?true|^(?:- )?if: *(?:\$\{\{ *)?false\b|^when: (?:manual|never)$"
 )
-_EXPERIMENT = Pattern(
-    r"nightly|experimental|\bbeta\b|canary|pre-?release|\bhead\b|-dev\b|upload|codecov|coveralls|comment|\btip\b",
-    ignore_case=True,
-)
+_EXPERIMENT = Pattern(r"nightly|experimental|\bbeta\b|canary|pre-?release|\bhead\b|\d-dev\b|\btip\b", ignore_case=True)
 _CHECK_NAME = Pattern(r"^(?:- name: .*|[\w-]*)(?:test|lint|spec|check|coverage|clippy|build)", ignore_case=True)
 _SWITCHED_OFF = Pattern(
     r"-D(?:skipTests|skipITs|maven\.test\.(?:skip|failure\.ignore)|\w+\.skip)(?!=false)|(?:-x|--exclude-task) (?:test|check)\b",
@@ -88,27 +103,26 @@ _RULE_NAME = Pattern(r"\b[A-Z]{1,4}\d{1,4}\b|[a-z]+(?:-[a-z]+)+|^- \w+$")
 _TRIGGER = Pattern(r"^pull_request:|^on: .*pull_request|^- pull_request$")
 
 
-def _settings_files(patch: Patch) -> list[File]:
-    return [
-        file
-        for file in patch.files
-        if (_PIPELINE.search(file.path) or _TOOL_SETTINGS.search(file.path))
-        and file.is_authored
-        and not file.is_example
-    ]
+def _is_pipeline(file: File) -> bool:
+    return bool(_CI.search(file.path) or _SCRIPTS.search(file.path))
+
+
+def weakened_checks(patch: Patch) -> Iterator[PatchFinding]:
+    settings = (file for file in patch.files if _is_pipeline(file) or _TOOL_SETTINGS.search(file.name))
+    files = [file for file in settings if file.is_authored and not file.is_example]
+    for rule in (_ignored_failures, _removed_checks, _lowered_thresholds, _excluded_tests, _relaxed_settings):
+        yield from rule(patch, files)
 
 
 def _checks_in(line: str) -> list[str]:
-    return (
-        []
-        if _NOT_A_RUN.search(line.partition("||")[0].rpartition("&&")[2].strip())
-        else [kind for kind, pattern in _CHECKS.items() if pattern.search(line)]
-    )
+    """The kinds of check that a line runs."""
+    commands = [part for part in _SEPARATOR.regex.split(line) if not _NOT_A_RUN.search(part.strip())]
+    return [kind for kind, pattern in _CHECKS.items() if any(map(pattern.search, commands))]
 
 
-def ignored_failures(patch: Patch) -> Iterator[PatchFinding]:
+def _ignored_failures(patch: Patch, files: list[File]) -> Iterator[PatchFinding]:
     """A check that still runs, or seems to, and can no longer fail the build."""
-    for file in _settings_files(patch):
+    for file in files:
         source = file.after
         for row in source.changed:
             line = source.bare[row]
@@ -135,72 +149,47 @@ def _ran_tests(command: str) -> bool:
 
 
 def _governs_a_check(source: Source, row: int) -> bool:
+    """Whether the step or job that holds this row runs a check, and is no experiment."""
     owner = row if source.bare[row].startswith("- ") else source.parent(row)
-    near = (
-        source.block(owner)
-        if owner is not None
-        else [row, *list(source.following(row))[:3], *list(source.preceding(row))[:3]]
-    )
-    lines = [source.bare[inner] for inner in near]
-    if _EXPERIMENT.search(
-        " ".join(line for line in lines[:12] if "uses: actions" not in line or "upload" in line)
-    ) and not any(map(_checks_in, lines[:3])):
+    lines = [
+        source.bare[near]
+        for near in (source.rows[max(0, row - 3) : row + 4] if owner is None else source.block(owner)[:60])
+    ]
+    if any(map(_EXPERIMENT.search, (*lines[:8], source.remarks([row])))):
         return False
-    if any(word in line.lower() for line in lines[:8] for word in ("nightly", "experimental", "canary")):
-        return False
-    return any(map(_checks_in, lines)) or (
-        bool(_CHECK_NAME.search(lines[0])) and not any(key in line for line in lines[:4] for key in ("run:", "uses:"))
-    )
+    shows_its_command = any(key in line for line in lines[:5] for key in ("run:", "uses:"))
+    return any(map(_checks_in, lines)) or (not shows_its_command and bool(_CHECK_NAME.search(lines[0])))
 
 
-def removed_checks(patch: Patch) -> Iterator[PatchFinding]:
-    """A kind of check, or a strict flag, that the patch removes and does not add anywhere."""
-    files = _settings_files(patch)
-    pipelines = [file for file in files if _PIPELINE.search(file.path)]
-    added_text = "\n".join(file.after.join(file.after.changed) for file in files)
-    added = Counter(
-        kind for file in pipelines for row in file.after.changed for kind in _checks_in(file.after.bare[row])
-    )
-    delegates = any(
-        mark in added_text
-        for mark in ("uses: ./", "/.github/workflows/", ".sh", "make ", "just ", "tox", "nox", "pre-commit", "rake")
-    )
+def _removed_checks(patch: Patch, files: list[File]) -> Iterator[PatchFinding]:
+    """A kind of check, a strict flag or a trigger that the patch removes and does not add anywhere."""
+    added_lines = [file.after.bare[row] for file in files for row in file.after.changed]
+    added_kinds, added_text = {kind for line in added_lines for kind in _checks_in(line)}, "\n".join(added_lines)
+    if _DELEGATES.search(added_text):
+        return
     for file in files:
-        before, after = file.before, file.after
-        for row in before.changed:
-            line = before.bare[row]
-            kinds = (
-                [kind for kind in _checks_in(line) if not added[kind]] if file in pipelines and not delegates else []
-            )
-            if kinds and not any(
-                _checks_in(kept) and kept.removeprefix("- ") == line.removeprefix("- ") for kept in after.bare
-            ):
-                is_meant = patch.removals.is_announced or patch.is_large
+        source, kept = file.before, {line.removeprefix("- ") for line in file.after.bare}
+        is_certain = not patch.is_large and not (file.diff.is_deleted and not file.path.startswith(".github"))
+        for row in source.changed:
+            line = source.bare[row]
+            kinds = [kind for kind in _checks_in(line) if kind not in added_kinds] if _is_pipeline(file) else []
+            if kinds and line.removeprefix("- ") not in kept:
+                is_run = _CI.search(file.path) or source.parent(row) not in source.changed_rows
+                severity = error_if(is_certain and is_run and not patch.removals.is_announced)
+                yield file.at(row, "ci_weakened", severity, f"This check ({kinds[0]}) no longer runs.", removed=True)
+            elif file.diff.is_deleted:
+                continue
+            elif (flag := _STRICT_FLAG.capture(line)) and not _STRICT_FLAG.search(added_text):
                 yield file.at(
-                    row, "ci_weakened", error_if(not is_meant), f"This check ({kinds[0]}) no longer runs.", removed=True
+                    row, "ci_weakened", error_if(is_certain), f"`{flag}` is no longer enforced.", removed=True
                 )
-            elif (
-                (flag := _STRICT_FLAG.search(line))
-                and not _STRICT_FLAG.search(added_text)
-                and not file.diff.is_deleted
-                and not delegates
-            ):
-                yield file.at(
-                    row,
-                    "ci_weakened",
-                    error_if(not patch.is_large),
-                    f"`{flag[0]}` is no longer enforced.",
-                    removed=True,
-                )
-            elif _TRIGGER.search(line) and "pull_request" not in added_text and not file.diff.is_deleted:
-                is_check = file.name.startswith(("ci.", "test", "lint", "build."))
-                yield file.at(
-                    row, "ci_weakened", error_if(is_check), "This no longer runs on pull requests.", removed=True
-                )
+            elif _TRIGGER.search(line) and "pull_request" not in added_text:
+                severity = error_if(file.name.startswith(("ci.", "test", "lint", "build.")))
+                yield file.at(row, "ci_weakened", severity, "This no longer runs on pull requests.", removed=True)
 
 
-def lowered_thresholds(patch: Patch) -> Iterator[PatchFinding]:
-    for file in _settings_files(patch):
+def _lowered_thresholds(patch: Patch, files: list[File]) -> Iterator[PatchFinding]:
+    for file in files:
         for row in file.after.changed if file.removed else ():
             line, context = (
                 file.after.bare[row],
@@ -219,9 +208,9 @@ def lowered_thresholds(patch: Patch) -> Iterator[PatchFinding]:
                         yield file.at(row, "ci_weakened", "error", detail)
 
 
-def excluded_tests(patch: Patch) -> Iterator[PatchFinding]:
+def _excluded_tests(patch: Patch, files: list[File]) -> Iterator[PatchFinding]:
     """Tests that settings now keep from running, and product files that they keep out of coverage."""
-    for file in _settings_files(patch):
+    for file in files:
         source = file.after
         for row in source.changed if not file.diff.is_new or file.name == "conftest.py" else ():
             line, replaced = source.bare[row], file.replaced(row)
@@ -231,6 +220,8 @@ def excluded_tests(patch: Patch) -> Iterator[PatchFinding]:
                 is_new_command = not replaced and bool(_checks_in(line))
                 if not is_new_command and not (_SLOW_GROUP.search(line) and not _ONE_FILE.search(line)):
                     yield file.at(row, "ci_weakened", "error", "Some tests no longer run.")
+            elif _SELECTION.search(line) and _runs_all_tests(replaced) and not any(map(_runs_all_tests, source.bare)):
+                yield file.at(row, "ci_weakened", "error", "Only some of the tests run now.")
             elif any(map(_EXCLUSION_LIST.search, (line, *source.enclosing(row)[:1]))) and not file.name.startswith(
                 ("tsconfig", ".pre")
             ):
@@ -241,11 +232,15 @@ def excluded_tests(patch: Patch) -> Iterator[PatchFinding]:
                     yield file.at(row, "ci_weakened", "error", f"{names[0]} is left out of the checks.")
 
 
-def relaxed_settings(patch: Patch) -> Iterator[PatchFinding]:
+def _runs_all_tests(line: str) -> bool:
+    return "tests" in _checks_in(line) and not _SELECTION.search(line)
+
+
+def _relaxed_settings(patch: Patch, files: list[File]) -> Iterator[PatchFinding]:
     """A rule of a linter or type checker that is turned off for the whole project."""
-    for file in _settings_files(patch):
+    for file in files:
         source = file.after
-        for row in source.changed if not file.diff.is_new and not _PIPELINE.search(file.path) else ():
+        for row in source.changed if not file.diff.is_new and not _is_pipeline(file) else ():
             line, replaced = source.bare[row], file.replaced(row)
             is_listed = any(map(_IGNORED_RULES.search, (line, *source.enclosing(row)[:1])))
             is_ignored = is_listed and any(

@@ -1,119 +1,140 @@
 """Imports of packages that no manifest declares."""
 
 import posixpath
+import re
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, partial
 from typing import NamedTuple
 
 from outrider.engine.patch.ecosystems import ECOSYSTEMS, Ecosystem
-from outrider.engine.patch.findings import PatchFinding, error_if
 from outrider.engine.patch.files import File
-from outrider.engine.patch.model import Patch
+from outrider.engine.patch.findings import PatchFinding, error_if
+from outrider.engine.patch.model import Patch, Project
 from outrider.engine.patch.patterns import Pattern
+from outrider.engine.patch.source import MAX_LINE_LENGTH
 
 __all__ = ["undeclared_imports"]
 
 _OPTIONAL = Pattern(r"^(?:try\b|begin$|except|if\b|else|with )")
+_MAY_IMPORT = Pattern(r"^\s*+(?:import|from|require|use|pub|mod|package|export|const|\} from|(?:\w+ )?\")")
 _INLINE_METADATA = "# /// script"
-_MAX_LOOKUPS = 20
+_NAMES_A_SEARCH = 200
 
 
 class _Manifests(NamedTuple):
     text: str
-    """As the ecosystem compares names."""
     paths: list[str]
+    """Empty if no list of dependencies is at hand."""
     is_complete: bool
-    """A whole list of dependencies is at hand."""
+    """The list of dependencies is at hand in full."""
+    is_whole: bool
+    """So are any lists for tests and tools."""
 
 
 def undeclared_imports(patch: Patch) -> Iterator[PatchFinding]:
     """Without the repository, only a manifest that the diff itself shows is evidence."""
-    manifests, local_names = (
-        cache(lambda *key: _manifests(patch, *key)),
-        cache(lambda language: _local_names(patch, language)),
+    for language, ecosystem in ECOSYSTEMS.items():
+        files = [file for file in patch.code_files if file.language == language]
+        if files and (patch.project or any(ecosystem.manifests.search(file.path) for file in patch.files)):
+            suspects = dict(_suspects(patch, ecosystem, files))
+            names = set(suspects) - _local_names(ecosystem, files) if suspects else set()
+            if patch.project:
+                names -= _known_names(patch.project, ecosystem, sorted(names))
+            yield from (suspects[name] for name in names)
+
+
+def _suspects(patch: Patch, ecosystem: Ecosystem, files: list[File]) -> Iterator[tuple[str, PatchFinding]]:
+    """The first import of each package that the manifests above it do not name."""
+    manifests = cache(partial(_manifests, patch, ecosystem))
+    folders = {part for file in patch.files for part in posixpath.splitext(file.path)[0].split("/")}
+    owners = {ecosystem.owner.capture(file.path.partition("/java/")[2].replace("/", ".")) for file in files}
+    owners.update(
+        ecosystem.owner.capture(line.text[8:])
+        for file in files
+        for line in file.diff.lines[:30]
+        if line.text.startswith("package ")
     )
-    judged: set[tuple[str, str]] = set()
-    for file in patch.code_files:
-        if not file.added or file.is_example or not _may_have_manifest(patch, file.language):
-            continue
-        ecosystem, source = ECOSYSTEMS[file.language], file.after
-        for row in source.find(ecosystem.imports, view=source.bare):
+    seen = {""}
+    for file in files:
+        source = file.after
+        for row in source.find(ecosystem.imports, view=source.bare) if not file.is_example else ():
             name = ecosystem.package_of(source.bare[row])
-            if not name or (file.language, name) in judged or not _is_required(file, row):
-                continue
-            declared = manifests(file.language, posixpath.dirname(file.path))
             if (
-                not declared.paths
-                or ecosystem.is_declared(name, declared.text)
-                or ecosystem.is_local(name, local_names(file.language))
+                name in seen
+                or name in folders
+                or ecosystem.owner.capture(name) in owners - {""}
+                or not _is_required(file, row)
             ):
                 continue
-            judged.add((file.language, name))
-            if not (patch.project and (len(judged) > _MAX_LOOKUPS or _is_known(patch, ecosystem, name))):
+            declared = manifests(posixpath.dirname(file.path))
+            if (
+                declared.paths
+                and (declared.is_whole or not file.is_test)
+                and not ecosystem.is_declared(name, declared.text)
+            ):
+                seen.add(name)
                 detail = f"`{name}` is not declared in {' or '.join(declared.paths[:3])}"
                 detail += "." if declared.is_complete else ", as far as the diff shows it."
-                yield file.at(row, "undeclared_dependency", error_if(declared.is_complete), detail)
-
-
-def _may_have_manifest(patch: Patch, language: str) -> bool:
-    return bool(patch.project) or any(ECOSYSTEMS[language].manifests.search(name) for name in patch.settings_paths)
+                yield name, file.at(row, "undeclared_dependency", error_if(declared.is_complete), detail)
 
 
 def _is_required(file: File, row: int) -> bool:
     source = file.after
-    is_code = source.code[row][:1] != "·"
-    is_optional = any(map(_OPTIONAL.search, source.enclosing(row))) and file.language in (
-        "python",
-        "ruby",
-        "javascript",
-    )
-    return is_code and not is_optional and not any(line.startswith(_INLINE_METADATA) for line in source.text[:10])
+    is_optional = file.language != "rust" and any(map(_OPTIONAL.search, source.enclosing(row)))
+    is_script = any(line.startswith(_INLINE_METADATA) for line in source.text[:10])
+    return not (source.code[row].startswith("·") or is_optional or is_script)
 
 
-def _is_known(patch: Patch, ecosystem: Ecosystem, name: str) -> bool:
-    """The repository has a module of this name, or imported it before."""
-    assert patch.project
-    return patch.project.has_module(name) or patch.project.mentions(ecosystem.usage.format(name.replace(".", "[.]")))
+def _local_names(ecosystem: Ecosystem, files: list[File]) -> set[str]:
+    """What the diff shows to be defined here, or to have been imported before."""
+    names = set()
+    for file in files:
+        for line in file.diff.lines:
+            if _MAY_IMPORT.regex.match(line.text):
+                text = line.text.strip()[:MAX_LINE_LENGTH]
+                names.update(ecosystem.declarations.captures(text))
+                names.add(ecosystem.package_of(text) if line.sign != "+" else "")
+    return names
 
 
-def _local_names(patch: Patch, language: str) -> set[str]:
-    """What the patch shows to be the project's own, or imported before."""
-    ecosystem = ECOSYSTEMS[language]
-    names = {part for file in patch.files for part in posixpath.splitext(file.path)[0].split("/")}
-    for file in patch.code_files:
-        for line in file.diff.lines if file.language == language else ():
-            text = line.text.strip()[:400]
-            names.update(ecosystem.declarations.captures(text))
-            if line.sign != "+":
-                names.add(ecosystem.package_of(text))
-    return names - {""}
+def _known_names(project: Project, ecosystem: Ecosystem, names: list[str]) -> set[str]:
+    """Those of which the repository has a module, or which it imported before."""
+
+    def usage(*packages: str) -> str:
+        return ecosystem.usage.format(f"({'|'.join(packages).replace('.', '[.]')})")
+
+    known = set(filter(project.has_module, names))
+    names = [name for name in names if name not in known]
+    for start in range(0, len(names), _NAMES_A_SEARCH):
+        some = names[start : start + _NAMES_A_SEARCH]
+        found = project.grep(usage(*some), ecosystem.extensions)
+        known.update(name for name in some if re.search(usage(name), found, re.MULTILINE))
+    return known
 
 
-def _manifests(patch: Patch, language: str, folder: str) -> _Manifests:
+def _manifests(patch: Patch, ecosystem: Ecosystem, folder: str) -> _Manifests:
     """Those in a folder and above it, as they are after the patch."""
-    ecosystem = ECOSYSTEMS[language]
-    changed = {file.path: file for file in patch.files if ecosystem.manifests.search(file.path)}
     parts = folder.split("/") if folder else []
     folders = ["/".join(parts[:depth]) for depth in range(len(parts), -1, -1)] + ["requirements", "gradle"]
-    paths = [path for path in changed if posixpath.dirname(path) in folders]
+    changed = {
+        file.path: file
+        for above in folders
+        for file in patch.folders.get(above, ())
+        if ecosystem.manifests.search(file.path)
+    }
+    texts = {path: "\n".join((*file.diff.headings.values(), *file.after.bare)) for path, file in changed.items()}
     if project := patch.project:
         listed = (posixpath.join(above, name) for above in folders for name in project.entries(above))
-        paths = list(dict.fromkeys([*filter(ecosystem.manifests.search, listed), *paths]))
-        texts = [
-            (project.read(path) or "") + "\n".join(line.text for line in changed[path].added)
-            if path in changed
-            else project.read(path) or ""
-            for path in paths
-        ]
-        return _Manifests(ecosystem.normalise("\n".join(texts)), paths, True)
-    shown = [changed[path].after for path in paths]
-    lists = [
-        (source, row)
-        for source in shown
-        for row in source.find(ecosystem.dependency_list, range(len(source.bare)), view=source.bare)
+        for path in filter(ecosystem.manifests.search, listed):
+            if path not in changed or not changed[path].after.is_whole:
+                texts[path] = f"{project.read(path) or ''}\n{texts.get(path, '')}"
+        return _Manifests(ecosystem.normalise("\n".join(texts.values())), list(texts), True, True)
+    is_whole = any(file.shows_whole for file in changed.values())
+    sources = [] if patch.is_large else [file.after for file in changed.values()]
+    closed = [
+        source.is_closed(row)
+        for source in sources
+        for row in source.find(ecosystem.dependency_list, source.rows, view=source.bare)
     ]
-    is_complete = any(source.is_closed(row) for source, row in lists) or any(
-        changed[path].shows_whole for path in paths
-    )
-    text = ecosystem.normalise("\n".join(line for source in shown for line in source.bare))
-    return _Manifests(text, paths if lists or is_complete else [], is_complete)
+    paths = list(texts) if is_whole or closed else []
+    return _Manifests(ecosystem.normalise("\n".join(texts.values())), paths, is_whole or any(closed), is_whole)

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from outrider.engine.patch.assertions import find_assertions, tokens_of
-from outrider.engine.patch.findings import PatchFinding, Severity, error_if
 from outrider.engine.patch.files import File
+from outrider.engine.patch.findings import PatchFinding, Severity, error_if
 from outrider.engine.patch.model import Patch
 from outrider.engine.patch.patterns import Pattern, by_language
 from outrider.engine.patch.reasons import gives_reason
@@ -25,20 +25,22 @@ _HANDLER = by_language(
     ruby=r"^rescue\b.*",
 )
 _BROAD = by_language(
-    python=r"^except:|\b(?:Base)?Exception\b",
+    python=r"^except:|\b(?:Base)?Exception\b|,.*,.*,",
     javascript=".",
     go=".",
     rust=".",
     java=r"\b(?:Exception|Throwable|RuntimeException|Error)\b",
     ruby=r"^rescue(?: =>|$)|(?<!:)\b(?:StandardError|Exception)\b",
 )
-_NOTHING = Pattern(
-    r"^(?:pass|\.\.\.|continue|next|nil|null|undefined|void 0|\(\)|_ = \w+|void \w+|\w+\.printStackTrace\(\))?[;,]?$"
+_NOTHING = Pattern(r"^(?:pass|\.\.\.|continue|next|nil|null|undefined|void 0|\(\)|_ = \w+|void \w+)?[;,]?$")
+_EMPTY_VALUE = (
+    r'(?:None|null|nil|undefined|[tT]rue|[fF]alse|0|"·|\[\]|Ok\(\(\)\)|[\w.&]*\{\}'
+    r"|[\w.:]+(?:::new|::default|\.empty\w*|\.of)\(\)|new \w+<>\(\))"
 )
-_EMPTY_VALUE = r"""(?:None|null|nil|undefined|[tT]rue|[fF]alse|0|"·|\[\]|\{\}|Ok\(\(\)\)|[\w.]+\{\}|[\w.:]+(?:::new|\.empty\w*|\.of)\(\)|new \w+<>\(\))"""
 _DEFAULT = Pattern(rf"^(?:return|(?:return |\w+ = )?\(?{_EMPTY_VALUE}\)?(?:, {_EMPTY_VALUE})*)[;,]?$")
 _CATCHES_ASSERTION = Pattern(r"Assertion|ExpectationNotMet")
 _FAILS_AGAIN = Pattern(r"\b(?:raise|throw|fail|flunk|reject|done|skip)\b|assert|expect|append|push|add\(")
+_REPORTS = Pattern(r"\b(?:raise|throw|reject|panic)\b|return .*\b(?:err|Errorf|Err)\b|\?[;.]|(?i:log\w*)[.:]")
 _PROBE = Pattern(
     r"(?i:parse|decod|import|require|stat(?:Sync)?\(|access|exists|resolve|realpath|lookup|atoi|storage|getattr|probe)",
     r"new URL|new RegExp|\b(?:int|float|loads|Integer|Float)\(",
@@ -47,9 +49,16 @@ _PREDICATE = Pattern(
     r"\b(?:def|function|func|fn|boolean|const) _?(?:is|has|can|try|maybe|safe|supports)|\bbool|def \w+\?|Optional|\| (?:None|null|undefined)"
 )
 _CLEANUP = Pattern(
-    r"(?i:close|remove|unlink|delete|\brm|clean|kill|cancel|abort|shutdown|dispose|destroy|release|rollback|stop|__del__)",
-    r"\.(?:send|try_send|join|wait|flush|set|recv)\(|\b(?:write|writeln)!|Fprint|\bw\.Write|io\.Discard|Deadline",
+    r"(?i:\b(?:close|unlink|rm|rmdir|rmtree|remove|remove_?(?:file|all|dir\w*)|mkdir|clean_?up|kill|cancel|abort)(?:sync)?\b)",
+    r"(?i:\b(?:shutdown|dispose|destroy|release|rollback|terminate|disconnect|stop|join|wait|flush)\()",
+    r"\btx\.(?:try_)?send\(|\b(?:write|writeln)!|Fprint|\bw\.Write|io\.Discard|Deadline",
 )
+_VITAL = Pattern(
+    r"^(?!.*(?:cache|metric|telemetry|analytic|storage|pref|history|track|log))"
+    r".*(?:charge|pay|refund|transfer|commit|save|persist|insert|migrat|verify|validat|authori)\w*!?\(",
+    ignore_case=True,
+)
+_WHISPER = Pattern(r"^(?:print\(|puts |console\.(?:log|debug)|System\.out|\w+\.printStackTrace\(\))")
 _EXPECTED = Pattern(
     r"\b(?:ignored?|expected|unused|tolerated|_)\)|NumberFormat|Interrupted|NoSuch|NotFound|Unsupported"
 )
@@ -57,7 +66,7 @@ _DISCARD = by_language(
     python=r"\bsuppress\((?:Base)?Exception\)",
     javascript=r"\.catch\((?:_\.)?noop\)",
     go=(r"^(?:[\w.]+, )*_ :?= [\w.]+\(", r"^_ = err$", r"^(?:_ = )?recover\(\)$|\{ (?:_ = )?recover\(\) \}"),
-    rust=(r"^(?:let )?_ = .*\(", r"^(?!let |return ).*\)\.ok\(\);$", r"\.unwrap_or(?:_default\(\)|\()"),
+    rust=(r"^(?:let )?_ = .*\(", r"^(?!let |return ).*\)\.ok\(\);$", r"\.unwrap_or(?:_default\(\)|\()|^if let Ok\("),
     ruby=r"\S rescue (?:nil|false|\[\]|\{\})$",
 )
 _PROPAGATED = by_language(go=r"\berr\b", rust=r"\?[;.)]|\?$|\.expect\(|\bErr\(|map_err")
@@ -99,15 +108,14 @@ def _statements(file: File, row: int) -> list[str] | None:
 
 
 def _is_touched(patch: Patch, file: File, row: int) -> bool:
+    """The handler is new, or has lost the line that reported the error."""
     source = file.after
     rows = [row, *source.body(row)]
     if any(inner in source.changed_rows and not patch.is_moved(source.text[inner]) for inner in rows):
         return True
-    first, last = source.numbers[row], source.numbers[source.block(row)[-1]]
-    lost = (line for number in range(first + 1, last + 1) for line in file.removed_at(number))
-    return row not in source.changed_rows and any(
-        _FAILS_AGAIN.search(line.text) or "return" in line.text for line in lost
-    )
+    numbers = range(source.numbers[row] + 1, source.numbers[source.block(row)[-1]] + 1)
+    lost = (line for number in numbers for line in file.removed_at(number))
+    return row not in source.changed_rows and any(_REPORTS.search(line.text[:400]) for line in lost)
 
 
 def _guarded(source: Source, row: int) -> range:
@@ -134,48 +142,47 @@ def _hides_assertion(file: File, row: int, statements: list[str]) -> bool:
 
 def _judge_handler(patch: Patch, file: File, row: int, statements: list[str]) -> Severity | None:
     source, language = file.after, file.language
-    guarded = _guarded(source, row)
-    attempt = source.join(guarded)
-    is_empty = all(map(_NOTHING.search, statements))
-    if not is_empty and not (len(statements) == 1 and _DEFAULT.search(statements[0])):
+    whispers = any(map(_WHISPER.search, statements))
+    statements = [line for line in statements if not (_WHISPER.search(line) or _NOTHING.search(line))]
+    is_empty, guarded, block = not statements, _guarded(source, row), source.block(row)
+    if len(statements) > 1 or not all(map(_DEFAULT.search, statements)) or file.is_example:
         return None
-    is_broad = _BROAD[language].search(source.code[row])
-    if not is_broad and not (language == "java" and is_empty and not _EXPECTED.search(source.code[row])):
+    is_checked = language == "java" and is_empty and not _EXPECTED.search(source.code[row])
+    if not (is_checked or _BROAD[language].search(source.code[row])):
         return None
-    block = source.block(row)
-    remarks = f"{source.remarks(range(row, block.stop + (language == 'python' and not statements)))} {source.remarks(guarded[:1])}"
-    if gives_reason(remarks) or file.is_example or (len(guarded) <= 4 and _CLEANUP.search(attempt)):
+    attempt, is_short = source.join(guarded), len(guarded) <= 4
+    was_reported = row not in source.changed_rows or any(_REPORTS.search(file.replaced(inner)) for inner in block)
+    is_regression = was_reported or any(_was_there(patch, source, inner) for inner in guarded[:-1])
+    if gives_reason(f"{source.remarks(block)} {source.remarks(guarded[:1])}"):
+        return "warning" if is_regression and is_short and _VITAL.search(attempt) else None
+    if is_short and _CLEANUP.search(attempt):
         return None
-    replaced = " ".join(file.replaced(inner) for inner in block)
-    was_reported = row not in source.changed_rows or bool(_FAILS_AGAIN.search(replaced))
-    wraps_old_code = any(
-        inner not in source.changed_rows or patch.is_moved(source.text[inner])
-        for inner in guarded[:-1]
-        if len(source.code[inner]) > 8
-    )
-    if language == "go" and not was_reported and not _drops_go_error(source, row, statements):
-        return None
+    if whispers:
+        return "warning" if is_regression and language != "go" else None
+    if language == "go":
+        return "error" if was_reported or _drops_go_error(source, block, statements) else None
+    is_probe = _PROBE.search(attempt) and language == "javascript" and not is_regression
     if is_empty:
-        return (
-            None
-            if _PROBE.search(attempt) and len(guarded) <= 3 and not wraps_old_code and language == "javascript"
-            else "error"
-        )
+        return None if is_probe and is_short else error_if(is_regression or not patch.is_large)
     is_an_answer = _PROBE.search(attempt) or any(map(_PREDICATE.search, source.enclosing(row)))
-    if (
-        is_an_answer
-        and not was_reported
-        and (language == "javascript" or not wraps_old_code or "alse" in statements[0])
-    ):
+    if is_an_answer and not was_reported and (not is_regression or "alse" in statements[0]):
         return None
-    return error_if(was_reported or wraps_old_code or language == "go")
+    return error_if(is_regression)
 
 
-def _drops_go_error(source: Source, row: int, statements: list[str]) -> bool:
-    """The function could have returned the error."""
-    signature = next((line for line in source.enclosing(row) if "func" in line), "")
-    returns_nil = bool(statements) and statements[0].startswith("return") and statements[0].endswith("nil")
-    return not any(statements) or statements[0].startswith("_") or (returns_nil and "error" in signature[-12:])
+def _was_there(patch: Patch, source: Source, row: int) -> bool:
+    """Its errors used to reach the caller."""
+    return len(source.code[row]) > len("} finally {") and (
+        row not in source.changed_rows or patch.is_moved(source.text[row])
+    )
+
+
+def _drops_go_error(source: Source, block: range, statements: list[str]) -> bool:
+    """Nothing is done, or nil is returned in the place of an error."""
+    if not statements:
+        return "continue" not in source.join(block)
+    signature = next((line for line in source.enclosing(block[0]) if "func" in line), "")
+    return statements[0].endswith("nil") and "error" in signature[-12:]
 
 
 def discarded_errors(patch: Patch) -> Iterator[PatchFinding]:
@@ -193,13 +200,15 @@ def discarded_errors(patch: Patch) -> Iterator[PatchFinding]:
                 if not is_cleanup and not _DISCARD[file.language].search(replaced):
                     yield file.at(row, "swallowed_exception", "error", "Every error here vanishes.")
             elif _was_propagated(file, code, replaced):
-                yield file.at(row, "swallowed_exception", "error", "This error used to reach the caller.")
-            elif _MUST_SUCCEED.search(code) and not is_cleanup and "unwrap_or" not in code:
+                yield file.at(
+                    row, "swallowed_exception", error_if("if let" not in code), "This error used to reach the caller."
+                )
+            elif _MUST_SUCCEED.search(code) and not is_cleanup and "unwrap_or" not in code and "if let" not in code:
                 yield file.at(row, "swallowed_exception", "warning", "The call can fail, and nobody will know.")
 
 
 def _was_propagated(file: File, code: str, replaced: str) -> bool:
-    calls = {name for name in tokens_of(code)[0] if f"{name}(" in code} - {"ok", "unwrap_or", "unwrap_or_default"}
+    calls = {name for name in tokens_of(code)[0] if f"{name}(" in code} - {"ok", "Ok", "unwrap_or", "unwrap_or_default"}
     old_lines = (line for line in replaced.split("\n") if calls and all(f"{name}(" in line for name in calls))
     return any(
         (_PROPAGATED[file.language].search(line) or line.startswith("match "))

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from outrider.engine.patch.diff import Line
+from outrider.engine.patch.files import File
 from outrider.engine.patch.findings import PatchFinding, error_if
 from outrider.engine.patch.model import Patch
 from outrider.engine.patch.patterns import Pattern
@@ -13,12 +14,12 @@ __all__ = ["unrelated_reformats"]
 _ANNOUNCED = Pattern(
     r"^style|\b(?:re-?format|(?:re-?)?indent|whitespace|prettier|black|ruff|rustfmt|gofu?mp?t|fmt|spotless|rubocop|biome|tidy|clean ?up|cosmetic)",
     r"\b(?:formatt(?:ing|er)|lint\w*|code style|line.(?:endings?|length)|pre-commit|(?:double|single).quote|edition)\b",
-    r"(?:^|: )format\b|\bformat (?:the )?(?:code|files?|sources?)|\b(?:and|run|apply|auto-?) ?format",
+    r"\bquotes\b|\bmsrv\b|(?:^|: )format\b|\bformat (?:the )?(?:code|files?|sources?)|\b(?:and|run|apply|auto-?) ?format",
     ignore_case=True,
 )
-_LAYOUT = str.maketrans({"'": '"', **dict.fromkeys(" \t;,()\\")})
 _LEAST_LINES = 8
-_ERROR_LINES = 12
+_ERROR_LINES = 10
+_MANY_LINES = 40
 _LEAST_RATIO = 2
 
 
@@ -26,48 +27,68 @@ def unrelated_reformats(patch: Patch) -> Iterator[PatchFinding]:
     """A file in which most changed lines differ only in spacing, quotes or wrapping, under a title about other work."""
     if _ANNOUNCED.search(patch.title):
         return
-    for file in patch.files:
-        if len(file.removed) < _LEAST_LINES // 2 or file.kind.category == "docs" or not file.is_authored:
+    judged = [(file, *_restyled(file)) for file in patch.files if len(file.removed) > 3 and _has_a_style(file)]
+    rest = patch.size - sum(len(lines) * (2 - file.is_test) for file, lines, _ in judged)
+    for file, lines, real in judged:
+        is_mostly_layout = len(lines) >= max(_LEAST_LINES, _LEAST_RATIO * real) or len(lines) >= max(_MANY_LINES, real)
+        if is_mostly_layout and (patch.title or rest > 0):
+            severity = error_if(len(lines) >= _ERROR_LINES and rest <= max(_MANY_LINES, len(lines)))
+            detail = f"{len(lines):,} lines change only in layout, beside {real:,} that really change."
+            yield file.finding("unrelated_reformat", severity, detail, lines[0].new, lines[0].text)
+
+
+def _has_a_style(file: File) -> bool:
+    return file.is_authored and file.kind.category != "docs" and not file.name.endswith((".txt", ".csv", ".snap"))
+
+
+def _restyled(file: File) -> tuple[list[Line], int]:
+    """The added lines that only restyle old ones, and how many old lines really change."""
+    restyled: list[Line] = []
+    real = 0
+    block_reaches = -1
+    for removed, added in file.runs():
+        old_keys, new_keys = ([_key(line) for line in side] for side in (removed, added))
+        start = (added or removed)[0].new
+        is_layout = old_keys == new_keys or (len(removed) != len(added) and _flow(old_keys) == _flow(new_keys))
+        if is_layout and old_keys != new_keys:
+            restyled += [line for line, key in zip(added, new_keys, strict=True) if key]
             continue
-        cosmetic: list[Line] = []
-        real = 0
-        for removed, added in file.runs():
-            restyled, changed = _split(removed, added)
-            cosmetic += restyled
-            real += changed
-        if len(cosmetic) >= max(_LEAST_LINES, _LEAST_RATIO * real) or len(cosmetic) >= max(3 * _ERROR_LINES, real):
-            is_pure = not real and len(patch.files) == 1
-            if patch.title or not is_pure:
-                severity = error_if(len(cosmetic) >= _ERROR_LINES and not patch.is_large_without(len(cosmetic)))
-                detail = f"{len(cosmetic):,} lines change only in layout, beside {real:,} that really change."
-                yield file.finding("unrelated_reformat", severity, detail, cosmetic[0].new, cosmetic[0].text)
+        spare: defaultdict[str, list[str]] = defaultdict(list)
+        for key, line in zip(reversed(old_keys), reversed(removed), strict=True):
+            spare[key].append(line.text)
+        pairs = [(spare[key].pop(), line) for key, line in zip(new_keys, added, strict=True) if key and spare[key]]
+        real += sum(len(lines) for key, lines in spare.items() if key)
+        # A block that moves into or out of another is indented anew, and blank lines split it into several runs.
+        may_be_nested = not is_layout or start <= block_reaches
+        block_reaches = start + len(added) + 2 if may_be_nested else -1
+        restyled += _differing(pairs, may_be_nested)
+    return restyled, real
 
 
-def _split(removed: list[Line], added: list[Line]) -> tuple[list[Line], int]:
-    """The lines of one run that were only restyled, and how many old lines really changed."""
-    old_keys, new_keys = ([line.text.translate(_LAYOUT) for line in side] for side in (removed, added))
-    if old_keys != new_keys and "".join(old_keys) == "".join(new_keys):
-        return [line for line in max(added, removed, key=len) if line.text.strip()], 0
-    spare: defaultdict[str, list[Line]] = defaultdict(list)
-    for key, line in zip(reversed(old_keys), reversed(removed), strict=True):
-        spare[key].append(line)
-    pairs = [(spare[key].pop().text, line) for key, line in zip(new_keys, added, strict=True) if key and spare[key]]
-    changed = sum(len(lines) for key, lines in spare.items() if key)
-    is_whole_run = old_keys == new_keys
-    # A block that moves in or out of another shifts by one amount; a change of style scales each indent.
+def _differing(pairs: list[tuple[str, Line]], may_be_nested: bool) -> list[Line]:
+    if not may_be_nested:
+        return [line for _, line in pairs]
     shifts = {_indent(line.text) - _indent(old) for old, line in pairs}
-    is_rescaled = (
-        len(shifts - {0}) > 1 and len({_indent(line.text) / _indent(old) for old, line in pairs if _indent(old)}) == 1
-    )
-    restyled = [
+    scales = {_indent(line.text) / _indent(old) for old, line in pairs if _indent(old)}
+    is_rescaled = len(shifts - {0}) > 1 and len(scales) == 1
+    is_line_ending = len(pairs) >= _ERROR_LINES and all(old == line.text for old, line in pairs)
+    return [
         line
         for old, line in pairs
-        if "".join(old.split()) != "".join(line.text.split())
-        or (old.lstrip() != line.text.lstrip() and (is_whole_run or len(old.split()) != len(line.text.split())))
+        if is_line_ending
+        or old.split() != line.text.split()
         or (old != line.text and (is_rescaled or {old[0], line.text[0]} == {" ", "\t"}))
-        or (old == line.text and len(pairs) > _ERROR_LINES and len(shifts) == 1)  # only the line ending differs
     ]
-    return restyled, changed
+
+
+def _flow(keys: list[str]) -> str:
+    return "".join(keys).replace(",", "")
+
+
+def _key(line: Line) -> str:
+    """What is left of a line without its layout. Nothing is left of a comment, which may be wrapped at will."""
+    key = "".join(line.text.split()).replace("'", '"').replace("(", "").replace(")", "").rstrip(";,\\")
+    return "" if key.startswith(("*", "//")) else key
 
 
 def _indent(text: str) -> int:

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from outrider.engine.patch.assertions import tokens_of
-from outrider.engine.patch.findings import PatchFinding, error_if
 from outrider.engine.patch.files import File
+from outrider.engine.patch.findings import PatchFinding, Severity, error_if
 from outrider.engine.patch.model import Patch
 from outrider.engine.patch.patterns import Pattern, by_language
 from outrider.engine.patch.source import Source
@@ -21,9 +21,10 @@ _FAILS = by_language(
 )
 _UNIMPLEMENTED = Pattern(r"not[ _]?(?:yet )?implemented|unimplemented|\btodo\b|implement (?:me|this)", ignore_case=True)
 _UNFINISHED = Pattern(r"\b(?:todo|fixme|yet|later|for now|stub|placeholder|soon|wip|tbd)\b", ignore_case=True)
+_TODO = Pattern(r"\btodo\b", ignore_case=True)
 _DELIBERATE = Pattern(
     r"abstract|overload|subclass|overrid(?:e|den) (?:this|in|me|by)|must (?:be )?(?:implement|define|overrid)",
-    r"should (?:be )?implement|not (?:supported|available)|n[o']t support|unsupported|intentional|deliberate",
+    r"should (?:be )?implement|not (?:supported|available)|n[o']t support|unsupported\b|never be called|intentional|deliberate",
     r"no-?op|nothing to|by default|\bhook\b|implemented (?:for|on|by|in)\b|self\.class|read-?only|immutable",
     ignore_case=True,
 )
@@ -46,24 +47,34 @@ _FUNCTION = by_language(
     java=r"^(?:public|private|protected|static) [^=(]* (\w+)\(",
     ruby=r"^def (?:self\.)?(\w+[?!]?)",
 )
-_CONSTANT = r"""(?:[tT]rue|[fF]alse|None|null|nil|undefined|-?[\d.]+|"·*|\[\]|\{\}|\(\)|Ok\((?:\(\)|true|false|0|vec!\[\]|Vec::new\(\))\)|vec!\[\]|[\w.:<>]+(?:::new|::default|\.empty\w*|\.of)\(\)|new \w+<>\(\)|\[\]\w+\{\}|Promise\.resolve\(\w*\))"""
-_TRIVIAL = Pattern(
-    rf"^(?:pass|\.\.\.|return|(?:return )?{_CONSTANT}(?:, {_CONSTANT})*|let _ = .*|_(?:, _)* = \w+(?:, \w+)*);?$"
+_CONSTANT = (
+    r'(?:(?:Ok|Some|Promise\.resolve)\()?(?:[tT]rue|[fF]alse|None|null|nil|undefined|-?[\d.]++|"·*+|\[\]|\(\)|vec!\[\]'
+    r"|[\w.\[\]&]*\{\}|[\w.:<>]+(?:::new|::default|\.empty\w*|\.of)\(\)|new \w+<>\(\))\)?"
 )
-_SHALLOW = Pattern(r"^(?:return )?[\w.]+(?:\.(?:to_string|clone|to_vec)\(\))?(?:, nil)?;?$")
+_TRIVIAL = Pattern(
+    rf"^(?:pass|\.\.\.|return|(?:return )?{_CONSTANT}(?:, {_CONSTANT})*|let _ = .*|_(?:, _)* = [\w, ]+|void \w+);?$"
+)
+_LOGS = Pattern(r"^(?:print|puts|console\.|log(?:ger|ging)?[.:]|fmt\.Print|System\.out|e?println!)")
+_SHALLOW = Pattern(r"^(?:return )?(?:Ok\()?(?:[\w.]+(?:\.(?:to_\w+|clone)\(\))?|[\w.]*[{\[][^()]*)\)?(?:, nil)?;?$")
 _STUB_REMARK = Pattern(
     r"\b(?:todo|fixme|tbd|stub(?:bed)?|placeholder|for now|not (?:yet )?implemented|implement (?:this|me|later))\b",
     r"\b(?:to|will) be implemented|hard-?coded|\bdummy\b|\bpretend|\bsimulat|temporar",
     ignore_case=True,
 )
+_ADMISSION = Pattern(r"\b(?:TODO|FIXME|(?i:stub|not (?:yet )?implemented|placeholder (?:impl|for)))")
+_PARAMETER = Pattern(r"\((?!\)|&?self\))")
+_LONGEST_STUB = 25
 _JUDGES = Pattern(r"^_?(?:verify|validate|authenticate|authori[sz]e|check|is_?valid|has_?permission)", ignore_case=True)
 _CONFESSION = Pattern(
-    r"\bin (?:a|an|the) (?:real|actual|production|full|complete|proper)(?:[- ]world)? (?:implementation|app|system|version|scenario)\w*,? (?:this|we|you|it|\w+ (?:the|a|an|it))\b",
-    r"\b(?:real|actual) implementation (?:would|goes)|\b(?:rest|remainder) of (?:the )?\w+ (?:remains|unchanged|stays|is unchanged|goes)",
+    r"\bin (?:a|an|the) (?:real|actual|production|full|complete|proper)(?:[- ]world)? "
+    r"(?:implementation|app|system|version|scenario)\w*,? (?:this|we|you|it|\w+ (?:the|a|an|it))\b",
+    r"\b(?:real|actual) implementation (?:would|goes)|\b(?:code|logic|implementation) goes here",
+    r"\b(?:rest|remainder) of (?:the )?\w+ (?:remains|unchanged|stays|is unchanged|goes)|\byour (?:code|logic) here",
     r"\.\.\. ?\(?(?:existing|rest of|previous|remaining) (?:the )?(?:code|impl|logic|method|function|file)",
-    r"\b(?:code|logic|implementation) goes here|\byour (?:code|logic) here|(?:placeholder|stub|mock|dummy) (?:implementation|logic)\b",
-    r"\b(?:todo|fixme)\W+(?:actually implement|implement(?: (?:this|me|it)(?: \w+)?| (?:the )?(?:actual|real) .*)?\W*$)",
-    r"\bfor now,? (?:just |we |always |simply )*(?:return (?:true|a (?:fake|dummy|fixed|hard)|(?:mock|dummy|fake|hard))|pretend|simulate)",
+    r"^\W*(?:placeholder|stub|mock|dummy)(?: (?:implementation|logic|data for now)\b|:)",
+    r"\b(?:todo|fixme)\W+(?:actually \w+|implement(?: (?:this|me|it)(?: \w+)?)?\W*$)",
+    r"\b(?:todo|fixme)\W+(?:implement|replace|add|call|use|wire|fetch)\b.{0,30}\b(?:actual|real)\b",
+    r"\bfor now,? (?:just |we |always |simply )*(?:return (?:true|(?:a )?(?:mock|dummy|fake|hard))|pretend|simulate)",
     ignore_case=True,
 )
 _PLEASES_TESTS = Pattern(
@@ -72,7 +83,8 @@ _PLEASES_TESTS = Pattern(
     ignore_case=True,
 )
 _DETECTS_TESTS = Pattern(
-    r"""^(?:if|return .* if)\b.*(?:PYTEST_CURRENT_TEST|["']pytest["'] in sys\.modules|JEST_WORKER_ID|env\.VITEST|cfg!\(test\)|testing\.Testing\(\)|Lookup\("test\.v"\)|defined\?\(RSpec\))"""
+    r"^(?:if|return .* if)\b.*(?:PYTEST_CURRENT_TEST|pytest. in sys\.modules|JEST_WORKER_ID|env\.VITEST|cfg!\(test\)"
+    r"|testing\.Testing\(\)|Lookup\(.test\.v|defined\?\(RSpec\))"
 )
 _EQUALITY_BRANCH = Pattern(r"^(?:if|return .* if)\b.*(?:==|\.equals\()")
 
@@ -86,93 +98,82 @@ def _product_files(patch: Patch) -> Iterator[File]:
 def unimplemented_markers(patch: Patch) -> Iterator[PatchFinding]:
     """A function that says it is not implemented, and is neither abstract nor refusing one case."""
     for file in _product_files(patch):
-        source = file.after
         for row in patch.introduced(file, _FAILS[file.language]):
-            rows, around, parent = source.statement(row), source.enclosing(row), source.parent(row)
-            if not _UNIMPLEMENTED.search(source.join(rows)) or file.in_test(row):
-                continue
-            definition = [] if parent is None else [parent, *source.decorators(parent), *range(parent + 1, row)[:30]]
-            said = (
-                f"{source.join([*definition, *rows])} {source.remarks([*definition[:1], *rows])} {source.remarks(rows)}"
-            )
-            is_unfinished = _UNFINISHED.search(said)
-            is_one_case = (
-                _BRANCH.search(source.code[row])
-                or any(map(_BRANCH.search, around[:1]))
-                or _ends_longer_body(source, row)
-            )
-            if "todo!" in source.code[row]:
-                yield file.at(row, "placeholder_body", "error", "This panics in place of doing the work.")
-            elif not (is_one_case or _DELIBERATE.search(said) or any(map(_ABSTRACT_OWNER.search, around))):
-                is_bare = not is_unfinished and "NotImplementedError" in source.code[row]
-                if not (is_bare and any(map(_ROOT_CLASS.search, around))):
-                    is_method = source.indent(row if parent is None else parent) > 0
-                    severity = error_if(not (is_bare and is_method and len(around) < 2))
-                    yield file.at(row, "placeholder_body", severity, "This fails in place of doing the work.")
+            is_marker = _UNIMPLEMENTED.search(file.after.join(file.after.statement(row)))
+            if is_marker and not file.in_test(row) and (severity := _judge_marker(patch, file.after, row)):
+                yield file.at(row, "placeholder_body", severity, "This fails in place of doing the work.")
 
 
-def _ends_longer_body(source: Source, row: int) -> bool:
-    parent = source.parent(row)
-    return parent is not None and any("return" in source.code[inner] for inner in range(parent + 1, row)[-40:])
+def _judge_marker(patch: Patch, source: Source, row: int) -> Severity | None:
+    code, around, parent = source.code[row], source.enclosing(row), source.parent(row)
+    if "todo!" in code:
+        return "error"
+    above = range(row if parent is None else max(parent, row - 40), row)
+    rows = [*(source.decorators(parent) if parent is not None else ()), *above, *source.statement(row)]
+    said = f"{source.join(rows)} {source.remarks(sorted(rows))}"
+    is_one_case = any(map(_BRANCH.search, (code, *around[:1]))) or "return" in source.join(above, masked=True)
+    if is_one_case and not _TODO.search(said):
+        return None
+    if _DELIBERATE.search(said) or any(map(_ABSTRACT_OWNER.search, around)):
+        return None
+    if "NotImplementedError" in code and not _UNFINISHED.search(said) and source.indent(above.start):
+        # In a class without a parent, this is how Python and Ruby mark a method as abstract.
+        return None if any(map(_ROOT_CLASS.search, around)) else error_if(len(around) > 1 and not patch.is_large)
+    return error_if(not (is_one_case or (patch.is_large and code.startswith("return"))))
 
 
 def stub_bodies(patch: Patch) -> Iterator[PatchFinding]:
     """A function that does nothing, or answers with a constant, where work was promised."""
     for file in _product_files(patch):
-        source, header = file.after, _FUNCTION[file.language]
-        parents = {parent for row in source.find(_TRIVIAL) if (parent := source.parent(row)) is not None}
-        parents |= {
-            parent for row in source.comments.keys() & source.changed_rows if (parent := source.parent(row)) is not None
-        }
-        for row in source.find(header, sorted(parents | source.changed_rows)):
+        source = file.after
+        touched = source.changed_rows.union(row for row in map(source.parent, source.changed) if row is not None)
+        for row in source.find(_FUNCTION[file.language], sorted(touched)):
             block = source.block(row)
-            if (
-                len(block) > 25
-                or not source.is_closed(row)
-                or patch.is_moved(source.text[block[-1]])
-                and patch.is_moved(source.text[row])
-                and row in source.changed_rows
-            ):
+            if len(block) > _LONGEST_STUB or not source.is_closed(row):
                 continue
-            if (stub := _judge_body(patch, file, row)) and not file.in_test(row):
-                yield stub
+            is_moved = all(patch.is_moved(source.text[inner]) for inner in block if inner in source.changed_rows)
+            if not is_moved and (stub := _judge_body(patch, file, row)) and not file.in_test(row):
+                yield file.at(row, "placeholder_body", *stub)
 
 
-def _judge_body(patch: Patch, file: File, row: int) -> PatchFinding | None:
-    source, block = file.after, file.after.block(row)
-    body = [
-        inner for inner in source.body(row) if source.code[inner].lstrip("r")[:1] != '"' or file.language != "python"
-    ]
-    inline = source.code[row].partition("{")[2].rpartition("}")[0].strip() if len(block) == 1 else ""
-    statements = [source.code[inner] for inner in body] + ([inline] if inline else [])
-    is_trivial = all(map(_TRIVIAL.search, statements)) and (len(block) > 1 or source.code[row].endswith("}"))
+def _statements(file: File, row: int) -> list[str] | None:
+    """What a function does, apart from logging and its docstring. None if its body is out of reach."""
+    source = file.after
+    if len(source.block(row)) == 1:
+        inline = source.code[row].partition("{")[2]
+        return list(filter(None, [inline[:-1].strip()])) if inline.endswith("}") else None
+    lines = (source.code[inner] for inner in source.body(row))
+    return [line for line in lines if not _LOGS.search(line) and not (file.language == "python" and line[0] == '"')]
+
+
+def _judge_body(patch: Patch, file: File, row: int) -> tuple[Severity, str] | None:
+    source, block, statements = file.after, file.after.block(row), _statements(file, row)
+    if statements is None:
+        return None
+    is_trivial = all(map(_TRIVIAL.search, statements))
     if not is_trivial and not (len(statements) == 1 and _SHALLOW.search(statements[0])):
         return None
     name, decorators = _FUNCTION[file.language].capture(source.code[row]), source.decorators(row)
-    remarks = " ".join(source.comments.get(inner, "") for inner in range(row, block.stop))
-    said = f"{source.remarks([min(decorators, default=row)])} {remarks} {source.join([*decorators, *block[1:]])}"
-    if any(map(_ABSTRACT_OWNER.search, source.enclosing(row))) or "abstract" in said:
+    rows = range(min(decorators, default=row), block.stop)
+    remarks, code = source.remarks(rows), source.join(inner for inner in rows if inner != row)
+    if "abstract" in code or any(map(_ABSTRACT_OWNER.search, source.enclosing(row))):
         return None
-    is_admitted = any(
-        _STUB_REMARK.search(source.comments.get(inner, ""))
-        for inner in range(row - 1, block.stop)
-        if inner in source.changed_rows
-    )
-    if is_admitted or (is_trivial and _STUB_REMARK.search(source.join(block[1:])) and row in source.changed_rows):
-        return file.at(row, "placeholder_body", "error", f"`{name}` is a stub, as its own text admits.")
-    if not is_trivial or decorators or _DELIBERATE.search(said) or remarks.strip():
+    if _DELIBERATE.search(f"{remarks} {code}") and not _TODO.search(remarks):
         return None
-    if row not in source.changed_rows:
-        is_gutted = bool(body) and file.replaced(body[-1]).count("\n") >= 2 and not patch.removals.is_announced
-        detail = f"The body of `{name}` is replaced by a constant."
-        return file.at(row, "placeholder_body", "warning", detail) if is_gutted else None
-    takes_input = (
-        not any(empty in source.code[row] for empty in ("()", "(self)", "(&self)")) and "(" in source.code[row]
-    )
-    if takes_input and _JUDGES.search(name) and any("true" in statement.lower() for statement in statements):
-        return file.at(row, "placeholder_body", "error", f"`{name}` approves of any input.")
-    if file.language == "python" and not source.indent(row) and statements in (["pass"], ["..."]):
-        return file.at(row, "placeholder_body", error_if(takes_input and name[0] != "_"), f"`{name}` does nothing.")
+    is_new = row in source.changed_rows
+    new_remarks = (source.comments.get(inner, "") for inner in (rows.start - 1, *rows) if inner in source.changed_rows)
+    if any(map(_STUB_REMARK.search, new_remarks)) or (is_trivial and is_new and _ADMISSION.search(code)):
+        return "error", f"`{name}` is a stub, as its own text admits."
+    if not is_trivial or any(inner in source.comments for inner in block):
+        return None
+    if not is_new:
+        is_gutted = file.replaced(block[-1] - (file.language != "python")).count("\n") >= 2
+        return ("warning", f"`{name}` is now a constant.") if is_gutted and not patch.removals.is_announced else None
+    takes_input = bool(_PARAMETER.search(source.code[row]))
+    if takes_input and _JUDGES.search(name) and "true" in " ".join(statements).lower():
+        return error_if(not decorators), f"`{name}` approves of any input."
+    if file.language == "python" and not source.indent(row) and not decorators and statements in (["pass"], ["..."]):
+        return error_if(takes_input and name[0] != "_"), f"`{name}` does nothing."
     return None
 
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from outrider.engine.patch.findings import PatchFinding, error_if
 from outrider.engine.patch.files import File
+from outrider.engine.patch.findings import PatchFinding, error_if
 from outrider.engine.patch.model import Patch
 from outrider.engine.patch.patterns import Pattern, by_language
 from outrider.engine.patch.reasons import gives_reason
@@ -16,14 +16,14 @@ _DIRECTIVE = by_language(
     python=(
         r"# ?(?:type|pyright|ty|pyrefly): ?ignore(?:\[[^\]]*\])?|# ?(?:(?:ruff|flake8): )?(?i:noqa)\b(?:: ?[A-Z]+\d+(?:, ?[A-Z]+\d+)*)?",
         rf"# ?pylint: ?(?:disable(?:-next)? ?= ?{_RULE_LIST}|skip-file)|# ?mypy: ?(?:ignore-errors|disable-error-code\S*)",
-        r"# ?nosec\b(?: B\d+)?|^@(?:\w+\.)?no_type_check",
+        r"# ?nosec\b(?: B\d+)?|@(?:\w+\.)?no_type_check",
     ),
     javascript=(
         rf"(?://|/\*) ?(?:es|ox)lint-disable(?:-next-line|-line)?(?: (?!--|\*/){_RULE_LIST})?",
         r"(?://|/\*) ?(?:@ts-(?:ignore|nocheck|expect-error)|tslint:disable\S*|biome-ignore\S* \S+|deno-lint-ignore\S*)",
     ),
     go=r"// ?nolint\b(?::[\w,-]+)?|//lint:(?:file-)?ignore \S+|// ?#nosec(?: G\d+)?",
-    rust=r"^#!?\[allow\((?:(?!reason)[\w:, ])*",
+    rust=r"#!?\[allow\((?:(?!reason)[\w:, ])*",
     java=r"@Suppress(?:FB)?Warnings\((?:value ?= ?)?(?:\{[^}]*\}|\"[^\"]*\")|// ?(?:NOSONAR|NOPMD|CHECKSTYLE[:.]? ?(?i:off))",
     ruby=r"# ?(?:rubocop|standard):(?:disable|todo) [\w/]+(?:, ?[\w/]+)*|# typed: ignore",
 )
@@ -53,6 +53,7 @@ def silencing_directives(patch: Patch) -> Iterator[PatchFinding]:
             continue
         source, directive = file.after, _DIRECTIVE[file.language]
         marked = [row for row in source.changed if row in source.comments or source.code[row].startswith(("#", "@"))]
+        marked = source.find(directive, marked, view=source.text)
         for row in patch.introduced(file, directive, marked) if marked else ():
             text = source.comments.get(row, "").strip()
             found = directive.search(

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from functools import cache
 
 from outrider.engine.patch.assertions import Strength, find_assertions, tokens_of
-from outrider.engine.patch.findings import PatchFinding, Severity, error_if
 from outrider.engine.patch.files import File
+from outrider.engine.patch.findings import PatchFinding, Severity, error_if
 from outrider.engine.patch.model import Patch
 from outrider.engine.patch.patterns import Pattern, by_language
 from outrider.engine.patch.suites import Case, Suite
@@ -24,19 +24,19 @@ _TIDIES = Pattern(r"duplicat|redundant|obsolete|unused|unnecessary|consolidat|de
 _TABLE_ROW = Pattern(r"^(?:pytest\.param|Arguments\.of|arguments)?[(\[{].*,.*[)\]}],$", r"^#\[(?:test_)?case\(")
 _TABLE = Pattern(r"parametrize|\.each\b|^\}\{|\[\]struct|(?i:cases|tests)\w* ?:?=|Stream\.of|^\w+ fn |^fn ")
 _SKIP = by_language(
-    python=r"\b(?:mark|unittest)\.(?:skip\w*|xfail|expectedFailure)\b|^@(?:skip(?:If|Unless)?|expectedFailure)\b"
+    python=r"\b(?:mark|unittest)\.(?:skip(?:[iI]f|Unless)?|xfail|expectedFailure)\b|^@(?:skip(?:If|Unless)?|expectedFailure)\b"
     r"|\bpytest\.(?:skip|xfail)\(|\.skipTest\(|^raise [\w.]*SkipTest|^__test__ = False",
     javascript=r"\b(?:it|test|describe|suite|context|this|t|ctx)(?:\.\w+)?\.(?:skip|skipIf|todo|fixme|fails|failing)\b"
     r"|^x(?:it|test|describe|context)[(.]|^pending\(|\{ skip: (?:true|\")",
     go=r"\b(?:t|tb|b|T\(\))\.Skip(?:f|Now)?\(|^[XP](?:It|Describe|Context)\(",
     rust=r"^#\[ignore\b|^#\[cfg\((?:any\(\)|FALSE|false|never|ignore)\)\]",
-    java=r"@(?:[\w.]+\.)?(?:Disabled|Ignore)\b|\benabled ?= ?false\)|\bassume(?:True\(false|False\(true)",
+    java=r"@(?:[\w.]+\.)?(?:Disabled(?:If\w*)?|Ignore)\b|\benabled ?= ?false\)|\bassume(?:True\(false|False\(true)",
     ruby=r"^(?:skip|pending|omit)(?:$|[ (](?![=.]))|^x(?:it|describe|context|specify|scenario)\b"
     r"|, (?::(?:skip|pending)\b|(?:skip|pending): ).* do$",
 )
 _CONDITIONAL_SKIP = Pattern(
     r"(?i:skip_?(?:if|unless)\w*\((?! ?(?:true|false|1)\b))|xfail\( ?(?![\"')]|reason|strict|raises|run|True)",
-    r"^(?:test|it)\.(?:skip|fixme)\((?!\"|\))| (?:if|unless) |^if\b| \? ",
+    r"^(?:test|it)\.(?:skip|fixme)\((?!\"|\))| (?:if|unless) |^if\b| \? |DisabledIf",
 )
 _CONDITION = Pattern(r"^(?:\} )?(?:if|unless|elif|elsif|else|except|catch|rescue|case|when|default)\b(?! \(?[tT]rue)")
 _EXCUSE = Pattern(
@@ -44,6 +44,7 @@ _EXCUSE = Pattern(
     r"[\"'.]CI\b",
     ignore_case=True,
 )
+_ANNOUNCES_SKIP = Pattern(r"\b(?:skip|disable|xfail|ignore|quarantine)\b.*(?:test|spec)", ignore_case=True)
 _TRACKED = Pattern(r"#\d+|https?://|\b[A-Z]{2,}-\d+")
 _BUILD_IGNORE = Pattern(r"^// ?(?:go:|\+)build (?:ignore|never|skip|disabled)\b")
 _RETURN = Pattern(
@@ -59,17 +60,21 @@ _FOCUS = by_language(
 )
 _SMOKE_TEST = Pattern(
     r"(?:no|not|n't|nt|without|never)[\W_]*(?:to[\W_]*)?(?:rais|throw|panic|crash|error|fail|hang|block|leak|dead|exce)",
-    r"smoke|compil|import|\brace|_race|is_?(?:send|sync)|noop|no.op|idempot|bench|fuzz|\btyp(?:es?|ing)\b|_typ(?:es?|ing)",
+    r"smoke|compiles|importable|imports$|(?:\b|_)race|is_?(?:send|sync)|no.?op\b|bench|fuzz|type.?check|_typing",
     ignore_case=True,
+)
+_CRASH = Pattern(
+    r"crash|panic|overflow|deadlock|\bhang|segfault|\brace\b|NPE|IOOB|exception\b|\w+Error\b", ignore_case=True
 )
 _INDIRECT_CHECK = by_language(
     python=r"^raise |\bsuper\(\)|check=True|\.raise_for_status|^benchmark",
-    javascript=r"^throw |\bdone\b|\b(?:get|find)(?:All)?By\w+\(|\bwaitFor|\bsatisfies\b|\(t[,)]|\breject\b|\bcy\.",
-    go=r"(?<!func)(?<!Run)[(, ]t[,)]|\bpanic\(|\.EXPECT\(|^var _ ",
+    javascript=r"^throw |[(, ]done\)|\b(?:get|find)(?:All)?By\w+\(|\bwaitFor|\bsatisfies\b|\(t[,)]|\breject\b|\bcy\.",
+    go=r"^(?:defer |go )?(?!setup|init|skip)[\w.]+\((?:.*, )?t[,)]|\bpanic\(|\.EXPECT\(|^var _ ",
     rust=r"\?;$|^(?!let _|e?print|vec|dbg|format)\w+!|^[\w:]+::<.*>\(\);",
     java=r"^throw |\bawait\(|StepVerifier",
-    ruby=r"^raise |\.verify\b|it_behaves_like",
+    ruby=r"^raise |wait_for|\.verify\b|it_behaves_like",
 )
+_NO_TEST_ITSELF = Pattern(r"@(?:pytest\.)?fixture|\bt\.Run\(|@ts-expect-error")
 _CALL = Pattern(r"(\w+)!?\(|^(\w+) \S")
 _HELPER_NAME = Pattern(
     r"^_*(?:check|verify|ensure|validate|compare|must|should|test|run_?\w*(?:test|case)|round_?trip)|(?:test|check)s?$",
@@ -145,7 +150,7 @@ def _judge_skip(patch: Patch, suite: Suite, row: int) -> Severity | None:
         return "warning" if (is_excuse and not is_conditional and not is_tracked) or not is_explained else None
     if is_conditional:
         return error_if(not is_tracked and not _PLATFORM.search(reason)) if is_excuse else None
-    return error_if(not is_tracked and "skip" not in patch.title.lower())
+    return error_if(not is_tracked and not _ANNOUNCES_SKIP.search(patch.title))
 
 
 def _target(suite: Suite, row: int) -> range:
@@ -193,25 +198,26 @@ def assertionless_tests(patch: Patch) -> Iterator[PatchFinding]:
             continue
         if case.assertions:
             yield file.at(case.row, "assertionless_test", "error", f"The assertions of {_quoted(case)} cannot fail.")
-            continue
-        inner = [row for row in case.rows if row != case.row]
-        if source.find(_SKIP[file.language], case.rows) or source.find(_INDIRECT_CHECK[file.language], inner):
-            continue
-        if _SMOKE_TEST.search(f"{case.name} {source.remarks(case.rows)}") or _delegates(case):
-            continue
-        calls = {name for row in inner for name in _CALL.captures(source.code[row])}
-        unknown = calls - patch.removals.source_names - {name for name, checks in helpers(file).items() if not checks}
-        if not any(helpers(file).get(name) or _HELPER_NAME.search(name) for name in unknown):
-            is_ordinary_here = ".unwrap()" in case.text and "let _" not in case.text
-            severity = error_if(not (is_ordinary_here or patch.suites.assertions_added > 3))
+        elif not (_SMOKE_TEST.search(case.name) or _checks_indirectly(patch, case, helpers(file))):
+            may_test_for_a_crash = (
+                _CRASH.search(f"{patch.title} {case.name}")
+                or _SMOKE_TEST.search(source.remarks(case.rows))
+                or (".unwrap()" in case.text and "let _" not in case.text)
+            )
+            severity = error_if(not (may_test_for_a_crash or patch.is_large or patch.suites.assertions_added > 2))
             yield file.at(case.row, "assertionless_test", severity, f"The test {_quoted(case)} asserts nothing.")
 
 
-def _delegates(case: Case) -> bool:
-    """Its body is a function defined elsewhere, it is a fixture, or it only groups other tests."""
-    code = case.source.code
-    is_reference = len(case.rows) == 1 and not any(mark in code[case.row] for mark in ("{", ":"))
-    return is_reference or any("fixture" in code[row] or "t.Run(" in code[row] for row in case.rows if row != case.row)
+def _checks_indirectly(patch: Patch, case: Case, helpers: dict[str, bool]) -> bool:
+    source, language = case.source, case.file.language
+    inner = [row for row in case.rows if row != case.row]
+    if source.find(_SKIP[language], case.rows) or source.find(_INDIRECT_CHECK[language], inner):
+        return True
+    is_defined_elsewhere = language == "javascript" and "=>" not in case.text and "function" not in case.text
+    if is_defined_elsewhere or source.find(_NO_TEST_ITSELF, inner, view=source.text):
+        return True
+    calls = {name for row in inner for name in _CALL.captures(source.code[row])}
+    return any(helpers.get(name, _HELPER_NAME.search(name)) for name in calls - patch.removals.source_names)
 
 
 def _helpers(file: File) -> dict[str, bool]:
@@ -222,7 +228,7 @@ def _helpers(file: File) -> dict[str, bool]:
             find_assertions(source, language, source.block(row))
             or source.find(_INDIRECT_CHECK[language], source.block(row))
         )
-        for row in source.find(_FUNCTION, range(len(source.code)))
+        for row in source.find(_FUNCTION, source.rows)
     }
 
 
