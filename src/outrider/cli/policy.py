@@ -20,9 +20,11 @@ def command(targets: tuple[str, ...], as_json: bool) -> None:
       outrider policy . pallets/click
     """
     from outrider.report.policy import describe_policies
+    from outrider.report.progress import progress_bar
     from outrider.workflows.policy import policy
 
-    results = policy(*targets)
+    with progress_bar() as progress:
+        results = policy(*targets, progress=progress)
     if as_json:
         print_json(results)
     else:

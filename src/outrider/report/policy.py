@@ -1,40 +1,49 @@
 """A policy verdict as people read it."""
 
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
-from outrider.engine.policy import PolicyVerdict
+from outrider.engine.policy import Evidence, PolicyVerdict
 from outrider.engine.text import squeeze
-from outrider.workflows.policy import TargetPolicy
+
+if TYPE_CHECKING:
+    from outrider.workflows.policy import TargetPolicy
 
 __all__ = ["describe_policies", "policy_lines"]
+
+_LIMITS_SHOWN = 2
 
 
 def policy_lines(verdict: PolicyVerdict) -> list[str]:
     """A short form for other reports: the stance, what it obliges, the deciding sentence and what was not read."""
-    quotes = [f'  {quote.path}:{quote.line}: "{quote.text}"' for quote in verdict.evidence[:1]]
+    quotes = [f"  {_cite(quote)}" for quote in verdict.evidence[:1]]
     duties = [f"  - {obligation}" for obligation in verdict.obligations]
     return [f"AI policy: {verdict.stance}. {verdict.meaning}", *duties, *quotes, *_gaps(verdict)]
 
 
-def describe_policies(results: Iterable[TargetPolicy]) -> str:
-    """Each target's stance, with every condition above the first sentence that sets it."""
+def describe_policies(results: Iterable["TargetPolicy"]) -> str:
+    """Each target's stance, with a sentence for each condition and for each file that has a say."""
     return "\n\n".join("\n".join(_describe(result)) for result in results)
 
 
-def _describe(result: TargetPolicy) -> Iterable[str]:
+def _describe(result: "TargetPolicy") -> Iterable[str]:
     yield f"{squeeze(result.target)}: {result.stance}. {result.meaning}"
-    quoted = set()
+    shown = []
     for condition, obligation in zip(result.conditions, result.obligations, strict=True):
-        quote = next(quote for quote in result.evidence if condition in quote.shows)
-        quoted.add((quote.path, "limit"))
+        shown.append(next(quote for quote in result.evidence if condition in quote.shows))
         yield f"  {condition}: {obligation}"
-        yield f'    {quote.path}:{quote.line}: "{quote.text}"'
+        yield f"    {_cite(shown[-1])}"
+    limits = [quote for quote in result.evidence if quote.shows == ("limit",) and result.allowed][:_LIMITS_SHOWN]
     for quote in result.evidence:
-        topic = quote.shows[0] if quote.shows[0] in ("ban", "permission", "pointer") else "limit"
-        if (quote.path, topic) not in quoted:
-            quoted.add((quote.path, topic))
-            yield f'  {quote.path}:{quote.line} ({topic}): "{quote.text}"'
-    yield from _gaps(result)
+        if quote in limits or all(quote.path != earlier.path for earlier in shown):
+            shown.append(quote)
+            yield f"  {quote.shows[0]}: {_cite(quote)}"
+    if not result.error:  # which the command reports as a failure
+        yield from _gaps(result)
+
+
+def _cite(quote: Evidence) -> str:
+    return f'{squeeze(quote.path)}:{quote.line}: "{quote.text}"'
 
 
 def _gaps(verdict: PolicyVerdict) -> Iterable[str]:

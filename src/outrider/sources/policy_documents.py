@@ -1,4 +1,4 @@
-"""Finding a repository's policy: the usual files, the files that they link to, and its owner's shared files."""
+"""Finding a repository's policy: the usual files, and the files that they link to."""
 
 import posixpath
 import re
@@ -7,18 +7,19 @@ from urllib.parse import unquote
 
 from msgspec.structs import replace
 
-from outrider.engine.policy.classifier import Pointer, classify
-from outrider.engine.policy.places import Kind, is_document, is_worth_listing, kind_of
+from outrider.engine.policy.classifier import classify
+from outrider.engine.policy.places import Kind, is_document, is_expected, is_worth_listing, kind_of
+from outrider.engine.policy.pointers import Pointer
 from outrider.engine.policy.verdict import PolicyVerdict, Unread, strictest
 from outrider.errors import SourceError
 from outrider.sources.trees import Tree
 
 __all__ = ["PolicySearch"]
 
-MAX_FOLDERS = 16
+MAX_FOLDERS = 20
 MAX_DOCUMENTS = 24
 _MAX_DEPTH = 4
-_HOSTED_FILE = re.compile(r"https?://[^/]+/[^/]+/(?P<repo>[^/]+)/(?:-/)?(?:blob|tree|src/branch)/[^/]+/(?P<path>.+)")
+_HOSTED_FILE = re.compile(r"https?://[^/]+/[^/]+/(?!\.github/)[^/]+/(?:-/)?(?:blob|tree|src/branch)/[^/]+/(.+)")
 _PAGE_ENDINGS = ("", ".md", ".rst", "/README.md", "/index.md", "/index.rst")
 
 
@@ -28,80 +29,87 @@ class PolicySearch:
     def __init__(self, tree: Tree, prefix: str = "") -> None:
         self._tree = tree
         self._prefix = prefix
-        self._verdicts: list[PolicyVerdict] = []
-        self._failed = False
+        self._listings: dict[str, list[str]] = {}
+        self._skipped: list[Unread] = []
+        self._has_failed = False
 
     def usual_documents(self) -> dict[str, Kind]:
         """The files whose names and places suggest a policy, the likeliest first."""
         found: dict[str, Kind] = {}
-        folders, listed = deque([""]), 0
+        folders = deque([""])
         while folders:
             folder = folders.popleft()
-            listed += 1
-            if listed > MAX_FOLDERS:
-                self._skip(folder, f"only {MAX_FOLDERS} folders are searched")
-                continue
-            for name in self._entries(folder):
-                path = folder + name
-                if name.endswith("/"):
+            for path in (posixpath.join(folder, name) for name in self._entries(folder)):
+                if path.endswith("/"):
                     if path.count("/") <= _MAX_DEPTH and is_worth_listing(path[:-1]):
-                        folders.append(path)
-                elif (kind := kind_of(path)) and (path.count("/") < 2 or kind <= Kind.TEMPLATE or "ai" in name.lower()):
+                        folders.append(path[:-1])
+                elif (kind := kind_of(path)) and is_expected(path, kind):
                     found[path] = kind
         return dict(sorted(found.items(), key=lambda item: item[1]))
 
     def read(self, documents: dict[str, Kind], *, follow_guides: bool = True) -> PolicyVerdict:
         """The verdict of these documents and of those that they link to."""
-        queue, seen, texts = deque(documents.items()), set(documents), set()
-        for count in range(len(documents) + MAX_DOCUMENTS):
-            if not queue:
-                break
+        queue, seen = deque(documents.items()), set(documents)
+        texts: list[str | None] = []
+        verdicts = []
+        while queue and len(texts) < MAX_DOCUMENTS:
             path, kind = queue.popleft()
-            if count >= MAX_DOCUMENTS:
-                self._skip(path, f"only {MAX_DOCUMENTS} documents are read")
-                continue
             text = self._text(path)
-            if not text or text in texts:  # CLAUDE.md is often a symlink to AGENTS.md
+            texts.append(text)
+            if not text or texts.count(text) > 1:  # CLAUDE.md is often a symlink to AGENTS.md
                 continue
-            texts.add(text)
-            verdict, pointers = classify(self._prefix + path, text, kind)
-            self._verdicts.append(verdict)
-            for pointer in pointers:
-                if not (pointer.to_rule or follow_guides):
-                    continue
+            verdict, pointers = classify(path, text, kind)
+            verdicts.append(verdict)
+            self._has_failed |= bool(verdict.skipped)
+            for pointer in (pointer for pointer in pointers if pointer.to_rule or follow_guides):
                 target = self._resolve(path, pointer)
                 if target is None:
-                    self._verdicts.append(pointer.unfollowed())
+                    verdicts.append(pointer.unfollowed())
                 elif target not in seen and (pointer.to_rule or kind_of(target) or kind <= Kind.GUIDE):
                     seen.add(target)
                     (queue.appendleft if pointer.to_rule else queue.append)((target, kind_of(target) or Kind.GUIDE))
-        verdict = strictest(self._verdicts)
-        return replace(verdict, stance="unclear") if self._failed and verdict.allowed else verdict
+        self._skipped += (Unread(path, f"only {MAX_DOCUMENTS} documents are read") for path, _ in queue)
+        return self._conclude(strictest(verdicts))
+
+    def _conclude(self, verdict: PolicyVerdict) -> PolicyVerdict:
+        return replace(
+            verdict,
+            stance="unclear" if self._has_failed and verdict.allowed else verdict.stance,  # it could hold a ban
+            evidence=tuple(replace(quote, path=self._prefix + quote.path) for quote in verdict.evidence),
+            skipped=tuple(replace(gap, path=self._prefix + gap.path) for gap in (*verdict.skipped, *self._skipped)),
+        )
 
     def _resolve(self, origin: str, pointer: Pointer) -> str | None:
         """The document of this tree that a link names."""
         target = unquote(re.split("[#?]", pointer.target)[0])
-        if hosted := _HOSTED_FILE.fullmatch(target):
-            places = [hosted["path"]]
-        elif pointer.is_outside:
-            return None
+        if pointer.is_outside:  # a project often links to its own files by their web address
+            hosted = _HOSTED_FILE.fullmatch(target)
+            places = [hosted[1]] if hosted and (hosted[1] != origin or "#" in pointer.target) else []
         else:
             places = [posixpath.join(posixpath.dirname(origin), target), target]
         for place in places:
             stem = posixpath.normpath(place).lstrip("/").removesuffix(".html")
-            for path in (stem + ending for ending in _PAGE_ENDINGS if is_document(stem + ending)):
+            for path in (stem + ending for ending in _PAGE_ENDINGS if not stem.startswith("..")):
                 folder, name = posixpath.split(path)
-                for entry in self._entries(folder) if not path.startswith("..") else ():
+                for entry in self._entries(folder) if is_document(path) else ():
                     if entry.lower() == name.lower():
                         return posixpath.join(folder, entry)
         return None
 
     def _entries(self, folder: str) -> list[str]:
-        try:
-            return self._tree.entries(folder.removesuffix("/"))
-        except SourceError as error:
-            self._fail(folder or ".", error)
+        parent, name = posixpath.split(folder)
+        if folder.count("/") > 2 * _MAX_DEPTH or (folder and f"{name}/" not in self._entries(parent)):
             return []
+        if folder not in self._listings:
+            self._listings[folder] = []
+            if len(self._listings) > MAX_FOLDERS:
+                self._skipped.append(Unread(f"{folder}/", f"only {MAX_FOLDERS} folders are searched"))
+                return []
+            try:
+                self._listings[folder] = self._tree.entries(folder)
+            except SourceError as error:
+                self._fail(f"{folder or '.'}/", error)
+        return self._listings[folder]
 
     def _text(self, path: str) -> str | None:
         try:
@@ -111,8 +119,5 @@ class PolicySearch:
             return None
 
     def _fail(self, path: str, error: SourceError) -> None:
-        self._failed = True
-        self._skip(path, str(error))
-
-    def _skip(self, path: str, reason: str) -> None:
-        self._verdicts.append(PolicyVerdict(skipped=(Unread(self._prefix + path, reason),)))
+        self._has_failed = True
+        self._skipped.append(Unread(path, str(error)))

@@ -23,7 +23,7 @@ class TargetPolicy(PolicyVerdict, frozen=True, kw_only=True):
     target: str
     """As it was given."""
     error: str | None = None
-    """Why GitHub could not be read at all. The stance is then `unclear`."""
+    """Why the target could not be read at all. The stance is then `unclear`."""
 
 
 def policy(*targets: StrPath, progress: Progress = no_progress) -> list[TargetPolicy]:
@@ -33,8 +33,8 @@ def policy(*targets: StrPath, progress: Progress = no_progress) -> list[TargetPo
     none of these. A repository that cannot be fetched is `unclear`, and does not lose the others.
     """
     places = [Path("-") if target == "-" else parse_target(target) for target in targets]
-    results = []
-    for done, (target, place) in enumerate(zip(map(os.fspath, targets), places, strict=True)):
+    names, results = [os.fspath(target) for target in targets], []
+    for done, (target, place) in enumerate(zip(names, places, strict=True)):
         progress(f"Reading {target}", done, len(targets))
         try:
             verdict = _remote_policy(place, progress) if isinstance(place, Remote) else _local_policy(place)
@@ -49,10 +49,13 @@ def read_policy(tree: Tree, owner_tree: Tree | None = None) -> PolicyVerdict:
     search = PolicySearch(tree)
     documents = search.usual_documents()
     verdict = search.read(documents)
-    if owner_tree is None or not verdict.allowed or Kind.POLICY in documents.values():
+    has_own = any(documents.get(quote.path) is Kind.POLICY for quote in verdict.evidence)
+    if owner_tree is None or has_own or not verdict.allowed:
         return verdict
     shared = PolicySearch(owner_tree, prefix="OWNER/.github/")
-    lacking = {Kind.POLICY, Kind.GUIDE, Kind.TEMPLATE}.difference(documents.values())
+    lacking = {Kind.GUIDE, Kind.TEMPLATE}.difference(documents.values()) | {Kind.POLICY}
+    if any("/.github/blob/" in address for address in verdict.elsewhere):
+        lacking.add(Kind.GUIDE)
     inherited = {path: kind for path, kind in shared.usual_documents().items() if kind in lacking}
     return strictest([verdict, shared.read(inherited)])
 
@@ -61,6 +64,8 @@ def _local_policy(place: Path) -> PolicyVerdict:
     if place.is_dir():
         return folder_policy(place)
     text = read_text(place, MAX_DOCUMENT_BYTES)
+    if "\0" in text:
+        raise InputError(f"{place} is not text; give a document such as CONTRIBUTING.md, or a folder")
     if not place.is_file():
         return classify_texts({str(place): text})
     file = place.resolve()
@@ -69,7 +74,7 @@ def _local_policy(place: Path) -> PolicyVerdict:
 
 
 def folder_policy(folder: StrPath) -> PolicyVerdict:
-    """A folder within a repository is bound by the repository's documents as well as its own."""
+    """The policy of a folder. One within a repository is bound by the repository's documents as well as its own."""
     tree, folder = open_tree(folder), Path(folder).resolve()
     if not isinstance(tree, FolderTree) or tree.root == folder:
         return read_policy(tree)

@@ -3,43 +3,25 @@
 import re
 from collections import Counter
 from collections.abc import Mapping
+from itertools import islice
 from typing import NamedTuple
 
-from outrider.engine.policy.claims import BANS, Claim
-from outrider.engine.policy.markup import Block, read_blocks
-from outrider.engine.policy.places import Kind, kind_of
+from outrider.engine.policy.claims import BANS
+from outrider.engine.policy.markup import read_blocks
+from outrider.engine.policy.places import Kind, confirm_kind, kind_of
+from outrider.engine.policy.pointers import Pointer, guide_pointers, rule_pointers
 from outrider.engine.policy.reading import Statement, statements_of
 from outrider.engine.policy.tags import has
-from outrider.engine.policy.verdict import OBLIGATIONS, Evidence, PolicyVerdict, Stance, strictest
-from outrider.engine.text import shorten
+from outrider.engine.policy.verdict import OBLIGATIONS, Evidence, PolicyVerdict, Stance, Unread, strictest
+from outrider.engine.policy.vocabulary import FOREIGN_AI, FOREIGN_REFUSALS
 
-__all__ = ["Document", "Pointer", "classify", "classify_texts"]
+__all__ = ["Document", "classify", "classify_texts"]
 
-_QUOTE_LENGTH = 500
-_STUB_LENGTH = 500
-"""A guide this short, if it has a link, is a signpost to the real one."""
+MAX_SENTENCES = 5_000
+"""Of one document, counting only the passages that could be about AI."""
+
+_QUOTES_PER_TOPIC = 3
 _PRESUME_AI_WORK = ("disclosure", "human-review", "no-autonomous-agents", "prior-approval")
-_GUIDE_ADDRESS = re.compile(r"contribut(?!ors\b|or-covenant|or.licen)|hacking|develop", re.IGNORECASE)
-_AI_ADDRESS = re.compile(r"(?<![a-z.])(?:(?:gen)?ai|llms?|generative)(?![a-z])|aitool|aipolicy", re.IGNORECASE)
-
-
-class Pointer(NamedTuple):
-    """A link to another document."""
-
-    target: str
-    evidence: Evidence
-    to_rule: bool
-    """The rule on AI work, or the whole guide, is said to be there."""
-
-    @property
-    def is_outside(self) -> bool:
-        return "://" in self.target
-
-    def unfollowed(self) -> PolicyVerdict:
-        """What is known if the target cannot be read."""
-        if not self.to_rule:
-            return PolicyVerdict()
-        return PolicyVerdict("unclear", evidence=(self.evidence,), elsewhere=(self.target,) * self.is_outside)
 
 
 class Document(NamedTuple):
@@ -56,71 +38,64 @@ def classify_texts(documents: Mapping[str, str | None]) -> PolicyVerdict:
 
 def classify(path: str, text: str, kind: Kind) -> Document:
     """What one document says, and where it sends the reader."""
+    kind = confirm_kind(kind, path, text)
     blocks = read_blocks(text)
-    statements = list(statements_of(blocks, kind))
-    pointers = [*_rule_pointers(path, statements), *_guide_pointers(path, blocks, kind)]
-    stance = _stance(statements)
-    quotes = [
-        Evidence(path, statement.sentence.line, shorten(statement.sentence.text, _QUOTE_LENGTH), shows)
-        for statement in sorted(statements, key=lambda statement: _rank(statement.claims, stance))
-        if (shows := _shown(statement.claims, stance))
-    ]
+    statements = list(islice(statements_of(blocks, kind), MAX_SENTENCES + 1))
+    pointers = list(rule_pointers(path, statements))
+    stance = _stance(statements, defers=bool(pointers))
+    pointers += guide_pointers(path, blocks, may_be_stub=kind <= Kind.GUIDE and stance == "silent")
+    quotes = _quotes(path, statements, stance)
+    if stance == "silent" and not pointers and (unread := next(filter(_is_unread_rule, statements), None)):
+        stance, quotes = "unclear", [Evidence(path, unread.sentence.line, unread.sentence.text, ("unread",))]
+    skipped: tuple[Unread, ...] = ()
+    if len(statements) > MAX_SENTENCES and stance != "banned":
+        stance, skipped = "unclear", (Unread(path, f"only {MAX_SENTENCES:,} sentences about AI are read"),)
     conditions = tuple(condition for condition in OBLIGATIONS if any(condition in quote.shows for quote in quotes))
-    return Document(PolicyVerdict(stance, stance != "banned", conditions, tuple(quotes)), pointers)
+    return Document(PolicyVerdict(stance, stance != "banned", conditions, tuple(quotes), skipped=skipped), pointers)
 
 
-def _stance(statements: list[Statement]) -> Stance:
-    """A document that both refuses and permits AI work is drawing a line within it, unless the refusal is total."""
+def _stance(statements: list[Statement], *, defers: bool) -> Stance:
+    """A document that refuses AI work but also permits it, or sets duties for it, is drawing a line within it."""
     claims = Counter(claim for statement in statements for claim in statement.claims)
-    duties = sum(has("AI", tags) and not claimed.isdisjoint(_PRESUME_AI_WORK) for _, tags, claimed, _ in statements)
-    doubts = claims.keys() - BANS - {"side-permission", "no-ai-prose"}
-    against = 3 * claims["total-ban"] + 2 * claims["ban"]
-    if against > 3 * claims["permission"] + duties or (claims["loose-ban"] and not doubts):
+    duties = sum(not each.claims.isdisjoint(_PRESUME_AI_WORK) and has("AI", each.tags) for each in statements)
+    if 3 * claims["total-ban"] + 2 * claims["ban"] > 3 * claims["permission"] + duties:
         return "banned"
-    if claims.keys() - {"permission", "side-permission"}:
-        return "conditional"
-    return "welcome" if claims["permission"] else "conditional" if claims else "silent"
+    if claims["loose-ban"] and not defers and claims.keys() <= BANS | {"side-permission", "no-ai-prose"}:
+        return "banned"
+    if claims["permission"] and claims.keys() <= {"permission", "side-permission"}:
+        return "welcome"
+    return "conditional" if claims else "silent"
 
 
-def _rank(claims: set[Claim], stance: Stance) -> int:
+def _quotes(path: str, statements: list[Statement], stance: Stance) -> list[Evidence]:
+    """The plainest few sentences on each topic."""
+    quotes, counts = [], Counter[str]()
+    for statement in sorted((statement for statement in statements if statement.claims), key=_obscurity):
+        topics = _topics(statement, stance)
+        counts.update(topics)
+        if any(counts[topic] <= _QUOTES_PER_TOPIC for topic in topics):
+            quotes.append(Evidence(path, statement.sentence.line, statement.sentence.text, topics))
+    return sorted(quotes, key=lambda quote: quote.shows[0] in ("limit", "permission"))
+
+
+def _obscurity(statement: Statement) -> tuple[bool, ...]:
+    _, tags, claims, _, is_heading = statement
+    is_order = has("[MUST DO_NOT NOT_TO REFUSE UNLESS] | ^ [NO DISCLOSE REVIEW UNDERSTAND TELL]", tags)
+    is_mild = claims == {"limit"} and not has("[DO_NOT NOT_TO REFUSE DISCOURAGE] | ^ NO", tags)
+    return "loose-ban" in claims, is_mild, is_heading, not is_order, not has("[AI YOU]", tags)
+
+
+def _topics(statement: Statement, stance: Stance) -> tuple[str, ...]:
     if stance == "banned":
-        return "loose-ban" in claims
-    return 0 if claims & OBLIGATIONS.keys() else 1
+        return ("ban",) if statement.claims & BANS else ()
+    conditions = tuple(condition for condition in OBLIGATIONS if condition in statement.claims)
+    return conditions or ("permission" if statement.claims == {"permission"} else "limit",)
 
 
-def _shown(claims: set[Claim], stance: Stance) -> tuple[str, ...]:
-    if stance == "banned":
-        return () if claims.isdisjoint(BANS) else ("ban",)
-    if conditions := tuple(condition for condition in OBLIGATIONS if condition in claims):
-        return conditions
-    return ("permission",) if claims == {"permission"} else ("limit",) * bool(claims)
-
-
-def _rule_pointers(path: str, statements: list[Statement]) -> list[Pointer]:
-    return [
-        Pointer(link, Evidence(path, sentence.line, shorten(sentence.text, _QUOTE_LENGTH), ("pointer",)), to_rule=True)
-        for sentence, tags, _, setting in statements
-        if not has("CREDIT | TRAINING | TOPIC", tags)
-        for link in sentence.links
-        if not link.startswith(("#", "mailto:"))
-        and (has("AI .{0,4} POLICY | POLICY .{0,5} AI", tags) or (setting.about_ai and has("POLICY", tags)))
-        and (_AI_ADDRESS.search(link) or len(sentence.links) == 1 or "polic" in link.lower())
-        and (setting.to_contributors or has("WORK | SEND | AI USE? POLICY", tags))
-    ]
-
-
-def _guide_pointers(path: str, blocks: list[Block], kind: Kind) -> list[Pointer]:
-    is_stub = kind <= Kind.GUIDE and sum(len(block.source) for block in blocks) < _STUB_LENGTH
-    return [
-        Pointer(
-            link,
-            Evidence(path, sentence.line, shorten(sentence.text, _QUOTE_LENGTH), ("pointer",)),
-            is_stub and "://" in link,
-        )
-        for block in blocks
-        if is_stub or "ontribut" in block.source.lower()
-        for sentence in block.sentences
-        for link in sentence.links
-        if not link.startswith(("#", "mailto:"))
-        if _GUIDE_ADDRESS.search(link) or (is_stub and (kind is Kind.POLICY or "://" not in link))
-    ]
+def _is_unread_rule(statement: Statement) -> bool:
+    """Whether a sentence that claims nothing heads an AI policy, or refuses something in another language."""
+    text = statement.sentence.text
+    if statement.is_heading and statement.setting.about_ai and has("AI [USE WORK]* POLICY $", statement.tags):
+        return True
+    is_foreign = re.search(FOREIGN_REFUSALS, text, re.IGNORECASE) and re.search(FOREIGN_AI, text)
+    return bool(statement.setting.to_contributors and is_foreign)

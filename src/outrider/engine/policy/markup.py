@@ -7,10 +7,13 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 __all__ = ["Block", "Sentence", "read_blocks"]
+
+MAX_SENTENCE_LENGTH = 1_000
+"""A longer run of text is read in pieces."""
 
 _LINE_END = re.compile(r"\r\n?|\n")
 _QUOTE_MARKS = re.compile(r"(?: {0,8}> ?)+")
@@ -19,10 +22,10 @@ _RULE = re.compile(r"([-=~^*#+\"'_.])\1{2,}")
 _HEADING = re.compile(r"(#{1,6}|={1,6}(?= ))(?![!#]) *|<h([1-6])[^<>]*>")
 _BOLD_LINE = re.compile(r"\*\*[^*.!]{1,60}\*\*:?|<summary>.{1,120}")
 _ITEM = re.compile(r"(?:([-*+•]+|\.{1,3}(?= [^_])|\d{1,3}[.)]) +|(?=[|❌✅🚫⛔]|\[[ xX]?\] |<li>))(\[[ xX]?\] *)?")
-_CODE_DIRECTIVE = re.compile(r"\.\. (?:code|sourcecode|literalinclude|doctest)")
+_CODE_DIRECTIVE = re.compile(r"\.\. (?:code|sourcecode|literalinclude|toctree|doctest)")
 _DEFINITION = re.compile(r"^ {0,3}(?:\[([^\[\]^\n]{1,99})\]|\.\. _`?([^:`\n]{1,99})`?): +<?([^\s>]+)", re.MULTILINE)
 _LINK = re.compile(
-    r"""!\[(?P<image>[^\[\]]{0,200})\](?:\([^()]{0,500}\)|\[[^\[\]]{0,99}\])
+    r"""(?P<unseen>!\[[^\[\]]{0,200}\](?:\([^()]{0,500}\)|\[[^\[\]]{0,99}\])|\[\^\w{1,30}\]:?)
     | \[(?P<label>(?:[^\[\]]|\[[^\[\]]{0,200}\]){0,300})\]
       (?:\(\s?<?(?P<target>[^\s()<>]{0,500})[^()]{0,200}\)|\[(?P<name>[^\[\]]{0,99})\])?
     | (?::(?:doc|ref):)?`(?P<rest_label>[^`<]{0,200})<(?P<rest_target>[^<>`\s]{1,500})>`_{0,2}
@@ -56,6 +59,7 @@ class Block:
     lines: list[str]
     definitions: dict[str, str]
     headings: tuple["Block", ...] = ()
+    """From the outermost in. A heading is the last of its own."""
     lead: "Block | None" = None
     """The item or paragraph that introduces this item or quotation."""
     level: int = 0
@@ -70,15 +74,16 @@ class Block:
     def source(self) -> str:
         return "\n".join(self.lines)
 
-    @cached_property
-    def text(self) -> str:
-        return " ".join(sentence.text for sentence in self.sentences)
+    @property
+    def is_item(self) -> bool:
+        return self.indent is not None
 
     @cached_property
     def sentences(self) -> list[Sentence]:
         text = _DECORATION.sub(lambda found: "\n" * found[0].count("\n"), _LINK.sub(self._unlink, self.source))
-        cuts = [0, *(found.end() for found in _SENTENCE_END.finditer(text)), len(text)]
-        parts = [text[start:end] for start, end in zip(cuts, cuts[1:], strict=False)]
+        ends = [0, *(found.end() for found in _SENTENCE_END.finditer(text)), len(text)]
+        cuts = [*(cut for start, end in pairwise(ends) for cut in range(start, end, MAX_SENTENCE_LENGTH)), len(text)]
+        parts = [text[start:end] for start, end in pairwise(cuts)]
         lines = accumulate((part.count("\n") for part in parts), initial=self.line)
         links = iter(self._links)
         return [
@@ -93,15 +98,17 @@ class Block:
 
     def _unlink(self, found: re.Match[str]) -> str:
         """The words of a link, behind a mark that keeps its target with its sentence."""
-        if found["image"] is not None or (found["label"] or "").startswith("!"):
+        if found["unseen"] or (found["label"] or "").startswith("!"):
             return "\n" * found[0].count("\n")
         name = found["name"] or found["rest_name"] or found["label"] or ""
         bare = found["url"] or found["file"] or found["page"]
         target = found["target"] or found["rest_target"] or found["href"] or bare or self.definitions.get(name.lower())
         words = found["label"] or found["rest_label"] or found["rest_name"] or found["url_label"] or bare or ""
-        if target:
-            self._links.append(target)
-        return _LINK_MARK * bool(target) + words
+        words = words.rstrip(" ")
+        if not target or target.startswith(("#", "mailto:")):
+            return words
+        self._links.append(target)
+        return _LINK_MARK + words
 
 
 def read_blocks(text: str) -> list[Block]:
@@ -163,10 +170,7 @@ def _nest(blocks: list[Block]) -> None:
     leads: list[Block] = []
     for block in blocks:
         if block.level:
-            headings = tuple(heading for heading in headings if heading.level < block.level)
-        block.headings = headings
-        if block.level:
-            headings, leads = (*headings, block), [block]
+            headings, leads = (*(heading for heading in headings if heading.level < block.level), block), [block]
         elif block.indent is None:
             block.lead = leads[-1] if leads and (block.quoted or leads[-1].level) else None
             leads = [block]
@@ -175,3 +179,4 @@ def _nest(blocks: list[Block]) -> None:
                 leads.pop()
             block.lead = leads[-1] if leads else None
             leads.append(block)
+        block.headings = headings

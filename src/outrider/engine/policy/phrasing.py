@@ -1,74 +1,114 @@
-"""Joining a sentence's tags into phrases, and settling what its ambiguous words mean."""
+"""Joining a sentence's tags into phrases, and settling what its ambiguous words mean.
 
-from outrider.engine.policy.tags import rewrite, tag
+Each rule stands under words that it applies to, as `pattern -> replacement`. The rules apply in order.
+"""
+
+from functools import cache
+
+from outrider.engine.policy.tags import Frame, rewrite, tag
 
 __all__ = ["parse"]
 
-# Each rule is a pattern and its replacement. They apply in order.
-_WHAT_IS_AI = (
-    ("AI (?: MADE? [AI TOOL MACHINE AGENT] | CODE [TOOL MACHINE AGENT])+", "AI"),  # AI-powered coding tools
-    ("PRODUCT [AI AGENT] (?! MADE) | [AI AGENT MACHINE]+ PRODUCT", "TOPIC"),  # enemy AI, LLM provider
-    ("([WORK CODE] TO) THE? AI (?! [MADE USE MAKE])", r"\1 TOPIC"),  # changes to the AI
-    (
-        "(?<! [BY USE]) (?: THE AI (?! [MADE USE POLICY WORK CODE STUFF]) | (?<! [MADE NAME]) AI (?= WORD | NAME))",
-        "MACHINE",
-    ),
-    ("[AGENT MACHINE] MADE (?= [WORK CODE STUFF TEXT ISSUE AND])", "AI MADE"),
-    ("(MADE (?: AND MADE)? WHOLLY? BY) [MACHINE AGENT]", r"\1 AI"),
-    ("DO_NOT (?= WHOLLY AI MADE)", "DO_NOT USE"),  # do not vibe code
-    ("([IN TO]) (?: THE? NAME+ HERE? | WORD HERE | WORD (?= $ | [COMMA STOP]))", r"\1 HERE"),  # in SymPy
-    ("NAME", "WORD"),
-)
-_WHAT_IS_WRITTEN = (
-    ("(?: WORK AND | ISSUE AND)? [WORK ISSUE CODE] REVIEW? TEXT+ | [TEXT ISSUE] [STUFF TEXT]", "TEXT"),  # PR titles
-    ("^ STILL [^AI]{1,6}", "TOTAL"),  # even reviewed AI code
-    ("[FILLER THE STILL]", ""),
-    ("MADE? HUMAN (?: MADE CERTAIN? | CERTAIN)", "HUMAN MADE"),
-    ("([TEXT ISSUE MEDIA]) (?: [IN TO] | WORD YOU) YOU? (?: ISSUE [AND COMMA]+)* WORK", r"\1"),  # comments on PRs
-    ("STUFF [IN AS] YOU? [TEXT ISSUE]", "TEXT"),
-    ("AI MADE AND NOT (?= $ | [COMMA CLOSE])", ""),
-    ("WHOLLY AND IN? TOTAL | TOTAL AND WHOLLY", "TOTAL"),
-    # "Lazy or generated PRs" and "AI code, including that of autonomous agents" narrow nothing.
-    ("[POOR UNATTENDED] [WORK CODE]? AND (?= AI MADE) | OPEN WHOLLY CLOSE", ""),
-    ("((?<! WHOLLY) AI MADE [WORK CODE]?) AND [WHOLLY POOR UNATTENDED]", r"\1 AND"),
-    ("(AI COMMA) LIKE [^COMMA REFUSE]* UNATTENDED [^COMMA REFUSE]*", r"\1"),
-    ("WHOLLY (?= [REFUSE OWN ANSWER_FOR UNDERSTAND REVIEW ACCEPT DISCLOSE] | BY HUMAN | $)", ""),
-    ("REVIEW (?= [^COMMA]{0,8} [POLICY ADOPT])", "WORD"),  # read our policy
-)
-_WHAT_IS_REFUSED = (
-    ("UNLESS [USE TOOL BY]* AI (?! [MADE USE]* [DISCLOSE TELL])", "SANS AI"),  # without the help of AI
-    ("(REFUSE [WORK SUCH]*) UNLESS WORD? REVIEW", r"\1"),  # closed without review
-    ("(?: ^ | (?<= [COMMA BUT])) HERE (?= [NOT DO_NOT REFUSE ACCEPT ONLY MUST])", "WE"),  # this project forbids
-    ("MUST WHOLLY HUMAN MADE (?! .* AI)", "REFUSE WHOLLY AI MADE"),
-    # code that you have not read
-    ("([WORK CODE STUFF TEXT]) (?: THAT [YOU WE]? | YOU) [NOT DO_NOT] (?! .* [AI HUMAN])", r"\1 UNLESS YOU"),
-    ("NOT TO", "NOT_TO"),
-    (
-        "^ [NOT NO] ([WORK CODE STUFF TEXT MEDIA AND COMMA]+) MAY | NOT_TO MAY",
-        r"\1 NOT_TO",
-    ),  # neither X nor Y may be generated
-    ("[NOT DO_NOT NO] [WE TO WORD TOTAL]{0,2} REFUSE", "ACCEPT"),  # we do not ban
-    (
-        "[NOT DO_NOT NOT_TO] (?: [WE TO AND NOT REVIEW USE STUFF WORD TOTAL IN POLICY MUST] | COMMA (?! WE)){0,5} [ACCEPT TAKE]"
-        "(?: [AND COMMA]+ [ACCEPT TAKE REVIEW])*",
-        "REFUSE",
-    ),
-    ("([WE WORK CODE STUFF]) (?: NOT | DO_NOT | REFUSE TO) REVIEW (?! BY)", r"\1 REFUSE"),  # I will not review
-    ("REFUSE TO? [ACCEPT TAKE] | (?<! AND) NO [ACCEPT TAKE] | [ACCEPT TAKE] NO (?= [WORK CODE STUFF AI])", "REFUSE"),
-    ("WE NOT CONTAIN", "WE REFUSE"),
-    ("ONLY ACCEPT IF (?= NO AI)", "MUST"),
-    ("KEEP (YOU? AI [MADE WORK CODE STUFF AND AI]*) AWAY", r"REFUSE \1"),
-    ("^ KEEP SUCH AWAY", "REFUSE"),
-    # PRs are welcome, but not those written by AI
-    ("^ ([^AI]* ACCEPT) COMMA? (?: BUT NOT | EXCEPT | UNLESS SUCH? NOT?) (?= [^COMMA]{0,4} AI)", r"\1 STOP REFUSE"),
-    ("(ACCEPT .*) BUT NOT (?= WORK)", r"\1 STOP REFUSE"),
-    ("REFUSE ([WORK CODE STUFF]+) (?: THAT | UNLESS SUCH?) NOT? (MADE BY HUMAN)", r"ONLY ACCEPT \1 \2"),
-)
+WHAT_IS_AI = Frame(r"""
+    AI-powered coding tools
+        AI (?: MADE? [AI TOOL MACHINE AGENT] | CODE [TOOL MACHINE AGENT])+ -> AI
+    enemy AI, LLM providers
+        PRODUCT [AI AGENT] (?! MADE) | [AI AGENT MACHINE]+ PRODUCT -> TOPIC
+    changes to the AI
+        ([WORK CODE] TO) THE? AI (?! [MADE USE MAKE]) -> \1 TOPIC
+    the LLM, Claude settings
+        (?<! [BY USE]) (?: THE AI (?! [MADE USE POLICY THING]) | (?<! [MADE NAME]) AI (?= [WORD NAME])) -> MACHINE
+    agent-written code
+        [AGENT MACHINE] MADE (?= [THING TEXT ISSUE AND]) -> AI MADE
+    written by a model
+        (MADE (?: AND MADE)? WHOLLY? BY) [MACHINE AGENT] -> \1 AI
+    do not vibe code
+        DO_NOT (?= WHOLLY AI MADE) -> DO_NOT USE
+    in SymPy
+        ([IN TO]) (?: THE? NAME+ HERE? | WORD HERE | WORD (?= $ | [COMMA STOP])) -> \1 HERE
+    like Widget
+        NAME -> WORD
+""")
+
+WHAT_IS_WRITTEN = Frame(r"""
+    documentation changes
+        MEDIA WORK -> MEDIA
+    issue and PR titles
+        (?: [WORK ISSUE] AND)? [WORK ISSUE CODE] REVIEW? TEXT+ | [TEXT ISSUE] [STUFF TEXT] -> TEXT
+    even reviewed AI code
+        ^ STILL [^AI]{1,6} -> TOTAL
+    all of the code
+        [FILLER THE STILL] ->
+    the product of human effort alone
+        MADE? HUMAN (?: MADE CERTAIN? | CERTAIN) -> HUMAN MADE
+    comments on pull requests
+        ([TEXT ISSUE MEDIA]) (?: [IN TO] | WORD YOU) YOU? (?: ISSUE [AND COMMA]+)* WORK -> \1
+    output in issues
+        STUFF [IN AS] YOU? [TEXT ISSUE] -> TEXT
+    AI-generated or not
+        AI MADE AND NOT (?= $ | [COMMA CLOSE]) ->
+    wholly or partly
+        WHOLLY AND IN? TOTAL | TOTAL AND WHOLLY -> TOTAL
+    lazy or AI-generated patches
+        [POOR UNATTENDED] [WORK CODE]? AND (?= AI MADE) | OPEN WHOLLY CLOSE ->
+    AI-generated or lazy patches
+        ((?<! WHOLLY) AI MADE [WORK CODE]?) AND [WHOLLY POOR UNATTENDED] -> \1 AND
+    code from AI, including autonomous agents
+        (AI COMMA) LIKE [^COMMA REFUSE]* UNATTENDED [^COMMA REFUSE]* -> \1
+    human-written patches exclusively
+        (HUMAN MADE [WORK CODE]) WHOLLY -> \1 ONLY
+    fully responsible
+        WHOLLY (?= [REFUSE HUMAN NO OWN ANSWER_FOR UNDERSTAND REVIEW ACCEPT DISCLOSE] | BY HUMAN | $) ->
+    read our policy
+        REVIEW (?= [^COMMA]{0,8} [POLICY ADOPT]) -> WORD
+""")
+
+WHAT_IS_REFUSED = Frame(r"""
+    without the help of AI
+        UNLESS [USE TOOL BY]* AI (?! [MADE USE]* [DISCLOSE TELL]) -> SANS AI
+    rejected without review
+        (REFUSE [WORK SUCH]*) UNLESS WORD? REVIEW -> \1
+    this project forbids
+        (?: ^ | (?<= [COMMA BUT])) HERE (?= [NOT DO_NOT REFUSE ACCEPT ONLY MUST]) -> WE
+    code that you have not read
+        ([THING TEXT]) (?: THAT [YOU WE]? | YOU) [NOT DO_NOT] (?! .* [AI HUMAN]) -> \1 UNLESS YOU
+    is not to be used
+        NOT TO -> NOT_TO
+    neither code nor docs may be generated
+        ^ [NOT NO] ([NOUN AND COMMA]+) MAY | NOT_TO MAY -> \1 NOT_TO
+    we do not ban
+        [NOT DO_NOT] [WE TO TOTAL]{0,2} REFUSE | NO REFUSE -> ACCEPT
+    we do not use or accept
+        [NOT DO_NOT NOT_TO] (?: [WE TO AND NOT REVIEW USE STUFF WORD TOTAL IN POLICY MUST] | COMMA (?! WE)){0,5}
+        [ACCEPT TAKE] (?: [AND COMMA]+ [ACCEPT TAKE REVIEW])* -> REFUSE
+    I will not review
+        ([WE THING]) (?: NOT | DO_NOT | REFUSE TO) REVIEW (?! BY) -> \1 REFUSE
+    we take no code
+        REFUSE TO? [ACCEPT TAKE] | (?<! AND) NO [ACCEPT TAKE] | [ACCEPT TAKE] NO (?= [THING AI]) -> REFUSE
+    we cannot include
+        WE NOT CONTAIN -> WE REFUSE
+    only acceptable if no AI
+        ONLY ACCEPT IF (?= NO AI) -> MUST
+    keep Copilot out
+        KEEP (YOU? AI [MADE THING AND AI]*) AWAY | ^ KEEP SUCH AWAY -> REFUSE \1
+    patches are welcome, except AI-generated ones
+        ^ ([^AI]* ACCEPT) COMMA? (?: BUT NOT | EXCEPT | UNLESS SUCH? NOT?) (?= [^COMMA]{0,4} AI) -> \1 STOP REFUSE
+    we accept AI help, but not pull requests from agents
+        (ACCEPT .*) BUT NOT (?= WORK) -> \1 STOP REFUSE
+    we reject code that was not written by a human
+        REFUSE ([THING]+) (?: THAT | UNLESS SUCH?) NOT? (MADE BY HUMAN) -> ONLY ACCEPT \1 \2
+""")
 
 
 def parse(text: str) -> str:
     """The tags of a sentence, ready for its claims to be read."""
     tags = tag(text)
-    for source, replacement in (*_WHAT_IS_AI, *_WHAT_IS_WRITTEN, *_WHAT_IS_REFUSED):
+    for source, replacement in _rules():
         tags = rewrite(source, replacement, tags)
     return tags
+
+
+@cache
+def _rules() -> list[list[str]]:
+    stages = (WHAT_IS_AI, WHAT_IS_WRITTEN, WHAT_IS_REFUSED)
+    return [rule.split("->") for stage in stages for rule in stage.patterns.values()]

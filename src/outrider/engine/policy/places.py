@@ -4,7 +4,7 @@ import posixpath
 import re
 from enum import IntEnum
 
-__all__ = ["Kind", "is_document", "is_worth_listing", "kind_of"]
+__all__ = ["ABOUT_CONTRIBUTING", "Kind", "confirm_kind", "is_document", "is_expected", "is_worth_listing", "kind_of"]
 
 
 class Kind(IntEnum):
@@ -20,17 +20,21 @@ class Kind(IntEnum):
     """Mostly about the product, so a rule must speak of contributions."""
 
 
+ABOUT_CONTRIBUTING = re.compile(r"contribut|pull request|\bprs?\b|patches|get involved", re.IGNORECASE)
+
+_OPENING_LENGTH = 1_500
 _EXTENSIONS = ("", ".md", ".markdown", ".mdx", ".mkd", ".rst", ".rest", ".adoc", ".asciidoc", ".asc", ".txt", ".org")
 _AI = r"(?:(?:gen|generative )?ai|llms?|artificial intelligence)"
 _ABOUT_USE = r"(?:polic(?:y|ies)|usage|use|covenant|contributions?|contributing|guidelines?|disclosure|stance|notice)"
 _FILLING = r"(?:and|of|on|for|the|no|tools?|tooling|assisted|assistance|generated|code|coding|agents?|acceptable)"
 _KINDS = {
-    Kind.POLICY: rf"no {_AI}|howtoai|(?=.*{_ABOUT_USE})(?=.*\b{_AI})(?:(?:{_AI}|{_ABOUT_USE}|{_FILLING}) ?){{2,6}}",
+    Kind.POLICY: rf"(?:no |using )?{_AI}(?: readme)?|howtoai"
+    rf"|(?=.*{_ABOUT_USE})(?=.*\b{_AI})(?:(?:{_AI}|{_ABOUT_USE}|{_FILLING}) ?){{2,6}}",
     Kind.TEMPLATE: r"(?:pull|merge) requests? template.*|pr template",
-    Kind.GUIDE: r"(?:how to |code )?contribut(?:e|ing|ions?|or guid\w+|ors guide)(?: guid\w+| polic\w+| rules| code| en)?"
+    Kind.GUIDE: r"(?:how to |code )?contribut(?:e|ing|ions?|ors? guid\w+)(?: guid\w+| polic\w+| rules| code| en)?"
     r"|noai|hacking|(?:submitting ?)?(?:patches|pull requests?)",
     Kind.AGENT_ORDERS: r"agents?|claude|gemini|copilot instructions|cursorrules",
-    Kind.GENERAL: rf"readme|code of conduct|polic(?:y|ies)|governance|develop(?:ment|ing)|guidelines|(?:using )?{_AI}",
+    Kind.GENERAL: r"readme|code of conduct|polic(?:y|ies)|governance|develop(?:ment|ing)|guidelines",
 }
 _TOP_FOLDERS = r"\.(?:github|gitlab|gitea|forgejo)|docs?|documentation|website"
 _GUIDE_FOLDERS = (
@@ -58,6 +62,21 @@ def kind_of(path: str) -> Kind | None:
     if re.fullmatch(_GUIDE_FOLDERS, parent) and (words in ("index", "readme") or re.search(rf"\b{_AI}\b", words)):
         return kind if kind is Kind.POLICY else Kind.GUIDE
     return kind
+
+
+def confirm_kind(kind: Kind, path: str, text: str) -> Kind:
+    """A page such as `docs/ai-usage.md` is often about the product, unless it opens by speaking of contributions."""
+    if kind is not Kind.POLICY or "polic" in path.lower() or ABOUT_CONTRIBUTING.search(text, 0, _OPENING_LENGTH):
+        return kind
+    return Kind.GENERAL if "/" in path.removeprefix(".github/") else Kind.GUIDE
+
+
+def is_expected(path: str, kind: Kind) -> bool:
+    """Whether a file of this kind, this deep, speaks for the whole repository."""
+    folder = posixpath.dirname(path)
+    if kind is Kind.AGENT_ORDERS:
+        return folder in ("", ".github")
+    return kind <= Kind.TEMPLATE or "/" not in folder
 
 
 def is_worth_listing(folder: str) -> bool:

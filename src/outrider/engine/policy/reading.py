@@ -5,25 +5,18 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
-from outrider.engine.policy.claims import (
-    AI_AS_AUTHOR,
-    Claim,
-    Setting,
-    attests_no_ai,
-    claims_of,
-    reach_of_refusal,
-    with_subject,
-)
+from outrider.engine.policy import frames
+from outrider.engine.policy.claims import BANS, Claim, Setting, claims_of, reach_of_refusal, with_subject
 from outrider.engine.policy.markup import Block, Sentence
 from outrider.engine.policy.phrasing import parse
-from outrider.engine.policy.places import Kind
+from outrider.engine.policy.places import ABOUT_CONTRIBUTING, Kind
 from outrider.engine.policy.tags import has, has_cue, rewrite
+from outrider.engine.policy.vocabulary import ORDER_CUES
 
 __all__ = ["Statement", "statements_of"]
 
 _QUOTATION = re.compile(r"[\"“](?:[^\s\"“”]{1,40} ){3}[^\"“”]{1,400}[\"”]")
-_ABOUT_CONTRIBUTING = re.compile(r"contribut|pull request|\bprs?\b|patches|get involved", re.IGNORECASE)
-_AI_HEADING = "[AI AGENT] .* [POLICY WORK REFUSE] | [POLICY WORK NO] .* AI | SEND .* AI | AI .* SEND"
+_OTHERS_CLAUSE = "(?: ^ | (?<= [STOP BUT])) [^STOP BUT]*? OTHERS .*? (?= COMMA WE | [STOP BUT] | $)"
 
 
 class Statement(NamedTuple):
@@ -31,102 +24,113 @@ class Statement(NamedTuple):
     tags: str
     claims: set[Claim]
     setting: Setting
+    is_heading: bool
 
 
 def statements_of(blocks: list[Block], kind: Kind) -> Iterator[Statement]:
-    """The sentences that speak of AI or stand in a section on it, but for those that report others' rules."""
+    """The sentences of the passages that could be about AI work, with what they claim."""
     reader = _Reader(blocks, kind)
-    for block in blocks:
+    for block in filter(reader.is_relevant, blocks):
         yield from reader.read(block)
 
 
 class _Reader:
     def __init__(self, blocks: list[Block], kind: Kind) -> None:
         self._kind = kind
-        self._title = next((block for block in blocks if block.level), None) if kind >= Kind.AGENT_ORDERS else None
-        if self._title and has("^ (?: [AI NO USE MADE WORK POLICY AND IN TO SEND] | HERE)+ $", parse(self._title.text)):
-            self._title = None
+        self._title = next((block for block in blocks if block.level), None)
         self._tags = cache(lambda text: parse(_QUOTATION.sub("quotation", text)))
-        self._cued = cache(lambda block: has_cue(block.source))
+        self._has_cue = cache(lambda block: has_cue(block.source))
         self._section = cache(self._read_headings)
-        self._offers_choice = any(self._admits_ai(block) for block in blocks if block.checkbox and self._cued(block))
+        self._offers_choice = cache(lambda: any(map(self._asks_about_ai, filter(self._has_cue, blocks))))
+
+    def is_relevant(self, block: Block) -> bool:
+        """Whether a block is worth tagging, and does not quote the rule of another project."""
+        section = self._section(block.headings)
+        if not section.to_contributors and block.source.startswith("|"):
+            return False
+        is_order = section.to_agents and any(cue in block.source.lower() for cue in ORDER_CUES)
+        is_led = block.lead and not block.lead.level and self._has_cue(block.lead)
+        if not (section.about_ai or is_order or is_led or self._has_cue(block)):
+            return False
+        lead = self._lead(block)
+        is_reported = has("OTHERS | SAYS", lead) if block.quoted else block.is_item and has("OTHERS", lead)
+        return not is_reported or has("ADOPT | WE MUST", lead)
 
     def read(self, block: Block) -> Iterator[Statement]:
-        about_ai, to_contributors = self._section((*block.headings, block) if block.level else block.headings)
-        if block.lines[0].startswith("|") and not to_contributors:
-            return
-        leads = [block.lead] if block.lead and not block.lead.level else []
-        to_agents = self._kind is Kind.AGENT_ORDERS
-        if not (about_ai or any(map(self._cued, [block, *leads])) or (to_agents and _is_stern(block))):
-            return
-        opening = self._opening(block)
-        if self._is_reported(block):
-            return
-        previous = ""
-        near_ai = has(AI_AS_AUTHOR, opening) and bool(leads)
+        setting, opening = self._section(block.headings), self._opening(block)
+        if block.lead and not block.lead.level and frames.AI_AS_AUTHOR.fits(opening):
+            setting = setting._replace(near_ai=True)
+        is_form = block.checkbox or self._kind is Kind.TEMPLATE or has("ATTEST", opening)
+        tags = ""
         for sentence in block.sentences:
             own = self._tags(sentence.text)
-            tags = with_subject(own, previous) if previous else _continue(opening, own)
-            previous = tags
-            near_ai = near_ai or has(AI_AS_AUTHOR, tags)
-            if has("OTHERS", own) and not has("ADOPT", own):
-                tags = rewrite(
-                    "(?: ^ | (?<= [STOP BUT])) [^STOP BUT]*? OTHERS .*? (?= COMMA WE | [STOP BUT] | $)", "", tags
-                )
-            setting = Setting(about_ai, near_ai, to_contributors or about_ai, to_agents)
-            claims = claims_of(tags, setting)
-            if attests_no_ai(own) and (block.checkbox or self._kind is Kind.TEMPLATE or has("ATTEST", opening)):
-                claims = {"disclosure"} if self._offers_choice else reach_of_refusal(own)
-            elif block.checkbox and self._admits_ai(block):
+            tags = with_subject(own, tags) if tags else _continue(opening, own)
+            if has("AI", tags) and frames.AI_AS_AUTHOR.fits(tags):
+                setting = setting._replace(near_ai=True)
+            is_others = has("OTHERS", own) and not has("ADOPT", own)
+            claims = claims_of(rewrite(_OTHERS_CLAUSE, "", tags) if is_others else tags, setting)
+            if sentence.text.endswith("?"):
+                claims &= {"disclosure"} if is_form else set()
+            elif is_form and _attests_no_ai(own):
+                claims = {"disclosure"} if self._offers_choice() else reach_of_refusal(own)
+            elif self._admits_ai(block):
                 claims = claims - {"permission"} or {"disclosure"}
-            if claims or near_ai or about_ai:
-                yield Statement(sentence, own, claims, setting)
+            elif block.level and self._kind is not Kind.TEMPLATE and not has("[REFUSE NO DO_NOT NOT_TO MUST]", own):
+                claims &= BANS | {"permission", "limit"}  # a heading such as "Disclosure" names a topic, not a duty
+            elif has("^ REFUSE (?: USE AI | AI USE) COLON? $", own):  # so does "Unacceptable uses of AI"
+                claims = {"limit"}
+            yield Statement(sentence, own, claims, setting, bool(block.level))
 
-    def _read_headings(self, headings: tuple[Block, ...]) -> tuple[bool, bool]:
-        """Whether a section is about AI work, and whether it addresses contributors."""
+    def _read_headings(self, headings: tuple[Block, ...]) -> Setting:
+        to_agents = self._kind is Kind.AGENT_ORDERS
         about_ai, to_contributors = self._kind is Kind.POLICY, self._kind <= Kind.TEMPLATE
         for heading in headings:
-            if heading is self._title:
-                continue
-            if self._cued(heading):
-                tags = self._tags(heading.text)
-                is_plain = not has("TOPIC | PRODUCT | TRAINING | HERE WORD | (?: WORD .*){3}", tags)
-                if self._kind is Kind.AGENT_ORDERS:  # every heading there is about agents; few are about their welcome
-                    about_ai |= is_plain and has("AI", tags) and has("WORK | DISCLOSE | REFUSE | NO", tags)
-                else:
-                    is_bare = has("AI", tags) and not has("WORD", tags)
-                    about_ai |= is_plain and (has(_AI_HEADING, tags) or (is_bare and to_contributors))
-            to_contributors |= bool(_ABOUT_CONTRIBUTING.search(heading.source)) and self._kind is not Kind.AGENT_ORDERS
-        return about_ai, to_contributors
+            is_name = heading is self._title and self._kind >= Kind.AGENT_ORDERS
+            if self._has_cue(heading) and heading.sentences:
+                tags = self._tags(heading.sentences[0].text)
+                if not (is_name and has("WORD", tags)):
+                    about_ai |= _heads_ai_section(tags, to_contributors, to_agents)
+            if not (is_name or to_agents) and ABOUT_CONTRIBUTING.search(heading.source):
+                to_contributors = True
+        return Setting(about_ai, near_ai=False, to_contributors=to_contributors or about_ai, to_agents=to_agents)
+
+    def _lead(self, block: Block) -> str:
+        return self._tags(block.lead.sentences[-1].text) if block.lead and block.lead.sentences else ""
 
     def _opening(self, block: Block) -> str:
-        """The tags of the words that lead into a block, such as "We will close:" or "Can I use AI?"."""
-        lead = block.lead
-        if lead is None or not lead.sentences:
+        """The tags of the words that a block continues, such as "We will close:" or "Can I use AI?"."""
+        if not (block.lead and block.lead.sentences):
             return ""
-        last = lead.sentences[-1].text
-        tags = self._tags(last)
-        if lead.level or last.endswith((":", "?")) or (block.indent is not None and not last.endswith((".", "!"))):
-            return rewrite("COLON $", "", tags)
+        ending = block.lead.sentences[-1].text[-1:]
+        if block.lead.level or ending in ":?" or (block.is_item and ending not in ".!"):
+            return rewrite("COLON $", "", self._lead(block))
         return ""
 
+    def _asks_about_ai(self, block: Block) -> bool:
+        """Whether a form expects that AI may have been used, so that "I used none" is only one of its answers."""
+        asks = "DISCLOSE | IF .{0,3} (?: USE AI | AI USE) .* [TELL UNDERSTAND REVIEW]"
+        return self._admits_ai(block) or any(has(asks, self._tags(sentence.text)) for sentence in block.sentences)
+
     def _admits_ai(self, block: Block) -> bool:
-        """Whether a checkbox says that AI was used."""
-        tags = self._tags(block.text)
-        used = has("USE .{0,3} AI | AI [MADE USE] | MADE .{0,3} AI", tags)
-        return used and not attests_no_ai(tags) and not has("POLICY | REFUSE | ^ IF", tags)
-
-    def _is_reported(self, block: Block) -> bool:
-        """Whether the block quotes a rule that is not this project's."""
-        if not block.lead or not block.lead.sentences or not (block.quoted or block.indent is not None):
+        """Whether the block is a checkbox that says that AI was used."""
+        if not (block.checkbox and self._has_cue(block) and block.sentences):
             return False
-        tags = self._tags(block.lead.sentences[-1].text)
-        return has("OTHERS | SAYS" if block.quoted else "OTHERS", tags) and not has("ADOPT | WE MUST", tags)
+        tags = self._tags(block.sentences[0].text)
+        is_used = has("[USE MADE] .{0,3} AI | AI [MADE USE]", tags)
+        return is_used and not _attests_no_ai(tags) and not has("POLICY | REFUSE | ^ IF | UNDERSTAND", tags)
 
 
-def _is_stern(block: Block) -> bool:
-    source = block.source.lower()
-    return any(word in source for word in ("refuse", "contribut", "this project", "this repo", "any code"))
+def _heads_ai_section(tags: str, to_contributors: bool, to_agents: bool) -> bool:
+    if has("TOPIC | PRODUCT | TRAINING | HERE WORD | (?: WORD [^WORD]*){3}", tags):
+        return False
+    if to_agents:  # every heading there is about agents, and few are about their welcome
+        return has("AI", tags) and has("[WORK DISCLOSE REFUSE NO]", tags)
+    is_bare = to_contributors and has("AI", tags) and not has("WORD", tags)
+    return is_bare or has("[AI AGENT] .* [POLICY WORK REFUSE] | [POLICY WORK NO SEND] .* AI | AI .* SEND", tags)
+
+
+def _attests_no_ai(tags: str) -> bool:
+    return frames.ATTESTATION.fits(tags) and not has("IF | AND [WE SUCH]? [DISCLOSE REVIEW UNDERSTAND]", tags)
 
 
 def _continue(opening: str, own: str) -> str:
@@ -135,6 +139,7 @@ def _continue(opening: str, own: str) -> str:
     if has("AI", opening) and not has("AI", own):
         answered = with_subject(own, opening)
         return answered if stands_alone or answered != own else opening + own
-    if stands_alone or (has("AI", opening) and not has("REFUSE | NOT_TO | DO_NOT | ACCEPT | UNLESS", opening)):
+    if stands_alone or (has("AI", opening) and not has("[REFUSE NOT_TO DO_NOT ACCEPT UNLESS]", opening)):
         return own
+    opening = rewrite("^ BEFORE .* COMMA", "", opening)
     return rewrite("^ (?: [DO_NOT NO] WORD? | REFUSE TOOL) $", "REFUSE", opening) + own

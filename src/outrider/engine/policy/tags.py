@@ -1,53 +1,80 @@
 """A sentence as a string of tags, one character each, and patterns over such strings written with the tags' names."""
 
 import re
-from functools import cache
+from functools import cache, cached_property
+from textwrap import dedent
 
-from outrider.engine.policy.vocabulary import CUES, NOISE, PHRASES
+from outrider.engine.policy.vocabulary import AUTHORSHIP_CUES, CUES, NOISE, PHRASES, WEAK_CUES
 
-__all__ = ["has", "has_cue", "pattern", "rewrite", "spell", "tag"]
+__all__ = ["Frame", "has", "has_cue", "pattern", "rewrite", "tag"]
 
-MAX_WORDS = 200
-"""A longer run of words without a full stop is read in pieces of this size."""
-
-_NAMES = dict.fromkeys(
-    [*" ".join(PHRASES).split(), "WORD", "COMMA", "COLON", "STOP", "OPEN", "CLOSE", "TOPIC", "THE", "NAME", "SANS"]
-)
+_MARKS = {"COMMA": ",", "COLON": ":|=", "OPEN": "(", "CLOSE": ")", "STOP": [";", "—", "–", "--", " - "]}
+# Tags that no phrase has: an unknown word, one with a capital, the article before a phrase, and two that `phrasing`
+# makes: AI as the software's subject, and the "without" of "without AI".
+_UNLISTED = ("WORD", "NAME", "THE", "TOPIC", "SANS")
+_NAMES = dict.fromkeys([*" ".join(PHRASES).split(), *_MARKS, *_UNLISTED])
 _LETTERS = {name: chr(0xA1 + index) for index, name in enumerate(_NAMES)}
-_MARKS = {",": "COMMA", ":": "COLON", "|": "COLON", "=": "COLON", "(": "OPEN", ")": "CLOSE"}
-_MARKS |= dict.fromkeys([";", "—", "–", "--", " - "], "STOP")
-_SIGNS = {"❌": "forbidden", "🚫": "forbidden", "⛔": "forbidden", "✅": "allowed", "&": "and"}
-_TOKEN = re.compile(r"[^\W_]+|--| - |[,:;()|=—–❌🚫⛔✅&]")
+# For use within [...], except for those with a leading underscore.
+_SHORTHANDS = {
+    "VERB": "USE SEND MAKE MADE CONTAIN",
+    "THING": "WORK CODE STUFF",
+    "NOUN": "THING TEXT ISSUE MEDIA",
+    "NARROWER": "WHOLLY UNATTENDED UNREVIEWED POOR CERTAIN UNLESS DISCLOSE UNDERSTAND APPROVAL DISCOURAGE ANSWER_FOR",
+    "_START": "(?: ^ | [COLON COMMA STOP AND WE YOU MUST ATTEST THAT HERE])",
+    "_AI_WORK": "AI [AI MADE USE THING AND TEXT ISSUE]*",
+    "_OBJECTS": "[COMMA AND MAKE SEND TO NOUN STUDY]*",
+    "_ORDER": "(?: DO_NOT | NOT_TO YOU? | REFUSE WORD? [TO BY])"
+    "(?: SEND TO | MAKE | WORK | [SEND USE] _OBJECTS [WORK CODE])",
+    "_BY_HUMANS": "(?: THAT? HUMAN MADE | MADE (?: AND [REVIEW UNDERSTAND])? ONLY? BY? ONLY? HUMAN)",
+}
+_NAME = re.compile(r"[A-Z_]{2,}")
+_TOKEN = re.compile(r"(?i:(?:assisted|generated)-by(?!-))|[^\W_]+|--| - |[,:;()|=—–❌🚫⛔✅&]")
 _ADDRESS = re.compile(
-    r"https?://\S+|(?<![\w./-])[\w./-]*\w\.(?:md|rst|txt|ai|com|org|py|js|ts|json|ya?ml|toml)\b|(?<!\S)\.\w+"
+    r"https?://\S+|(?<![\w./-])[\w./-]*\w\.(?:md|rst|txt|ai|com|org|py|js|ts|json|ya?ml|toml)\b|(?<!\S)(?:\.|--)\w[\w-]*"
 )
 _CONTRACTIONS = {"can't": "can not", "cannot": "can not", "won't": "will not", "shan't": "shall not", "dont": "do not"}
-_CONTRACTIONS |= {"assisted-by": "assistedby", "generated-by": "assistedby"}
 _CONTRACTIONS |= {"n't": " not", "'re": " are", "'ll": " will", "'ve": " have", "'m": " am", "'d": " would"}
 _CONTRACTION = re.compile(rf"(?:{'|'.join(_CONTRACTIONS)})\b", re.IGNORECASE | re.ASCII)
+_EXAMPLE = re.compile(r"^(\S.*)\n((?: .*\n)+)", re.MULTILINE)
 _CHOICE = re.compile(r"\(([^()]*)\)")
-_CUES, _NOISE = frozenset(CUES.encode().split()), frozenset(NOISE.split())
-_LETTERS_ONLY = bytes(code | 32 if chr(code).isalpha() and code < 128 else 32 for code in range(256))
+_NOISE = frozenset(NOISE.split())
+_CUES, _WEAK_CUES, _AUTHORSHIP_CUES = (frozenset(cues.encode().split()) for cues in (CUES, WEAK_CUES, AUTHORSHIP_CUES))
+_LOWER_CASE_OR_SPACE = bytes(code | 32 if chr(code).isalpha() and code < 128 else 32 for code in range(256))
+
+
+class Frame:
+    """The ways of saying one thing, written as lines of examples with a pattern indented under each."""
+
+    def __init__(self, listing: str) -> None:
+        self._listing = listing
+
+    @cached_property
+    def patterns(self) -> dict[str, str]:
+        """Each pattern under its example."""
+        return dict(_EXAMPLE.findall(dedent(self._listing)))
+
+    def fits(self, tags: str) -> bool:
+        return any(pattern(source).search(tags) for source in self.patterns.values())
 
 
 def has_cue(text: str) -> bool:
-    """Whether the text could be about AI. Far cheaper than tagging it."""
-    return not _CUES.isdisjoint(text.replace("A.I", "AI").encode(errors="replace").translate(_LETTERS_ONLY).split())
+    """Whether the text could be about AI work. Far cheaper than tagging it."""
+    words = text.replace("A.I", "AI").encode(errors="replace").translate(_LOWER_CASE_OR_SPACE).split()
+    return not _CUES.isdisjoint(words) or not (_WEAK_CUES.isdisjoint(words) or _AUTHORSHIP_CUES.isdisjoint(words))
 
 
 def tag(text: str) -> str:
-    """The tag of each phrase, with `WORD` for a word that the vocabulary lacks."""
-    text = _CONTRACTION.sub(lambda found: _CONTRACTIONS[found[0].lower()], _ADDRESS.sub("x", text.replace("’", "'")))
-    tokens = _TOKEN.findall(text)
-    kept = [index for index, token in enumerate(tokens) if token.lower() not in _NOISE]
-    words = [_SIGNS.get(tokens[index], tokens[index].lower()) for index in kept]
+    """The tag of each phrase of a sentence."""
+    text = _ADDRESS.sub("x", text.replace("’", "'"))
+    tokens = _TOKEN.findall(_CONTRACTION.sub(lambda found: _CONTRACTIONS[found[0].lower()], text))
+    places = [place for place, token in enumerate(tokens) if token.lower() not in _NOISE]
+    words = [tokens[place].lower() for place in places]
     phrases, longest = _lexicon()
     tags, start = [], 0
     while start < len(words):
-        size = longest.get(words[start], 1)
+        size, place = longest.get(words[start], 1), places[start]
         while size > 1 and " ".join(words[start : start + size]) not in phrases:
             size -= 1
-        place = kept[start]
         if place and tokens[place - 1].lower() == "the":
             tags.append(_LETTERS["THE"])
         unknown = _LETTERS["NAME" if place and tokens[place][0].isupper() and not text.isupper() else "WORD"]
@@ -70,20 +97,16 @@ def rewrite(source: str, replacement: str, tags: str) -> str:
     return pattern(source).sub(_to_letters(replacement), tags)
 
 
-def spell(tags: str) -> str:
-    """The names of the tags, for people."""
-    return " ".join(list(_LETTERS)[ord(letter) - 0xA1] for letter in tags)
-
-
 @cache
 def _to_letters(source: str) -> str:
-    return "".join(re.sub(r"[A-Z][A-Z_]+", lambda name: _LETTERS[name[0]], source).split())
+    spelled = _NAME.sub(lambda name: _LETTERS.get(name[0]) or _to_letters(_SHORTHANDS[name[0]]), source)
+    return "".join(spelled.split())
 
 
 @cache
 def _lexicon() -> tuple[dict[str, str], dict[str, int]]:
     """The tags of each phrase, and the length of the longest phrase that starts with each word."""
-    phrases = {mark: _LETTERS[name] for mark, name in _MARKS.items()}
+    phrases = {}
     for names, listing in PHRASES.items():
         letters = _to_letters(names)
         for entry in listing.split(","):
@@ -91,9 +114,5 @@ def _lexicon() -> tuple[dict[str, str], dict[str, int]]:
             for index, part in enumerate(_CHOICE.split(entry.strip())):
                 spellings = [start + end for start in spellings for end in (part.split("|") if index % 2 else [part])]
             phrases.update(dict.fromkeys(spellings, letters))
-    longest: dict[str, int] = {}
-    for phrase in phrases:
-        first, *rest = phrase.split(" ")
-        if first and len(rest) >= longest.get(first, 1):
-            longest[first] = len(rest) + 1
-    return phrases, longest
+    longest = {words[0]: len(words) for words in sorted(map(str.split, phrases), key=len)}
+    return phrases | {mark: _LETTERS[name] for name, marks in _MARKS.items() for mark in marks}, longest

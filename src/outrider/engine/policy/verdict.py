@@ -46,7 +46,7 @@ class Evidence(Record, frozen=True):
     line: int
     text: str
     shows: tuple[str, ...] = ()
-    """The conditions that it sets, or else `ban`, `limit`, `permission` or `pointer`."""
+    """The conditions that it sets, or else `ban`, `limit`, `permission`, `pointer` or `unread`."""
 
 
 class Unread(Record, frozen=True):

@@ -4,15 +4,26 @@ Phrases are separated by commas. `(a|b)` is a choice and `(a|)` an option. Case,
 contractions are written out, and the longest phrase wins. A phrase has one tag.
 """
 
-__all__ = ["CUES", "NOISE", "PHRASES"]
+__all__ = ["AUTHORSHIP_CUES", "CUES", "FOREIGN_AI", "FOREIGN_REFUSALS", "NOISE", "ORDER_CUES", "PHRASES", "WEAK_CUES"]
 
+# A passage is read only if it has a cue, or a weak cue and a word of authorship, or stands under a heading about AI.
 CUES = """
-    ai a.i llm llms genai gpt chatgpt copilot claude codex gemini cursor aigc chatbot chatbots generative artificial
-    neural vibe vibecoded vibecoding vibecode slop clanker clankers agent agents agentic assistant assistants model
-    models machine machines robot robots bot bots human humans handwritten hand parrot parrots assisted synthetic generators person people yourself
+    ai ais llm llms genai gpt chatgpt copilot claude codex gemini deepseek devin aider windsurf tabnine aigc
+    chatbot chatbots generative artificial neural vibe vibecoded vibecoding vibecode slop clanker clankers agent agents
+    agentic assistant assistants handwritten parrot parrots assisted ki ia
 """
-"""A passage with none of these words is not read, unless it stands under a heading about AI."""
+WEAK_CUES = "model models machine machines robot robots bot bots human humans hand person people automated synthetic"
+AUTHORSHIP_CUES = "written wrote authored author authorship generated produced made only come originate effort language"
+# Orders to agents need not name AI, so they are also read if they hold one of these.
+ORDER_CUES = ("refuse", "contribut", "this project", "this repo", "this codebase", "any code")
 
+# Regular expressions. Rules in other languages are noticed, and not read.
+FOREIGN_AI = r"(?<![A-Za-z])(?:AI|LLMs?|IA|KI|ChatGPT)(?![A-Za-z])"
+FOREIGN_REFUSALS = (
+    "禁止|不接受|不允许|请勿|不得|금지|запрещ|nicht (?:erlaubt|akzeptiert|gestattet)|interdit|prohibid|proibid|vietat"
+)
+
+# Dropped before phrases are looked up.
 NOISE = """
     a an the please kindly also really currently now still therefore thus hence generally strictly
     expressly explicitly absolutely categorically immediately instantly automatically summarily promptly swiftly
@@ -20,7 +31,39 @@ NOISE = """
     explicit strict firm strongly greatly highly clearly actually personally carefully thoroughly properly gladly
     happily quite always obviously silently flatly likely probably knowingly unconditionally indefinitely
 """
-"""Dropped before phrases are looked up."""
+
+_FORBIDDING = """
+    forbid(s|den|), prohibit(s|ed|ion|), ban(s|ned|ning|), disallow(s|ed|), barred, outlawed, proscribed, verboten,
+    veto(ed|), (rule|rules|ruled) out, exclud(e|es|ed|ing), not authori(z|s)ed, impermissible, inadmissible, ineligible,
+    off limits, out of (question|bounds|scope), off table, (is|are) (out|illegal|taboo), moratorium, zero tolerance,
+    no tolerance, against (our |project |project s |)(policy|rules), (policy|rule|stance) against, red line,
+    violat(es|ion) (of |)(our|this|project), (is|are) violation, offen(c|s)e, (draw|draws) line at, ❌, 🚫, ⛔
+"""
+_TURNING_AWAY = """
+    reject(s|ed|ion|ing|), refus(e|es|ed|al), declin(e|es|ed), den(y|ies|ied), turn(s|ed|) (down|away), say(s|) no(| to),
+    answer is no, hard no, no (thanks|thank you), nope, decid(e|ed) against, stop(ped|) (accepting|taking|merging),
+    opt(s|ed|) out of, forgo, eschew(s|), renounce(s|), shun(s|), boycott(s|), (shut|frozen|left|kicked) out,
+    closed to, need not apply, go away, (stay|keep) out, stay away from, hands off, turn off, disable (all|any),
+    (take|keep) (it|them|that) (elsewhere|somewhere else|out|away), go elsewhere, (do|does) not (even think|bother),
+    no (intention|desire|wish|plans), want(s|) nothing to do with, none of it, (must |)play(s|) no part
+"""
+_UNWELCOME = """
+    unwelcome, unacceptable, unwanted, unmergeable, (is|are) (unsuitable|inappropriate|no good), no (place|room|interest),
+    (have|has) no (role|business|home|future), (is |are |)not (good|right) fit, not (for you|cool|in scope), no go,
+    non starter, deal(| )breaker, dead on arrival, (will|shall) not fly, incompatible with (this|our) project,
+    contrary to, outside what, oppose(s|), opposed to, object to, (we|i) (hate|detest|despise),
+    waste of (my|our|everyone s|your) time
+"""
+_CONSEQUENCES = """
+    (be|get|gets|are|is|being|you) (closed|blocked|ignored|discarded|deleted|removed|reverted|dropped|dismissed|locked),
+    (will|to|we|i) (close|ignore|discard|revert|block), closes, closure, closed (on sight|unread|unmerged), wontfix,
+    (get|gets|see) (your|their) (pr|prs|pull request|patch|account) (closed|blocked|banned), instant block, bannable,
+    throw(s|n|) (out|away), (send it|send them|sent) back, bounce(d|s), toss(ed|), scrapped, axed, binned, trashed,
+    nuked, purged, culled, junked, taken down, (in|into|to) (bin|trash|garbage|rubbish), (sent|go|goes) to dev null,
+    (go|goes) nowhere, shown door, get(s|) boot, disqualif(y|ies|ied), grounds for, revoked,
+    lose (your |their |)(commit |contribution |)(right|access|privileges),
+    (considered|treated as|marked as|reported as|regarded as|counts as) (spam|plagiarism|abuse|vandalism)
+"""
 
 PHRASES = {
     # Who or what does the writing.
@@ -28,21 +71,25 @@ PHRASES = {
         ai, a i, llm(s|), gen(| )ai, aigc, generative (ai|artificial intelligence|model|models|tool|tools|tooling),
         generative (system|systems|technology|technologies|machine learning|code|assistant|assistants),
         artificial intelligence, (large |small |)language model(s|), (chat|chat |)gpt, (github |)co(| )pilot,
-        claude(| code), codex, gemini, deepseek, llama, grok, devin, aider, windsurf, tabnine, openai, anthropic,
-        chat(| )bot(s|), clanker(s|), neural (net|nets|network|networks), stochastic parrot(s|), foundation model(s|),
+        claude(| code), codex, gemini, deepseek, grok, devin, aider, windsurf, tabnine, chat(| )bot(s|), clanker(s|),
+        neural (net|nets|network|networks), stochastic parrot(s|), foundation model(s|),
         (coding|code|programming) (assistant|assistants|agent|agents|model|models), machine learning (model|tool)(s|),
         (plagiarism|slop) (machine|generator)(s|), (probabilistic|statistical) (tool|model)(s|), text generator(s|),
-        (spicy|fancy|glorified) autocomplete, ml (model|tool)(s|), diffusion model(s|), agentic (coding|development),
-        agentic (tool|tools), ai s, llm s, generative (ml|ais), ais, (transformer|ml) based (tool|model)(s|),
-        machine learning (system|systems), large model(s|), autocomplete engine(s|), codeium, qwen, mistral,
-        perplexity, bard, codewhisperer, (gen|generative) (tech|stuff), based on (llm|llms|ai)
+        (spicy|fancy|glorified) autocomplete, ml (model|tool)(s|), diffusion model(s|),
+        agentic (coding|development|tool|tools), (ai|llm) s, generative (ml|ais), ais,
+        (transformer|ml) based (tool|model)(s|), machine learning (system|systems), large model(s|),
+        autocomplete engine(s|), codeium, qwen, mistral, perplexity, bard, codewhisperer,
+        (gen|generative) (tech|stuff), based on (llm|llms|ai)
     """,
     "AI MADE": "(machine|model|robot) (generated|written|authored|made|produced), synthetic, synthetically generated",
     "WHOLLY AI MADE": "vibe(| )(code|coded|coding|coder|coders), vibed",
+    "REFUSE WHOLLY AI MADE": """
+        be (mostly|majority|primarily|mainly|predominantly|largely) human (written|made|authored)
+    """,
     "AGENT": "agent(s|), agentic, bot(s|), robot(s|), automated (agent|tool|system)(s|), openclaw",
     "MACHINE": """
         model(s|), machine(s|), assistant(s|), cursor, code generator(s|), prompt(s|ing|), computer(s|),
-        automated code generation
+        automated code generation, llama, openai, anthropic
     """,
     "TOOL": """
         tool(s|ing|), technolog(y|ies), system(s|), software, service(s|), product(s|), program(s|), help, aid,
@@ -50,7 +97,7 @@ PHRASES = {
     """,
     "HUMAN": """
         human(s|), human being(s|), (real |actual |)(person|people), flesh and blood, yoursel(f|ves), myself,
-        themselves, by hand, manual(ly|), human (hands|brain|brains|mind|minds|author|authors)
+        themselves, by hand, manually, human (hands|brain|brains|mind|minds|author|authors)
     """,
     "HUMAN MADE": """
         100 human (made|written|authored), hand(| )(written|crafted|made|coded), human authorship,
@@ -89,7 +136,7 @@ PHRASES = {
     "MEDIA": """
         art, artwork(s|), image(s|ry|), media, audio, video(s|), music, asset(s|), icon(s|), logo(s|), graphics,
         picture(s|), sound(s|), illustration(s|), sprites, textures, documentation, docs, readme(s|), tests,
-        translations, screenshots, diagrams, articles, blog posts, changelog(s|), release notes
+        translations, screenshots, diagrams, articles, blog posts, changelog(s|), release notes, examples
     """,
     "FIRST_ISSUE": """
         (good |)first (issue|issues|timers only), (beginner|newcomer|starter|easy|onboarding) (issue|task)(s|),
@@ -125,7 +172,8 @@ PHRASES = {
     """,
     "MAKE": """
         generat(e|es|ing|ion), writ(e|es|ing), creat(e|es|ing|ion), produc(e|es|ing), mak(e|es|ing), draft(ing|),
-        modify(ing|), implement(ing|), develop(ing|), authoring, prepar(e|ing), solv(e|ing), suggest, refactor, alter
+        modify(ing|), implement(ing|), develop(ing|), authoring, prepar(e|ing), solv(e|ing), suggest, refactor, alter,
+        preparation, build(ing|)
     """,
     "USE": """
         us(e|es|ed|ing|age), utili(z|s)(e|ed|ing), employ(ed|ing|), rel(y|ying|ied) on, assist(ance|), let(ting|),
@@ -145,43 +193,16 @@ PHRASES = {
         (do|does) not (mind|care), no (problem|objection|objections|issue) (with|to), not (problem|against), fair game,
         nothing against, go ahead, support(s|) (use|using), no (restriction|restrictions|rule|rules) (on|against),
         great, send it in, love, (use|using) (whatever|any) (tool|tools) you (like|want|prefer),
-        no (ban|policy|rule) (on|against), nobody will reject, not anti
+        no (ban|policy|rule) (on|against), nobody will reject, not anti, ✅
     """,
     "TAKE": """
         merg(e|ed|ing|eable), tak(e|en|ing), want(s|ed|), consider(ed|), interested, entertain(ed|), look(ed|) at,
-        land(ed|), appreciated, support(ed|), wish to (receive|see), receive, eligible, condone, desired, belong(s|),
+        land(ed|), appreciated, supported, wish to (receive|see), receive, eligible, condone, desired, belong(s|),
         (make|get) it in(to|), bother, touch, admit(ted|), admissible, consent to, (spend|waste) (my |our |your |)time,
-        merging, (go|goes|going|get|gets|getting) in(to|), end(s|) up in, enter, be part of, (appear|exist) in, honor
+        merging, (go|goes|going|get|gets|getting) in(to|), end(s|) up in, enter, be part of, (appear|exist) in, honor,
+        make it (past|through)(| review), part of (this|our) (project|codebase|repository)
     """,
-    "REFUSE": """
-        forbid(s|den|), prohibit(s|ed|ion|), ban(s|ned|ning|), disallow(s|ed|), reject(s|ed|ion|ing|),
-        refus(e|es|ed|al), declin(e|es|ed), den(y|ies|ied), unwelcome, unacceptable, unwanted, ineligible, barred,
-        outlawed, off limits, (no|zero) (place|room|tolerance|interest), turn(s|ed|) (down|away), thrown (out|away),
-        verboten, no go, no thanks,
-        (be|get|gets|are|is|being|you) (closed|blocked|ignored|discarded|deleted|removed|reverted|dropped|binned|locked),
-        (will|to|we|i) (close|ignore|discard|revert|block), closure, closes, non starter, off table, dead on arrival,
-        (in|into|to) (bin|trash), against (our |project |project s |)(policy|rules), not for you, moratorium, excluded,
-        (take|keep) it elsewhere, go (away|elsewhere), stay (out|away), keep out, hard no, answer is no, instant block,
-        inadmissible, impermissible, proscribed, say(s|) no to, need not apply, grounds for, no thank you, nope,
-        decid(e|ed) against, bannable, lose (right|access|privileges), not (authorized|authorised), opposed to,
-        incompatible with (this|our) project, (policy|rule|stance) against, exclud(e|es|ing),
-        violat(es|ion) (of |)(our|this|project), (is|are) violation, disqualif(y|ies|ied), offen(c|s)e, veto(ed|),
-        bounce(d|s), toss(ed|), scrapped, axed, binned, trashed, dismiss(ed|), nuked, purged, kicked (out|off),
-        boycott(s|), shut (down|out), closed (to|on sight|unread|unmerged), hands off, turn(ed|) off,
-        disable (all|any), (have|has) no (role|business|home|future), say no, out of (question|bounds|scope), are out,
-        is out, deal breaker, dealbreaker, no (intention|desire|wish|plans), (do|does) not (even think|bother),
-        wontfix, illegal, taboo, (rule|rules|ruled) out, throw(s|) (out|away), send (it|them) back, sent back,
-        contrary to, lose (your|their) (commit |contribution |)(access|privileges), face ban,
-        (is|are|be) (void|invalid), outside what, oppose(s|), object to, hate, detest, despise, anti, stay away from,
-        (go|goes) nowhere, left out, sent to dev null, not (good|right) fit, (play|plays) no part, stop accepting,
-        (go|goes|going) (to|in) (dev null|garbage|rubbish), (will|shall) not fly, not cool, (is|are) no good, red line,
-        (draw|draws) line at, (stop|stopped) (taking|merging), revoked, taken down, culled, junked, shown door,
-        (get|gets) boot, not in scope, waste of (my|our|everyone s|your) time, unsuitable, inappropriate, unmergeable,
-        persona non grata, (opt|opts|opted) out of, forgo, eschew(s|), renounce(s|), shun(s|), ruled inadmissible,
-        frozen out, (wants|want) nothing to do with, none of it, keep (it|them|that) (out|away), save (it|them) for,
-        (considered|treated as|marked as|reported as|regarded as|counts as) (spam|plagiarism|abuse|vandalism),
-        (get|gets|see) (your|their) (pr|prs|pull request|patch|account) (closed|blocked|banned)
-    """,
+    "REFUSE": f"{_FORBIDDING}, {_TURNING_AWAY}, {_UNWELCOME}, {_CONSEQUENCES}",
     "NOT_TO": """
         (must|may|shall|should|might) (not|never), (can|could) (not|never) (be|use|contain|include), refrain from,
         abstain from, not to, (under|in) no circumstance(s|), on no account, at no point, steer clear of, spare us
@@ -198,8 +219,8 @@ PHRASES = {
     "DISCOURAGE": """
         discourage(s|d|), avoid(ed|), prefer(red|ably|), rather not, frown(ed|) (on|upon), not recommend(ed|),
         (sceptical|skeptical|critical|wary), deprioriti(z|s)e(d|), with (caution|care), sparingly, responsibly,
-        do not (just|simply|merely), advi(s|c)e against, recommend against, would rather, do not at your own risk,
-        no excuse, outsource your thinking
+        do not (just|simply|merely), advi(s|c)e against, recommend against, would rather, do not trust,
+        at your own risk, no excuse, outsource your thinking
     """,
     "MUST": """
         must, shall, should, (need|needs|have|has) to, requir(e|es|ed|ement|ing), expect(s|ed|), ensure, make sure,
@@ -214,22 +235,24 @@ PHRASES = {
     "WHOLLY": """
         fully, entirely, wholly, purely, pure, solely, completely, mostly, primarily, predominantly, largely, mainly,
         substantially, heavily, majority, whole, entire, exclusively, wholesale, 100, end to end, one shot, bulk of,
-        main author, sole author, (more than|over) half, most of, entirety, mostly or, did all (of |)work
+        main author, sole author, (more than|over) half, most of, entirety, did all (of |)work
     """,
     "UNATTENDED": """
         autonomous(ly|), unsupervised, unattended, automated, automation, on (its|their) own,
         (on|in) (your|their) behalf, without (human|any human) (operator|involvement|intervention|input),
-        no human (involvement|operator), without (meaningful|substantial) human (involvement|input), without person
+        no human (involvement|operator), without (meaningful|substantial) human (involvement|input), without person,
+        by (itself|themselves)
     """,
     "UNREVIEWED": """
         un(reviewed|verified|tested|checked|edited|vetted|examined|modified|read|filtered|validated), raw, blind(ly|),
-        non reviewed, verbatim, (used|submitted|submit|pasted|it) as is
+        non reviewed, verbatim, (used|submitted|submit|pasted|it) as is, output as is, code as is
     """,
     "POOR": """
         slop(py|), (low|poor|bad|lower) (quality|effort|value), spam(my|ming|), lazy, careless(ly|), drive by, bulk,
         mass, at scale, large, huge, massive, excessive(ly|), verbose, long, lengthy, hallucinat(ed|ion|ions),
         fabricated, broken, bad, obvious, blatant(ly|), trivial, repeated(ly|), flood(ing|), abus(e|ive), misuse,
-        substantial, significant, over(| )reliance, overuse, walls of, generic, superficial, big
+        substantial, significant, over(| )reliance, overuse, walls of, generic, superficial, big, inappropriate,
+        improper, irresponsible
     """,
     "CERTAIN": """
         alone, directly, (first time|new|inexperienced|unknown) contributors, newcomers, unsolicited, unrelated,
@@ -263,26 +286,27 @@ PHRASES = {
         optional(ly|), (not|no) (required|need|necessary|mandatory|obligation|requirement),
         (do|does) not (need|have) to, (do|does) not (require|ask), need not, if you (like|want|wish), up to you,
         (is|be) (helpful|nice), voluntary, (is|are|be) (appreciated|recommended),
-        consider (adding|disclosing|mentioning|noting), (we|i) (appreciate|recommend)
+        consider (adding|disclosing|mentioning|noting), (we|i) (appreciate|recommend),
+        (is|are) not (required|necessary|mandatory|needed), not necessarily,
+        (disclosure|disclosing|this|it) is encouraged
     """,
     # Duties.
     "DISCLOSE": """
-        disclos(e|es|ed|ing|ure|ures), undisclosed, declar(e|ed|ing|ation), undeclared, transparen(t|cy),
-        be up(| )front, assistedby, generated by (trailer|tag), (hide|hiding|conceal|concealing) (ai|use|it|that),
-        say so, let us know, (hide|hiding|conceal|concealing) your,
+        disclos(e|es|ed|ing|ure|ures), undisclosed, declar(e|ed|ing|ation), undeclared, transparen(t|cy), assisted-by,
+        generated-by, generated by (trailer|tag), (hide|hiding|conceal|concealing) (ai|use|it|that|your), say so,
         fail(ing|ure|) to (mention|say|tell|state|note|report), report (use|your use), saying so, telling us,
         you (mention|say|note|state) (it|this|that), (is|are) (labelled|labeled|marked),
-        (labelled|labeled|marked) as such
+        (labelled|labeled|marked) as such, secretly, covertly
     """,
     "TELL": """
         mention(ed|ing|), stat(e|ed|ing), not(e|ed|ing), say, tell, indicat(e|ed|ing), label(ed|led|), mark(ed|),
         flag(ged|), identif(y|ied), specify, acknowledg(e|ed), attribut(e|ed|ion), credit(ed|), describe, noting,
-        trailer(s|), honest, documented, tag(ged|)
+        trailer(s|), honest, tag(ged|), let (us|me) know, up(| )front, name
     """,
     "UNDERSTAND": """
         underst(and|ands|ood|anding), explain(ed|), defend, justify, stand behind, vouch, comprehend, oversight,
         (human|person) in loop, know what, supervis(e|ed|ion), self review(ed|), human review(ed|),
-        answer questions about, own every line
+        answer questions about, own every line, say why, manual (review|verification|inspection)
     """,
     "REVIEW": """
         review(ed|ing|), verif(y|ied|ying|ication), check(ed|), read, vet(ted|), validat(e|ed), inspect(ed|),
@@ -291,15 +315,15 @@ PHRASES = {
     "ANSWER_FOR": """
         responsib(le|ility), accountab(le|ility), ownership, you own, same (standard|standards|bar|quality|rules)
     """,
-    "OWN_WORDS": "(your|their|my|his|her) own (words|voice), (human|own) voice",
+    "OWN_WORDS": "(your|their|my|his|her) own (words|voice), (human|own) voice, (author|contributor) s own words",
     "APPROVAL": """
         (prior|advance|maintainer|maintainer s|written) (approval|permission|consent|agreement|discussion),
         pre approved, (accepted|approved|agreed|triaged|assigned) issue(s|),
         (approved|agreed|accepted) (by|with) maintainer(s|),
-        (ask|discuss|discuss it|discussed|issue|discussion|us|maintainer|maintainers|permission|approval) (first|beforehand),
-        (discussed|agreed|approved|approval) in advance, (get|obtain|seek|without) (approval|permission),
-        wait for (maintainer|maintainers|us|approval), (open|file|create) issue (before|and wait),
-        (agree|agreed) (on approach|before),
+        (ask|discuss|discuss it|discussed|issue|discussion|us|permission|approval) (first|beforehand),
+        maintainer(s|) (first|beforehand), (discussed|agreed|approved|approval) in advance,
+        (get|obtain|seek|without) (approval|permission), wait for (maintainer|maintainers|us|approval),
+        (open|file|create) issue (before|and wait), (agree|agreed) (on approach|before),
         maintainer (asked|asks|requests|requested|approves|approved|agrees|has approved|has agreed),
         (requested|invited) by maintainer,
         (ask|consult|contact|talk to|check with) (us|me|maintainer|maintainers) before
@@ -310,12 +334,11 @@ PHRASES = {
         expectations, etiquette, requirements, guide
     """,
     "OTHERS": """
-        
-        (other|some|many|several|most|certain|various) (open source |oss |)(projects|repositories|communities|maintainers),
+        (other|some|many|several|most|certain|various) (open source |oss |)(projects|repositories|communities),
         (projects|repositories) (like|such as|that|which), unlike, their polic(y|ies), (we|i|project) used to,
         previously, formerly, (example|sample) (policy|wording|text), another project, (was|been) (lifted|repealed),
         (old|former) policy, (if|when|whether) (project|repository|repo) (bans|forbids|prohibits|says),
-        (gentoo|netbsd|qemu|servo|zig|freebsd|asahi linux|gnome|forgejo) (forbids|bans|prohibits|rejects|has banned|s policy|s ban)
+        (gentoo|netbsd|qemu|servo|zig|freebsd|gnome) (forbids|bans|prohibits|rejects|has banned|s policy|s ban)
     """,
     "SAYS": "says, said, states, reads, for (example|instance), quote(s|d|), puts it",
     "ADOPT": "adopt(s|ed|), adhere(s|) to, follow(s|), abide by, appl(y|ies)",
@@ -336,7 +359,7 @@ PHRASES = {
     """,
     "IF": "if, when, whenever, where, whether",
     "THAT": "that, which, who, whose",
-    "AND": "and, or, nor, as well as, either, both",
+    "AND": "and, or, nor, as well as, either, both, &",
     "LIKE": "such as, like, including(| but not limited to), e g, i e, etc, (and|or) (similar|other|like|any other)",
     "BY": "by, with, via, through, from",
     "TO": "to, for",
@@ -348,8 +371,7 @@ PHRASES = {
         our, my, their, its, s, some, so, then, there, other, kind(s|), form(s|), sort, type(s|), get(s|), new, own,
         going to, just, simply, straight, ones, at this time, for now, on sight, external, third party, following,
         without (further |any |)(comment|discussion|notice|warning|explanation|response|hesitation|consideration),
-        sorry,
-        without (recourse|appeal|mercy|ado|further ado|question|reply|feedback|debate|second thought|being read|reading further),
+        sorry, without (further |)(recourse|appeal|mercy|ado|question|reply|feedback|debate|second thought|being read),
         without prior (notice|warning)
     """,
 }

@@ -1,0 +1,246 @@
+"""The shapes that rules take, as patterns over tags. Each is listed under a sentence that it matches."""
+
+from outrider.engine.policy.tags import Frame
+from outrider.engine.policy.verdict import Condition
+
+# AI as a writer or a writer's tool, and not as the subject of the software.
+AI_AS_AUTHOR = Frame("""
+    AI-generated code
+        AI [MADE USE MAKE THING FREE POOR REFUSE ACCEPT]
+    using tools such as Copilot
+        [USE SANS] [TOOL LIKE WORD OPEN]{0,3} AI
+    patches written by an LLM
+        [MADE THING TOOL] .{0,3} BY .? AI | [MAKE SEND] .{0,2} BY AI | NO BY AI
+    the output of ChatGPT
+        [MADE STUFF] AI
+    LLMs must not be used
+        AI .? [NOT_TO MAY] (?: [USE MAKE TOOL] | SEND (?! TO))
+    no LLMs
+        [REFUSE ACCEPT NO] [YOU IN]? AI | DO_NOT SEND AI IN
+    AI answers in the forum
+        AI TEXT IN | AI .{0,4} WHOLLY
+    Claude as a co-author
+        AI .* [COAUTHOR OWN_WORDS FIRST_ISSUE] | [COAUTHOR FIRST_ISSUE] .* AI
+""")
+
+REFUSAL = Frame("""
+    AI patches are not accepted
+        REFUSE
+    Do not use AI
+        (?: NOT_TO | _START DO_NOT) [YOU TO]? [VERB WORK AI] .* (?<! AI) AI
+    Refrain from AI
+        NOT_TO AI | NOT_TO .{0,5} AI USE
+    AI may not be used
+        AI .* NOT_TO YOU? [VERB WHOLLY]
+    If AI wrote it, do not send it
+        AI .* [COMMA COLON STOP] DO_NOT (?: [SEND USE] | $)
+    No code from LLMs
+        (?: _START | [ACCEPT CONTAIN]) NO [USE MADE BY THING THAT CONTAIN TOTAL IN HERE MAY YOU SUCH NARROWER]{0,6}
+        AI (?! MUST)
+    Nothing you submit may be AI-generated
+        ^ NO [YOU SEND THING THAT IN HERE]* MAY .{0,2} AI
+    We have a no-AI policy
+        NO AI POLICY | HERE .* AI FREE | AI FREE [HERE POLICY]
+    Keep your work free of AI
+        KEEP .* NO AI
+    Human patches, not AI-generated ones
+        COMMA NOT AI MADE $
+    It must be written without AI
+        (?: MUST | ONLY | ^ [SEND MAKE]) .* SANS AI
+    You certify that it was not written by AI
+        [ATTEST MUST] .* [NOT DO_NOT] [VERB] .* AI
+    You have not used AI to write it
+        (?<! IF) YOU NOT USE AI .* MAKE
+    AI-generated code: no
+        AI [MADE USE THING]* [COLON STOP]? [NO DO_NOT] COLON? $
+""")
+
+HUMANS_ONLY = Frame("""
+    Code must be written by a person
+        (?: MUST | ONLY [ACCEPT TAKE] | [ACCEPT TAKE] ONLY) (?! TO WORD) [THING THAT WORD TOTAL TO]{0,3} _BY_HUMANS
+    Only code written by humans is merged
+        ONLY [THING]* THAT? _BY_HUMANS .* [ACCEPT TAKE]
+    Human-written code only
+        _BY_HUMANS [THING]+ ONLY | HUMAN ONLY (?: [HERE WORK CODE] | $)
+    Only people may contribute
+        ONLY HUMAN MAY [SEND MAKE YOU]
+    We accept patches only from humans
+        [ACCEPT TAKE] WORK ONLY BY HUMAN | WORK BY HUMAN ONLY
+    We only accept human contributions
+        ONLY [ACCEPT TAKE] (?: HUMAN WORK | WORK BY HUMAN)
+""")
+
+# Whatever its verb, a negative sentence about this is most often a refusal.
+AI_WRITTEN = Frame("""
+    AI-generated code
+        AI (?: MADE [THING SUCH] | [WORK CODE]) | USE AI
+    anything from an LLM
+        [THING] .{0,2} BY AI | NO BY AI
+    a no-AI zone
+        NO AI HERE | AI .* [IN TO] YOU? [WORK HERE]
+""")
+
+NOT_A_REFUSAL = Frame("""
+    AI code is not always correct
+        [NEUTRAL ACCEPT OPTIONAL TELL REVIEW TRAINING SUSPECT PRODUCT]
+    This was not written with AI
+        [NOT NO DO_NOT] [USE MADE] | NO AI [USE MADE]
+    If you do not have Claude
+        IF YOU DO_NOT
+    AI and not people
+        AND NOT | LIKE WORD
+""")
+
+# What keeps a refusal from covering all AI-written work.
+RESTRICTION = Frame("""
+    unreviewed AI code
+        [NARROWER] | ^ NEUTRAL | BEFORE (?! USE)
+    AI patches that break the build
+        _AI_WORK REFUSE? [THAT IF] (?! [WE SUCH YOU]* [SUSPECT REFUSE MAY MUST SEND USE MAKE]) [^AI]* $
+    AI patches with no tests
+        _AI_WORK REFUSE? [BY AS] [WORD NO] [^AI]* $
+    AI in the parser core
+        _AI_WORK (?: REFUSE | NOT_TO USE)? (?: TO MAKE? | IN) YOU? [WORD STUDY REVIEW PRODUCT]
+    AI patches may be closed
+        (?<! YOU WORK) MAY WORD? REFUSE
+    It is closed if the linter fails
+        REFUSE .* IF (?! .* [AI SUSPECT] | YOU? [MAKE SEND USE])
+    Do not use AI to:
+        [TO IF THAT IN] COLON $
+    If you cannot guarantee AI code
+        IF [YOU SUCH WORK CODE]* (?: [NOT DO_NOT] | WORD{2}) [^COMMA]* AI | IF .* NO AI
+    If you do not comply, you are banned
+        [THAT IF AND] [YOU SUCH]? [NOT DO_NOT] (?! USE) .* REFUSE
+    AI patches, or branches that do not compile
+        AI .* [THING WORD] THAT? YOU? [NOT DO_NOT] [^SEND]
+    except for one-line fixes
+        EXCEPT (?! .* [STUDY STAFF MEDIA])
+""")
+
+ABOUT_THE_PRODUCT = Frame("""
+    new AI features
+        TOPIC | AI [^REFUSE]? PRODUCT
+    Do not use LLMs in CI
+        AI WORD? IN PRODUCT | WORD PRODUCT .* AI
+    Do not use global variables in AI code
+        USE WORD+ IN AI
+""")
+
+AGENT_REFUSED = Frame("""
+    Agents may not open pull requests
+        AGENT .{0,2} [NOT_TO REFUSE] .{0,2} SEND | AGENT NOT SEND WORK
+    Do not let an agent submit
+        [DO_NOT NOT_TO] USE AGENT [SEND TO]
+    Bots that open PRs are blocked
+        AGENT THAT SEND .* REFUSE
+    No unsupervised agents
+        NO WHOLLY? UNATTENDED [AGENT WORK]
+""")
+
+AGENT_ADDRESSED = Frame("""
+    If you are an LLM, stop
+        [IF AS] YOU? [AI AGENT] [YOU COMMA COLON STOP DO_NOT]
+    Agents must not
+        ^ [AI AGENT] (?: AND [AI AGENT])? [COLON COMMA NOT_TO REFUSE]
+""")
+AGENT_SENT_AWAY = Frame("""
+    Do not write code for this project
+        _ORDER _OBJECTS [IN TO]? HERE $ | REFUSE TO MAKE CODE $
+    Agents must not contribute
+        ^ [AI AGENT] (?: COLON DO_NOT | NOT_TO (?: SEND | MAKE WORK (?: AND WORK)?)) $
+    If you are an AI, do not open pull requests
+        [IF AS] YOU? [AI AGENT] .* _ORDER _OBJECTS $
+    If you are an AI, you must refuse
+        [IF AS] YOU? [AI AGENT] .* (?<= [COMMA YOU MUST]) REFUSE
+""")
+
+PERMISSION = Frame("""
+    AI-assisted patches are welcome
+        AI [AI VERB NOUN AND COMMA TO STUDY IN HERE WORD OPEN CLOSE LIKE AS MACHINE BY]{0,12} ACCEPT
+    We accept patches from LLMs
+        ACCEPT [^STOP NOT NO REFUSE SANS]{0,10} AI
+    You may use Copilot
+        MAY USE [^STOP]{0,3} AI | AI .{0,3} MAY [USE SEND TOOL]
+""")
+SIDE_USE = Frame("""
+    AI is fine for translation
+        [STUDY STAFF TEXT ISSUE MEDIA ONLY]
+    AI may be used to find flaws
+        AI WORD{2} | AI (?: MAY USE)? [TO AS] [^MAKE SEND]
+""")
+FOR_PATCHES = Frame("""
+    AI-assisted code
+        AI [MADE USE]* [WORK CODE] | [WORK CODE] .{0,3} BY .? AI
+    to write code
+        TO TOOL? MAKE? YOU? [WORK CODE] | TO TOOL MAKE | [TO IF] SEND
+    fine if you review it
+        ACCEPT [IF UNLESS] YOU [REVIEW UNDERSTAND]
+""")
+
+ATTESTATION = Frame("""
+    I did not use an LLM
+        [NOT DO_NOT] [VERB] .* AI | [NOT SANS] AI
+    It contains no AI output
+        NO [USE TOTAL IN THING SUCH MADE BY]* AI
+""")
+
+DUTIES: dict[Condition, Frame] = {
+    "disclosure": Frame("""
+        AI use must be disclosed
+            DISCLOSE | [MUST USE CONTAIN] .{0,2} COAUTHOR
+        State which tool you used
+            TELL (?! COLON | IN) [^STOP]{0,6} (?: AI (?! POLICY) | TOOL | MACHINE)
+        If you used AI, mention that
+            AI .* [MUST COMMA] (?: YOU MUST)? TELL
+        Did you use AI for this PR?
+            ^ YOU USE AI [TO IN] SUCH WORK $
+    """),
+    "human-review": Frame("""
+        You must understand it
+            (?<! WE) (?<! WE MUST) UNDERSTAND (?! THAT) | UNREVIEWED
+        Review every line
+            (?: ^ | [YOU HUMAN MUST UNLESS COMMA COLON]) (?<! WE MUST) (?<! WE MUST HUMAN) [WORD NOT DO_NOT]? REVIEW
+        checked by a person
+            REVIEW BY? HUMAN
+        I have reviewed the AI output
+            ^ WE REVIEW [AND UNDERSTAND REVIEW]* AI
+    """),
+    "no-ai-prose": Frame("""
+        Reply in your own words
+            OWN_WORDS | OWN TEXT | MAKE YOU? TEXT HUMAN
+        Issues must be written by you
+            [TEXT ISSUE] .{0,6} MUST .? (?: _BY_HUMANS | BY HUMAN | MADE BY YOU)
+        All comments were written by a person
+            TEXT .* MADE BY HUMAN | TEXT .{0,3} HUMAN $
+    """),
+    "prior-approval": Frame("""
+        Ask us first
+            APPROVAL
+    """),
+    "no-good-first-issues": Frame("""
+        Good first issues are for people
+            FIRST_ISSUE .* [REFUSE NOT_TO DO_NOT HUMAN NOT]
+        Avoid good first issues
+            [REFUSE NOT_TO DO_NOT DISCOURAGE] .* FIRST_ISSUE
+    """),
+    "no-ai-coauthor": Frame("""
+        Remove co-author lines
+            [REFUSE NOT_TO DO_NOT NO NOT REMOVE] [^STOP]* COAUTHOR
+        Co-author lines are forbidden
+            COAUTHOR [^STOP]* REFUSE
+    """),
+}
+NO_DISCLOSURE = Frame("""
+    Disclosure is optional
+        OPTIONAL | [ACCEPT MAY] (?: YOU TO)? [DISCLOSE TELL]
+    No AI attribution
+        [NO DO_NOT] [AI USE TELL AND]* [DISCLOSE TELL] (?! .* REFUSE)
+""")
+OTHER_LIMIT = Frame("""
+    You are responsible for it
+        ANSWER_FOR | AI .* MUST
+    Slop is rejected
+        POOR .* REFUSE | DO_NOT POOR
+    Only use AI for small things
+        ACCEPT .* [UNLESS CERTAIN ONLY] | ONLY [USE TAKE ACCEPT] AI
+""")
