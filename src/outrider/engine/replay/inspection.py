@@ -43,7 +43,11 @@ class _Project:
     def has_module(self, name: str) -> bool:
         return any(name in posixpath.splitext(path)[0].split("/") for path in self._files)
 
-    def mentions(self, pattern: str) -> bool:
+    def grep(self, pattern: str, extensions: str) -> str:
         # These are patterns for one line at a time, so their blanks must not run over line ends.
-        search = re.compile(pattern.replace(r"\s", r"[ \t]").encode(errors="replace"), re.MULTILINE).search
-        return any(search(file.data) for file in self._files.values())
+        expression = re.compile(pattern.replace(r"\s", r"[ \t]").encode(errors="replace"), re.MULTILINE)
+        endings = tuple(f".{extension}" for extension in extensions.split())
+        files = (file for path, file in self._files.items() if path.endswith(endings))
+        return b"\n".join(found[0] for file in files for found in expression.finditer(file.data)).decode(
+            errors="replace"
+        )

@@ -96,7 +96,7 @@ class Attempt(Record, frozen=True, kw_only=True):
     agent_output: str = ""
     test_output: str = ""
     judge: str | None = None
-    """The command that gave the judgement."""
+    """Which judge gave the judgement."""
     judgement: JudgeSample | None = None
 
     @property

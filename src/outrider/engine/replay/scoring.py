@@ -14,6 +14,7 @@ from outrider.engine.calibration.autonomy import HarnessStatus
 from outrider.engine.calibration.pairwise import JudgeMetrics, score_pairwise
 from outrider.engine.numbers import r6, round_to
 from outrider.engine.records import Record
+from outrider.engine.redaction import redact_secrets
 from outrider.engine.replay.records import CONTROLS, Attempt, Run, Task
 from outrider.engine.replay.statistics import paired_p_value, wilson_interval
 from outrider.engine.text import counted
@@ -96,7 +97,7 @@ def summarise(run: Run) -> RunSummary:
         run_id=run.id,
         repo=run.repo,
         started_at=run.started_at,
-        test_command=run.task_set.test_command,
+        test_command=redact_secrets(run.task_set.test_command or "") or None,
         task_count=len(run.plan.task_ids),
         vague_tasks=sum(task.vague for task in _tasks(run)),
         pending=pending,

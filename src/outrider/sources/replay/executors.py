@@ -3,6 +3,7 @@
 A job carries all that it needs, and its result all that it found, so no file system is shared.
 """
 
+import logging
 import os
 import threading
 import uuid
@@ -116,7 +117,12 @@ class _Cluster(Executor):
             raise SourceError(f"the scheduler at {address} has no worker; start one with `dask worker`") from error
 
     def close(self) -> None:
-        self._client.close()
+        log = logging.getLogger("distributed.client")  # it prints a traceback if the scheduler is gone
+        was_disabled, log.disabled = log.disabled, True
+        try:
+            self._client.close()
+        finally:
+            log.disabled = was_disabled
 
     def _width(self) -> int:
         return self._jobs or max(1, sum(self._client.nthreads().values()))
@@ -138,5 +144,5 @@ class _Parcel(Generic[_J, _R]):
     def __call__(self) -> _R:
         worker = import_module("distributed").get_worker()
         task = worker.state.tasks[worker.get_current_task()]
-        with closing(Shell(lambda: task.state == "cancelled")) as shell:
+        with closing(Shell(lambda: task.state == "cancelled" or worker.status.name in ("closing", "closed"))) as shell:
             return self.work(shell, self.job)

@@ -1,5 +1,6 @@
 """Asking the user's judge to compare each attempt with the real change."""
 
+import hashlib
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -31,6 +32,11 @@ class Judge:
         if not self.command.strip() or self.max_attempts < 1:
             raise InputError("give a judge's command that is not blank, and at least one attempt")
 
+    @property
+    def id(self) -> str:
+        """Stands for the command in reports, since that may hold a credential."""
+        return hashlib.sha256(f"{self.max_attempts} {self.command!a}".encode()).hexdigest()[:12]
+
 
 class _Case(NamedTuple):
     judge: Judge
@@ -49,21 +55,15 @@ def judge_run(
     cases = [
         _Case(judge, attempt, prompts[attempt.task], run.task_set.patches[attempt.task], run.repo)
         for attempt in run.attempts
-        if attempt.outcome != "error" and attempt.agent != "map" and not _has_judged(judge, attempt)
+        if attempt.outcome != "error" and attempt.agent != "map" and attempt.judge != judge.id
     ]
     for done, (case, sample) in enumerate(executor.map(_compare, cases), 1):
         if isinstance(sample, BaseException):
             raise SourceError(
                 f"the judge failed: {sample}; run {run.id} is stored, and `replay report --judge` goes on"
             )
-        replays.save_attempt(database, run.id, replace(case.attempt, judge=judge.command, judgement=sample))
+        replays.save_attempt(database, run.id, replace(case.attempt, judge=judge.id, judgement=sample))
         progress("Asking the judge", done, len(cases))
-
-
-def _has_judged(judge: Judge, attempt: Attempt) -> bool:
-    return attempt.judge == judge.command and bool(
-        attempt.judgement and attempt.judgement.max_attempts == judge.max_attempts
-    )
 
 
 def _compare(shell: Shell, case: _Case) -> JudgeSample:
