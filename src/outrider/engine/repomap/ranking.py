@@ -15,26 +15,27 @@ __all__ = ["OVERVIEW_WEIGHTS", "TASK_WEIGHTS", "Ranking", "overview_signals", "t
 
 # Fitted by `python -m bench.map_fit`.
 TASK_WEIGHTS = {
-    "title": 2.14,
-    "text": 0.68,
-    "definitions": 0.91,
-    "identifier": 1.63,
-    "file_name": 0.9,
-    "folder_name": 0.55,
-    "named": 2.39,
-    "traceback": 1.84,
-    "similar_commits": 1.6,
-    "recent_commits": 1.2,
-    "phrases": 0.81,
-    "message": 1.57,
-    "passage": 1.32,
-    "beside": 1.1,
-    "imported": 0.71,
-    "changed_with_tests": 1.01,
-    "churn": -1.03,
-    "header": -1.46,
-    "aside": -1.29,
-    "test_or_copy": -3.68,
+    "title": 1.6,
+    "text": 0.85,
+    "definitions": 0.9,
+    "identifier": 1.22,
+    "file_name": 0.76,
+    "folder_name": 0.98,
+    "named": 2.12,
+    "traceback": 1.56,
+    "similar_commits": 1.46,
+    "recent_commits": 1.1,
+    "phrases": 0.76,
+    "message": 1.34,
+    "passage": 1.73,
+    "folder": 0.41,
+    "imported": 0.85,
+    "changed_with_tests": 0.72,
+    "churn": -0.55,
+    "front": -0.8,
+    "header": -1.55,
+    "aside": -0.97,
+    "test_or_copy": -3.77,
 }
 OVERVIEW_WEIGHTS = {
     "imported": 1.5,
@@ -47,7 +48,6 @@ OVERVIEW_WEIGHTS = {
 }
 
 _SHORTLIST = 60
-_SHARPNESS = 2.0
 _REASONS = 4
 _REASON_POINTS = 0.25
 _HEADER_ENDINGS = (".h", ".hh", ".hpp", ".hxx", ".pyi", ".d.ts")
@@ -87,7 +87,7 @@ def task_signals(
         return {}
     shortlist = np.argsort(-(seed + 2 * corpus.sources), kind="stable")[:_SHORTLIST]
     close = [np.frombuffer(data, "<u4") for data in sequences([corpus.files[index].path for index in shortlist])]
-    sources, tests = (_likelihood(seed, corpus.with_role(role)) for role in ("source", "test"))
+    sources, tests = (_likelihood(2 * seed, corpus.with_role(role)) for role in ("source", "test"))
     roles = _role_signals(corpus)
     for index in np.flatnonzero(direct["named"].values + direct["traceback"].values):
         if corpus.files[index].path.rpartition("/")[2] in task.title:  # the task is about this very file
@@ -96,10 +96,11 @@ def task_signals(
     return {
         **direct,
         **wording.close_signals(shortlist, close),
-        "beside": _beside(corpus, sources),
+        "folder": _folder(corpus, _likelihood(seed, corpus.sources)),
         "imported": _imported_by(corpus, sources + tests),
         "changed_with_tests": changes.changed_with(tests),
         "churn": changes.churn(),
+        "front": Signal(np.array([file.is_front for file in corpus.files], float), lambda _: "stands for its folder"),
         **roles,
     }
 
@@ -127,13 +128,13 @@ def overview_signals(corpus: Corpus, changes: Changes) -> dict[str, Signal]:
 
 
 def _likelihood(scores: Floats, among: Floats) -> Floats:
-    odds: Floats = np.exp(_SHARPNESS * (scores - scores.max(initial=0))) * among
+    odds: Floats = np.exp(scores - scores.max(initial=0)) * among
     return odds / max(float(odds.sum()), 1e-12)
 
 
-def _beside(corpus: Corpus, likelihood: Floats) -> Signal:
+def _folder(corpus: Corpus, likelihood: Floats) -> Signal:
     _, folders = grouped(file.folder for file in corpus.files)
-    return Signal(sums(folders, likelihood)[folders] - likelihood, lambda _: "beside other files that match")
+    return Signal(scaled(sums(folders, likelihood)[folders]), lambda _: "in a folder whose files match")
 
 
 def _imported_by(corpus: Corpus, likelihood: Floats) -> Signal:

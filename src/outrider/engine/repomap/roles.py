@@ -32,6 +32,8 @@ class CodePath(NamedTuple):
     module: tuple[str, ...]
     """Its folders and its name in lower case, without an extension, a test's affix, or a name such as `__init__`."""
     extension: str
+    is_front: bool
+    """It stands for its folder, as `__init__.py` and `index.js` do."""
 
     @property
     def name(self) -> str:
@@ -64,7 +66,8 @@ def describe_path(path: str) -> CodePath:
     elif role == "source" and kind.category in ("config", "dependency_manifest"):
         role = "aside"
     name = name.lower().removesuffix(".d")
-    return CodePath(path, role, folders if folders and name in _FOLDER_FRONTS else (*folders, name), extension.lower())
+    is_front = bool(folders) and name in _FOLDER_FRONTS
+    return CodePath(path, role, folders if is_front else (*folders, name), extension.lower(), is_front)
 
 
 @lru_cache(maxsize=2**12)

@@ -8,7 +8,7 @@ import numpy as np
 
 from outrider.engine.repomap.corpus import Floats
 from outrider.engine.repomap.digest import Field, Keys, in_field, keys_of, name_of
-from outrider.engine.tokens import word_terms, words
+from outrider.engine.tokens import terms, word_terms, words
 from outrider.errors import InputError
 
 __all__ = ["MAX_TASK_LENGTH", "Mention", "Task"]
@@ -20,6 +20,14 @@ _FADE_TERMS = 50
 _PLAIN_WORD_WEIGHT = 0.25
 
 _TEMPLATE_COMMENT = re.compile(r"<!--(?:(?!<!--|-->).)*+-->", re.DOTALL)
+_BOILERPLATE = re.compile(
+    r"""\A[\[(]?(?:bug|enh|feat|feature(?:[ ]request)?|fix|question)[\]):]++  # the title's tag
+    | https?://[^/\s]++/(?:[^/\s]++/){0,4}  # a link, as far as a GitHub link's path in the repository
+    | (?<=\n)(?:\#{2,6}[ ].{0,60} | \*\*.{0,60}\*\*:?[ ]*+ | [ ]?[-*][ ]\[[ x]\].*)$  # a form's headings and checklists
+    | (?<=\n)(?:.{0,40}\b\d++\.\d++\.\d.{0,20} | [\w.-]++:[ ]None)$  # a list of versions
+    """,
+    re.IGNORECASE | re.MULTILINE | re.VERBOSE,
+)
 _IDENTIFIER = re.compile(r"(?<![\w-])([`.:]|--)?([A-Za-z_][\w-]++)([`(])?", re.ASCII)
 _STYLED = re.compile(r"_|[a-z0-9][A-Z]|[A-Z]{2}[a-z]")
 _PATH = re.compile(r"(?<![\w-])([\w-]++(?:[./\\][\w-]++)++)(\", line \d|:\d| in )?")
@@ -40,16 +48,17 @@ class Task:
     def __init__(self, text: str) -> None:
         if len(text) > MAX_TASK_LENGTH:
             raise InputError(f"the task is longer than the limit of {MAX_TASK_LENGTH:,} characters; give a shorter one")
-        self.text = _TEMPLATE_COMMENT.sub(" ", text).strip()
-        self.title = next(iter(self.text.splitlines()), "")
-        spelled = [(term, word) for word in words(self.text) for term in word_terms(word)]
+        self.text = "\n".join(_TEMPLATE_COMMENT.sub(" ", text).strip().splitlines())
+        self.title = self.text.partition("\n")[0]
+        wording = _BOILERPLATE.sub(" ", self.text)
+        spelled = [(term, word) for word in words(wording) for term in word_terms(word)]
         self.sequence = keys_of(term for term, _ in spelled)
         self.words = [word.decode(errors="replace") for _, word in spelled]
         """The word that each key of `sequence` came from."""
         self.keys, firsts, counts = np.unique(self.sequence, return_index=True, return_counts=True)
         self.terms = [spelled[first][0] for first in firsts]
         self.spellings = [self.words[first] for first in firsts]
-        self.in_title: Floats = (firsts < sum(len(word_terms(word)) for word in words(self.title))).astype(float)
+        self.in_title: Floats = (firsts < len(terms(wording.partition("\n")[0]))).astype(float)
         self.weights: Floats = np.log1p(counts + self.in_title) / np.sqrt(1 + firsts / _FADE_TERMS)
 
         names = Counter[str]()
