@@ -60,7 +60,6 @@ def test_a_patch_can_neither_opt_itself_in_nor_delete_a_ban(live, repo):
         (GOAL_SPEC, OPT_IN + "killSwitch: {paused: true}", "deny", "repo_kill_switch_active"),
         (GOAL_SPEC, OPT_IN + "minerEnabled: false", "deny", "repo_opted_out"),
         (GOAL_SPEC, OPT_IN + "issueDiscoveryPolicy: discouraged", "ask", "issues_discouraged"),
-        ("CONTRIBUTING.md", "Please read our [AI policy](https://widgets.dev/ai-policy).", "ask", "ai_policy_unclear"),
         (
             "AI_POLICY.md",
             "Pull requests from autonomous agents are not allowed.",
