@@ -54,6 +54,7 @@ def test_vague_prompts(prompt):
         ("ok 1 - adds\n# tests 3\n# pass 2\n# fail 1", 2, 1),
         ("ok  \texample.com/a\t0.002s\nFAIL\texample.com/b\t0.1s\n?   \texample.com/c\t[no test files]", 1, 1),
         ("test result: ok. 88 passed; 0 failed;\n   Doc-tests strsim\ntest result: ok. 11 passed; 0 failed;", 88, 0),
+        ("=== RUN   TestA\n--- PASS: TestA (0.00s)\n    --- PASS: TestA/b (0.00s)\nPASS\nok  \ta\t0.002s", 2, 0),
         ("all good", None, 0),
     ],
 )
@@ -72,6 +73,7 @@ def test_the_command_names_tests_but_not_their_helpers():
     assert fill_command("run {files} {dirs} ${files}", runnable_tests(paths)) == (
         "run 'tests/test_a b.py' ./-x_test.go . ./tests ${files}"
     )
+    assert fill_command("cargo test && go test {dirs}", ["a/b_test.go"]) == "cargo test && go test -v ./a"
     assert runnable_tests(["test/parse.js", "test/fixtures/a.js", "test/helpers.js", "lib/a.js"]) == ["test/parse.js"]
 
 

@@ -21,6 +21,7 @@ __all__ = [
 ]
 
 _PLACEHOLDER = re.compile(r"(?<!\$)\{(files|dirs)\}")
+_GO_TEST = re.compile(r"\bgo +test\b")
 _LONE_TEST = re.compile(
     r"(?:^|/)(?:tests?\.(?:py|rs|rb|sh|[cm]?[jt]sx?)|test[-_][^/]+\.(?:[cm]?[jt]sx?|sh|c|cc|cpp|rb))\Z"
 )
@@ -96,7 +97,8 @@ def fill_command(command: str, tests: Sequence[str]) -> str:
         "files": [f"./{path}" if path.startswith(("-", "@")) else path for path in tests],
         "dirs": sorted({f"./{posixpath.dirname(path)}".removesuffix("/") for path in tests}),
     }
-    return _PLACEHOLDER.sub(lambda found: shlex.join(words[found[1]]), command)
+    # Go names the tests that pass only with -v, and otherwise says `ok` of a package that exits before any has run.
+    return _PLACEHOLDER.sub(lambda found: shlex.join(words[found[1]]), _GO_TEST.sub(r"\g<0> -v", command))
 
 
 def split_rust_tests(source: bytes) -> tuple[bytes, bytes]:

@@ -27,7 +27,7 @@ def replay_report(
     `judge` is a command that compares each attempt with the real change. It is asked in both orders, and again up to
     `judge_attempts` times while it contradicts itself. Its verdicts are stored with the run.
     """
-    git = Git.find(repo)
+    git = Git.find(repo) if run is None else None
     with open_database(create=False) as database:
         runs = list(replays.list_runs(database))
         here = [header for header in runs if git and header.repo == str(git.root)]
