@@ -56,7 +56,7 @@ def with_subject(tags: str, previous: str) -> str:
     """Words such as "No." or "They will be closed.", completed by the words about AI that they refer to."""
     if has("AI", tags) or not has("AI", previous):
         return tags
-    if has("[DO_NOT THAT] USE SUCH", tags):
+    if has("[DO_NOT THAT] USE SUCH | NO SUCH [MAKE MADE] | MADE BY SUCH", tags):
         return rewrite("SUCH", "AI", tags)
     answers_no = has("^ (?: WORD? COLON)? (?: NO | DO_NOT | NOT HERE?) (?: $ | [COMMA STOP])", tags)
     refuses_it = has("^ [SUCH WE MUST]* [THING USE]* REFUSE [SUCH WORK CODE]* WORD? $", tags)

@@ -14,7 +14,7 @@ AI_AS_AUTHOR = Frame("""
     the output of ChatGPT
         [MADE STUFF] AI
     LLMs must not be used
-        AI .? [NOT_TO MAY] (?: [USE MAKE TOOL] | SEND (?! TO))
+        AI .? [NOT_TO MAY] (?: [USE MAKE TOOL] | SEND (?! TO)) | AI COLON [REFUSE ACCEPT NO] | AI TO MAKE
     no LLMs
         [REFUSE ACCEPT NO] [YOU IN]? AI | DO_NOT SEND AI IN
     AI answers in the forum
@@ -49,8 +49,6 @@ REFUSAL = Frame("""
         (?: MUST | ONLY | ^ [SEND MAKE]) .* SANS AI
     You certify that it was not written by AI
         [ATTEST MUST] .* [NOT DO_NOT] [VERB] .* AI
-    You have not used AI to write it
-        (?<! IF) YOU NOT USE AI .* MAKE
     AI-generated code: no
         AI [MADE USE THING]* [COLON STOP]? [NO DO_NOT] COLON? $
 """)
@@ -73,7 +71,7 @@ HUMANS_ONLY = Frame("""
 # Whatever its verb, a negative sentence about this is most often a refusal.
 AI_WRITTEN = Frame("""
     AI-generated code
-        AI (?: MADE [THING SUCH] | [WORK CODE]) | USE AI
+        AI (?: MADE [THING SUCH] | [WORK CODE]) | USE AI | AI TO MAKE
     anything from an LLM
         [THING] .{0,2} BY AI | NO BY AI
     a no-AI zone
@@ -156,7 +154,7 @@ AGENT_SENT_AWAY = Frame("""
 
 PERMISSION = Frame("""
     AI-assisted patches are welcome
-        AI [AI VERB NOUN AND COMMA TO STUDY IN HERE WORD OPEN CLOSE LIKE AS MACHINE BY]{0,12} ACCEPT
+        AI [AI VERB NOUN AND COMMA TO YOU STUDY IN HERE WORD OPEN CLOSE LIKE AS MACHINE BY]{0,12} ACCEPT
     We accept patches from LLMs
         ACCEPT [^STOP NOT NO REFUSE SANS]{0,10} AI
     You may use Copilot

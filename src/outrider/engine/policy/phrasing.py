@@ -11,7 +11,13 @@ __all__ = ["parse"]
 
 WHAT_IS_AI = Frame(r"""
     AI-powered coding tools
-        AI (?: MADE? [AI TOOL MACHINE AGENT] | CODE [TOOL MACHINE AGENT])+ -> AI
+        AI (?: MADE? (?: AI | CODE? [TOOL MACHINE AGENT]))+ -> AI
+    Copilot, Claude or similar tools
+        AI (?: [COMMA AND LIKE]+ (?: AI (?! MADE) | TOOL))+ -> AI
+    ask an LLM to write
+        (?: MUST | FILLER) AI (?= TO? [MAKE FILLER]) -> USE AI
+    helped to write
+        MADE TO? MAKE -> MADE
     enemy AI, LLM providers
         PRODUCT [AI AGENT] (?! MADE) | [AI AGENT MACHINE]+ PRODUCT -> TOPIC
     changes to the AI
@@ -37,6 +43,8 @@ WHAT_IS_WRITTEN = Frame(r"""
         (?: [WORK ISSUE] AND)? [WORK ISSUE CODE] REVIEW? TEXT+ | [TEXT ISSUE] [STUFF TEXT] -> TEXT
     even reviewed AI code
         ^ STILL [^AI]{1,6} -> TOTAL
+    the use of any form of AI
+        (?<= [USE TOOL BY STUFF]) TOTAL FILLER (?= AI) ->
     all of the code
         [FILLER THE STILL] ->
     the product of human effort alone
@@ -49,6 +57,8 @@ WHAT_IS_WRITTEN = Frame(r"""
         AI MADE AND NOT (?= $ | [COMMA CLOSE]) ->
     wholly or partly
         WHOLLY AND IN? TOTAL | TOTAL AND WHOLLY -> TOTAL
+    written, in whole or in part, by AI
+        COMMA TOTAL COMMA -> TOTAL
     lazy or AI-generated patches
         [POOR UNATTENDED] [WORK CODE]? AND (?= AI MADE) | OPEN WHOLLY CLOSE ->
     AI-generated or lazy patches
@@ -67,11 +77,15 @@ WHAT_IS_REFUSED = Frame(r"""
     without the help of AI
         UNLESS [USE TOOL BY]* AI (?! [MADE USE]* [DISCLOSE TELL]) -> SANS AI
     rejected without review
-        (REFUSE [WORK SUCH]*) UNLESS WORD? REVIEW -> \1
+        (REFUSE [WORK SUCH]* | ^ WE? REFUSE [^COMMA]* AI [VERB THING]*) UNLESS WORD? REVIEW -> \1
     this project forbids
         (?: ^ | (?<= [COMMA BUT])) HERE (?= [NOT DO_NOT REFUSE ACCEPT ONLY MUST]) -> WE
     code that you have not read
         ([THING TEXT]) (?: THAT [YOU WE]? | YOU) [NOT DO_NOT] (?! .* [AI HUMAN]) -> \1 UNLESS YOU
+    gets it closed
+        (?<= [WORK SUCH MUST]) SHUT -> REFUSE
+    you cannot use AI
+        (YOU | WORK | CODE) NOT (?= [USE CONTAIN SEND] .* AI) (?<! IF YOU NOT) (?! .* REFUSE) -> \1 NOT_TO
     is not to be used
         NOT TO -> NOT_TO
     neither code nor docs may be generated
@@ -82,15 +96,17 @@ WHAT_IS_REFUSED = Frame(r"""
         [NOT DO_NOT NOT_TO] (?: [WE TO AND NOT REVIEW USE STUFF WORD TOTAL IN POLICY MUST] | COMMA (?! WE)){0,5}
         [ACCEPT TAKE] (?: [AND COMMA]+ [ACCEPT TAKE REVIEW])* -> REFUSE
     I will not review
-        ([WE THING]) (?: NOT | DO_NOT | REFUSE TO) REVIEW (?! BY) -> \1 REFUSE
+        ([WE STAFF THING AI MADE USE]) (?: NOT | DO_NOT | REFUSE TO) REVIEW (?! BY) -> \1 REFUSE
     we take no code
         REFUSE TO? [ACCEPT TAKE] | (?<! AND) NO [ACCEPT TAKE] | [ACCEPT TAKE] NO (?= [THING AI]) -> REFUSE
     we cannot include
-        WE NOT CONTAIN -> WE REFUSE
+        WE NOT (?: CONTAIN | USE (?= [THING] | AI [MADE THING])) -> WE REFUSE
+    no patch from AI is accepted
+        ^ NO (?! [TELL DISCLOSE POLICY NEUTRAL]) ([^COMMA STOP BUT]* AI [^COMMA STOP BUT]*) [ACCEPT TAKE] -> \1 REFUSE
     only acceptable if no AI
         ONLY ACCEPT IF (?= NO AI) -> MUST
     keep Copilot out
-        KEEP (YOU? AI [MADE THING AND AI]*) AWAY | ^ KEEP SUCH AWAY -> REFUSE \1
+        KEEP ([^COMMA]{0,5} AI [^COMMA]{0,4}) AWAY | ^ KEEP SUCH AWAY -> REFUSE \1
     patches are welcome, except AI-generated ones
         ^ ([^AI]* ACCEPT) COMMA? (?: BUT NOT | EXCEPT | UNLESS SUCH? NOT?) (?= [^COMMA]{0,4} AI) -> \1 STOP REFUSE
     we accept AI help, but not pull requests from agents

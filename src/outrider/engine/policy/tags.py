@@ -65,7 +65,7 @@ def has_cue(text: str) -> bool:
 
 def tag(text: str) -> str:
     """The tag of each phrase of a sentence."""
-    text = _ADDRESS.sub("x", text.replace("’", "'"))
+    text = _ADDRESS.sub("x", text.replace("’", "'").replace("A.I", "AI"))
     tokens = _TOKEN.findall(_CONTRACTION.sub(lambda found: _CONTRACTIONS[found[0].lower()], text))
     places = [place for place, token in enumerate(tokens) if token.lower() not in _NOISE]
     words = [tokens[place].lower() for place in places]

@@ -13,7 +13,9 @@ CUES = """
     agentic assistant assistants handwritten parrot parrots assisted ki ia
 """
 WEAK_CUES = "model models machine machines robot robots bot bots human humans hand person people automated synthetic"
-AUTHORSHIP_CUES = "written wrote authored author authorship generated produced made only come originate effort language"
+AUTHORSHIP_CUES = """
+    written wrote authored author authorship generated produced made only come originate effort language learning
+"""
 # Orders to agents need not name AI, so they are also read if they hold one of these.
 ORDER_CUES = ("refuse", "contribut", "this project", "this repo", "this codebase", "any code")
 
@@ -34,28 +36,29 @@ NOISE = """
 
 _FORBIDDING = """
     forbid(s|den|), prohibit(s|ed|ion|), ban(s|ned|ning|), disallow(s|ed|), barred, outlawed, proscribed, verboten,
-    veto(ed|), (rule|rules|ruled) out, exclud(e|es|ed|ing), not authori(z|s)ed, impermissible, inadmissible, ineligible,
-    off limits, out of (question|bounds|scope), off table, (is|are) (out|illegal|taboo), moratorium, zero tolerance,
-    no tolerance, against (our |project |project s |)(policy|rules), (policy|rule|stance) against, red line,
-    violat(es|ion) (of |)(our|this|project), (is|are) violation, offen(c|s)e, (draw|draws) line at, ❌, 🚫, ⛔
+    veto(ed|), (rule|rules|ruled) out, exclud(e|es|ed|ing), not authori(z|s)ed, impermissible, inadmissible,
+    ineligible, off limits, out of (question|bounds|scope), off table, (is|are) (out|illegal|taboo), moratorium,
+    zero tolerance, no tolerance, against (our |project |project s |)(policy|rules), (policy|rule|stance) against,
+    red line, violat(es|ion) (of |)(our|this|project), (is|are) violation, offen(c|s)e, (draw|draws) line at, ❌, 🚫, ⛔
 """
 _TURNING_AWAY = """
-    reject(s|ed|ion|ing|), refus(e|es|ed|al), declin(e|es|ed), den(y|ies|ied), turn(s|ed|) (down|away), say(s|) no(| to),
-    answer is no, hard no, no (thanks|thank you), nope, decid(e|ed) against, stop(ped|) (accepting|taking|merging),
-    opt(s|ed|) out of, forgo, eschew(s|), renounce(s|), shun(s|), boycott(s|), (shut|frozen|left|kicked) out,
-    closed to, need not apply, go away, (stay|keep) out, stay away from, hands off, turn off, disable (all|any),
-    (take|keep) (it|them|that) (elsewhere|somewhere else|out|away), go elsewhere, (do|does) not (even think|bother),
-    no (intention|desire|wish|plans), want(s|) nothing to do with, none of it, (must |)play(s|) no part
+    reject(s|ed|ion|ing|), refus(e|es|ed|al), declin(e|es|ed), den(y|ies|ied), turn(s|ed|) (down|away),
+    say(s|) no(| to), answer is no, hard no, no (thanks|thank you), nope, decid(e|ed) against,
+    stop(ped|) (accepting|taking|merging), opt(s|ed|) out of, forgo, eschew(s|), renounce(s|), shun(s|), boycott(s|),
+    (shut|frozen|left|kicked) out, closed to, need not apply, go away, (stay|keep) out, stay away from, hands off,
+    turn off, disable (all|any), (take|keep) (it|them|that) (elsewhere|somewhere else|out|away), go elsewhere,
+    (do|does) not (even think|bother), no (intention|desire|wish|plans), want(s|) nothing to do with, none of it,
+    (must |)play(s|) no part
 """
 _UNWELCOME = """
-    unwelcome, unacceptable, unwanted, unmergeable, (is|are) (unsuitable|inappropriate|no good), no (place|room|interest),
-    (have|has) no (role|business|home|future), (is |are |)not (good|right) fit, not (for you|cool|in scope), no go,
-    non starter, deal(| )breaker, dead on arrival, (will|shall) not fly, incompatible with (this|our) project,
-    contrary to, outside what, oppose(s|), opposed to, object to, (we|i) (hate|detest|despise),
-    waste of (my|our|everyone s|your) time
+    unwelcome, unacceptable, unwanted, unmergeable, (is|are) (unsuitable|inappropriate|no good),
+    no (place|room|interest), (have|has) no (role|business|home|future), (is |are |)not (good|right) fit,
+    not (for you|cool|in scope), no go, non starter, deal(| )breaker, dead on arrival, (will|shall) not fly,
+    incompatible with (this|our) project, contrary to, outside what, oppose(s|), opposed to, object to,
+    (we|i) (hate|detest|despise), waste of (my|our|everyone s|your) time
 """
 _CONSEQUENCES = """
-    (be|get|gets|are|is|being|you) (closed|blocked|ignored|discarded|deleted|removed|reverted|dropped|dismissed|locked),
+    (be|get|gets|are|is|being|you) (closed|blocked|ignored|discarded|deleted|removed|reverted|dropped|dismissed),
     (will|to|we|i) (close|ignore|discard|revert|block), closes, closure, closed (on sight|unread|unmerged), wontfix,
     (get|gets|see) (your|their) (pr|prs|pull request|patch|account) (closed|blocked|banned), instant block, bannable,
     throw(s|n|) (out|away), (send it|send them|sent) back, bounce(d|s), toss(ed|), scrapped, axed, binned, trashed,
@@ -68,7 +71,7 @@ _CONSEQUENCES = """
 PHRASES = {
     # Who or what does the writing.
     "AI": """
-        ai, a i, llm(s|), gen(| )ai, aigc, generative (ai|artificial intelligence|model|models|tool|tools|tooling),
+        ai, llm(s|), gen(| )ai, aigc, generative (ai|artificial intelligence|model|models|tool|tools|tooling),
         generative (system|systems|technology|technologies|machine learning|code|assistant|assistants),
         artificial intelligence, (large |small |)language model(s|), (chat|chat |)gpt, (github |)co(| )pilot,
         claude(| code), codex, gemini, deepseek, grok, devin, aider, windsurf, tabnine, chat(| )bot(s|), clanker(s|),
@@ -204,9 +207,11 @@ PHRASES = {
     """,
     "REFUSE": f"{_FORBIDDING}, {_TURNING_AWAY}, {_UNWELCOME}, {_CONSEQUENCES}",
     "NOT_TO": """
-        (must|may|shall|should|might) (not|never), (can|could) (not|never) (be|use|contain|include), refrain from,
-        abstain from, not to, (under|in) no circumstance(s|), on no account, at no point, steer clear of, spare us
+        (must|may|shall|should|might) (not|never), (can|could) (not|never) be, refrain from, abstain from, not to,
+        (under|in) no circumstance(s|), on no account, at no point, steer clear of, spare us
     """,
+    "UNLESS USE": "(instead of|rather than) (using|relying on|asking)",
+    "SHUT": "closed, close",
     "DO_NOT": "do not, never, stop",
     "NOT": """
         not, (does|did|will|would|can|could|is|are|am|be|have|has|was|were) (not|never), no longer, unable to,
