@@ -85,7 +85,7 @@ def test_the_budget_holds_and_cuts_are_marked(entries, budget):
     whole, text = render_repo_map(entries, 10**6), render_repo_map(entries, budget)
     assert len(text) <= budget
     assert all(line in whole.splitlines() or line.lstrip().startswith("…") for line in text.splitlines())
-    assert text == whole or budget == 0 or any(line.lstrip().startswith("…") for line in text.splitlines())
+    assert text == whole or budget < 2 or any(line.lstrip().startswith("…") for line in text.splitlines())
 
 
 def test_a_cut_says_how_much_is_left_out(entries):

@@ -116,7 +116,8 @@ def test_the_overview_leads_with_the_folders_and_what_others_import(shop):
     assert "its name is imported by 2 files" in ranked(shop)["shop/money.py"].reasons
     assert [describe_path(file.path).role for file in result.files[:7]] == ["source"] * 7
     assert not result.truncated
-    assert map_repository(shop, task="zzyzx") == result
+    unmatched = map_repository(shop, task="zzyzx")
+    assert (unmatched.outline, unmatched.files[0].reasons[0]) == (result.outline, "nothing matches the task")
 
 
 def test_twenty_files_are_listed_unless_a_limit_says_otherwise(repo):

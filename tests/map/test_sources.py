@@ -9,6 +9,7 @@ from contextlib import closing
 import pytest
 
 from outrider.engine.repomap.outline import MAX_FILE_BYTES
+from outrider.report.map import describe_map, outline_budget
 from outrider.sources.home import cache_folder
 from outrider.workflows.map import map_repository
 
@@ -196,14 +197,22 @@ def test_runs_at_once_print_the_same_bytes(repo):
     assert indexed(repo, task="cart") == 0
 
 
+def test_the_text_stays_within_the_budget(repo):
+    repo.write({f"m{number}.py": "def total(): pass" for number in range(30)})
+    for budget in (0, 1, 5, 40, 300, 900):
+        text = describe_map(map_repository(repo, task="total", budget=outline_budget(budget)), budget)
+        assert len(text) <= budget
+        assert "…" in text or budget < 2
+
+
 def test_the_command(repo, outrider, tmp_path):
     repo.commit(CODE | {"README.md": ""})
     (tmp_path / "task").write_bytes("`send` fails\r\n".encode("utf-16"))
     result = json.loads(outrider("map", repo, "--task-file", "task", "--json").stdout)
     assert list(result) == ["files", "outline", "truncated", "skipped"]
     assert list(result["files"][0]) == ["path", "score", "reasons", "tests"]
-    text = outrider("map", repo, "--task-file", "-", stdin="`send` fails").stdout
-    assert text.startswith(" 1. lib/ship.py") and result["outline"] in text
-    assert text.endswith("Skipped 1 file (unsupported language): README.md\n")
+    done = outrider("map", repo, "--task-file", "-", stdin="`send` fails")
+    assert done.stdout.startswith(" 1. lib/ship.py") and done.stdout.endswith(result["outline"])
+    assert done.stderr == "outrider: skipped 1 file (unsupported language): README.md\n"
     assert outrider("map", repo, "--task", "a", "--task-file", "task").returncode == 2
     assert "is not a folder" in outrider("map", "nowhere").stderr

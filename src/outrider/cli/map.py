@@ -2,7 +2,7 @@
 
 import click
 
-from outrider.cli.common import json_option, print_json, print_text
+from outrider.cli.common import json_option, print_json, print_text, warn
 
 
 @click.command("map")
@@ -11,7 +11,12 @@ from outrider.cli.common import json_option, print_json, print_text
 @click.option("--task", metavar="TEXT", help="Rank the files for this task. Its first line is its title.")
 @click.option("--task-file", metavar="FILE", help="Read the task from a file, or from standard input with -.")
 @click.option(
-    "--budget", metavar="CHARS", type=int, default=8000, show_default=True, help="The most that the outline may take."
+    "--budget",
+    metavar="CHARS",
+    type=click.IntRange(0),
+    default=8000,
+    show_default=True,
+    help="The most text to print, or with --json the longest outline.",
 )
 @click.option("--limit", metavar="N", type=int, default=20, show_default=True, help="How many files to list.")
 @json_option
@@ -29,15 +34,19 @@ def command(
     """
     if task is not None and task_file is not None:
         raise click.UsageError("give --task or --task-file, not both")
-    from outrider.report.map import describe_map
+    from outrider.report.map import describe_map, map_notes, outline_budget
     from outrider.report.progress import progress_bar
     from outrider.sources.files import read_text
     from outrider.workflows.map import map_repository
 
     text = task if task_file is None else read_text(task_file)
     with progress_bar() as progress:
-        result = map_repository(repo, rev=rev, task=text, budget=budget, limit=limit, progress=progress)
+        room = budget if as_json else outline_budget(budget)
+        result = map_repository(repo, rev=rev, task=text, budget=room, limit=limit, progress=progress)
     if as_json:
         print_json(result)
-    else:
-        print_text(describe_map(result))
+        return
+    if page := describe_map(result, budget):
+        print_text(page)
+    for note in map_notes(result):
+        warn(note)

@@ -2,17 +2,17 @@
 
 import time
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
 
 from msgspec import msgpack
 from msgspec.structs import replace
 
-from outrider.engine.repomap.digest import Digest, digest_texts
+from outrider.engine.repomap.digest import digest_texts
 from outrider.engine.repomap.history import COMMITS, History, summarise_history
 from outrider.engine.repomap.outline import BINARY, Entry, SourceFile, is_binary, outline_file
 from outrider.sources.files import decode
 from outrider.sources.progress import Progress, no_progress
 from outrider.sources.snapshot import Snapshot
+from outrider.sources.workers import map_in_processes
 from outrider.store import code_index
 
 __all__ = ["IndexedCode"]
@@ -22,7 +22,6 @@ _OUTLINE_BATCH_FILES = 50
 _BATCH_BYTES = 4 * 2**20
 # Below this many new files, starting other processes costs more than it saves.
 _FILES_FOR_WORKERS = 4000
-_MAX_WORKERS = 4
 _PARSE_SECONDS = 3
 
 
@@ -32,6 +31,15 @@ class IndexedCode:
     def __init__(self, snapshot: Snapshot, progress: Progress = no_progress) -> None:
         self._snapshot, self._progress = snapshot, progress
         self.paths, self.skipped = list(snapshot.blobs), snapshot.skipped
+        self._history_key = f"history {snapshot.history_key}"
+        self._history = code_index.get(self._history_key, History)
+        if self._history is None:
+            from concurrent.futures import ThreadPoolExecutor
+
+            # git reads the log on another core while the files are indexed.
+            reader = ThreadPoolExecutor(1)
+            self._log = reader.submit(snapshot.log, COMMITS)
+            reader.shutdown(wait=False)
 
     def counts(self) -> Iterator[tuple[str, bytes]]:
         return self._digests(self.paths, "counts")
@@ -59,11 +67,10 @@ class IndexedCode:
             code_index.save(fresh)
 
     def history(self) -> History:
-        key = f"history {self._snapshot.history_key}"
-        history = code_index.get(key, History)
-        if history is None:
-            code_index.put(key, history := summarise_history(self._snapshot.log(COMMITS)))
-        return history
+        if self._history is None:
+            self._history = summarise_history(self._log.result())
+            code_index.put(self._history_key, self._history)
+        return self._history
 
     def _texts(self, paths: Iterable[str]) -> Iterator[tuple[str, str]]:
         for path, data in self._snapshot.read(paths):
@@ -80,8 +87,8 @@ class IndexedCode:
             stored = code_index.load(list(keys.values()))
             yield from ((path, stored[key]) for path, key in keys.items() if key in stored)
             new += [path for path, key in keys.items() if key not in stored]
-        done = 0
-        for digests in _map_batches(_batches(self._texts(new)), parallel=len(new) >= _FILES_FOR_WORKERS):
+        done, spread = 0, map_in_processes if len(new) >= _FILES_FOR_WORKERS else map
+        for digests in spread(digest_texts, _batches(self._texts(new))):
             parts = ((blobs[path], digest._asdict()) for path, digest in digests.items())
             code_index.save({f"{name} {blob}": value for blob, values in parts for name, value in values.items()})
             yield from ((path, getattr(digest, part)) for path, digest in digests.items())
@@ -103,18 +110,3 @@ def _batches(files: Iterable[tuple[str, str]]) -> Iterator[dict[str, str]]:
             yield batch
             batch, size = {}, 0
     yield batch
-
-
-def _map_batches(batches: Iterator[dict[str, str]], *, parallel: bool) -> Iterator[dict[str, Digest]]:
-    if not parallel:
-        yield from map(digest_texts, batches)
-        return
-    # Unlike multiprocessing, loky neither forks a process that has threads nor runs the caller's script again.
-    import loky
-
-    workers = min(loky.cpu_count(), _MAX_WORKERS)
-    with loky.ProcessPoolExecutor(workers) as pool:
-        pending = [pool.submit(digest_texts, batch) for batch in islice(batches, 2 * workers)]
-        while pending:
-            yield pending.pop(0).result()
-            pending += [pool.submit(digest_texts, batch) for batch in islice(batches, 1)]

@@ -68,8 +68,9 @@ def draw_map(code: Code, task: Task, budget: int, limit: int) -> RepoMap:
             break
         count = 2 * len(entries)
 
+    caveat = ("nothing matches the task",) if task.text and not signals else ()
     files = tuple(
-        RankedFile(path, float(ranking.scores[index]), ranking.reasons(index), finder.tests_of(index))
+        RankedFile(path, float(ranking.scores[index]), caveat + ranking.reasons(index), finder.tests_of(index))
         for path, index in zip(paths[:limit], order, strict=False)
     )
     skipped = {path: UNSUPPORTED for path in paths if not language_of(path)} | code.skipped

@@ -121,7 +121,7 @@ def fit_outline(
             room -= len(block.text())
             opened = rank
     text = "".join(block.text() for block in blocks[:opened]) + _more(len(blocks) - opened + more_files)
-    return Fitted(text if len(text) <= budget else "…"[:budget], True)
+    return Fitted(text if len(text) <= budget else "…\n" * (budget > 1), True)
 
 
 class _Block:
