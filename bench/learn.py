@@ -6,9 +6,10 @@ import subprocess
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
-from bench.measure import OUTRIDER, cpu_of, find_clone, median, options, run, scratch
+from bench.measure import OUTRIDER, Cost, cpu_of, find_clone, median, options, run, scratch
 from outrider.sources.transcripts import Log, logs_under, read_events
 from outrider.workflows.learn import learn
 
@@ -29,20 +30,26 @@ INJECTED = re.compile(
 def main() -> None:
     given = options(__doc__).parse_args()
     with scratch() as folder:
+        for project in PROJECTS:
+            if not extract(find_clone(given.clones, project), folder / "logs" / project):
+                print(f"skipped {project}: no clone with the branch {BRANCH} under --clones")
+        projects = sorted(folder.glob("logs/*/*"))
+        logs = logs_under(projects)
+        # Measured first: a child's peak memory starts from that of this process.
+        groups = {f"{it.name}, the whole branch": logs_under([it]) for it in projects} | without_copies(logs)
+        costs = {title: cost_of(group, folder) for title, group in groups.items() if megabytes(group) > 50}
+        for title, cost in costs.items():
+            size, plain = megabytes(groups[title]), cpu_of(partial(list, map(plain_counts, groups[title])))
+            print(f"{title}: {size:.0f} MB at {size / cost.cpu:.0f} MB a CPU second in {cost.megabytes:.0f} MB", end="")
+            print(f" (the plain reader, which only counts: {size / plain:.0f})")
         if given.corpora:
             labelled(given.corpora / "transcripts", folder)
         else:
             print("skipped the labelled logs: give --corpora")
-        for project in PROJECTS:
-            if not extract(find_clone(given.clones, project), folder / "logs" / project):
-                print(f"skipped {project}: no clone with the branch {BRANCH} under --clones")
-        if (folder / "logs").is_dir():
-            logs = logs_under([folder / "logs"])
+        if logs:
             agreement(logs, folder)
-            for project in sorted((folder / "logs").glob("*/*")):
-                history(project, folder)
-            for group, files in without_copies(logs).items():
-                speed(f"{group}, each session once", files, folder)
+        for project in projects:
+            history(project, folder)
 
 
 def counts_of(file: Path, repo: Path) -> tuple[int, int, int]:
@@ -84,8 +91,6 @@ def history(project: Path, repo: Path) -> None:
     print(f"{project.parent.name}/{project.name}: {learned.counts}, {len(learned.findings)} findings")
     for finding in learned.findings[:10]:
         print(f"  {finding.cost:3} calls {finding.session_count:3} sessions  {finding.rule}")
-    if sum(file.stat().st_size for file in project.iterdir()) > 200e6:
-        speed("  the whole branch", logs_under([project]), repo)
 
 
 def without_copies(logs: list[Log]) -> dict[str, list[Log]]:
@@ -98,17 +103,15 @@ def without_copies(logs: list[Log]) -> dict[str, list[Log]]:
     for log in fullest.values():
         groups["entireio/cli" if log.path.parent.name == "cli" else f"{log.agent} elsewhere"].append(log)
         groups["all projects"].append(log)
-    return {name: group for name, group in sorted(groups.items()) if sum(log.size for log in group) > 50e6}
+    return {f"{name}, each session once": group for name, group in sorted(groups.items())}
 
 
-def speed(title: str, logs: list[Log], repo: Path) -> None:
-    size = sum(log.size for log in logs) / 1e6
-    cost = median(lambda: run([OUTRIDER, "learn", "--json", *(log.path for log in logs)], cwd=repo), 3)
-    plain = cpu_of(lambda: list(map(plain_counts, logs)))
-    print(
-        f"{title}: {size:.0f} MB at {size / cost.cpu:.0f} MB a CPU second in {cost.megabytes:.0f} MB "
-        f"(the plain reader, which only counts: {size / plain:.0f})"
-    )
+def megabytes(logs: list[Log]) -> float:
+    return sum(log.size for log in logs) / 1e6
+
+
+def cost_of(logs: list[Log], repo: Path) -> Cost:
+    return median(lambda: run([OUTRIDER, "learn", "--json", *(log.path for log in logs)], cwd=repo), 3)
 
 
 def plain_counts(log: Log) -> tuple[int, int, int]:

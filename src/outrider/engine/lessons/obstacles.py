@@ -56,15 +56,14 @@ def principals(line: str) -> list[Command]:
 
 def find_obstacles(line: str, output: str) -> list[Fault]:
     """Why a command could not do its job at all."""
-    programs = {command.program for command in principals(line)}
     faults: list[Fault] = []
     for obstacle in knowledge().obstacles:
+        if not any(map(output.__contains__, obstacle.signs)):
+            continue
+        programs = {command.program for command in principals(line)}
         applies = programs.intersection(obstacle.programs) if obstacle.programs else programs or obstacle.of_the_shell
-        if (
-            applies
-            and (obstacle.advice or not faults)
-            and (found := next(_all_matches(output, obstacle.signs.items()), None))
-        ):
+        found = next(_all_matches(output, obstacle.signs.items()), None)
+        if found and applies and (obstacle.advice or not faults):
             faults.append(Fault(obstacle.kind, obstacle.signature, found.string))
     return faults or list(filter(None, [_misspelling(line, output)]))
 

@@ -18,6 +18,7 @@ _MAX_COSTS = {"lint": 8, "type-error": 2, "test": 4}
 """The calls up to the next run also hold other work."""
 _MAX_TESTS = 3
 """When more fail at once, the code is broken as a whole and none of them is the lesson."""
+_MODES = ("--check", "--write", "-w")
 _MAX_OPEN_CALLS = 200
 
 
@@ -90,7 +91,7 @@ def _reporter(step: Step, fault: Fault) -> Run | None:
 
 def _incident(entry: _Open, calls: int, rerun: Step | None) -> Incident:
     reporter = _reporter(entry.step, entry.fault) or (rerun and _reporter(rerun, entry.fault))
-    check = f"`{command_name(reporter.argv)}`" if reporter else "the check"
+    check = _named(reporter) if reporter else "the check"
     formatter = next((run for step in entry.changes for run in step.runs if run.family == "format"), None)
     files = list(dict.fromkeys(path for step in entry.changes for path in step.event.paths if is_inside(path)))
     worked = ""
@@ -101,10 +102,15 @@ def _incident(entry: _Open, calls: int, rerun: Step | None) -> Incident:
     return Incident(entry.fault, entry.step, cost, _lesson(entry.fault, check, formatter), worked)
 
 
+def _named(run: Run) -> str:
+    """With the option that tells a formatter's check from its fix."""
+    return f"`{' '.join((command_name(run.argv), *(mode for mode in _MODES if mode in run.argv)))}`"
+
+
 def _lesson(fault: Fault, check: str, formatter: Run | None) -> Lesson:
     name, advice = fault.signature, knowledge().advice
     if name == FORMATTING:
-        command = f"`{command_name(formatter.argv)}`" if formatter else "the formatter"
+        command = _named(formatter) if formatter else "the formatter"
         rule = f"Run {command} after editing and before {check}, which fails on unformatted code."
         return Lesson(rule, "hook", (command.strip("`").removeprefix("the "), "before"), is_vague=not formatter)
     if fault.kind == "test":

@@ -155,7 +155,8 @@ def _digest_command(event: Event, step: Step) -> Step:
         return replace(step, outcome="failed", faults=tuple(obstacles))
     if "failed" not in (outcome, event.outcome):
         return replace(step, outcome=outcome)
-    faults = diagnostics(output) if principals(line) else []
+    faults = diagnostics(output)
+    faults = faults if faults and principals(line) else []
     if not faults and _normal(event.cwd) in (step.root, "."):
         missing = dict(missing_files(line, output))
         faults = [Fault("wrong-path", _relative(path, event.cwd, step.root), shown) for path, shown in missing.items()]
