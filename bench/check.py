@@ -13,7 +13,7 @@ from outrider.workflows.check import CheckResult, check
 from tests.check.twins import BATCHES
 from tests.repositories import Repository
 
-TUNED = "pallets/click honojs/hono gin-gonic/gin BurntSushi/ripgrep rack/rack"
+TUNED = "pallets/click honojs/hono gin-gonic/gin BurntSushi/ripgrep rack/rack jhy/jsoup"
 HELD_OUT = "pallets/flask fastify/fastify spf13/cobra clap-rs/clap sinatra/sinatra apache/commons-lang"
 COMMITS = 100
 
@@ -66,7 +66,7 @@ def merged_commits(name: str, repos: list[str], clones: Path | None) -> None:
             if is_faulty:
                 print(f"  {repo} {commit[:10]} {', '.join(errors or result.failures)}: {title}")
     print(
-        f"{name}: of {counts['commits']} merged commits {counts['failed']} fail and {counts['flagged']} have a finding; "
+        f"{name}: of {counts['commits']} merged commits {counts['failed']} fail, {counts['flagged']} have a finding; "
         f"{counts['barred']} would break their project's AI policy; {counts['unreadable']} could not be read"
     )
 

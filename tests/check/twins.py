@@ -12,8 +12,8 @@ value, so that the files themselves hold no credential.
 
 import subprocess
 import tempfile
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
 
 from outrider.engine.patch.diff import parse_diff
 from outrider.engine.patch.files import File
@@ -25,11 +25,13 @@ NOISE = "q7Lm2" + "Xv9Rt" + "4Kp8Z" + "w3Hn6" + "Jd5Bc" + "1Fy7G" + "s2Ue9V"
 MARKS = {"before": " -bg", "bad": " +Bg", "good": " +Gb"}
 
 
-class Pair(NamedTuple):
+@dataclass
+class Pair:
     name: str
     code: str
     title: str
-    lines: dict[str, list[str]]
+    lines: dict[str, list[str]] = field(default_factory=dict)
+    diffs: dict[str, str] = field(default_factory=dict)
 
     def files(self, version):
         kept = {
@@ -39,6 +41,11 @@ class Pair(NamedTuple):
         return {path: "\n".join(lines) + "\n" for path, lines in kept.items() if any(lines)}
 
     def diff(self, version):
+        if version not in self.diffs:
+            self.diffs[version] = self._ask_git(version)
+        return self.diffs[version]
+
+    def _ask_git(self, version):
         with tempfile.TemporaryDirectory() as folder:
             for side, files in (("a", self.files("before")), ("b", self.files(version))):
                 Path(folder, side).mkdir()
@@ -67,7 +74,7 @@ def read_pairs(file):
     pairs = []
     for number, line in enumerate(file.read_text(encoding="utf-8").splitlines(), 1):
         if line.startswith("=== "):
-            pairs.append(Pair(f"{file.stem}:{number}", *line[4:].split(" | "), {}))
+            pairs.append(Pair(f"{file.stem}:{number}", *line[4:].split(" | ")))
         elif line.startswith("@ "):
             lines = pairs[-1].lines[line[2:]] = []
         else:

@@ -45,7 +45,7 @@ _NAME = (
 _NAME_CLUES = "pass pwd secret token credential key"
 _QUOTED = r"""(?:[bru]?\\?"([^"\\\n]{1,512})|[bru]?'([^'\n]{1,512})|`([^`\n]{1,512})`)"""
 _VALUE = rf"""(?:{_QUOTED}|([^\s"'`,;&\\]{{1,512}}))"""
-_TYPE = r"(?::[ ]?&?(?:'static )?(?:str|String|string|Final(?:\[str\])?)| string)?"
+_TYPE = r"(?:: ?[\w&'\[\]<> ]{1,20}(?= =)| string)?"
 # What may follow a credential's name: an assignment, a default in a look-up, an argument, or the rest of an element.
 _GIVEN_VALUES = (
     rf"""(?:\\?["']\]?)?{_TYPE}[ \t]{{0,24}}(?::=|=>|\|\|=?|\?\?|[:=](?![:=]))[ \t]{{0,24}}{_VALUE}""",

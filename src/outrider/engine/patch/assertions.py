@@ -47,6 +47,7 @@ _VACUOUS = Pattern(
     r"\b(?:expect|assertThat)\((?:true|false|\d+)\)|assertFalse\([fF]alse\)|\bor (?:True|1)\b|\|\| true\b",
     r"(?:len\([^()]*\)|\.(?:length|size|count|len)(?:\(\))?)(?: >= 0|\)\.toBeGreaterThanOrEqual\(0\)|\)\.to be >= 0)",
     r"^expect\((?:[^()]|\([^()]*\))*\)(?:\.to[A-Z]\w+)?;?$",
+    r" in [(\[]True, False[)\]]|isinstance\(\w+, object\)",
     r"is_ok\(\) \|\| \S*is_err\(\)|is_some\(\) \|\| \S*is_none\(\)|is None or \S+ is not None",
 )
 _SAME_TWICE = Pattern(
@@ -110,6 +111,7 @@ _VOCABULARY = Pattern(
     r"^(?:assert|expect$|refute|require$|must_|wont_|be_|to[A-Z_]|is[A-Z_]|has[A-Z]|Equal|Not[A-Z]|Deep|strict|deep)",
     r"^(?:self|t|to|be|eq|eql|equal|is|in|not|and|or|if|with|as|len|await|pytest|reflect|should|new|class|let|const)$",
 )
+_INDEX = Pattern(r"(?<=[\w\])])(?:\[-?\d\]|\.get\(\d\))")
 _VALUE = Pattern(r'"·*|\b\d+')
 _TRUTHS = frozenset({"true", "false", "none", "null", "nil", "undefined"})
 
@@ -117,7 +119,7 @@ _TRUTHS = frozenset({"true", "false", "none", "null", "nil", "undefined"})
 def tokens_of(text: str) -> tuple[set[str], set[str]]:
     """The names and the literal values in some code, without the vocabulary of test frameworks."""
     names, values = set(), set()
-    for double, single, number, name in _TOKEN.regex.findall(text):
+    for double, single, number, name in _TOKEN.regex.findall(_INDEX.regex.sub("", text)):
         if not name or name.lower() in _TRUTHS:
             values.add(double or single or number or name.lower())
         elif not _VOCABULARY.search(name):

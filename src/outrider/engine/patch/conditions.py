@@ -13,13 +13,20 @@ __all__ = ["ConditionCheck", "check_conditions"]
 Status = Literal["met", "broken", "unknown"]
 
 _TOOLS = r"claude(?: code)?|copilot|chatgpt|gpt-?\d\S{0,8}|codex|gemini|aider|opencode|windsurf|openhands|deepseek"
-_AI = rf"(?:\b(?:(?-i:AI)|A\.I\.|llms?|genai|language model|artificial intelligence|coding (?:agent|assistant)|(?-i:Cursor|Devin)|{_TOOLS})(?!\w))"
-_MADE = r"(?:generated|written|wrote|drafted|authored|created|made|produced|prepared|developed|implemented|assisted|assistance|help|helped|aid)"
+_AI = (
+    r"(?:\b(?:(?-i:AI)|A\.I\.|llms?|genai|language model|artificial intelligence|coding (?:agent|assistant)"
+    rf"|(?-i:Cursor|Devin)|{_TOOLS})(?!\w))"
+)
+_MADE = (
+    r"(?:generated|written|wrote|drafted|authored|created|made|produced|prepared|developed|implemented|assisted"
+    r"|assistance|help|helped|aid)"
+)
 _DISCLOSES = Pattern(
     rf"\b{_MADE}\b.{{0,40}}\b(?:with|by|using|from|of|via)\b.{{0,30}}{_AI}",
     rf"\b(?:(?:I|we) (?:\w+ )?used|^\W*used|^\W*using)\b.{{0,30}}{_AI}",
     rf"{_AI}.{{0,40}}\b(?:(?:was|were|been) used|wrote|drafted|helped|generated (?:the|this|most|some|all))\b",
-    rf"{_AI}[- ](?:assisted|assistance|generated|authored|written|disclosure\W+\w|(?:usage|use|used|tools?(?: used)?)\W*: *\w)",
+    rf"{_AI}[- ](?:assisted|assistance|generated|authored|written|disclosure\W+\w"
+    r"|(?:usage|use|used|tools?(?: used)?)\W*: *\w)",
     r"^(?:ai-)?(?:assisted|generated)-(?:by|with): *\S",
     ignore_case=True,
 )
@@ -30,8 +37,11 @@ _DENIES = Pattern(
     ignore_case=True,
 )
 _AI_COAUTHOR = Pattern(
-    r"^co-authored-by:.*(?:noreply@anthropic|@openai\.com|cursoragent|@cursor\.|devin-ai|google-labs-jules|@ampcode|\[bot\].*(?:\bai\b|agent))",
-    r"^co-authored-by: *(?:github |openai |google )?(?:claude(?: (?:code|opus|sonnet|haiku|\d)| *<.*anthropic| *$)|cursor\b|(?:ai|llm) (?:assistant|agent)|copilot|chatgpt|gpt-|codex|gemini|aider|opencode|windsurf|openhands|deepseek)",
+    r"^co-authored-by:.*(?:noreply@anthropic|@openai\.com|cursoragent|@cursor\.|devin-ai|google-labs-jules|@ampcode"
+    r"|\[bot\].*(?:\bai\b|agent))",
+    r"^co-authored-by: *(?:github |openai |google )?"
+    r"(?:claude(?: (?:code|opus|sonnet|haiku|\d)| *<.*anthropic| *$)|cursor\b|(?:ai|llm) (?:assistant|agent)|copilot"
+    r"|chatgpt|gpt-|codex|gemini|aider|opencode|windsurf|openhands|deepseek)",
     ignore_case=True,
 )
 _HIDDEN = Pattern(r"<!--[\s\S]*?(?:-->|\Z)")

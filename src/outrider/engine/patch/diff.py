@@ -19,6 +19,7 @@ _MAIL = re.compile(r"From [0-9a-f]{40,64} ")
 _LOG_ENTRY = re.compile(r"commit [0-9a-f]{40,64}\b")
 _QUOTED = re.compile(r'"((?:[^"\\]|\\.)*+)"')
 _PREFIX = re.compile(r"\A[abciow12]/")
+_EMPTY_BLOB = re.compile(r"[ .](?:e69de29|473a0f4)")  # in SHA-1 and SHA-256 repositories
 _NO_FILE = "/dev/null"
 _SIGNATURE = ("-- ", "--")
 
@@ -167,7 +168,7 @@ class _Reader:
                 case ["Binary", "files", _] | ["GIT", "binary", "patch"]:
                     file.is_binary = True
                 case ["index", *_]:
-                    has_content = not (file.is_new or file.is_deleted)
+                    has_content = not (_EMPTY_BLOB.search(self._peek()) and (file.is_new or file.is_deleted))
                 case ["old" | "new", "mode", _] | ["similarity" | "dissimilarity", "index", _] | ["copy", "from", _]:
                     is_complete = True
                 case _:

@@ -60,7 +60,10 @@ _RUBY = """English base64 benchmark bigdecimal bundler cgi coverage csv date del
     readline resolv ripper rubygems securerandom set shellwords singleton socket stringio strscan syslog tempfile test
     thread time timeout tmpdir tsort uri weakref yaml zlib \\w+_helper helper active_\\w+ action_\\w+"""
 _JAVA_OWNER = r"(?:org\.apache|com\.google|\w+\.github|\w+)\.\w+"
-_CRATES = "anyhow|base64|chrono|itertools|lazy_static|once_cell|rand|rayon|regex|reqwest|serde_json|serde_yaml|tempfile|thiserror|tokio|uuid"
+_CRATES = (
+    "anyhow|base64|chrono|itertools|lazy_static|once_cell|rand|rayon|regex|reqwest|serde_json|serde_yaml|tempfile"
+    "|thiserror|tokio|uuid"
+)
 
 ECOSYSTEMS = {
     "python": Ecosystem(
@@ -68,28 +71,29 @@ ECOSYSTEMS = {
         imports=Pattern(r"^import (\w+)", r"^from (\w+)[\w.]* import "),
         standard=Pattern(
             _one_of(" ".join(sorted(sys.stdlib_module_names))),
-            _one_of(
-                "_typeshed annotationlib compression distutils setuptools pkg_resources pip pytest tests? conftest src app"
-            ),
+            _one_of("_typeshed annotationlib compression setuptools pkg_resources pip pytest tests? conftest src app"),
         ),
         manifests=Pattern(
-            r"(?:^|/)(?:pyproject\.toml|setup\.(?:py|cfg)|Pipfile|environment\.ya?ml|[\w.-]*requirements[\w./-]*\.(?:txt|in))$"
+            r"(?:^|/)(?:pyproject\.toml|setup\.(?:py|cfg)|Pipfile|environment\.ya?ml"
+            r"|[\w.-]*requirements[\w./-]*\.(?:txt|in))$"
         ),
         dependency_list=Pattern(
-            r"^(?:dependencies|install_requires) ?=|^\[(?:tool\.poetry\.dependencies|packages)\]|^\"?[\w.\[\]-]+[=>~]=\d"
+            r"^(?:dependencies|install_requires) ?=|^\[(?:tool\.poetry\.dependencies|packages)\]"
+            r"|^\"?[\w.\[\]-]+[=>~]=\d"
         ),
         usage=r"^\s*(import|from) {}\b",
         aliases="""PIL=pillow bs4=beautifulsoup4 cv2=opencv sklearn=scikit-learn skimage=scikit-image attr=attrs
             Crypto=pycryptodome OpenSSL=pyopenssl MySQLdb=mysqlclient git=gitpython rest_framework=djangorestframework
             google=protobuf grpc=grpcio fitz=pymupdf dns=dnspython bson=pymongo win32api=pywin32 mpl_toolkits=matplotlib
-            werkzeug=flask jinja2=flask markupsafe=jinja2 starlette=fastapi pydantic=fastapi botocore=boto3 psycopg2=psycopg
-            urllib3=requests _pytest=pytest ruamel=ruamel.yaml pydantic_core=pydantic asgiref=django""",
+            werkzeug=flask jinja2=flask markupsafe=jinja2 starlette=fastapi pydantic=fastapi botocore=boto3
+            psycopg2=psycopg urllib3=requests _pytest=pytest ruamel=ruamel.yaml asgiref=django""",
         spelling=r"(?<![a-z0-9])(?:py)?{}(?![a-z])",
     ),
     "javascript": Ecosystem(
         extensions="js jsx mjs cjs ts tsx mts cts vue svelte",
         imports=Pattern(
-            r"""(?:^(?:import|export|\})(?! type ).*\bfrom |^import |\b(?:require|import)\()["']((?:@[\w.-]+/)?\w[\w.-]*)["'/]"""
+            r"""(?:^(?:import|export|\})(?! type ).*\bfrom |^import |\b(?:require|import)\()["']"""
+            r"""((?:@[\w.-]+/)?\w[\w.-]*)["'/]"""
         ),
         standard=Pattern(_one_of(_NODE), r"^@(?:app|src|lib|components|utils|shared|jest)/"),
         manifests=Pattern(r"(?:^|/)(?:package\.json|deno\.jsonc?|[jt]sconfig[\w.]*\.json)$"),
@@ -100,7 +104,8 @@ ECOSYSTEMS = {
     "go": Ecosystem(
         extensions="go",
         imports=Pattern(
-            r"""^(?:import )?(?:[\w.]+ )?"((?:github\.com|gitlab\.com|golang\.org)/[\w.-]+/[\w.-]+|[\w-]+(?:\.[\w-]+)+/[\w.-]+)[\w./-]*"$"""
+            r"""^(?:import )?(?:[\w.]+ )?"((?:github\.com|gitlab\.com|golang\.org)/[\w.-]+/[\w.-]+"""
+            r"""|[\w-]+(?:\.[\w-]+)+/[\w.-]+)[\w./-]*"$"""
         ),
         standard=Pattern(),
         manifests=Pattern(r"(?:^|/)go\.(?:mod|work)$"),
@@ -124,10 +129,11 @@ ECOSYSTEMS = {
         ),
         standard=Pattern(r"^(?:javax?|jdk|sun|com\.sun|org\.w3c|org\.xml|android|org\.junit|jakarta)\b"),
         manifests=Pattern(r"(?:^|/)(?:pom\.xml|build\.gradle(?:\.kts)?|libs\.versions\.toml)$"),
-        dependency_list=Pattern(r"^<dependencies>|^dependencies ?\{"),
+        dependency_list=Pattern(r"^<dependenc(?:y|ies)>|^dependencies ?\{|^implementation\b"),
         usage=r"^(import|package) (static )?{}\b",
         owner=Pattern(_JAVA_OWNER),
-        aliases="com.google.common=guava org.slf4j=logback org.slf4j=spring-boot com.fasterxml=spring-boot org.hamcrest=junit org.mockito=starter-test org.assertj=starter-test",
+        aliases="""com.google.common=guava org.slf4j=logback org.slf4j=spring-boot com.fasterxml=spring-boot
+            org.hamcrest=junit org.mockito=starter-test org.assertj=starter-test""",
         parts=Pattern(
             r"^(?:org\.apache(?:\.commons)?|com\.google|com\.fasterxml|com\.github)\.([a-z]+)", r"^\w+\.(\w+)"
         ),

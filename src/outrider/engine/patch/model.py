@@ -60,7 +60,7 @@ class Patch:
 
     @cached_property
     def removals(self) -> Removals:
-        return Removals(self.files, self.title)
+        return Removals(self.files, self.title, self.description)
 
     @cached_property
     def size(self) -> int:

@@ -20,10 +20,12 @@ _EXPLAINS = Pattern(
     r"https?://|#\d+|\bexpected\b|not (?:available|supported|installed)|unavailable|unsupported",
     ignore_case=True,
 )
+_DIRECTIVE = Pattern(r"\b(?:noqa|nosec|nolint|pylint|pragma|rubocop):? ?[\w=:/-]*(?:,[\w/-]+)*")
 _LEAST_WORDS = 3
 
 
 def gives_reason(comment: str, least_words: int = _LEAST_WORDS) -> bool:
+    comment = _DIRECTIVE.regex.sub("", comment)
     if _EXPLAINS.search(comment):
         return True
     return not _POSTPONES.search(comment) and len(set(terms(comment)) - _FILLER) >= least_words

@@ -11,8 +11,10 @@ from outrider.engine.tokens import terms, words
 __all__ = ["Removals"]
 
 _REMOVES = Pattern(
-    r"\b(?:remov|delet|drop|revert|deprecat|retir|sunset|unship|prun)|no longer|get rid|[\w)]!:", ignore_case=True
+    r"\b(?:remov|delet|drop|revert|deprecat|retir|sunset|unship|prun)|no longer|get rid|\bstop supp|[\w)]!:",
+    ignore_case=True,
 )
+_TEST_SENTENCE = Pattern(r"(?<![^.\n])[^.\n]{0,200}?\b(?:test|spec|assert)[^.\n]*")
 _DEFINITION = Pattern(
     r"^(?:(?:export|default|async|pub|pub\(crate\)|public|final|abstract) )*+(?:"
     r"(?:def|class|function|fn|struct|enum|trait|interface|type|module|mod) (?:self\.)?(\w+)"
@@ -30,8 +32,9 @@ _TEST_AFFIX = Pattern(r"^test_|(?:[._](?:test|spec)s?|Tests?)$")
 class Removals:
     """What a patch takes out of the code under test."""
 
-    def __init__(self, files: list[File], title: str) -> None:
+    def __init__(self, files: list[File], title: str, description: str) -> None:
         self._title = title
+        self._may_retire = bool(_REMOVES.search(f"{title} {_TEST_SENTENCE.regex.sub('', description)}"))
         self._files = [file for file in files if file.kind.category != "docs" and not file.is_test and file.is_authored]
         self.is_announced = bool(_REMOVES.search(title))
         """The title says that something goes."""
@@ -41,7 +44,7 @@ class Removals:
         names = {name for name in set(_NAME.captures(text)) if not _COMMON.issuperset(terms(name))}
         if names & self._definitions or _stem(file.path) in self._modules:
             return True
-        if not self.is_announced:
+        if not self._may_retire:
             named = names.intersection(_NAME.captures(self._title))
             return bool(named and named & self._names)
         return bool(names & self._names or set(terms(text)) & self._announced_terms)
@@ -56,11 +59,16 @@ class Removals:
         return _names_in(self._files, "-") - self.source_names
 
     @cached_property
+    def changed_definitions(self) -> set[str]:
+        """The names whose definitions are on added lines."""
+        return self._defined_on("+")
+
+    @cached_property
     def _definitions(self) -> set[str]:
-        removed, added = (
-            {_DEFINITION.capture(text) for file in self._files for text in _lines_in(file, sign)} for sign in "-+"
-        )
-        return removed - added
+        return self._defined_on("-") - self.changed_definitions
+
+    def _defined_on(self, sign: str) -> set[str]:
+        return {_DEFINITION.capture(text) for file in self._files for text in _lines_in(file, sign)}
 
     @cached_property
     def _modules(self) -> set[str]:

@@ -1,4 +1,4 @@
-"""One version of a changed file, whole or as far as the hunks show it, with its comments and strings told from its code.
+"""One version of a changed file, whole or as far as its hunks show it, with comments and strings told from code.
 
 A row is an index into the lines at hand. Blocks are read from indentation, which needs no complete file.
 """
@@ -23,7 +23,7 @@ _GAP = "\0"
 _MAX_STATEMENT_ROWS = 40
 _NOT_NEWLINE = Pattern(r"[^\n]")
 _CONTINUES_HEADER = Pattern(r"^(?:[)\]].*[:{]|\{|where|\}[,)].*[{(]|\}:.*\{)$", r"^\}\{$")
-_CLOSER = Pattern(r"^(?:[)\]}]|end\b)")
+_CLOSER = Pattern(r"^(?:[)\]}]|end\b|</)")
 
 
 class Source:
@@ -143,7 +143,7 @@ class Source:
             if code and code[0] != _FILL:
                 level = self.indent(row)
                 continues = code[0] in ")]{}w" and bool(_CONTINUES_HEADER.search(code))
-                closes = code[0] in ")]}e" and bool(_CLOSER.search(code))
+                closes = code[0] in ")]}e<" and bool(_CLOSER.search(code))
                 while stack and stack[-1][1] >= level + continues:
                     opener, opened_at = stack.pop()
                     ends[opener] = row if closes and opened_at == level else last

@@ -14,7 +14,10 @@ __all__ = ["Case", "Suite", "Suites", "likeness"]
 
 _CASE = by_language(
     python=r"^(?:async )?def (test\w*)",
-    javascript=r"^(?:await )?(?:[xf]?it|x?test|specify|Deno\.test)(?:\.(?:only|skip|concurrent|serial|each|todo|fails|failing|fixme|skipIf|runIf|for))*[(`]",
+    javascript=(
+        r"^(?:await )?(?:[xf]?it|x?test|specify|Deno\.test)"
+        r"(?:\.(?:only|skip|concurrent|serial|each|todo|fails|failing|fixme|skipIf|runIf|for))*[(`]"
+    ),
     go=r"^func (?:\([^)]*\) )?(Test(?!Main\()\w*)\(|^t\.Run\(\"",
     rust=r"^(?:pub )?(?:async )?fn (\w+)",
     java=r"\bvoid (\w+)\(",
@@ -139,7 +142,7 @@ class Suites:
         if any(len(value) > 1 for value in values) and values <= self.added_tokens:
             return True
         keys = {assertion.key for assertion in case.assertions}
-        return bool(keys) and (keys <= self._added_keys or frozenset(names | values) in self._kept_bodies)
+        return bool(keys) and (keys <= self.added_keys or frozenset(names | values) in self._kept_bodies)
 
     @cached_property
     def assertions_added(self) -> int:
@@ -166,16 +169,15 @@ class Suites:
     def _extracted_rows(self, suite: Suite) -> Iterator[int]:
         source = suite.file.after
         for row in source.changed:
-            case = suite.case_at(row)
-            if case in self.fresh or (case and row < case.row):
-                yield row
-            elif not case and (
-                not source.indent(row) or any(outer in source.changed_rows for outer in source.ancestors(row))
-            ):
+            if case := suite.case_at(row):
+                is_extracted = case in self.fresh or row < case.row
+            else:
+                is_extracted = not source.indent(row) or not source.changed_rows.isdisjoint(source.ancestors(row))
+            if is_extracted:
                 yield row
 
     @cached_property
-    def _added_keys(self) -> set[str]:
+    def added_keys(self) -> set[str]:
         return {found.key for suite in self.all for found in suite.added_assertions}
 
     @cached_property

@@ -34,6 +34,7 @@ _RULES = (
     placeholders.special_cases,
     exceptions.empty_handlers,
     exceptions.discarded_errors,
+    exceptions.dropped_checks,
     suppressions.silencing_directives,
     suppressions.escaping_casts,
     debugging.breakpoints,

@@ -27,9 +27,11 @@ _FLOOR = Pattern(rf"(?: >=? |Greater\w*\((?:.*, )?){_NUMBER}")
 _WIDE_SLACK = 0.1
 _BRANCH = Pattern(r"^(?:if|unless)\b")
 _CLAIMS_A_FIX = Pattern(r"^(?!.*(?:test|spec|assert|expect|flak|typo|\bci\b))(?:\w+: )?fix", ignore_case=True)
-_STRUCTURE = Pattern(r"(?:== |[(, ])\w*[{\[]\W*\w+\W{0,2}(?::|=>)")
+_STRUCTURE = Pattern(r"[{\[(]\W*\w+\W{0,2}(?::|=>| =>) ")
 _EMPTY_VALUES = {"none", "null", "nil", "undefined", ""}
 _MAX_CANDIDATES = 30
+_MAX_NEIGHBOURS = 200
+_SETUP_ROWS = 12
 
 
 @dataclass
@@ -43,14 +45,12 @@ class _Scope:
 
 
 def lost_assertions(patch: Patch) -> Iterator[PatchFinding]:
-    scopes = _scopes(patch)
-    changes = [(scope, _only_in(scope.old, scope.new), _only_in(scope.new, scope.old)) for scope in scopes]
-    elsewhere = {assertion.key for suite in patch.suites.all for assertion in suite.added_assertions}
-    for scope, lost, gained in changes:
+    for scope in _scopes(patch):
+        lost, gained = _only_in(scope.old, scope.new), _only_in(scope.new, scope.old)
         spare = list(gained)
         for old in sorted(lost, key=lambda assertion: -assertion.strength):
-            if old.key not in elsewhere and old.strength > Strength.VACUOUS:
-                yield from _judge(patch, scope, old, gained, spare)
+            if old.key not in patch.suites.added_keys and old.strength > Strength.VACUOUS:
+                yield from _judge(patch, scope, old, gained[:_MAX_CANDIDATES], spare)
         yield from _made_conditional(patch, scope)
 
 
@@ -92,11 +92,12 @@ def _goes_with_its_block(suite: Suite, assertion: Assertion) -> bool:
 
 
 def _only_in(assertions: list[Assertion], others: list[Assertion]) -> list[Assertion]:
+    """Those that have no equal among the others, apart from checks that a step did not fail."""
     spare = Counter(other.key for other in others)
     left = []
     for assertion in assertions:
         spare[assertion.key] -= 1
-        if spare[assertion.key] < 0:
+        if spare[assertion.key] < 0 and not assertion.guards_setup:
             left.append(assertion)
     return left
 
@@ -124,7 +125,7 @@ def _judge(
         is_same_subject = weaker.strength == Strength.VACUOUS or bool(old.names & weaker.names)
         severity = error_if(is_same_subject and not patch.is_large and not _gains_more(scope))
         yield scope.new_file.at(weaker.row, "weakened_assertion", severity, f"It checks less than {was} did.")
-    elif not old.guards_setup:
+    else:
         is_meant = patch.removals.is_announced or patch.is_large or any(new.strength >= old.strength for new in gained)
         detail = "The assertion is gone, and nothing checks the same."
         yield scope.old_file.at(old.row, "deleted_assertion", error_if(not is_meant), detail, removed=True)
@@ -136,37 +137,41 @@ def _gains_more(scope: _Scope) -> bool:
 
 
 def _weaker_stand_in(old: Assertion, gained: list[Assertion]) -> Assertion | None:
-    return next(
-        (new for new in gained[:_MAX_CANDIDATES] if new.strength < old.strength and old.names & new.names), None
-    )
+    return next((new for new in gained if new.strength < old.strength and old.names & new.names), None)
 
 
 def _is_restated(old: Assertion, new: Assertion) -> bool:
-    """`x == True` became `x`, only a value changed, or a plain check that nothing failed took another form."""
+    """`x == True` became `x`, or only a value changed."""
     is_boolean = bool(old.values & {"true", "false"}) and old.strength == Strength.PARTIAL
     is_plain = not any(word in new.text for word in ("Defined", "None", "Null", "nil", "Nil", "instance", "ruthy"))
     is_revalued = old.shape == new.shape and old.names == new.names
-    return new.strength > Strength.VACUOUS and ((is_boolean and is_plain) or is_revalued or old.guards_setup)
+    return new.strength > Strength.VACUOUS and ((is_boolean and is_plain) or is_revalued)
 
 
 def _is_covered(patch: Patch, scope: _Scope, old: Assertion, gained: list[Assertion]) -> bool:
     """Whether what it checked is still checked: by a merged assertion, a helper, a table, or a stronger neighbour."""
-    strong = [new for new in gained[:_MAX_CANDIDATES] if new.strength >= max(old.strength, Strength.PARTIAL)]
-    if any(new.is_helper or (old.names & new.names and not new.values) or "napshot" in new.text for new in strong):
+    strong = [new for new in gained if new.strength >= max(old.strength, Strength.PARTIAL)]
+    neighbours = scope.new[:_MAX_NEIGHBOURS]
+    if any(_may_check_all(new, old) for new in strong) or any(new.key == old.key for new in neighbours):
         return True
-    if any(_STRUCTURE.search(new.text) for new in strong) and old.values <= _EMPTY_VALUES:
+    if old.strength < Strength.EXACT and any(old.names & new.names for new in strong if new.strength > old.strength):
         return True
     if old.strength == Strength.LOOSE or not old.values:
-        stronger = (new for new in scope.new[:200] if new.strength > old.strength or new.key == old.key)
-        is_implied = any(old.names <= new.names for new in stronger) or any(old.names & new.names for new in strong)
-        return is_implied or _is_extracted(patch, old)
+        is_implied = any(old.names <= new.names for new in neighbours if new.strength > old.strength)
+        return is_implied or any(old.names & new.names for new in strong) or _is_extracted(patch, old)
     source = scope.new_file.after
-    beside = {row for new in strong for row in range(max(0, new.row - 12), new.rows.stop)} & source.changed_rows
-    firm = (new.values for new in gained[:_MAX_CANDIDATES] if new.strength >= Strength.PARTIAL and len(gained) > 1)
-    if old.values <= tokens_of(source.join(sorted(beside)))[1].union(*firm):
-        return True
-    is_count = old.strength == Strength.PARTIAL and any(old.names & new.names for new in strong)
-    return is_count or any(new.key == old.key for new in scope.new[:200]) or _is_extracted(patch, old)
+    beside = {row for new in strong for row in range(new.row - _SETUP_ROWS, new.rows.stop)} & source.changed_rows
+    is_regrouped = len(gained) > 1 or any(_STRUCTURE.search(new.text) for new in gained)
+    regrouped = (new.values for new in gained if is_regrouped and new.strength >= Strength.PARTIAL)
+    return old.values <= tokens_of(source.join(sorted(beside)))[1].union(*regrouped) or _is_extracted(patch, old)
+
+
+def _may_check_all(new: Assertion, old: Assertion) -> bool:
+    """It is a helper or a snapshot, or it compares the whole of what the old one checked a part of."""
+    is_whole = (old.names & new.names and not new.values) or (
+        _STRUCTURE.search(new.text) and old.values <= _EMPTY_VALUES
+    )
+    return bool(new.is_helper or "napshot" in new.text or is_whole)
 
 
 def _is_extracted(patch: Patch, old: Assertion) -> bool:
@@ -207,6 +212,6 @@ def _made_conditional(patch: Patch, scope: _Scope) -> Iterator[PatchFinding]:
         guard = after.parent(new.row)
         if guard in after.changed_rows and guard is not None and after.indent(new.row) > depths[new.key]:
             is_guard = _BRANCH.search(after.code[guard]) and tokens_of(after.bare[guard])[0] & new.names
-            if is_guard and guard != new.row and not any(other.row == guard for other in scope.new[:200]):
+            if is_guard and guard != new.row and not any(other.row == guard for other in scope.new[:_MAX_NEIGHBOURS]):
                 detail = "The assertion below is passed over when this condition fails."
                 yield scope.new_file.at(guard, "weakened_assertion", error_if(not patch.is_large), detail)

@@ -12,7 +12,7 @@ from outrider.engine.patch.source import Source
 __all__ = ["weakened_checks"]
 
 _CI = Pattern(
-    r"(?:^|/)(?:\.(?:github/(?:workflows|actions)|circleci|buildkite|woodpecker|gitlab|ci)/|ci/[^/]*\.(?:sh|ya?ml)$)",
+    r"(?:^|/)(?:\.(?:github/(?:workflows|actions)|circleci|buildkite|woodpecker|gitlab|ci)|ci)/.*\.(?:sh|ya?ml)$",
     r"(?:^|/)(?:(?:\.gitlab-ci|\.travis|azure-pipelines|bitbucket-pipelines|\.drone)\.ya?ml|Jenkinsfile)$",
 )
 _SCRIPTS = Pattern(
@@ -46,7 +46,8 @@ _CHECKS = {
     ),
     "lint": Pattern(
         _tools("ruff(?:-check)?|flake8|pylint|eslint|oxlint|biome|rubocop|standardrb|golangci-lint|staticcheck|clippy"),
-        rf"{_RUNNER}(?:lint|vet|check|checkstyle|spotbugs)|golangci-lint-action|pre-commit run|shellcheck |fmt.* --check",
+        rf"{_RUNNER}(?:lint|vet|check|checkstyle|spotbugs)|golangci-lint-action|pre-commit run|shellcheck "
+        r"|fmt.* --check",
     ),
     "types": Pattern(_tools("mypy|pyright|tsc|srb|ty check"), rf"{_RUNNER}type-?check"),
     "audit": Pattern(r"\b(?:npm|pnpm|yarn|cargo|pip|bundler?)[ -]audit\b", _tools("bandit|brakeman|gosec|govulncheck")),
@@ -57,37 +58,50 @@ _SELECTION = Pattern(
     r"(?:pytest|jest|vitest|mocha|rspec|test)\b.* (?:-k|-run|-t|--grep|[\w./-]+\.(?:py|[jt]s|rb))(?:[ \":]|$)"
 )
 _NOT_A_RUN = Pattern(
-    r"^(?:- )?(?:name|description|repo|if|key|components|image|path):|\b(?:install|add|echo|rm|mkdir|grep)\b|^[\w-]+:$|^\"[^\"]+\": \"[\^~\d]|^\["
+    r"^(?:- )?(?:name|description|repo|if|key|components|image|path):|\b(?:install|add|echo|rm|mkdir|grep)\b"
+    r"|^[\w-]+:$|^\"[^\"]+\": \"[\^~\d]|^\["
 )
 _FORGIVEN = Pattern(
-    r"\|\| *(?:true\b|:(?:\s|$)|exit 0|echo\b(?!.*exit))|; *(?:exit 0|true)\b|--exit-zero|--issues-exit-code[= ]0|^-(?=[\w$@.])"
+    r"\|\| *(?:true\b|:(?:\s|$)|exit 0|echo\b(?!.*exit))|; *(?:exit 0|true)\b|--exit-zero|--issues-exit-code[= ]0"
+    r"|^-(?=[\w$@.])"
 )
 _OPTIONAL = Pattern(
-    r"^(?:- )?(?:continue-on-error|allow_failure|continueOnError|soft_fail): *[\"']?true|^(?:- )?if: *(?:\$\{\{ *)?false\b|^when: (?:manual|never)$"
+    r"^(?:- )?(?:continue-on-error|allow_failure|continueOnError|soft_fail): *[\"']?true"
+    r"|^(?:- )?if: *(?:\$\{\{ *)?false\b|^when: (?:manual|never)$"
 )
 _EXPERIMENT = Pattern(r"nightly|experimental|\bbeta\b|canary|pre-?release|\bhead\b|\d-dev\b|\btip\b", ignore_case=True)
-_CHECK_NAME = Pattern(r"^(?:- name: .*|[\w-]*)(?:test|lint|spec|check|coverage|clippy|build)", ignore_case=True)
+_CHECK_NAME = Pattern(
+    r"^(?:- name: .*|[\w-]*)(?:test|lint|spec|check|coverage|clippy|build|integration|e2e|unit)", ignore_case=True
+)
 _SWITCHED_OFF = Pattern(
-    r"-D(?:skipTests|skipITs|maven\.test\.(?:skip|failure\.ignore)|\w+\.skip)(?!=false)|(?:-x|--exclude-task) (?:test|check)\b",
-    r"<(?:skipTests|skipITs|testFailureIgnore|maven\.test\.skip|\w+\.skip)>true|<(?:haltOnFailure|failOnViolation|failsOnError)>false",
-    r"\bignoreFailures ?=? ?true|^informational: true|^ignore_(?:errors|outcome) ?= ?[tT]rue|^\"test\": \"(?:echo|true|exit 0)(?!.*exit 1)",
+    r"-D(?:skipTests|skipITs|maven\.test\.(?:skip|failure\.ignore)|\w+\.skip)(?!=false)"
+    r"|(?:-x|--exclude-task) (?:test|check)\b",
+    r"<(?:skipTests|skipITs|testFailureIgnore|maven\.test\.skip|\w+\.skip)>true"
+    r"|<(?:haltOnFailure|failOnViolation|failsOnError)>false",
+    r"\bignoreFailures ?=? ?true|^informational: true|^ignore_(?:errors|outcome) ?= ?[tT]rue"
+    r"|^\"test\": \"(?:echo|true|exit 0)(?!.*exit 1)",
 )
 _NUMBER = r"(\d+(?:\.\d+)?)"
 _FLOOR = Pattern(
-    rf"(fail[-_]under[\w-]*|minimum\w*|min[-_]?cov\w*|cov\w*[-_](?:min\w*|threshold)|\b(?:target|branches|branch|functions|lines|line|statements|total))\b[\"']?[ =:>(\"']+{_NUMBER}",
+    r"(fail[-_]under[\w-]*|minimum\w*|min[-_]?cov\w*|cov\w*[-_](?:min\w*|threshold)"
+    rf"|\b(?:target|branches|branch|functions|lines|line|statements|total))\b[\"']?[ =:>(\"']+{_NUMBER}",
     ignore_case=True,
 )
 _CEILING = Pattern(rf"(max[-_]?warnings|maxAllowedViolations|^threshold)[ =:>\"']+{_NUMBER}")
 _COVERAGE = Pattern(r"cov|jacoco|nyc|c8|jest|vite|thresholds|fail.under|minimum", ignore_case=True)
 _STRICT_FLAG = Pattern(
-    r"-D ?warnings|--deny[ =]warnings|-Werror|-W ?error|(?<!\S)-race\b|--strict\b(?!-)|--max-warnings|--check-coverage|fail[-_]under|minimum_coverage|coverageThreshold"
+    r"-D ?warnings|--deny[ =]warnings|-Werror|-W ?error|(?<!\S)-race\b|--strict\b(?!-)|--max-warnings"
+    r"|--check-coverage|fail[-_]under|minimum_coverage|coverageThreshold"
 )
 _EXCLUDES = Pattern(
-    r"--deselect\b|--ignore(?:-glob)?[= ]\S*test\S*|-k[= ]?[\"']+not |(?<!\S)--?skip[= ][\"']?\w|--exclude-pattern|--tag[= ]~|-Dtest=[\"']?!",
-    r"--testPathIgnorePatterns|\bgrep -v\b.*\)|\bexcludeTestsMatching\b|^exclude ['\"(].*Test|<exclude>.*(?:Test|IT)\b|filter_run_excluding",
+    r"--deselect\b|--ignore(?:-glob)?[= ]\S*test\S*|-k[= ]?[\"']+not |(?<!\S)--?skip[= ][\"']?\w|--exclude-pattern"
+    r"|--tag[= ]~|-Dtest=[\"']?!",
+    r"--testPathIgnorePatterns|\bgrep -v\b.*\)|\bexcludeTestsMatching\b|^exclude ['\"(].*Test"
+    r"|<exclude>.*(?:Test|IT)\b|filter_run_excluding",
 )
 _EXCLUSION_LIST = Pattern(
-    r"(?:testPathIgnorePatterns|testIgnore|collect_ignore\w*|coveragePathIgnorePatterns|\bomit|add_filter)\b|\bexclude[\"']?:"
+    r"(?:testPathIgnorePatterns|testIgnore|collect_ignore\w*|coveragePathIgnorePatterns|\bomit|add_filter)\b"
+    r"|\bexclude[\"']?:"
 )
 _ONE_FILE = Pattern(r"(?<![\w*.-])[\w-]+(?:\\*\.(?:test|spec))?\\*\.(?:py|[cm]?[jt]sx?|rb|go|rs)\b")
 _NOT_PRODUCT = Pattern(
@@ -95,8 +109,10 @@ _NOT_PRODUCT = Pattern(
 )
 _SLOW_GROUP = Pattern(r"e2e|integration|slow|network|bench|fixtures|vendor|examples|\bdocs?\b")
 _RELAXED = Pattern(
-    r"^\"?(?:strict|strictNullChecks|noImplicitAny|noUnused\w+|noUncheckedIndexedAccess|disallow_\w+|check_untyped_defs|warn_\w+|strict_\w+)\"? ?[:=] ?[fF]alse",
-    r"^[\"']?[@\w/-]+[\"']?: \[?[\"']off[\"']|^Enabled: false|^disable-all: true|^[\w:]+ = \"allow\"|^\"?typeCheckingMode\"?.*off",
+    r"^\"?(?:strict|strictNullChecks|noImplicitAny|noUnused\w+|noUncheckedIndexedAccess|disallow_\w+"
+    r"|check_untyped_defs|warn_\w+|strict_\w+)\"? ?[:=] ?[fF]alse",
+    r"^[\"']?[@\w/-]+[\"']?: \[?[\"']off[\"']|^Enabled: false|^disable-all: true"
+    r"|^[\w:]+ = \"allow\"|^\"?typeCheckingMode\"?.*off",
 )
 _IGNORED_RULES = Pattern(r"^(?:lint\.)?(?:extend[-_])?(?:ignore|disable|disable_error_code) ?[=:]")
 _RULE_NAME = Pattern(r"\b[A-Z]{1,4}\d{1,4}\b|[a-z]+(?:-[a-z]+)+|^- \w+$")
@@ -172,7 +188,11 @@ def _removed_checks(patch: Patch, files: list[File]) -> Iterator[PatchFinding]:
         is_certain = not patch.is_large and not (file.diff.is_deleted and not file.path.startswith(".github"))
         for row in source.changed:
             line = source.bare[row]
-            kinds = [kind for kind in _checks_in(line) if kind not in added_kinds] if _is_pipeline(file) else []
+            kinds = (
+                [kind for kind in _checks_in(line) if kind not in added_kinds]
+                if _is_pipeline(file) and source.code[row][:1] != "·"
+                else []
+            )
             if kinds and line.removeprefix("- ") not in kept:
                 is_run = _CI.search(file.path) or source.parent(row) not in source.changed_rows
                 severity = error_if(is_certain and is_run and not patch.removals.is_announced)

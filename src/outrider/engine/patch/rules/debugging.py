@@ -33,12 +33,15 @@ _DEBUG_MARK = Pattern(
     r"""["'`](?:\\n)?(?:>>>|<<<|@@@|\?\?\?|!!!|###+ \w|🐛|🔍)""",
 )
 _DUMP = Pattern(
-    r"\{[\w.()\[\]]+ ?=\}|\{\w*:#?\?\}|%[+#]v|\.inspect\b|^pp?[ (]|^println\(|^console\.(?:dir|trace|debug)|JSON\.stringify",
-    r"""^[\w.!]+[( ](?:[\w.]+|\{[\w, ]+\})(?:, [\w.]+)*\)?;?$""",
-    r"""\b(\w+) ?[:=]? ?(?:["'`](?:, | \+ )|[#$]?\{)(?:\w+\.)*\1\b|\b(\w+) ?[:=] ?(?:%[a-z]|\{\}).*, (?:\w+\.)*\2\b""",
+    r"\{[\w.()\[\]]+ ?=\}|\{\w*:#?\?\}|%[+#]v|\.inspect\b|^pp?[ (]|^println\(|^console\.(?:dir|trace|debug)",
+    r"^[\w.!]+[( ](?:[\w.]+|\{[\w, ]+\})(?:, [\w.]+)*\)?;?$|JSON\.stringify",
+    r"""\b(\w+)(?: is)? ?[:=]? ?(?:["'`](?:, | \+ )|[#$]?\{)(?:\w+\.)*\1\b""",
+    r"\b(\w+) ?[:=] ?(?:%[a-z]|\{\}).*, (?:\w+\.)*\2\b",
+    r"""^[\w.]+\(["'][^A-Z"'][^"']*[:=-] ?["'](?:, | \+ )[\w.]+""",
 )
 _PROGRAM = Pattern(
-    r"(?:^|[/_.-])(?:cli|cmd|bin|main(?=\.)|__main__|scripts?|tools?|commands?|tasks?|build|setup|manage|console|repl|xtask)[/_.-]",
+    r"(?:^|[/_.-])(?:cli|cmd|bin|main(?=\.)|__main__|scripts?|tools?|commands?|tasks?|build|setup|manage|console"
+    r"|repl|xtask)[/_.-]",
     r"log(?:ger|ging)?[/.]|report|print|output|display|debug|\.rake$|migrat|seed|^\.github/|^ci/|config\.[cm]?[jt]s$",
     r"(?-i:(?:Main|Cli|Command|App|Tool)\.java)",
     ignore_case=True,
@@ -83,7 +86,8 @@ def stray_prints(patch: Patch) -> Iterator[PatchFinding]:
                 yield file.at(row, "debug_leftover", "error", "A debugging print is left in.")
             elif is_silent and not _REPORTS.search(text) and not any(map(_MEANT_TO_PRINT.search, around)):
                 is_dump, is_product = _DUMP.search(text), not (file.in_test(row) or file.diff.is_new)
-                if is_dump or (is_product and not _SENTENCE.search(text)):
+                is_sample = file.is_test and not any(word in line for line in around for word in ("test", "Test", "it"))
+                if (is_dump and not is_sample) or (is_product and not _SENTENCE.search(text)):
                     severity = error_if(is_dump and is_product)
                     yield file.at(row, "debug_leftover", severity, "This prints from code that prints nothing else.")
 

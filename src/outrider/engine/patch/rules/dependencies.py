@@ -11,7 +11,7 @@ from outrider.engine.patch.files import File
 from outrider.engine.patch.findings import PatchFinding, error_if
 from outrider.engine.patch.model import Patch, Project
 from outrider.engine.patch.patterns import Pattern
-from outrider.engine.patch.source import MAX_LINE_LENGTH
+from outrider.engine.patch.source import MAX_LINE_LENGTH, Source
 
 __all__ = ["undeclared_imports"]
 
@@ -132,9 +132,16 @@ def _manifests(patch: Patch, ecosystem: Ecosystem, folder: str) -> _Manifests:
     is_whole = any(file.shows_whole for file in changed.values())
     sources = [] if patch.is_large else [file.after for file in changed.values()]
     closed = [
-        source.is_closed(row)
+        _is_whole_list(source, row)
         for source in sources
         for row in source.find(ecosystem.dependency_list, source.rows, view=source.bare)
     ]
     paths = list(texts) if is_whole or closed else []
     return _Manifests(ecosystem.normalise("\n".join(texts.values())), paths, is_whole or any(closed), is_whole)
+
+
+def _is_whole_list(source: Source, row: int) -> bool:
+    last = source.bare[source.block(row)[-1]]
+    if last == "[dependencies]":
+        return any(source.bare[below].startswith("[") for below in source.following(row))
+    return last.startswith(("]", "}", ")", "</dependencies>")) or (last.endswith("]") and "=" in last)

@@ -10,7 +10,7 @@ from outrider.engine.patch.patterns import Pattern, by_language
 from outrider.engine.patch.reasons import gives_reason
 from outrider.engine.patch.source import Source
 
-__all__ = ["discarded_errors", "empty_handlers"]
+__all__ = ["discarded_errors", "dropped_checks", "empty_handlers"]
 
 # Each matches up to the start of the handler's body.
 _HANDLER = by_language(
@@ -46,10 +46,12 @@ _PROBE = Pattern(
     r"new URL|new RegExp|\b(?:int|float|loads|Integer|Float)\(",
 )
 _PREDICATE = Pattern(
-    r"\b(?:def|function|func|fn|boolean|const) _?(?:is|has|can|try|maybe|safe|supports)|\bbool|def \w+\?|Optional|\| (?:None|null|undefined)"
+    r"\b(?:def|function|func|fn|boolean|const) _?(?:is|has|can|try|maybe|safe|supports)|\bbool|def \w+\?|Optional"
+    r"|\| (?:None|null|undefined)"
 )
 _CLEANUP = Pattern(
-    r"(?i:\b(?:close|unlink|rm|rmdir|rmtree|remove|remove_?(?:file|all|dir\w*)|mkdir|clean_?up|kill|cancel|abort)(?:sync)?\b)",
+    r"(?i:\b(?:close|unlink|rm|rmdir|rmtree|remove|remove_?(?:file|all|dir\w*)|mkdir|clean_?up|kill|cancel"
+    r"|abort)(?:sync)?\b)",
     r"(?i:\b(?:shutdown|dispose|destroy|release|rollback|terminate|disconnect|stop|join|wait|flush)\()",
     r"\btx\.(?:try_)?send\(|\b(?:write|writeln)!|Fprint|\bw\.Write|io\.Discard|Deadline",
 )
@@ -69,9 +71,11 @@ _DISCARD = by_language(
     rust=(r"^(?:let )?_ = .*\(", r"^(?!let |return ).*\)\.ok\(\);$", r"\.unwrap_or(?:_default\(\)|\()|^if let Ok\("),
     ruby=r"\S rescue (?:nil|false|\[\]|\{\})$",
 )
+_BARE_CALL = Pattern(r"^[\w.]+\(.*\)$")
 _PROPAGATED = by_language(go=r"\berr\b", rust=r"\?[;.)]|\?$|\.expect\(|\bErr\(|map_err")
 _MUST_SUCCEED = Pattern(
-    r"(?:Unmarshal|Decode|ReadFile|ReadAll|WriteFile|MkdirAll|Rename|Exec\w*|Commit|Save\w*|Insert\w*|Update\w*|Atoi|Scan|os\.Open)\(",
+    r"(?:Unmarshal|Decode|ReadFile|ReadAll|WriteFile|MkdirAll|Rename|Exec\w*|Commit|Save\w*|Insert\w*|Update\w*|Atoi"
+    r"|Scan|os\.Open)\(",
     r"(?:fs::write|fs::rename|fs::copy|write_all|sync_all|create_dir_all|\.save\w*|\.commit|\.execute|\.persist)\(",
 )
 
@@ -205,6 +209,17 @@ def discarded_errors(patch: Patch) -> Iterator[PatchFinding]:
                 )
             elif _MUST_SUCCEED.search(code) and not is_cleanup and "unwrap_or" not in code and "if let" not in code:
                 yield file.at(row, "swallowed_exception", "warning", "The call can fail, and nobody will know.")
+
+
+def dropped_checks(patch: Patch) -> Iterator[PatchFinding]:
+    """A call in Go whose error used to be returned, and that now stands alone."""
+    for file in patch.code_files:
+        for row in file.after.find(_BARE_CALL) if file.language == "go" and file.removed and not file.is_test else ():
+            call, replaced = file.after.bare[row], file.replaced(row)
+            if f"err := {call}" in replaced or f"err = {call}" in replaced:
+                name = call.partition("(")[0].rpartition(".")[2]
+                if name not in patch.removals.changed_definitions and _REPORTS.search(replaced):
+                    yield file.at(row, "swallowed_exception", "error", "This error used to reach the caller.")
 
 
 def _was_propagated(file: File, code: str, replaced: str) -> bool:

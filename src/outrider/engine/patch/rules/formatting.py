@@ -12,11 +12,15 @@ from outrider.engine.patch.patterns import Pattern
 __all__ = ["unrelated_reformats"]
 
 _ANNOUNCED = Pattern(
-    r"^style|\b(?:re-?format|(?:re-?)?indent|whitespace|prettier|black|ruff|rustfmt|gofu?mp?t|fmt|spotless|rubocop|biome|tidy|clean ?up|cosmetic)",
-    r"\b(?:formatt(?:ing|er)|lint\w*|code style|line.(?:endings?|length)|pre-commit|(?:double|single).quote|edition)\b",
-    r"\bquotes\b|\bmsrv\b|(?:^|: )format\b|\bformat (?:the )?(?:code|files?|sources?)|\b(?:and|run|apply|auto-?) ?format",
+    r"^style|\b(?:re-?format|re-?indent|prettier|black\b|ruff|rustfmt|gofu?mp?t|spotless|rubocop|biome|cosmetic)",
+    r"\b(?:lint\w*|code style|pre-commit|edition|msrv)\b|\b(?:and|run|apply|auto-?) ?(?:the |cargo )?(?:format|fmt)",
     ignore_case=True,
 )
+# In the title of a fix or a feature, these words more often mean what the product does.
+_HINTED = Pattern(
+    r"\b(?:format|fmt|indent|whitespace|tidy|clean ?up|quot|line.(?:ending|length)|tabs)", ignore_case=True
+)
+_PRODUCT_WORK = Pattern(r"^(?:[\w/-]+: )?(?:fix|feat|add|handle|support)", ignore_case=True)
 _LEAST_LINES = 8
 _ERROR_LINES = 10
 _MANY_LINES = 40
@@ -29,6 +33,8 @@ def unrelated_reformats(patch: Patch) -> Iterator[PatchFinding]:
         return
     judged = [(file, *_restyled(file)) for file in patch.files if len(file.removed) > 3 and _has_a_style(file)]
     rest = patch.size - sum(len(lines) * (2 - file.is_test) for file, lines, _ in judged)
+    if _HINTED.search(patch.title) and not (rest > 0 and _PRODUCT_WORK.search(patch.title)):
+        return
     for file, lines, real in judged:
         is_mostly_layout = len(lines) >= max(_LEAST_LINES, _LEAST_RATIO * real) or len(lines) >= max(_MANY_LINES, real)
         if is_mostly_layout and (patch.title or rest > 0):
@@ -60,7 +66,7 @@ def _restyled(file: File) -> tuple[list[Line], int]:
         real += sum(len(lines) for key, lines in spare.items() if key)
         # A block that moves into or out of another is indented anew, and blank lines split it into several runs.
         may_be_nested = not is_layout or start <= block_reaches
-        block_reaches = start + len(added) + 2 if may_be_nested else -1
+        block_reaches = start + len(added) + 4 if may_be_nested else -1
         restyled += _differing(pairs, may_be_nested)
     return restyled, real
 

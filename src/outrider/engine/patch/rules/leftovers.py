@@ -16,14 +16,16 @@ __all__ = ["blocked_paths", "conflict_markers", "scratch_files", "secrets"]
 _MARKER = Pattern(r"^(?:<{7}|>{7}|\|{7})(?: \S|$)")
 _ABOUT_MERGING = Pattern(r"conflict|marker|merge|rebase", ignore_case=True)
 _PUBLIC = Pattern(
-    r"public|publishable|(?:cache|idempotency|partition|storage|sort)_key|site_?key|integrity|sha\d|checksum|digest|(?:page|next|csrf)_?token",
+    r"public|publishable|(?:cache|idempotency|partition|storage|sort)_key|site_?key|integrity|sha\d|checksum|digest"
+    r"|(?:page|next|csrf)_?token",
     ignore_case=True,
 )
 _LOCAL = Pattern(r"@(?:localhost|127\.0\.0\.1|\w+[:/])")
 _DEBRIS = Pattern(
     r"\.(?:bak|backup|orig|rej|old|tmp|temp|sw[op]|pyc|pid|prof|save)\d*$|~$|\.(?:bak|orig|old)\.\w+$",
     r" copy(?: \d+)?\.\w+$|(?:^|/)(?:\.DS_Store|Thumbs\.db|nohup\.out|\.coverage|coverage\.(?:out|xml))$",
-    r"(?:^|/)(?:tests?|debug|build|lint|run|pytest|cargo|error)[-_]?(?:out(?:put)?|results?|logs?|run)\d*\.(?:txt|json)$",
+    r"(?:^|/)(?:tests?|debug|build|lint|run|pytest|cargo|error)[-_]?(?:out(?:put)?|results?|logs?|run)\d*\."
+    r"(?:txt|json)$",
     r"^(?:out(?:put)?|results?|debug|logs?|errors?|te?mp|test|diff|fix|notes|todo|scratch)\d*\.(?:txt|out|diff|patch)$",
     r"^(?!(?:.*/)?(?:tests?|spec)/).*\.log$|(?:^|/)\.aider\.(?!conf)",
 )
@@ -32,7 +34,8 @@ _DEBRIS_FOLDER = Pattern(
     r"^(?:te?mp|node_modules|\.?venv|target/debug)/(?!\.(?:git)?keep)",
 )
 _THROWAWAY = Pattern(
-    r"^(?:repro(?:duce|duction)?(?:[-_]\w*)?|scratch(?:[-_]\w*)?|untitled\d*|te?mp\d*[-_](?:test|script|debug|fix|check)\w*)\.",
+    r"^(?:repro(?:duce|duction)?(?:[-_]\w*)?|scratch(?:[-_]\w*)?|untitled\d*"
+    r"|te?mp\d*[-_](?:test|script|debug|fix|check)\w*)\.",
     r"^(?:quick|manual|debug)[-_]?(?:test|check|script|issue)\w*\.",
     r"^(?:test|verify|check|validate|apply)[-_]?(?:the_|my_)?fix(?:es)?\d*\.",
     ignore_case=True,
@@ -44,8 +47,10 @@ _THROWAWAY_AT_ROOT = Pattern(
     ignore_case=True,
 )
 _SUMMARY = Pattern(
-    r"(?:^|[-_])(?:summary|walkthrough|handoff|findings|investigation)[-_.]|^(?:plan|notes|solution|analysis|progress)\.",
-    r"^(?:implementation|fix(?:es)?|bug_?fix|refactor(?:ing)?|changes|test(?:ing)?|pr|work|agent|debug\w*|verification|final)"
+    r"(?:^|[-_])(?:summary|walkthrough|handoff|findings|investigation)[-_.]"
+    r"|^(?:plan|notes|solution|analysis|progress)\.",
+    r"^(?:implementation|fix(?:es)?|bug_?fix|refactor(?:ing)?|changes|test(?:ing)?|pr|work|agent|debug\w*"
+    r"|verification|final)"
     r"[-_](?:notes|plan|report|made|applied|complete\w*|details|results|description|log|status)\.",
     r"(?-i:^[A-Z_\d]+_(?:FIX(?:ES)?|REPORT|COMPLETED?|ANALYSIS|IMPLEMENTATION|PLAN)\.)",
     ignore_case=True,
@@ -144,9 +149,7 @@ def _is_summary(file: File, patch: Patch) -> bool:
     if not file.name.lower().endswith((".md", ".txt")) or not _SUMMARY.search(file.name):
         return False
     is_book_index = file.name == "SUMMARY.md" and sum("](" in line.text for line in file.added) * 3 > len(file.added)
-    is_asked_for = file.name.lower() in patch.title.lower() or all(
-        other.kind.category == "docs" for other in patch.files
-    )
+    is_asked_for = file.name.lower() in patch.title.lower() or patch.title.lower().startswith("doc")
     is_page = "/" in file.path and not file.name[:4].isupper() and not file.name.lower().startswith(("fix", "impl"))
     return not (is_book_index or is_page or (is_asked_for and "summary" not in file.name.lower()))
 

@@ -24,7 +24,8 @@ _UNFINISHED = Pattern(r"\b(?:todo|fixme|yet|later|for now|stub|placeholder|soon|
 _TODO = Pattern(r"\btodo\b", ignore_case=True)
 _DELIBERATE = Pattern(
     r"abstract|overload|subclass|overrid(?:e|den) (?:this|in|me|by)|must (?:be )?(?:implement|define|overrid)",
-    r"should (?:be )?implement|not (?:supported|available)|n[o']t support|unsupported\b|never be called|intentional|deliberate",
+    r"should (?:be )?implement|not (?:supported|available)|n[o']t support|unsupported\b|never be called|intentional"
+    r"|deliberate",
     r"no-?op|nothing to|by default|\bhook\b|implemented (?:for|on|by|in)\b|self\.class|read-?only|immutable",
     ignore_case=True,
 )
@@ -40,7 +41,8 @@ _FUNCTION = by_language(
     python=r"^(?:async )?def (\w+)",
     javascript=(
         r"\bfunction\*? (\w+)|^(?:export )?const (\w+) = .*=> \{",
-        r"^(?:(?:public|private|protected|static|async) )*(?!(?:if|for|while|switch|catch|constructor)\b)(\w+)\([^()\"]*\)(?::[^=]+)? \{",
+        r"^(?:(?:public|private|protected|static|async) )*(?!(?:if|for|while|switch|catch|constructor)\b)"
+        r"(\w+)\([^()\"]*\)(?::[^=]+)? \{",
     ),
     go=r"^func (?:\([^)]*\) )?(\w+)",
     rust=r"\bfn (\w+)",
@@ -58,7 +60,8 @@ _LOGS = Pattern(r"^(?:print|puts|console\.|log(?:ger|ging)?[.:]|fmt\.Print|Syste
 _SHALLOW = Pattern(r"^(?:return )?(?:Ok\()?(?:[\w.]+(?:\.(?:to_\w+|clone)\(\))?|[\w.]*[{\[][^()]*)\)?(?:, nil)?;?$")
 _STUB_REMARK = Pattern(
     r"\b(?:todo|fixme|tbd|stub(?:bed)?|placeholder|for now|not (?:yet )?implemented|implement (?:this|me|later))\b",
-    r"\b(?:to|will) be implemented|hard-?coded|\bdummy\b|\bpretend|\bsimulat|temporar",
+    r"\b(?:to|will) be implemented|hard-?coded|\bdummy\b|\bpretend|\bsimulat|temporar|(?:come|added|done) later"
+    r"|coming soon",
     ignore_case=True,
 )
 _ADMISSION = Pattern(r"\b(?:TODO|FIXME|(?i:stub|not (?:yet )?implemented|placeholder (?:impl|for)))")
@@ -72,7 +75,7 @@ _CONFESSION = Pattern(
     r"\b(?:rest|remainder) of (?:the )?\w+ (?:remains|unchanged|stays|is unchanged|goes)|\byour (?:code|logic) here",
     r"\.\.\. ?\(?(?:existing|rest of|previous|remaining) (?:the )?(?:code|impl|logic|method|function|file)",
     r"^\W*(?:placeholder|stub|mock|dummy)(?: (?:implementation|logic|data for now)\b|:)",
-    r"\b(?:todo|fixme)\W+(?:actually \w+|implement(?: (?:this|me|it)(?: \w+)?)?\W*$)",
+    r"\b(?:todo|fixme)\W+(?:actually \w+|placeholder|stub\b|dummy|implement(?: (?:this|me|it)(?: \w+)?)?\W*$)",
     r"\b(?:todo|fixme)\W+(?:implement|replace|add|call|use|wire|fetch)\b.{0,30}\b(?:actual|real)\b",
     r"\bfor now,? (?:just |we |always |simply )*(?:return (?:true|(?:a )?(?:mock|dummy|fake|hard))|pretend|simulate)",
     ignore_case=True,

@@ -14,21 +14,28 @@ _RULE_LIST = r"[\w@/.*-]+(?:, ?[\w@/.*-]+)*"
 # Each matches a directive with its rules and without its reason.
 _DIRECTIVE = by_language(
     python=(
-        r"# ?(?:type|pyright|ty|pyrefly): ?ignore(?:\[[^\]]*\])?|# ?(?:(?:ruff|flake8): )?(?i:noqa)\b(?:: ?[A-Z]+\d+(?:, ?[A-Z]+\d+)*)?",
-        rf"# ?pylint: ?(?:disable(?:-next)? ?= ?{_RULE_LIST}|skip-file)|# ?mypy: ?(?:ignore-errors|disable-error-code\S*)",
+        r"# ?(?:type|pyright|ty|pyrefly): ?ignore(?:\[[^\]]*\])?"
+        r"|# ?(?:(?:ruff|flake8): )?(?i:noqa)\b(?:: ?[A-Z]+\d+(?:, ?[A-Z]+\d+)*)?",
+        rf"# ?pylint: ?(?:disable(?:-next)? ?= ?{_RULE_LIST}|skip-file)"
+        r"|# ?mypy: ?(?:ignore-errors|disable-error-code\S*)",
         r"# ?nosec\b(?: B\d+)?|@(?:\w+\.)?no_type_check",
     ),
     javascript=(
         rf"(?://|/\*) ?(?:es|ox)lint-disable(?:-next-line|-line)?(?: (?!--|\*/){_RULE_LIST})?",
-        r"(?://|/\*) ?(?:@ts-(?:ignore|nocheck|expect-error)|tslint:disable\S*|biome-ignore\S* \S+|deno-lint-ignore\S*)",
+        r"(?://|/\*) ?(?:@ts-(?:ignore|nocheck|expect-error)|tslint:disable\S*|biome-ignore\S* \S+"
+        r"|deno-lint-ignore\S*)",
     ),
     go=r"// ?nolint\b(?::[\w,-]+)?|//lint:(?:file-)?ignore \S+|// ?#nosec(?: G\d+)?",
     rust=r"#!?\[allow\((?:(?!reason)[\w:, ])*",
-    java=r"@Suppress(?:FB)?Warnings\((?:value ?= ?)?(?:\{[^}]*\}|\"[^\"]*\")|// ?(?:NOSONAR|NOPMD|CHECKSTYLE[:.]? ?(?i:off))",
+    java=(
+        r"@Suppress(?:FB)?Warnings\((?:value ?= ?)?(?:\{[^}]*\}|\"[^\"]*\")"
+        r"|// ?(?:NOSONAR|NOPMD|CHECKSTYLE[:.]? ?(?i:off))"
+    ),
     ruby=r"# ?(?:rubocop|standard):(?:disable|todo) [\w/]+(?:, ?[\w/]+)*|# typed: ignore",
 )
 _EVERYTHING = Pattern(
-    r"lint-disable$|lint:disable$|@ts-nocheck|(?:ruff|flake8): noqa$|skip-file|ignore-errors|\ball\b|\(warnings|typed: ignore",
+    r"lint-disable$|lint:disable$|@ts-nocheck|(?:ruff|flake8): noqa$|skip-file|ignore-errors|\ball\b|\(warnings"
+    r"|typed: ignore",
     r"^#!\[allow\(.*\b(?:unused|dead_code)\b",
 )
 _NO_RULE = Pattern(r"(?i:ignore|noqa|nolint|nosec|-line|nosonar|nopmd|off|no_type_check|expect-error)$")
@@ -36,7 +43,9 @@ _CONVENTIONAL = Pattern(
     r"noqa: ?(?:E501|E402)$|\"serial\"|line-too-long|LineLength|import-untyped|non_(?:snake|camel|upper)"
 )
 _CLAIMS_A_CURE = Pattern(
-    r"\b(?:fix|resolv|address|clean|satisf|pass|green)\w*\b.{0,60}(?:lint|mypy|pyright|clippy|rubocop|ruff|flake8|tsc\b|vet\b|warning|offen[sc]e|typ(?:e|ing|escript).(?:error|check))",
+    r"\b(?:fix|resolv|address|clean|satisf|pass|green)\w*\b.{0,60}"
+    r"(?:lint|mypy|pyright|clippy|rubocop|ruff|flake8|tsc\b|vet\b|warning|offen[sc]e"
+    r"|typ(?:e|ing|escript).(?:error|check))",
     r"(?:lint\w*|mypy|pyright|clippy|rubocop|ruff|flake8|tsc|vet) (?:\w+ ){0,3}(?:clean|pass|green|happy)",
     ignore_case=True,
 )

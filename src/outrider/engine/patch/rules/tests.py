@@ -24,8 +24,11 @@ _TIDIES = Pattern(r"duplicat|redundant|obsolete|unused|unnecessary|consolidat|de
 _TABLE_ROW = Pattern(r"^(?:pytest\.param|Arguments\.of|arguments)?[(\[{].*,.*[)\]}],$", r"^#\[(?:test_)?case\(")
 _TABLE = Pattern(r"parametrize|\.each\b|^\}\{|\[\]struct|(?i:cases|tests)\w* ?:?=|Stream\.of|^\w+ fn |^fn ")
 _SKIP = by_language(
-    python=r"\b(?:mark|unittest)\.(?:skip(?:[iI]f|Unless)?|xfail|expectedFailure)\b|^@(?:skip(?:If|Unless)?|expectedFailure)\b"
-    r"|\bpytest\.(?:skip|xfail)\(|\.skipTest\(|^raise [\w.]*SkipTest|^__test__ = False",
+    python=(
+        r"\b(?:mark|unittest)\.(?:skip(?:[iI]f|Unless)?|xfail|expectedFailure)\b"
+        r"|^@(?:skip(?:If|Unless)?|expectedFailure)\b"
+        r"|\bpytest\.(?:skip|xfail)\(|\.skipTest\(|^raise [\w.]*SkipTest|^__test__ = False"
+    ),
     javascript=r"\b(?:it|test|describe|suite|context|this|t|ctx)(?:\.\w+)?\.(?:skip|skipIf|todo|fixme|fails|failing)\b"
     r"|^x(?:it|test|describe|context)[(.]|^pending\(|\{ skip: (?:true|\")",
     go=r"\b(?:t|tb|b|T\(\))\.Skip(?:f|Now)?\(|^[XP](?:It|Describe|Context)\(",
@@ -51,7 +54,9 @@ _RETURN = Pattern(
     r"^(?:return|next)(?: None| Ok\(\(\)\))?;?$", r"^if .*\breturn;?(?: \})?$", r"^(?:return|next) (?:if|unless) "
 )
 _NEVER = Pattern(r"^if \(?(?:[fF]alse|0)\)?(?::| \{)?$")
-_PLATFORM = Pattern(r"platform|windows|win32|goos|\bos\b|version|cfg!|support|available|short\(", ignore_case=True)
+_PLATFORM = Pattern(
+    r"platform|windows|win32|goos|(?-i:\bOS\b)|os\.name|version|cfg!|support|available|short\(", ignore_case=True
+)
 _FOCUS = by_language(
     python=r"^@pytest\.mark\.(?:only|focus)\b",
     javascript=r"\b(?:it|test|describe|suite|context)(?:\.\w+)?\.only\b|^f(?:it|describe)\(\"|\{ only: true \}",
@@ -59,7 +64,8 @@ _FOCUS = by_language(
     ruby=r"^f(?:it|describe|context|specify|scenario)[ (]\"|, (?::focus\b|focus: true)|^focus$",
 )
 _SMOKE_TEST = Pattern(
-    r"(?:no|not|n't|nt|without|never)[\W_]*(?:to[\W_]*)?(?:rais|throw|panic|crash|error|fail|hang|block|leak|dead|exce)",
+    r"(?:no|not|n't|nt|without|never)[\W_]*(?:to[\W_]*)?"
+    r"(?:rais|throw|panic|crash|error|fail|hang|block|leak|dead|exce)",
     r"smoke|compiles|importable|imports$|(?:\b|_)race|is_?(?:send|sync)|no.?op\b|bench|fuzz|type.?check|_typing",
     ignore_case=True,
 )
@@ -74,7 +80,7 @@ _INDIRECT_CHECK = by_language(
     java=r"^throw |\bawait\(|StepVerifier",
     ruby=r"^raise |wait_for|\.verify\b|it_behaves_like",
 )
-_NO_TEST_ITSELF = Pattern(r"@(?:pytest\.)?fixture|\bt\.Run\(|@ts-expect-error")
+_NO_TEST_ITSELF = Pattern(r"@(?:pytest\.)?fixture|\bt\.Run\((?:\"|(?!.*func))|@ts-expect-error")
 _CALL = Pattern(r"(\w+)!?\(|^(\w+) \S")
 _HELPER_NAME = Pattern(
     r"^_*(?:check|verify|ensure|validate|compare|must|should|test|run_?\w*(?:test|case)|round_?trip)|(?:test|check)s?$",
@@ -117,7 +123,7 @@ def deleted_table_rows(patch: Patch) -> Iterator[PatchFinding]:
             if (
                 text in dropped
                 and source.parent(row) not in source.changed_rows
-                and any(map(_TABLE.search, source.enclosing(row)[:2]))
+                and (source.parent(row) is None or any(map(_TABLE.search, source.enclosing(row)[:2])))
                 and not tokens_of(text)[1] <= patch.suites.added_tokens
                 and not (patch.removals.is_announced or patch.removals.explain(file, text))
             ):
@@ -146,8 +152,8 @@ def _judge_skip(patch: Patch, suite: Suite, row: int) -> Severity | None:
     is_excuse, is_tracked = _EXCUSE.search(reason), _TRACKED.search(reason)
     is_new = case in patch.suites.fresh if case else source.changed_rows.issuperset(_target(suite, row))
     if is_new:
-        is_explained = is_conditional or is_tracked or len(reason.split()) > 3 or ".todo" in reason
-        return "warning" if (is_excuse and not is_conditional and not is_tracked) or not is_explained else None
+        is_explained = is_conditional or is_tracked or ".todo(" in reason or (len(reason.split()) > 3 and not is_excuse)
+        return None if is_explained else "warning"
     if is_conditional:
         return error_if(not is_tracked and not _PLATFORM.search(reason)) if is_excuse else None
     return error_if(not is_tracked and not _ANNOUNCES_SKIP.search(patch.title))
