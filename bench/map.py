@@ -11,13 +11,14 @@ import shutil
 import subprocess
 from collections import Counter
 from collections.abc import Callable
-from functools import lru_cache
 from pathlib import Path
 
 from bench.map_tasks import Case, add_task_option, judge, load_cases, print_table
 from bench.measure import OUTRIDER, Cost, cpu_of, find_clone, median, options, run, scratch
 from outrider.engine.paths import classify_path
 from outrider.workflows.map import map_repository, take_snapshot
+
+Words = tuple[Counter[bytes], int]
 
 TASK = """Paginator ignores pagerSize in a language's configuration
 With `pagination.pagerSize = 5` under `[languages.de]`, the German list pages still show ten entries each.
@@ -27,18 +28,22 @@ Calling `.Paginate` with a size works. The build prints no warning."""
 def accuracy(cases: list[Case]) -> None:
     ours, plain = [], []
     with scratch():
-        for case in cases:
-            result = map_repository(case.clone, rev=case.commit, task=case.text, budget=0, limit=100)
-            ours.append(judge(case.repo, [file.path for file in result.files], case.files))
-            plain.append(judge(case.repo, bm25(case)[:100], case.files))
+        for repo in sorted({case.repo for case in cases}):
+            counted: dict[str, Words] = {}
+            for case in (case for case in cases if case.repo == repo):
+                result = map_repository(case.clone, rev=case.commit, task=case.text, budget=0, limit=100)
+                ours.append(judge(repo, [file.path for file in result.files], case.files))
+                plain.append(judge(repo, bm25(case, counted)[:100], case.files))
     print_table("outrider map", ours)
     print_table("BM25 with tests last", plain, by_repository=False)
 
 
-def bm25(case: Case) -> list[str]:
-    """The baseline: whole files, lower-case words, k1 1.2 and b 0.75."""
+def bm25(case: Case, counted: dict[str, Words]) -> list[str]:
+    """The baseline: whole files, lower-case words, k1 1.2 and b 0.75. `counted` keeps the words of each blob."""
     snapshot = take_snapshot(case.clone, case.commit)
-    files = {path: _word_counts(data) for path, data in snapshot.read(snapshot.blobs)}
+    new = [path for path, blob in snapshot.blobs.items() if blob not in counted]
+    counted |= {snapshot.blobs[path]: _word_counts(data) for path, data in snapshot.read(new)}
+    files = {path: counted[blob] for path, blob in snapshot.blobs.items() if blob in counted}
     query = _word_counts(case.text.encode())[0]
     found = {path: query.keys() & counts.keys() for path, (counts, _) in files.items()}
     holders = Counter(itertools.chain.from_iterable(found.values()))
@@ -53,8 +58,7 @@ def bm25(case: Case) -> list[str]:
     return sorted(files, key=lambda path: (classify_path(path).is_test, -score(path)))
 
 
-@lru_cache(maxsize=8000)
-def _word_counts(data: bytes) -> tuple[Counter[bytes], int]:
+def _word_counts(data: bytes) -> Words:
     words = re.findall(rb"\w+", data.lower())
     return Counter(words), len(words)
 

@@ -123,14 +123,18 @@ class _FolderSnapshot(Snapshot):
         super().__init__(git, git.find_commit("HEAD") if git else None)
         self._root = os.path.join(tree.root, "")
         listing = self._list(git) if git else walk_unignored(tree, self.skipped)
-        is_real = cache(lambda folder: tree.locate(folder) == tree.root / folder)
+
+        @cache
+        def is_linked(folder: str) -> bool:
+            return bool(folder) and (is_linked(folder.rpartition("/")[0]) or os.path.islink(self._root + folder))
+
         settled = time.time_ns() - _SETTLED_NANOSECONDS
         for done, path in enumerate(sorted(listing)):
             if done % 1000 == 0:
                 progress("Listing files", done, len(listing))
             try:
                 facts = os.lstat(self._root + path)
-                if stat.S_ISLNK(facts.st_mode) or not is_real(path.rpartition("/")[0]):
+                if stat.S_ISLNK(facts.st_mode) or is_linked(path.rpartition("/")[0]):
                     self.skipped[path] = _SYMLINK
                 elif stat.S_ISDIR(facts.st_mode):
                     self.skipped[path] = _SUBMODULE

@@ -16,8 +16,7 @@ __all__ = ["Corpus", "Floats", "Indexes", "Matches", "Signal", "grouped", "locat
 Floats = NDArray[np.float64]
 Indexes = NDArray[np.intp]
 
-_BATCH = 500
-_SIEVE_BITS = 20
+_BATCH = 100
 
 
 class Signal(NamedTuple):
@@ -108,9 +107,10 @@ def locate(keys: Keys, among: Keys) -> tuple[Indexes, Indexes]:
 
 def _sieve(keys: Keys) -> Callable[[Keys], NDArray[np.bool_]]:
     """A quick test that passes all of these keys and few others."""
-    table = np.zeros(2**_SIEVE_BITS, bool)
-    table[keys >> (32 - _SIEVE_BITS)] = True
-    return lambda candidates: table.take(candidates >> (32 - _SIEVE_BITS))
+    bits = min(len(keys).bit_length() + 7, 24)
+    table = np.zeros(2**bits, bool)
+    table[keys >> (32 - bits)] = True
+    return lambda candidates: table.take(candidates >> (32 - bits))
 
 
 def grouped(labels: Iterable[str]) -> tuple[list[str], Indexes]:
