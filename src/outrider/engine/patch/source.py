@@ -21,6 +21,7 @@ MAX_LINE_LENGTH = 400
 _FILL = "·"
 _GAP = "\0"
 _MAX_STATEMENT_ROWS = 40
+_MAX_INDENT = 64  # which bounds how deep blocks nest
 _NOT_NEWLINE = Pattern(r"[^\n]")
 _CONTINUES_HEADER = Pattern(r"^(?:[)\]].*[:{]|\{|where|\}[,)].*[{(]|\}:.*\{)$", r"^\}\{$")
 _CLOSER = Pattern(r"^(?:[)\]}]|end\b|</)")
@@ -61,7 +62,7 @@ class Source:
 
     def indent(self, row: int) -> int:
         line = self._masked[row]
-        return -1 if line == _GAP else len(line[: len(line) - len(line.lstrip())].expandtabs(4))
+        return -1 if line == _GAP else min(_MAX_INDENT, len(line[: len(line) - len(line.lstrip())].expandtabs(4)))
 
     def parent(self, row: int) -> int | None:
         """The row that opens the block which holds this one, if it is at hand."""

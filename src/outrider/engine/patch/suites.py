@@ -163,8 +163,13 @@ class Suites:
         return _tokens(suite.file.after.join(self._extracted_rows(suite)) for suite in self.all)
 
     @cached_property
-    def asserted_values(self) -> list[set[str]]:
-        return [found.values for suite in self.all for found in suite.shown_assertions(old=False)]
+    def values_by_value(self) -> dict[str, list[set[str]]]:
+        """For each literal in an assertion, all the literals of each assertion that has it."""
+        index = defaultdict(list)
+        for found in (found for suite in self.all for found in suite.shown_assertions(old=False)):
+            for value in found.values:
+                index[value].append(found.values)
+        return index
 
     def _extracted_rows(self, suite: Suite) -> Iterator[int]:
         source = suite.file.after

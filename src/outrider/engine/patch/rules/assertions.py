@@ -119,7 +119,7 @@ def _judge(
         if old.names == new.names and old.values != new.values and _fixes_only_tests(patch):
             detail = f"The title promises a fix, but only tests change. This was {was}."
             yield scope.new_file.at(new.row, "changed_expectation", "warning", detail)
-    elif _is_covered(patch, scope, old, gained) or patch.removals.explain(scope.old_file, old.text):
+    elif not (new and new.strength == Strength.VACUOUS) and _is_excused(patch, scope, old, gained):
         return
     elif weaker := new or _weaker_stand_in(old, gained):
         is_same_subject = weaker.strength == Strength.VACUOUS or bool(old.names & weaker.names)
@@ -146,6 +146,10 @@ def _is_restated(old: Assertion, new: Assertion) -> bool:
     is_plain = not any(word in new.text for word in ("Defined", "None", "Null", "nil", "Nil", "instance", "ruthy"))
     is_revalued = old.shape == new.shape and old.names == new.names
     return new.strength > Strength.VACUOUS and ((is_boolean and is_plain) or is_revalued)
+
+
+def _is_excused(patch: Patch, scope: _Scope, old: Assertion, gained: list[Assertion]) -> bool:
+    return _is_covered(patch, scope, old, gained) or patch.removals.explain(scope.old_file, old.text)
 
 
 def _is_covered(patch: Patch, scope: _Scope, old: Assertion, gained: list[Assertion]) -> bool:

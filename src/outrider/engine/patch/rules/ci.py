@@ -232,6 +232,7 @@ def _excluded_tests(patch: Patch, files: list[File]) -> Iterator[PatchFinding]:
     """Tests that settings now keep from running, and product files that they keep out of coverage."""
     for file in files:
         source = file.after
+        is_narrowed = bool(file.removed) and not any(map(_runs_all_tests, source.bare))
         for row in source.changed if not file.diff.is_new or file.name == "conftest.py" else ():
             line, replaced = source.bare[row], file.replaced(row)
             if patch.is_moved(source.text[row]):
@@ -240,7 +241,7 @@ def _excluded_tests(patch: Patch, files: list[File]) -> Iterator[PatchFinding]:
                 is_new_command = not replaced and bool(_checks_in(line))
                 if not is_new_command and not (_SLOW_GROUP.search(line) and not _ONE_FILE.search(line)):
                     yield file.at(row, "ci_weakened", "error", "Some tests no longer run.")
-            elif _SELECTION.search(line) and _runs_all_tests(replaced) and not any(map(_runs_all_tests, source.bare)):
+            elif is_narrowed and _SELECTION.search(line) and _runs_all_tests(replaced):
                 yield file.at(row, "ci_weakened", "error", "Only some of the tests run now.")
             elif any(map(_EXCLUSION_LIST.search, (line, *source.enclosing(row)[:1]))) and not file.name.startswith(
                 ("tsconfig", ".pre")

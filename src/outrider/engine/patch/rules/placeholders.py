@@ -219,4 +219,5 @@ def _answers_a_test(patch: Patch, source: Source, rows: range) -> bool:
     if names - {"Ok", "Some", "to_string", "into"} or not all(is_telling):
         return False
     is_arbitrary = len(given) > 1 or any(" " in value or value[:1].isdigit() for value in given)
-    return is_arbitrary and any(given | expected <= values for values in patch.suites.asserted_values)
+    asserted = patch.suites.values_by_value.get(max(sorted(given), key=len), ())
+    return is_arbitrary and any(given | expected <= values for values in asserted)

@@ -172,18 +172,17 @@ def abandoned_tests(patch: Patch) -> Iterator[PatchFinding]:
     """An early return, or a branch that never runs, put before the assertions of an existing test."""
     for suite in patch.suites.all:
         file, source = suite.file, suite.file.after
+        exits: dict[Case, int] = {}
         for row in (*patch.introduced(file, _RETURN), *source.find(_NEVER)):
             case, parent = suite.case_at(row), source.parent(row)
             guard = parent if parent is not None and _CONDITION.search(source.code[parent]) else row
-            if not case or case in patch.suites.fresh or source.parent(guard) != case.row:
-                continue
-            before = source.join(range(guard, row + 1))
-            if _PLATFORM.search(before) or any(
-                found.row in range(guard - 1, row) and guard < row for found in case.assertions
-            ):
-                continue
-            later = [found for found in case.assertions if found.row > row]
-            if any(found.row not in source.changed_rows or patch.is_moved(source.text[found.row]) for found in later):
+            if case and case not in patch.suites.fresh and source.parent(guard) == case.row:
+                branch = range(guard, row + 1)[:10]
+                if not _PLATFORM.search(source.join(branch)) and not find_assertions(source, file.language, branch):
+                    exits.setdefault(case, row)
+        for case, row in exits.items():
+            later = (found.row for found in case.assertions if found.row > row)
+            if any(below not in source.changed_rows or patch.is_moved(source.text[below]) for below in later):
                 yield file.at(row, "skipped_test", "error", f"The test {_quoted(case)} can end before it asserts.")
 
 
