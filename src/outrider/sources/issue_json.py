@@ -253,6 +253,8 @@ def _item(row: ItemJson, *, merged: bool) -> dict[str, Any]:
 
 
 def _links(row: ItemJson) -> tuple[Link, ...]:
+    if not (row.closedByPullRequestsReferences or row.closingIssuesReferences or row.timelineItems):
+        return ()
     ends = [(end, True) for end in _each(row.closedByPullRequestsReferences or row.closingIssuesReferences)]
     ends += [(mention.source, mention.willCloseTarget) for mention in _each(row.timelineItems) if mention.source]
     return tuple(

@@ -25,8 +25,8 @@ def title_dup_risks(candidates: Sequence[Candidate]) -> list[float]:
         by_issue[fold(candidate.repo_full_name), candidate.issue_number].append(index)
     counts = [0] * len(candidates)
     for groups, sign in ((by_repo.values(), 1), (by_issue.values(), -1)):  # an issue is not its own peer
-        for group in groups:
-            overlaps = _count_overlaps(titles[index] for index in group) if len(group) > 1 else Counter[str]()
+        for group in (group for group in groups if len(group) > 1):
+            overlaps = _count_overlaps(titles[index] for index in group)
             for index in group:
                 counts[index] += sign * overlaps[titles[index]]
     return [count / (count + 1) if title else 1.0 for title, count in zip(titles, counts, strict=True)]

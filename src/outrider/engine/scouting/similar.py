@@ -56,17 +56,14 @@ class SimilarIssues:
 
     def to_each(self, items: Sequence[Item], least_score: float = 0) -> list[list[Issue]]:
         """For each item, the five issues most like it, best first."""
-        chance = min(0.13, 0.05 + 0.5 / self._size**0.5)  # among few issues, common words seem rare
+        chance = min(0.2, 0.05 + 0.5 / self._size**0.5)  # among few issues, common words seem rare
         found: list[list[Issue]] = [[] for _ in items]
-        for rows, others, scores in self._scores(items, max(chance, least_score)) if items else ():
-            order = np.lexsort((-scores, rows))
-            best = order[np.arange(len(rows)) - rows.searchsorted(rows) < _MOST_SIMILAR]
-            for row, other in zip(rows[best].tolist(), others[best].tolist(), strict=True):
-                found[row].append(self._issues[other])
+        for row, other in self._best(items, max(chance, least_score)) if items else ():
+            found[row].append(self._issues[other])
         return found
 
-    def _scores(self, items: Sequence[Item], least: float) -> Iterator[tuple[_Indexes, _Indexes, _Weights]]:
-        """In batches: the positions of items, in order, with the places of the issues like them and the scores."""
+    def _best(self, items: Sequence[Item], least: float) -> Iterator[tuple[int, int]]:
+        """Pairs of an item's position and the place of an issue like it. A batch of items is scored at a time."""
         size, places = self._size, np.array([self._places[type(item), item.number] for item in items])
         rows, entries = self._queries(places)
         batch = max(1, _CELLS // max(size, 8 * _FEWEST_POSTINGS))
@@ -80,8 +77,7 @@ class SimilarIssues:
             np.add.at(table, cells, self._weights[postings] * self._weights[entries[start:end]].repeat(counts))
             table[np.arange(len(asked)) * size + asked] = 0
             table[list(self._cited_cells(items[first : first + batch]))] *= _CITED_GAIN
-            kept = _distinct(cells[table[cells] >= least])
-            yield first + kept // size, kept % size, table[kept]
+            yield from _top_of_each_row(table, cells[table[cells] >= least], size, first)
             table[cells] = 0
 
     def _queries(self, places: _Indexes) -> tuple[_Indexes, _Indexes]:
@@ -130,6 +126,15 @@ def _terms_of(word: bytes) -> list[str]:
     terms = word_terms(word)
     parts = terms[:-1] or terms  # the last of several is a whole identifier, which is kept in full
     return [*(term[:_STEM_LETTERS] for term in parts), *terms[len(parts) :]]
+
+
+def _top_of_each_row(table: _Weights, cells: _Indexes, size: int, first_row: int) -> Iterator[tuple[int, int]]:
+    """Row, score and column are packed into one integer, which sorts far faster than three keys do."""
+    rows, columns = np.divmod(cells, size)
+    keys = _distinct(rows << 52 | (2**20 / (1 + table[cells])).astype(np.intp) << 32 | columns)
+    rows = keys >> 52
+    best = keys[np.concatenate((np.full(_MOST_SIMILAR, -1), rows))[: len(rows)] != rows]
+    return zip((first_row + (best >> 52)).tolist(), (best % 2**32).tolist(), strict=True)
 
 
 def _distinct(values: _Indexes) -> _Indexes:
