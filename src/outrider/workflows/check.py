@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Sequence
+from functools import partial
 from typing import get_args
 
 from msgspec import structs
@@ -103,13 +104,9 @@ def check(
     findings = find_faults(patch)
     accepted = {finding for finding in findings if any(acceptance.covers(finding) for acceptance in acceptances)}
 
-    files = tuple(
-        ChangedFile(file.path, len(file.added), len(file.removed), file.diff.is_binary) for file in patch.files
-    )
-    name = _repo_name(git, listing)
-    linked = extract_linked_issues(
-        "\n".join((title or "", description or "", *messages)), name, allow_colon=True
-    ).numbers
+    files = tuple(map(_counted, patch.files))
+    name, said = _repo_name(git, listing), "\n".join((title or "", description or "", *messages))
+    linked = extract_linked_issues(said, name, allow_colon=True).numbers
     others = [pull for pull in listing.pulls if pull.head_commit not in change.commits]
     proposal = Proposal(
         repo_full_name=name,
@@ -122,13 +119,8 @@ def check(
         changed_line_count=sum(file.lines for file in files),
     )
     competing = _competing(proposal, claim, others)
-
-    def slop_of(counted_files: Sequence[ChangedFile]) -> SlopAssessment:
-        is_duplicate = any(pull.risk == "high" for pull in competing)
-        return assess_slop(
-            counted_files, description=description, commit_messages=messages, in_duplicate_cluster=is_duplicate
-        )
-
+    is_duplicate = any(pull.risk == "high" for pull in competing)
+    slop_of = partial(assess_slop, description=description, commit_messages=messages, in_duplicate_cluster=is_duplicate)
     # The repository's gate counts every line, but documents and settings are ordinary work and no sign of slop.
     gate = predict_gate(structs.replace(proposal, slop_risk=slop_of(files).slop_risk), manifest, listing.issues, others)
     slop = slop_of([file for file in files if _can_be_slop(file.path)])
@@ -149,7 +141,7 @@ def check(
         competing=competing,
         base=change.base,
         changed_files=files,
-        skipped=tuple(Unread(*item) for item in change.skipped.items()),
+        skipped=tuple(_skipped(change, patch)),
         notes=(*notes, *listing.notes, *operator.warnings),
     )
 
@@ -224,6 +216,17 @@ def _repo_name(git: Git | None, listing: Listing) -> str:
 
     remote = remote_of(git.root) if git else None
     return remote.name if remote else next((item.repo for item in (*listing.issues, *listing.pulls) if item.repo), "")
+
+
+def _counted(file: File) -> ChangedFile:
+    return ChangedFile(file.path, len(file.added), len(file.removed), file.diff.is_binary)
+
+
+def _skipped(change: Change, patch: Patch) -> Iterable[Unread]:
+    yield from (Unread(path, reason) for path, reason in change.skipped.items())
+    for file in patch.files:
+        if file.added and file.language != "settings" and not file.is_authored:
+            yield Unread(file.path, "generated, vendored or a fixture, so not held to the rules for code")
 
 
 def _can_be_slop(path: str) -> bool:

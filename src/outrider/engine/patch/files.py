@@ -58,7 +58,7 @@ class File:
         """People write this file and answer for what it says, unlike generated code or a fixture."""
         if self.kind.is_padding or self.kind.category == "lockfile" or self.is_fixture or _BUILT.search(self.path):
             return False
-        # Only a mark that was there before counts, or a patch could exempt any file.
+        # In an existing file only a mark that was there before counts, or a patch could exempt any file.
         top = [line.text for line in self.diff.lines[:5] if line.old <= 5 and (line.sign != "+" or self.diff.is_new)]
         return not _GENERATED.search((self.diff.versions[0] if self.diff.versions else "")[:300] + "\n".join(top)[:600])
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Protocol
 
+from outrider.engine.patch.checks import sets_up_checks
 from outrider.engine.patch.files import File
 from outrider.engine.patch.patterns import Pattern
 from outrider.engine.patch.removals import Removals
@@ -47,6 +48,11 @@ class Patch:
         return [file for file in self.files if file.language != "settings" and file.is_authored]
 
     @cached_property
+    def check_files(self) -> list[File]:
+        """The files that set up tests, linters, coverage or CI."""
+        return list(filter(sets_up_checks, self.files))
+
+    @cached_property
     def folders(self) -> dict[str, list[File]]:
         """The changed files directly in each folder."""
         found: dict[str, list[File]] = {}
@@ -60,7 +66,7 @@ class Patch:
 
     @cached_property
     def removals(self) -> Removals:
-        return Removals(self.files, self.title, self.description)
+        return Removals(self.files, self.title)
 
     @cached_property
     def size(self) -> int:

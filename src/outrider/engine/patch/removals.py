@@ -14,7 +14,6 @@ _REMOVES = Pattern(
     r"\b(?:remov|delet|drop|revert|deprecat|retir|sunset|unship|prun)|no longer|get rid|\bstop supp|[\w)]!:",
     ignore_case=True,
 )
-_TEST_SENTENCE = Pattern(r"(?<![^.\n])[^.\n]{0,200}?\b(?:test|spec|assert)[^.\n]*")
 _DEFINITION = Pattern(
     r"^(?:(?:export|default|async|pub|pub\(crate\)|public|final|abstract) )*+(?:"
     r"(?:def|class|function|fn|struct|enum|trait|interface|type|module|mod) (?:self\.)?(\w+)"
@@ -32,9 +31,8 @@ _TEST_AFFIX = Pattern(r"^test_|(?:[._](?:test|spec)s?|Tests?)$")
 class Removals:
     """What a patch takes out of the code under test."""
 
-    def __init__(self, files: list[File], title: str, description: str) -> None:
+    def __init__(self, files: list[File], title: str) -> None:
         self._title = title
-        self._may_retire = bool(_REMOVES.search(f"{title} {_TEST_SENTENCE.regex.sub('', description)}"))
         self._files = [file for file in files if file.kind.category != "docs" and not file.is_test and file.is_authored]
         self.is_announced = bool(_REMOVES.search(title))
         """The title says that something goes."""
@@ -44,7 +42,7 @@ class Removals:
         names = {name for name in set(_NAME.captures(text)) if not _COMMON.issuperset(terms(name))}
         if names & self._definitions or _stem(file.path) in self._modules:
             return True
-        if not self._may_retire:
+        if not self.is_announced:
             named = names.intersection(_NAME.captures(self._title))
             return bool(named and named & self._names)
         return bool(names & self._names or set(terms(text)) & self._announced_terms)

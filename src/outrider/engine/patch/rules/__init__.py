@@ -13,6 +13,7 @@ from outrider.engine.patch.rules import (
     formatting,
     leftovers,
     placeholders,
+    settings,
     suppressions,
     tests,
 )
@@ -44,7 +45,11 @@ _RULES = (
     leftovers.secrets,
     leftovers.scratch_files,
     leftovers.blocked_paths,
-    ci.weakened_checks,
+    ci.ignored_failures,
+    ci.removed_checks,
+    settings.lowered_thresholds,
+    settings.excluded_tests,
+    settings.relaxed_rules,
     formatting.unrelated_reformats,
 )
 

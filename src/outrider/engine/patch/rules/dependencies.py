@@ -45,44 +45,35 @@ def undeclared_imports(patch: Patch) -> Iterator[PatchFinding]:
 
 def _suspects(patch: Patch, ecosystem: Ecosystem, files: list[File]) -> Iterator[tuple[str, PatchFinding]]:
     """The first import of each package that the manifests above it do not name."""
-    manifests = cache(partial(_manifests, patch, ecosystem))
-    folders = {part for file in patch.files for part in posixpath.splitext(file.path)[0].split("/")}
-    owners = {ecosystem.owner.capture(file.path.partition("/java/")[2].replace("/", ".")) for file in files}
-    owners.update(
-        ecosystem.owner.capture(line.text[8:])
-        for file in files
-        for line in file.diff.lines[:30]
-        if line.text.startswith("package ")
-    )
-    seen = {""}
+    manifests, owners = cache(partial(_manifests, patch, ecosystem)), _own_namespaces(ecosystem, files)
+    settled = {"", *(part for file in patch.files for part in posixpath.splitext(file.path)[0].split("/"))}
     for file in files:
         source = file.after
-        for row in source.find(ecosystem.imports, view=source.bare) if not file.is_example else ():
+        for row in source.find(ecosystem.imports, view=source.bare):
             name = ecosystem.package_of(source.bare[row])
-            if (
-                name in seen
-                or name in folders
-                or ecosystem.owner.capture(name) in owners - {""}
-                or not _is_required(file, row)
-            ):
+            if name in settled or ecosystem.owner.capture(name) in owners or not _is_required(file, row):
                 continue
             declared = manifests(posixpath.dirname(file.path))
-            if (
-                declared.paths
-                and (declared.is_whole or not file.is_test)
-                and not ecosystem.is_declared(name, declared.text)
-            ):
-                seen.add(name)
+            is_evidence = declared.paths and (declared.is_whole or not file.is_test)
+            if is_evidence and not ecosystem.is_declared(name, declared.text):
+                settled.add(name)
                 detail = f"`{name}` is not declared in {' or '.join(declared.paths[:3])}"
                 detail += "." if declared.is_complete else ", as far as the diff shows it."
                 yield name, file.at(row, "undeclared_dependency", error_if(declared.is_complete), detail)
+
+
+def _own_namespaces(ecosystem: Ecosystem, files: list[File]) -> set[str]:
+    """Java names a project's packages in its folders, and at the top of each file."""
+    folders = (file.path.partition("/java/")[2].replace("/", ".") for file in files)
+    tops = (line.text[:MAX_LINE_LENGTH] for file in files for line in file.diff.lines[:30])
+    return set(map(ecosystem.owner.capture, (*folders, *(top for top in tops if top.startswith("package "))))) - {""}
 
 
 def _is_required(file: File, row: int) -> bool:
     source = file.after
     is_optional = file.language != "rust" and any(map(_OPTIONAL.search, source.enclosing(row)))
     is_script = any(line.startswith(_INLINE_METADATA) for line in source.text[:10])
-    return not (source.code[row].startswith("·") or is_optional or is_script)
+    return not (source.code[row].startswith("·") or is_optional or is_script or file.is_example)
 
 
 def _local_names(ecosystem: Ecosystem, files: list[File]) -> set[str]:

@@ -101,14 +101,11 @@ def _statements(file: File, row: int) -> list[str] | None:
     """The handler's body, if it is short and all at hand."""
     source = file.after
     header = _HANDLER[file.language].search(source.code[row])
-    if inline := source.code[row][header.end() if header else 0 :].strip():
-        return [
-            inline.partition("}")[0].strip()
-            if header and header[0].endswith("{")
-            else inline.rstrip(";").removesuffix(")")
-        ]
+    if header and (inline := source.code[row][header.end() :].strip()):
+        is_braced = header[0].endswith("{")
+        return [inline.partition("}")[0].strip() if is_braced else inline.rstrip(";").removesuffix(")")]
     body = source.body(row)
-    return [source.code[inner] for inner in body] if len(body) <= 2 and source.is_closed(row) else None
+    return [source.code[inner] for inner in body] if len(body) <= 3 and source.is_closed(row) else None
 
 
 def _is_touched(patch: Patch, file: File, row: int) -> bool:
@@ -125,6 +122,8 @@ def _is_touched(patch: Patch, file: File, row: int) -> bool:
 def _guarded(source: Source, row: int) -> range:
     """The rows whose errors the handler gets."""
     level = source.indent(row)
+    if source.code[row].startswith("if ") and "(" in source.code[row]:
+        return range(row, row + 1)
     for above in source.preceding(row):
         if source.indent(above) <= level and not source.code[above].startswith(("except", "} catch", "rescue", "}")):
             return range(above, row + 1)
@@ -148,6 +147,7 @@ def _judge_handler(patch: Patch, file: File, row: int, statements: list[str]) ->
     source, language = file.after, file.language
     whispers = any(map(_WHISPER.search, statements))
     statements = [line for line in statements if not (_WHISPER.search(line) or _NOTHING.search(line))]
+    statements = [line for line in statements[:-1] if not _CLEANUP.search(line)] + statements[-1:]
     is_empty, guarded, block = not statements, _guarded(source, row), source.block(row)
     if len(statements) > 1 or not all(map(_DEFAULT.search, statements)) or file.is_example:
         return None

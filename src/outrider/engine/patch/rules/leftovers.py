@@ -31,8 +31,9 @@ _DEBRIS = Pattern(
 )
 _DEBRIS_FOLDER = Pattern(
     r"^(?:.*/)?(?:__pycache__|\.pytest_cache|\.mypy_cache|\.nyc_output|htmlcov|\.?scratch)/",
-    r"^(?:te?mp|node_modules|\.?venv|target/debug)/(?!\.(?:git)?keep)",
+    r"^(?:te?mp|node_modules|\.?venv|target/debug)/",
 )
+_KEEPS_A_FOLDER = (".gitignore", ".gitkeep", ".keep")
 _THROWAWAY = Pattern(
     r"^(?:repro(?:duce|duction)?(?:[-_]\w*)?|scratch(?:[-_]\w*)?|untitled\d*"
     r"|te?mp\d*[-_](?:test|script|debug|fix|check)\w*)\.",
@@ -116,7 +117,7 @@ def scratch_files(patch: Patch) -> Iterator[PatchFinding]:
     edited = {file.path: file for file in patch.files if not file.diff.is_new and not file.diff.is_deleted}
     folders = set()
     for file in patch.files:
-        if not file.diff.is_new or file.is_fixture:
+        if not file.diff.is_new or file.is_fixture or file.name in _KEEPS_A_FOLDER:
             continue
         if folder := _DEBRIS_FOLDER.capture(file.path):
             if folder not in folders:

@@ -1,12 +1,14 @@
 """Linters and type checkers that were told to look away."""
 
 from collections.abc import Iterator
+from functools import cache
 
 from outrider.engine.patch.files import File
 from outrider.engine.patch.findings import PatchFinding, error_if
 from outrider.engine.patch.model import Patch
 from outrider.engine.patch.patterns import Pattern, by_language
 from outrider.engine.patch.reasons import gives_reason
+from outrider.engine.patch.source import Source
 
 __all__ = ["escaping_casts", "silencing_directives"]
 
@@ -57,40 +59,43 @@ _NOT_WORD = Pattern(r"\W+")
 
 def silencing_directives(patch: Patch) -> Iterator[PatchFinding]:
     """A suppression that covers everything, or that gives no reason."""
+    is_the_cure = cache(lambda: _claims_a_cure(patch))
     for file in patch.code_files:
-        if not file.added:
-            continue
-        source, directive = file.after, _DIRECTIVE[file.language]
-        marked = [row for row in source.changed if row in source.comments or source.code[row].startswith(("#", "@"))]
-        marked = source.find(directive, marked, view=source.text)
-        for row in patch.introduced(file, directive, marked) if marked else ():
-            text = source.comments.get(row, "").strip()
-            found = directive.search(
-                source.bare[row] if source.code[row].startswith(("#", "@")) else ""
-            ) or directive.search(text)
+        source, pattern = file.after, _DIRECTIVE[file.language]
+        marked = [row for row in source.changed if row in source.comments or _is_attribute(source, row)]
+        for row in patch.introduced(file, pattern, source.find(pattern, marked, view=source.text)):
+            attribute = source.bare[row] if _is_attribute(source, row) else ""
+            found = pattern.search(attribute) or pattern.search(source.comments.get(row, "").strip())
             if not found:
                 continue
-            is_file_wide = found[0].endswith("type: ignore") and not source.code[row] and source.numbers[row] <= 3
-            if is_file_wide or _EVERYTHING.search(found[0]):
-                if not (_is_explained(file, row, found[0]) and (source.code[row] or file.in_test(row))):
-                    severity = error_if(not file.in_test(row) and not file.is_example)
+            directive, in_test, is_explained = found[0], file.in_test(row), _is_explained(file, row, found[0])
+            heads_the_file = directive.endswith("type: ignore") and not source.code[row] and source.numbers[row] <= 3
+            if heads_the_file or _EVERYTHING.search(directive):
+                if not (is_explained and (source.code[row] or in_test)):
+                    severity = error_if(not in_test and not file.is_example)
                     yield file.at(row, "silenced_linter", severity, "This silences whole classes of reports.")
-            elif not _is_explained(file, row, found[0]) and not _is_conventional(file, row, found[0]):
-                is_the_cure = _CLAIMS_A_CURE.search(f"{patch.title}\n{patch.description}") and not patch.is_large
-                severity = error_if(
-                    not file.in_test(row) and (is_the_cure or (_NO_RULE.search(found[0]) and patch.is_small))
-                )
+            elif not is_explained and not _is_conventional(file, row, directive):
+                severity = error_if(not in_test and (is_the_cure() or (_NO_RULE.search(directive) and patch.is_small)))
                 yield file.at(row, "silenced_linter", severity, "A report is silenced, and no reason is given.")
+
+
+def _claims_a_cure(patch: Patch) -> bool:
+    """The patch says that it fixes what a linter or a type checker reports."""
+    return not patch.is_large and bool(_CLAIMS_A_CURE.search(f"{patch.title}\n{patch.description}"))
+
+
+def _is_attribute(source: Source, row: int) -> bool:
+    return source.code[row].startswith(("#", "@"))
 
 
 def _is_explained(file: File, row: int, directive: str) -> bool:
     source = file.after
-    rows = source.statement(row) if source.code[row].startswith(("#", "@")) else [row]
+    rows = source.statement(row) if _is_attribute(source, row) else [row]
     if any(word in source.join(rows) for word in ("reason =", "justification")):
         return True
     if gives_reason(source.comments.get(row, "").replace(directive, ""), least_words=1 + (":" not in directive)):
         return True
-    above = [row - 1] if row - 1 in source.comments and source.code[row - 1].startswith(("#", "@")) else []
+    above = [row - 1] if row - 1 in source.comments and _is_attribute(source, row - 1) else []
     remarks = source.remarks([*above, row])
     return not remarks.startswith(("///", "/**")) and gives_reason(_DIRECTIVE[file.language].regex.sub("", remarks))
 
@@ -110,5 +115,5 @@ def escaping_casts(patch: Patch) -> Iterator[PatchFinding]:
             plain = _NOT_WORD.regex.sub("", cast.regex.sub("", file.after.bare[row]))
             old_lines = (_NOT_WORD.regex.sub("", line) for line in file.replaced(row).split("\n"))
             if plain in old_lines and not gives_reason(file.after.remarks([row])):
-                severity = error_if(_CLAIMS_A_CURE.search(f"{patch.title}\n{patch.description}"))
+                severity = error_if(_claims_a_cure(patch))
                 yield file.at(row, "silenced_linter", severity, "The cast hides a type error and does not cure it.")
