@@ -13,6 +13,16 @@ from typing import NamedTuple
 
 OUTRIDER = str(Path(sys.executable).with_name("outrider"))
 
+# A child's peak memory starts at its parent's, so a small process stands between the benchmark and what it measures.
+_LAUNCHER = """
+import os, sys, time
+started = time.perf_counter()
+_, status, usage = os.wait4(os.posix_spawnp(sys.argv[2], sys.argv[2:], os.environ), 0)
+cost = usage.ru_utime + usage.ru_stime, time.perf_counter() - started, usage.ru_maxrss
+with open(sys.argv[1], "w") as report:
+    print(*cost, os.waitstatus_to_exitcode(status), file=report)
+"""
+
 
 class Cost(NamedTuple):
     cpu: float
@@ -60,18 +70,14 @@ def run(
     command: Sequence[object], *, stdin: bytes = b"", cwd: Path | None = None, env: Mapping[str, str] | None = None
 ) -> Cost:
     """Run a command once."""
-    with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as output:
+    with tempfile.TemporaryFile() as given, tempfile.NamedTemporaryFile("r") as report:
         given.write(stdin)
         given.seek(0)
-        started = time.perf_counter()
+        line = [sys.executable, "-IS", "-c", _LAUNCHER, report.name, *map(str, command)]
         environment = os.environ | dict(env or {})
-        process = subprocess.Popen(list(map(str, command)), stdin=given, stdout=output, cwd=cwd, env=environment)
-        _, status, usage = os.wait4(process.pid, 0)
-        wall = time.perf_counter() - started
-        process.returncode = os.waitstatus_to_exitcode(status)
-        output.seek(0)
-        megabytes = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-        return Cost(usage.ru_utime + usage.ru_stime, wall, megabytes, process.returncode, output.read())
+        done = subprocess.run(line, stdin=given, stdout=subprocess.PIPE, cwd=cwd, env=environment, check=True)
+        cpu, wall, peak, exit_code = map(float, report.read().split())
+    return Cost(cpu, wall, peak / (2**20 if sys.platform == "darwin" else 2**10), int(exit_code), done.stdout)
 
 
 def median(measure: Callable[[], Cost], repeats: int = 5) -> Cost:
