@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import Self
 
-from outrider.engine.numbers import non_negative, r6
+from outrider.engine.numbers import add_up, non_negative, r6
 from outrider.engine.records import Record
 from outrider.engine.text import word_pattern
 
@@ -101,7 +101,7 @@ class AnchorWeights(Record, frozen=True):
 
     def normalised(self) -> "AnchorWeights":
         weights = [non_negative(weight) for weight in (self.paths, self.modules, self.change_kinds)]
-        total = sum(weights)
+        total = add_up(weights)
         return AnchorWeights(*(weight / total for weight in weights)) if total else AnchorWeights().normalised()
 
 

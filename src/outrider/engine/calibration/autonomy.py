@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from outrider.engine.config.switches import Phase7Config
 from outrider.engine.names import parse_run_id
-from outrider.engine.numbers import non_negative, r6, round_to
+from outrider.engine.numbers import add_up, non_negative, r6, round_to
 from outrider.engine.records import Record
 from outrider.engine.times import HOUR
 
@@ -106,7 +106,7 @@ def outcome_accuracy(
     merge_confirmed: float = 0, merge_false: float = 0, close_confirmed: float = 0, close_false: float = 0
 ) -> Accuracy:
     """The share of decided pull requests whose fate was predicted."""
-    size = sum(map(non_negative, (merge_confirmed, merge_false, close_confirmed, close_false)))
+    size = add_up(map(non_negative, (merge_confirmed, merge_false, close_confirmed, close_false)))
     return Accuracy(r6((non_negative(merge_confirmed) + non_negative(close_confirmed)) / size) if size else None, size)
 
 

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping
 
-from outrider.engine.numbers import non_negative, r6
+from outrider.engine.numbers import add_up, non_negative, r6
 
 __all__ = ["ANCHOR", "JUDGE", "Weights", "blend"]
 
@@ -24,6 +24,6 @@ def blend(
     if not any(valid.values()) and not all(0 <= weight < math.inf for weight in asked.values()):
         valid = defaults
     present = {name: 0 if scores[name] is None else weight for name, weight in valid.items()}
-    total = sum(present.values())
+    total = add_up(present.values())
     shares = {name: weight / total if total else float(name == ANCHOR) for name, weight in present.items()}
-    return r6(sum((scores[name] or 0) * share for name, share in shares.items())), shares
+    return r6(add_up((scores[name] or 0) * share for name, share in shares.items())), shares

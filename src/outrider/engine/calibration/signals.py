@@ -16,7 +16,7 @@ from outrider.engine.calibration import scorers
 from outrider.engine.calibration.blending import ANCHOR, JUDGE, Weights, blend
 from outrider.engine.calibration.scorers import Entry, Row
 from outrider.engine.names import parse_repo_name, parse_run_id
-from outrider.engine.numbers import r6
+from outrider.engine.numbers import add_up, r6
 from outrider.engine.records import Record
 from outrider.engine.text import fold
 from outrider.engine.times import parse_time
@@ -50,7 +50,7 @@ class Ingestion(Record, frozen=True):
 
     @property
     def score(self) -> float | None:
-        return r6(sum(row.score for row in self.accepted) / len(self.accepted)) if self.accepted else None
+        return r6(add_up(row.score for row in self.accepted) / len(self.accepted)) if self.accepted else None
 
 
 class SignalAudit(Record, frozen=True):
@@ -154,9 +154,9 @@ class Signal:
         weighted = list(self.scorer(_rows(row.get(self.entries_key)), stored))
         if not weighted:
             return self.types.rejected(fold(repo), replay_id, run_id, self._empty_reason)
-        score = r6(sum(weight * entry.score for entry, weight in weighted) / sum(weight for _, weight in weighted))
-        entries = [entry for entry, _ in weighted]
-        return self.types.accepted(fold(repo), replay_id, run_id, parse_time(row.get("observedAt")), entries, score)
+        entries, weights = zip(*weighted, strict=True)
+        score = r6(add_up(weight * entry.score for entry, weight in weighted) / add_up(weights))
+        return self.types.accepted(fold(repo), replay_id, run_id, parse_time(row.get("observedAt")), [*entries], score)
 
     def _restore_rejection(self, row: Row) -> Rejected | None:
         repo, replay_id, run_id = self._ids(row)
