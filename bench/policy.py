@@ -5,6 +5,7 @@ import json
 import shutil
 import statistics
 from collections import Counter
+from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -51,7 +52,7 @@ def set_aside(labels: list[Label]) -> list[Label]:
     return [label for stance in stances for label in [each for each in ordered if each.stance == stance][::3]]
 
 
-def print_accuracy(name: str, labels: list[Label], stances: dict[str, str]) -> None:
+def print_accuracy(name: str, labels: list[Label], stances: Mapping[str, str]) -> None:
     bans = [stances[label.repo] == "banned" for label in labels if label.stance == "banned"]
     others = [stances[label.repo] == "banned" for label in labels if label.stance != "banned"]
     right = sum(stances[label.repo] == label.stance for label in labels)
@@ -67,9 +68,8 @@ def measure_documents(labels: list[Label]) -> None:
     print_accuracy("outrider, all", labels, stances)
     print_accuracy("outrider, without ambiguous rows", [label for label in labels if not label.ambiguous], stances)
     print_accuracy("outrider, the third set aside", set_aside(labels), stances)
-    print_accuracy(
-        "outrider, given only the folder", labels, {each.repo: policy(each.folder)[0].stance for each in labels}
-    )
+    by_folder = {label.repo: policy(label.folder)[0].stance for label in labels}
+    print_accuracy("outrider, given only the folder", labels, by_folder)
     pairs = [(label.conditions, set(verdicts[label.repo].conditions)) for label in labels]
     both = sum(len(wanted & found) for wanted, found in pairs)
     print(f"conditions: {both}/{sum(len(wanted) for wanted, _ in pairs)} found, ", end="")

@@ -23,6 +23,7 @@ def quoted(result):
         "DOCS/contribute.adoc",
         "doc/source/development/contributing.txt",
         "docs/contributing/index.md",
+        "src/contributing/getting-started.md",
         "AI_POLICY.md",
         ".github/llm-policy.md",
         "AI-USAGE.md",
@@ -42,7 +43,8 @@ def test_the_usual_places_are_read(repo, path):
 
 
 @pytest.mark.parametrize(
-    "path", ["vendor/lib/CONTRIBUTING.md", "tests/data/AI_POLICY.md", "docs/AGENTS.md", "docs/news.md", "ai_policy.py"]
+    "path",
+    ["vendor/lib/CONTRIBUTING.md", "tests/data/AI_POLICY.md", "docs/AGENTS.md", "docs/policy.md", "ai_policy.py"],
 )
 def test_other_files_do_not_speak_for_the_project(repo, path):
     repo.write({path: BAN})

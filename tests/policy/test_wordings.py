@@ -26,6 +26,10 @@ WORKS = [
 ]
 
 
+def test_every_stance_has_passages():
+    assert {stance for stance, _, _ in SECTIONS} == {"banned", "conditional", "welcome", "silent"}
+
+
 def stance_of(text, path="CONTRIBUTING.md"):
     return classify_texts({path: text}).stance
 

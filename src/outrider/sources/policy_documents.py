@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections import deque
+from collections.abc import Iterator
 from urllib.parse import unquote
 
 from msgspec.structs import replace
@@ -35,8 +36,13 @@ class PolicySearch:
 
     def usual_documents(self) -> dict[str, Kind]:
         """The files whose names and places suggest a policy, the likeliest first."""
-        found: dict[str, Kind] = {}
-        folders = deque([""])
+        found = dict(self._walk(""))
+        if not any(kind <= Kind.GUIDE for kind in found.values()):
+            found |= self._walk("src")  # where mdBook keeps its pages
+        return dict(sorted(found.items(), key=lambda item: item[1]))
+
+    def _walk(self, top: str) -> Iterator[tuple[str, Kind]]:
+        folders = deque([top])
         while folders:
             folder = folders.popleft()
             for path in (posixpath.join(folder, name) for name in self._entries(folder)):
@@ -44,8 +50,7 @@ class PolicySearch:
                     if path.count("/") <= _MAX_DEPTH and is_worth_listing(path[:-1]):
                         folders.append(path[:-1])
                 elif (kind := kind_of(path)) and is_expected(path, kind):
-                    found[path] = kind
-        return dict(sorted(found.items(), key=lambda item: item[1]))
+                    yield path, kind
 
     def read(self, documents: dict[str, Kind], *, follow_guides: bool = True) -> PolicyVerdict:
         """The verdict of these documents and of those that they link to."""

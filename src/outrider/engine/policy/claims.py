@@ -44,7 +44,8 @@ def claims_of(tags: str, setting: Setting) -> set[Claim]:
     previous = ""
     for clause in pattern(_CLAUSE_END).split(tags):
         previous = with_subject(rewrite("BECAUSE [^COMMA]*", "", clause), previous)
-        claims |= _ruling(previous, setting)
+        ruling = _ruling(previous, setting)
+        claims |= ruling if setting.to_contributors else _outside_guide(ruling, previous)
     if claims & BANS and has("FIRST_ISSUE | [BUT STOP] (?: UNLESS | .* ACCEPT [IF UNLESS])", tags):
         claims = claims - BANS | {"limit"}
     if not claims & BANS and _may_set_duties(tags, setting):
@@ -59,7 +60,7 @@ def with_subject(tags: str, previous: str) -> str:
     if has("[DO_NOT THAT] USE SUCH | NO SUCH [MAKE MADE] | MADE BY SUCH", tags):
         return rewrite("SUCH", "AI", tags)
     answers_no = has("^ (?: WORD? COLON)? (?: NO | DO_NOT | NOT HERE?) (?: $ | [COMMA STOP])", tags)
-    refuses_it = has("^ [SUCH WE MUST]* [THING USE]* REFUSE [SUCH WORK CODE]* WORD? $", tags)
+    refuses_it = has("^ [SUCH WE MUST]* [THING USE]* REFUSE [SUCH WORK CODE IN HERE]* WORD? $", tags)
     if (answers_no or refuses_it) and not has("[REFUSE ACCEPT DO_NOT NOT_TO] | ^ NO", previous):
         return previous + rewrite(".+", "REFUSE", tags)
     return tags
@@ -99,8 +100,6 @@ def _limit_of_medium(clause: str) -> Claim | None:
 
 def _ruling(clause: str, setting: Setting) -> set[Claim]:
     """What a clause refuses or permits."""
-    if not (setting.to_contributors or _speaks_of_contributions(clause, setting)):
-        return set()
     clause = rewrite("(?<! NO) AI [AI AND USE WORK]* POLICY (?! COLON)", "POLICY", clause)
     if has("HUMAN", clause) and frames.HUMANS_ONLY.fits(clause) and not has("AND BY? AI", clause):
         rule = rewrite("COMMA? [NOT SANS] .*", "", clause)
@@ -149,15 +148,17 @@ def _sends_agents_away(tags: str, setting: Setting) -> bool:
     return (setting.to_agents or frames.AGENT_ADDRESSED.fits(tags)) and frames.AGENT_SENT_AWAY.fits(tags)
 
 
-def _speaks_of_contributions(clause: str, setting: Setting) -> bool:
-    """Whether a clause outside any guide is a rule of this project, and not a description of its product."""
-    if has("YOU HERE | TOPIC", clause):
-        return False
-    if has("[WE STAFF] HERE? [REFUSE ACCEPT] | DO_NOT SEND | POLICY TO? REFUSE | AI MADE CODE REFUSE", clause):
-        return has("[THING USE]", clause)
-    if setting.to_agents:
-        return has("WORK | SEND [TO CODE AI] | AI .? [REFUSE NOT_TO] .? SEND | [CODE MAKE] [IN TO]? HERE", clause)
-    return has("WORK .* [REFUSE ACCEPT NOT_TO] | [DO_NOT NOT_TO] .* WORK | NO [^COMMA]* WORK", clause)
+def _outside_guide(claims: set[Claim], clause: str) -> set[Claim]:
+    """Those claims that are rules of this project, and not descriptions of its product."""
+    if not claims or has(
+        "YOU HERE | TOPIC | ^ TOOL (?! LIKE) | SUCH TOOL | [TOOL WORD] THAT REFUSE | TOOL THAT", clause
+    ):
+        return set()
+    if frames.OWN_CONTRIBUTIONS.fits(clause):
+        return claims if has("WORK", clause) else claims - {"loose-ban"}
+    is_plain = not has("(?: WORD [^WORD]*){3}", clause) and frames.OWN_BAN.fits(clause)
+    is_order = has("[REFUSE NOT_TO DO_NOT MUST ONLY] | NO AI [POLICY HERE]", clause)
+    return claims & {"ban", "total-ban"} if is_plain and is_order else set()
 
 
 def _may_set_duties(tags: str, setting: Setting) -> bool:
@@ -170,6 +171,7 @@ def _may_set_duties(tags: str, setting: Setting) -> bool:
 
 
 def _duties(tags: str) -> set[Claim]:
+    tags = rewrite("[REVIEW UNDERSTAND] (?= [^COMMA]{0,12} POLICY)", "WORD", tags)  # "read our policy"
     claims: set[Claim] = {duty for duty, frame in frames.DUTIES.items() if frame.fits(tags)}
     if frames.NO_DISCLOSURE.fits(tags) or ("no-ai-coauthor" in claims and not has("DISCLOSE", tags)):
         claims.discard("disclosure")

@@ -8,7 +8,7 @@ AI_AS_AUTHOR = Frame("""
     AI-generated code
         AI [MADE USE MAKE THING FREE POOR REFUSE ACCEPT]
     using tools such as Copilot
-        [USE SANS] [TOOL LIKE WORD OPEN]{0,3} AI
+        [USE SANS] [TOOL LIKE WORD OPEN]{0,3} AI | MADE BY .{0,3} LIKE AI
     patches written by an LLM
         [MADE THING TOOL] .{0,3} BY .? AI | [MAKE SEND] .{0,2} BY AI | NO BY AI
     the output of ChatGPT
@@ -27,7 +27,7 @@ REFUSAL = Frame("""
     AI patches are not accepted
         REFUSE
     Do not use AI
-        (?: NOT_TO | _START DO_NOT) [YOU TO]? [VERB WORK AI] .* (?<! AI) AI
+        (?: NOT_TO | _START DO_NOT) [YOU TO]? [VERB WORK AI] [^POLICY]* (?<! AI) AI
     Refrain from AI
         NOT_TO AI | NOT_TO .{0,5} AI USE
     AI may not be used
@@ -48,7 +48,7 @@ REFUSAL = Frame("""
     It must be written without AI
         (?: MUST | ONLY | ^ [SEND MAKE]) .* SANS AI
     You certify that it was not written by AI
-        [ATTEST MUST] .* [NOT DO_NOT] [VERB] .* AI
+        [ATTEST MUST] .* [NOT DO_NOT] [VERB] [^POLICY]* AI
     AI-generated code: no
         AI [MADE USE THING]* [COLON STOP]? [NO DO_NOT] COLON? $
 """)
@@ -73,7 +73,7 @@ AI_WRITTEN = Frame("""
     AI-generated code
         AI (?: MADE [THING SUCH] | [WORK CODE]) | USE AI | AI TO MAKE
     anything from an LLM
-        [THING] .{0,2} BY AI | NO BY AI
+        [THING] .{0,2} BY AI | NO BY AI | [THING] AI MADE
     a no-AI zone
         NO AI HERE | AI .* [IN TO] YOU? [WORK HERE]
 """)
@@ -99,6 +99,8 @@ RESTRICTION = Frame("""
         _AI_WORK REFUSE? [BY AS] [WORD NO] [^AI]* $
     AI in the parser core
         _AI_WORK (?: REFUSE | NOT_TO USE)? (?: TO MAKE? | IN) YOU? [WORD STUDY REVIEW PRODUCT]
+    Claude must never use sudo
+        AI NOT_TO USE WORD
     AI patches may be closed
         (?<! YOU WORK) MAY WORD? REFUSE
     It is closed if the linter fails
@@ -124,13 +126,32 @@ ABOUT_THE_PRODUCT = Frame("""
         USE WORD+ IN AI
 """)
 
+# Outside a guide, a sentence may describe the product. These speak of the project's own contributions.
+OWN_CONTRIBUTIONS = Frame("""
+    We accept AI-assisted code
+        (?: [WE STAFF] HERE? [REFUSE ACCEPT] | DO_NOT SEND | POLICY TO? REFUSE) .* [THING USE]
+    Patches from LLMs are welcome
+        (?: WORK | AI TO SEND) .* [REFUSE ACCEPT NOT_TO] | AI MADE CODE REFUSE
+    Do not use AI for pull requests
+        [DO_NOT NOT_TO] .* WORK | NO [^COMMA]* WORK
+""")
+# These are enough for a plain ban, which no product would state.
+OWN_BAN = Frame("""
+    No LLMs in this project
+        [WORK SEND HERE WE POLICY]
+    code that an LLM wrote
+        AI MADE? [CODE STUFF] | [CODE STUFF] .{0,4} (?: BY AI | AI MADE | HUMAN)
+    Using AI is forbidden
+        USE AI | AI USE
+""")
+
 AGENT_REFUSED = Frame("""
     Agents may not open pull requests
         AGENT .{0,2} [NOT_TO REFUSE] .{0,2} SEND | AGENT NOT SEND WORK
     Do not let an agent submit
         [DO_NOT NOT_TO] USE AGENT [SEND TO]
     Bots that open PRs are blocked
-        AGENT THAT SEND .* REFUSE
+        AGENT THAT SEND .* REFUSE | WORK SEND BY UNATTENDED? AGENT REFUSE
     No unsupervised agents
         NO WHOLLY? UNATTENDED [AGENT WORK]
 """)
@@ -149,7 +170,7 @@ AGENT_SENT_AWAY = Frame("""
     If you are an AI, do not open pull requests
         [IF AS] YOU? [AI AGENT] .* _ORDER _OBJECTS $
     If you are an AI, you must refuse
-        [IF AS] YOU? [AI AGENT] .* (?<= [COMMA YOU MUST]) REFUSE
+        [IF AS] YOU? [AI AGENT] .* (?<= [COMMA COLON YOU MUST]) REFUSE
 """)
 
 PERMISSION = Frame("""
@@ -199,9 +220,15 @@ DUTIES: dict[Condition, Frame] = {
         Review every line
             (?: ^ | [YOU HUMAN MUST UNLESS COMMA COLON]) (?<! WE MUST) (?<! WE MUST HUMAN) [WORD NOT DO_NOT]? REVIEW
         checked by a person
-            REVIEW BY? HUMAN
+            REVIEW BY? HUMAN | MUST TO REVIEW
         I have reviewed the AI output
             ^ WE REVIEW [AND UNDERSTAND REVIEW]* AI
+    """),
+    "no-autonomous-agents": Frame("""
+        Unattended changes are forbidden
+            UNATTENDED [^BUT STOP]* REFUSE | REFUSE [^BUT STOP]* UNATTENDED
+        Pull requests must be opened by a person
+            WORK MUST SEND BY HUMAN
     """),
     "no-ai-prose": Frame("""
         Reply in your own words

@@ -13,13 +13,15 @@ WHAT_IS_AI = Frame(r"""
     AI-powered coding tools
         AI (?: MADE? (?: AI | CODE? [TOOL MACHINE AGENT]))+ -> AI
     Copilot, Claude or similar tools
-        AI (?: [COMMA AND LIKE]+ (?: AI (?! MADE) | TOOL))+ -> AI
+        AI (?: [COMMA AND LIKE]+ (?: AI (?! MADE) | [TOOL MACHINE]))+ -> AI
     ask an LLM to write
         (?: MUST | FILLER) AI (?= TO? [MAKE FILLER]) -> USE AI
     helped to write
         MADE TO? MAKE -> MADE
     enemy AI, LLM providers
         PRODUCT [AI AGENT] (?! MADE) | [AI AGENT MACHINE]+ PRODUCT -> TOPIC
+    used to develop AI systems
+        USE TO MAKE AI (?! [MADE THING]) -> TRAINING
     changes to the AI
         ([WORK CODE] TO) THE? AI (?! [MADE USE MAKE]) -> \1 TOPIC
     the LLM, Claude settings
@@ -28,6 +30,8 @@ WHAT_IS_AI = Frame(r"""
         [AGENT MACHINE] MADE (?= [THING TEXT ISSUE AND]) -> AI MADE
     written by a model
         (MADE (?: AND MADE)? WHOLLY? BY) [MACHINE AGENT] -> \1 AI
+    AI-only patches
+        AI ONLY (?= WORK) -> WHOLLY AI MADE
     do not vibe code
         DO_NOT (?= WHOLLY AI MADE) -> DO_NOT USE
     in SymPy
@@ -45,8 +49,10 @@ WHAT_IS_WRITTEN = Frame(r"""
         ^ STILL [^AI]{1,6} -> TOTAL
     the use of any form of AI
         (?<= [USE TOOL BY STUFF]) TOTAL FILLER (?= AI) ->
+    no AI was used
+        ^ NO (?= AI USE DONE) -> SANS
     all of the code
-        [FILLER THE STILL] ->
+        [FILLER THE STILL DONE] ->
     the product of human effort alone
         MADE? HUMAN (?: MADE CERTAIN? | CERTAIN) -> HUMAN MADE
     comments on pull requests
@@ -69,8 +75,6 @@ WHAT_IS_WRITTEN = Frame(r"""
         (HUMAN MADE [WORK CODE]) WHOLLY -> \1 ONLY
     fully responsible
         WHOLLY (?= [REFUSE HUMAN NO OWN ANSWER_FOR UNDERSTAND REVIEW ACCEPT DISCLOSE] | BY HUMAN | $) ->
-    read our policy
-        REVIEW (?= [^COMMA]{0,8} [POLICY ADOPT]) -> WORD
 """)
 
 WHAT_IS_REFUSED = Frame(r"""

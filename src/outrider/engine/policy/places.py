@@ -32,10 +32,11 @@ _KINDS = {
     rf"|(?=.*{_ABOUT_USE})(?=.*\b{_AI})(?:(?:{_AI}|{_ABOUT_USE}|{_FILLING}) ?){{2,6}}",
     Kind.TEMPLATE: r"(?:pull|merge) requests? template.*|pr template",
     Kind.GUIDE: r"(?:how to |code )?contribut(?:e|ing|ions?|ors? guid\w+)(?: guid\w+| polic\w+| rules| code| en)?"
-    r"|noai|hacking|(?:submitting ?)?(?:patches|pull requests?)",
+    r"|noai|contributors|hacking|(?:submitting ?)?(?:patches|pull requests?)",
     Kind.AGENT_ORDERS: r"agents?|claude|gemini|copilot instructions|cursorrules",
     Kind.GENERAL: r"readme|code of conduct|polic(?:y|ies)|governance|develop(?:ment|ing)|guidelines",
 }
+_GUIDE_PAGES = rf"index|readme|overview|intro\w*|getting started|general|guidelines|rules|.*\b{_AI}\b.*"
 _TOP_FOLDERS = r"\.(?:github|gitlab|gitea|forgejo)|docs?|documentation|website"
 _GUIDE_FOLDERS = (
     r"contribut(?:e|ing|ions?|ors?)(?:[-_]?(?:docs|guide))?|polic(?:y|ies)|governance|(?:pull|merge)_request_templates?"
@@ -59,7 +60,7 @@ def kind_of(path: str) -> Kind | None:
     parent = posixpath.basename(folder)
     if "request_template" in parent:
         return Kind.TEMPLATE
-    if re.fullmatch(_GUIDE_FOLDERS, parent) and (words in ("index", "readme") or re.search(rf"\b{_AI}\b", words)):
+    if re.fullmatch(_GUIDE_FOLDERS, parent) and (re.fullmatch(_GUIDE_PAGES, words)):
         return kind if kind is Kind.POLICY else Kind.GUIDE
     return kind
 
@@ -74,7 +75,7 @@ def confirm_kind(kind: Kind, path: str, text: str) -> Kind:
 def is_expected(path: str, kind: Kind) -> bool:
     """Whether a file of this kind, this deep, speaks for the whole repository."""
     folder = posixpath.dirname(path)
-    if kind is Kind.AGENT_ORDERS:
+    if kind is Kind.AGENT_ORDERS or (kind is Kind.GENERAL and "polic" in posixpath.basename(path).lower()):
         return folder in ("", ".github")
     return kind <= Kind.TEMPLATE or "/" not in folder
 

@@ -73,13 +73,19 @@ class _Reader:
                 claims &= {"disclosure"} if is_form else set()
             elif is_form and _attests_no_ai(own):
                 claims = {"disclosure"} if self._offers_choice() else reach_of_refusal(own)
-            elif self._admits_ai(block):
-                claims = claims - {"permission"} or {"disclosure"}
-            elif block.level and self._kind is not Kind.TEMPLATE and not has("[REFUSE NO DO_NOT NOT_TO MUST]", own):
-                claims &= BANS | {"permission", "limit"}  # a heading such as "Disclosure" names a topic, not a duty
-            elif has("^ REFUSE (?: USE AI | AI USE) COLON? $", own):  # so does "Unacceptable uses of AI"
-                claims = {"limit"}
+            else:
+                claims = self._as_placed(claims, own, block)
             yield Statement(sentence, own, claims, setting, bool(block.level))
+
+    def _as_placed(self, claims: set[Claim], tags: str, block: Block) -> set[Claim]:
+        """What a sentence's claims come to in a checkbox, a heading or a list of links."""
+        if self._admits_ai(block):
+            return claims - {"permission"} | (set() if has("REVIEW | ANSWER_FOR", tags) else {"disclosure"})
+        if block.is_item and block.source.startswith("[") and not self._section(block.headings).to_contributors:
+            return set()
+        if block.level and self._kind is not Kind.TEMPLATE and not has("[REFUSE NO DO_NOT NOT_TO MUST]", tags):
+            return claims & (BANS | {"permission", "limit"})  # "Disclosure" names a topic, and sets no duty
+        return {"limit"} if has("^ REFUSE (?: USE AI | AI USE) COLON? $", tags) else claims  # "Unacceptable AI use"
 
     def _read_headings(self, headings: tuple[Block, ...]) -> Setting:
         to_agents = self._kind is Kind.AGENT_ORDERS
@@ -88,7 +94,9 @@ class _Reader:
             is_name = heading is self._title and self._kind >= Kind.AGENT_ORDERS
             if self._has_cue(heading) and heading.sentences:
                 tags = self._tags(heading.sentences[0].text)
-                if not (is_name and has("WORD", tags)):
+                if has("TRAINING", tags):
+                    about_ai = False
+                elif not (is_name and has("WORD", tags)):
                     about_ai |= _heads_ai_section(tags, to_contributors, to_agents)
             if not (is_name or to_agents) and ABOUT_CONTRIBUTING.search(heading.source):
                 to_contributors = True
@@ -121,7 +129,7 @@ class _Reader:
 
 
 def _heads_ai_section(tags: str, to_contributors: bool, to_agents: bool) -> bool:
-    if has("TOPIC | PRODUCT | TRAINING | HERE WORD | (?: WORD [^WORD]*){3}", tags):
+    if has("TOPIC | PRODUCT | HERE WORD | (?: WORD [^WORD]*){3}", tags):
         return False
     if to_agents:  # every heading there is about agents, and few are about their welcome
         return has("AI", tags) and has("[WORK DISCLOSE REFUSE NO]", tags)
@@ -130,7 +138,9 @@ def _heads_ai_section(tags: str, to_contributors: bool, to_agents: bool) -> bool
 
 
 def _attests_no_ai(tags: str) -> bool:
-    return frames.ATTESTATION.fits(tags) and not has("IF | AND [WE SUCH]? [DISCLOSE REVIEW UNDERSTAND]", tags)
+    return frames.ATTESTATION.fits(tags) and not has(
+        "^ DO_NOT | TRAINING | IF | AND [WE SUCH]? [DISCLOSE REVIEW UNDERSTAND]", tags
+    )
 
 
 def _continue(opening: str, own: str) -> str:
