@@ -1,10 +1,13 @@
 """Clamping and half-up rounding."""
 
 import math
+import operator
 import sys
+from collections.abc import Iterable
+from functools import reduce
 from typing import TypeGuard
 
-__all__ = ["clamp", "is_number", "non_negative", "r4", "r6", "round0", "round_to", "unit", "whole_count"]
+__all__ = ["add_up", "clamp", "is_number", "non_negative", "r4", "r6", "round0", "round_to", "unit", "whole_count"]
 
 
 def is_number(value: object) -> TypeGuard[float]:
@@ -31,8 +34,15 @@ def whole_count(value: float) -> int:
     return math.floor(non_negative(value))
 
 
+def add_up(values: Iterable[float]) -> float:
+    """Add from left to right. `sum` does otherwise from Python 3.12 on, which can tip a later rounding."""
+    return reduce(operator.add, values, 0.0)
+
+
 def round0(value: float) -> int:
     """Round half up, where the built-in `round` goes to even."""
+    if not math.isfinite(value):
+        raise OverflowError(f"{value} cannot be rounded")
     return math.floor(value + 0.5)
 
 
