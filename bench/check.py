@@ -14,7 +14,7 @@ from tests.check.twins import BATCHES
 from tests.repositories import Repository
 
 TUNED = "pallets/click honojs/hono gin-gonic/gin BurntSushi/ripgrep rack/rack jhy/jsoup"
-HELD_OUT = "pallets/flask fastify/fastify spf13/cobra clap-rs/clap sinatra/sinatra apache/commons-lang"
+HELD_OUT = "sphinx-doc/sphinx darkreader/darkreader go-chi/chi tokio-rs/tracing ruby-grape/grape jqwik-team/jqwik"
 COMMITS = 100
 
 

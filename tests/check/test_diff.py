@@ -38,7 +38,7 @@ def test_a_series_of_patches_rebuilds_the_last_version(tmp_path_factory, version
     assert file.apply_to(versions[0]) == versions[-1]
 
 
-@pytest.mark.parametrize("options", [[], ["--binary"], ["--no-prefix"], ["--stat", "--patch"]])
+@pytest.mark.parametrize("options", [[], ["--binary"], ["--no-prefix"], ["--color"], ["--stat", "--patch"]])
 def test_every_kind_of_change(repo, options):
     moved = "".join(f"line {number}\n" for number in range(20))
     odd = ['sp ace b/"q".py', "ünï/日本.py", "tab\there.py"]
@@ -85,7 +85,10 @@ def test_format_patch_gives_its_messages_and_forgets_what_a_later_commit_mends(r
         parse_diff(output(repo, "log", "-p"))
 
 
-@pytest.mark.parametrize("text", [DIFF.replace("\n", "\r\n"), "\ufeff" + DIFF, DIFF.rstrip(), f"Hello\n\n{DIFF}\n\n"])
+@pytest.mark.parametrize(
+    "text",
+    [DIFF.replace("\n", "\r\n"), "\ufeff" + DIFF, DIFF.rstrip(), DIFF.replace(".py", ".py  "), f"Hello\n\n{DIFF}\n\n"],
+)
 def test_the_way_a_diff_was_saved_does_not_matter(text):
     assert parse_diff(text) == parse_diff(DIFF)
 

@@ -85,8 +85,10 @@ _SHAPES = (
 _REFERENCE = r"^(?:[$%<{(\[*#~@]\{|\$[A-Z_(]|\$[a-z_]+$|[<{\[(]|%[(sv]|\*{3})|\$\{|\{\{|#\{"
 _PLACEHOLDER = (
     r"(?i)example|sample|dummy|fake|placeholder|change.?(?:me|this|it)|replace|your|redacted|insecure|not.?a?.?real"
-    r"|(?<![a-z])(?:test|mock|demo|todo|foo|invalid)|passw(?:or)?d|secret|xxxx|0000|12345|abcde|deadbeef|\.\.\.|…"
+    r"|(?<![a-z])(?:test|mock|demo|todo|foo|invalid)|xxxx|0000|deadbeef|\.\.\.|…"
 )
+_INVENTED = r"(?i)passw(?:or)?d|secret|12345|abcde"
+_MEETS_PASSWORD_RULES = r"(?=.*[a-z])(?=.*[A-Z])(?=.*\d).*[!@#$%&*?]"
 _NOT_A_LITERAL = r"\s|://|^[./~\\^]|^[\w.:]+[(\[<]|^[A-Za-z_]\w*(?:(?:\.|::|->)[A-Za-z_]\w*)+[)!?]*$|[^\x00-\x7f]"
 _WORDS = r"(?:(?:[A-Z]?[a-z]{2,}+|To|Of|Is|In|By|On|At|As|Id|[A-Z]{2,}+(?![a-z]))\d{0,4}+[_.:/-]?|v?\d{1,4}+[_.:/-]?)++"
 _HOME = r"""(?:(?<![\w.~-])(?:/mnt/[a-z]|/[a-z]|/var)?/(?:home|Users)/|\b[A-Za-z]:[\\/]{1,4}Users[\\/]{1,4})"""
@@ -96,8 +98,12 @@ _compiled = cache(re.compile)
 
 
 def find_secrets(text: str) -> list[Secret]:
-    """The credentials in a text that look real, in order."""
-    return _without_overlaps(found for found in _candidates(text) if _looks_real(text[found.start : found.end], found))
+    """The credentials in a text that look real, in order. A token that may be invented does not count as `issued`."""
+    real = (found for found in _candidates(text) if _looks_real(text[found.start : found.end], found))
+    return [
+        found._replace(issued=False) if _compiled(_INVENTED).search(text, found.start, found.end) else found
+        for found in _without_overlaps(real)
+    ]
 
 
 def redact(text: str) -> str:
@@ -147,6 +153,8 @@ def _looks_real(value: str, secret: Secret) -> bool:
         return True
     if _compiled(_REFERENCE).search(value) or _compiled(_NOT_A_LITERAL).search(value):
         return False
+    if _compiled(_INVENTED).search(value):
+        return bool(_compiled(_MEETS_PASSWORD_RULES).match(value))
     kinds = ["0" if c.isdigit() else "a" if c.islower() else "A" if c.isupper() else "-" for c in value]
     changes = sum(first != second for first, second in pairwise(kinds))
     is_mixed = ("0" in kinds and changes >= 3) or ({"a", "A"} <= set(kinds) and changes >= max(10, len(value) * 0.4))

@@ -54,6 +54,7 @@ _SAME_TWICE = Pattern(
     r"^assert ([^()]+) == \1$",
     r"(?:Equals?|_eq!|_equal)[( ](?:t, )?([^(),]+), \2\)?;?$",
     r"^expect\(([^()]+)\)\.(?:toBe|toEqual|toStrictEqual|to eq)\(\3\)",
+    r"\((\w+)\.equals\(\4\)",
 )
 _BROAD = r"(?:Exception|BaseException|Throwable|RuntimeException|StandardError)\b(?!, match)"
 # The first row that matches decides, so each row holds exceptions to those below it.
@@ -65,6 +66,7 @@ _STRENGTHS = (
             r"\.not\.(?:toBe|toEqual|toStrictEqual|toHaveLength|toThrow|equal|be\.)|(?:not_to|to_not) (?:be|eq|raise)",
             r"[nN]ot(?:Strict|Deep)?(?:Equal|Same)|assert_ne!|(?:refute|wont|assert_not)_(?:nil|equal|empty|be_nil)",
             rf"(?:[rR]aises|Throws|raise_error|isInstanceOf)[( ](?:{_BROAD}|\()|toThrow(?:Error)?\(\)|raise_error$",
+            r"(?:False\(|True\(!).*(?:\.equals\(| == )",
             r"(?:toEqual|toBe)\(expect\.any|[( ]typeof |^assert type\(|== (?:mock\.)?ANY|\berr == nil \{",
         ),
     ),

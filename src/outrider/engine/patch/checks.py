@@ -29,7 +29,7 @@ _RUNNER = (
 
 def _tools(names: str) -> str:
     """One of these programs being run, and not a path, a key or a version of it."""
-    return rf"(?<![\w/-])(?:{names})(?![\w.@/=<>~\[-]|\":)"
+    return rf"(?<![\w/-])(?:{names})(?![\w.@/=<>~\[-]|\"?:(?:\s|$))"
 
 
 _CHECKS = {

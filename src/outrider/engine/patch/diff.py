@@ -20,6 +20,7 @@ _LOG_ENTRY = re.compile(r"commit [0-9a-f]{40,64}\b")
 _QUOTED = re.compile(r'"((?:[^"\\]|\\.)*+)"')
 _PREFIX = re.compile(r"\A[abciow12]/")
 _EMPTY_BLOB = re.compile(r"[ .](?:e69de29|473a0f4)")  # in SHA-1 and SHA-256 repositories
+_COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _NO_FILE = "/dev/null"
 _SIGNATURE = ("-- ", "--")
 
@@ -77,7 +78,7 @@ def split_lines(text: str) -> list[str]:
 
 def parse_diff(text: str, name: str = "the diff") -> Diff:
     """Read a diff, in which a file may appear once for each commit. Raises `InputError` if it is malformed."""
-    reader = _Reader(split_lines(text), name)
+    reader = _Reader(split_lines(_COLOUR.sub("", text) if text.startswith("\x1b[") else text), name)
     reader.read()
     if not reader.files:
         raise InputError(f"{name} holds no unified diff; give the output of git diff or git format-patch")
@@ -139,7 +140,7 @@ class _Reader:
         from_git = self._peek().startswith("diff --git ")
         file = self._read_git_header() if from_git else FileDiff("", "")
         if self._at_names():
-            old, new = (_unquote(line[4:].partition("\t")[0]) for line in (self._peek(), self._peek(1)))
+            old, new = (_name(line[4:]) for line in (self._peek(), self._peek(1)))
             file.is_new, file.is_deleted = old == _NO_FILE, new == _NO_FILE
             if not file.path:
                 file.path = file.old_path = _plain_path(old, new)
@@ -153,11 +154,11 @@ class _Reader:
         self.files.append(file)
 
     def _read_git_header(self) -> FileDiff:
-        path = _git_path(self._peek().removeprefix("diff --git "))
+        path = _git_path(self._peek().removeprefix("diff --git ").rstrip(" "))
         file, has_content, is_complete = FileDiff(path, path), False, False
         while True:
             self._at += 1
-            match self._peek().split(" ", 2):
+            match self._peek().rstrip(" ").split(" ", 2):
                 case ["rename", "from", name]:
                     file.old_path = _unquote(name)
                 case ["rename" | "copy", "to", name]:
@@ -201,6 +202,12 @@ class _Reader:
             raise self._error("the hunk does not have the lines that its header counts; make the diff again")
         self._at = at
         self._at += self._peek().startswith("\\")
+
+
+def _name(text: str) -> str:
+    """A tab ends a name that has spaces, or that a time follows. Other blanks at its end are an editor's."""
+    name, tab, _ = text.partition("\t")
+    return _unquote(name if tab else name.rstrip())
 
 
 def _unquote(name: str) -> str:

@@ -54,11 +54,11 @@ _NODE = """assert async_hooks buffer child_process cluster console constants cry
     events fs http http2 https inspector module net os path perf_hooks process punycode querystring readline repl stream
     string_decoder timers tls tty url util v8 vm wasi worker_threads zlib bun vscode electron k6
     src app lib components utils hooks pages types config test tests shared"""
-_RUBY = """English base64 benchmark bigdecimal bundler cgi coverage csv date delegate digest drb erb etc fcntl fiber
+_RUBY = """English base64 benchmark bigdecimal bundler cgi coverage csv date delegate digest drb erb etc expect
     fileutils find forwardable io ipaddr irb json logger matrix minitest monitor mutex_m net nkf objspace observer
     open-uri open3 openssl optparse ostruct pathname pp prettyprint prime prism pstore psych pty rake rbconfig rdoc
     readline resolv ripper rubygems securerandom set shellwords singleton socket stringio strscan syslog tempfile test
-    thread time timeout tmpdir tsort uri weakref yaml zlib \\w+_helper helper active_\\w+ action_\\w+"""
+    thread time timeout tmpdir tsort uri weakref yaml zlib fcntl fiber \\w+_helper helper active_\\w+ action_\\w+"""
 _JAVA_OWNER = r"(?:org\.apache|com\.google|\w+\.github|\w+)\.\w+"
 _CRATES = (
     "anyhow|base64|chrono|itertools|lazy_static|once_cell|rand|rayon|regex|reqwest|serde_json|serde_yaml|tempfile"

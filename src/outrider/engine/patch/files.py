@@ -26,8 +26,11 @@ _TEST = Pattern(
     r"(?:^|/)(?:(?:e2e|testing|specs|__mocks__|[\w-]+[-_]tests?|test[-_]?(?:utils?|helpers?|support))/)",
     r"(?:^|/)(?:conftest\.py|tests?\.\w+|test_\w+\.r[bs]|\w+_tests?\.(?:py|rs)|\w+IT\.java|[\w.-]+\.test-d\.ts)$",
 )
-_EXAMPLE = Pattern(r"(?:^|/)[\w-]*(?:examples?|samples?|demos?|docs?|bench(?:es|marks?)?|templates?|playground)/")
-_GENERATED = Pattern(r"Code generated .*DO NOT EDIT|@generated|[Aa]uto-?generated|[Gg]enerated (?:by|file)")
+_EXAMPLE = Pattern(r"(?:^|/)(?:\w+[-_])?(?:examples?|samples?|demos?|docs?|bench(?:es|marks?)?|playground)/")
+_GENERATED = Pattern(
+    r"@generated|generated (?:by django|file|.{0,80}do not (?:edit|modify))|auto\w*[- ]?generated (?:by|from|code)",
+    ignore_case=True,
+)
 _BUILT = Pattern(r"(?:^|/)(?:dist|_vendor|\.yarn)/")
 _EXCERPT_LENGTH = 160
 
@@ -49,9 +52,9 @@ class File:
         self.language = patch_language(diff.path)
         self.added = [line for line in diff.lines if line.sign == "+"]
         self.removed = [line for line in diff.lines if line.sign == "-"]
-        self.is_fixture = bool(_FIXTURE.search(diff.path))
+        self.is_fixture = bool(_FIXTURE.search(diff.path)) and not classify_path(self.name).is_test
         self.is_test = self.kind.is_test or bool(_TEST.search(diff.path))
-        self.is_example = bool(_EXAMPLE.search(diff.path)) and "/com/example" not in diff.path
+        self.is_example = bool(_EXAMPLE.search(diff.path.partition("/java/")[0] + "/"))
 
     @cached_property
     def is_authored(self) -> bool:

@@ -72,7 +72,7 @@ _DISCARD = by_language(
     ruby=r"\S rescue (?:nil|false|\[\]|\{\})$",
 )
 _BARE_CALL = Pattern(r"^[\w.]+\(.*\)$")
-_PROPAGATED = by_language(go=r"\berr\b", rust=r"\?[;.)]|\?$|\.expect\(|\bErr\(|map_err")
+_PROPAGATED = by_language(go=r"\berr\b", rust=r"\?[;.)]|\?$|\bErr\(|map_err")
 _MUST_SUCCEED = Pattern(
     r"(?:Unmarshal|Decode|ReadFile|ReadAll|WriteFile|MkdirAll|Rename|Exec\w*|Commit|Save\w*|Insert\w*|Update\w*|Atoi"
     r"|Scan|os\.Open)\(",
