@@ -183,3 +183,11 @@ def test_ten_thousand_episodes_that_share_a_check_are_one_group():
     model = repaired(corrected(0))
     episodes = [replace(model, id=f"episode:{n:016x}", target_keys=(f"{n:020x}",)) for n in range(10_000)]
     assert [len(group.episode_refs) for group in build_packet(episodes).groups] == [10_000]
+
+
+def test_applying_a_review_keeps_a_record_of_every_episode_given():
+    episodes = [corrected(1, 7), corrected(2, 7), corrected(1, 7)]
+    packet = build_packet(episodes)
+    loop = apply_review(episodes, packet, match_all(packet)).result.learning_loop
+    assert [record.episode_id for record in loop.episode_records] == [episode.id for episode in episodes]
+    assert loop.candidates[0].current_cost.episode_count == 2

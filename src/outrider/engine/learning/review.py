@@ -92,8 +92,8 @@ def apply_review(
         return Applied(None, (str(error),))
     if errors := tuple(_faults(current, answers)):
         return Applied(None, errors)
-    originals = {episode.id.strip(): episode for episode in episodes}
-    reviewed = dict(originals)
+    places = {episode.id.strip(): place for place, episode in enumerate(episodes)}
+    reviewed = list(episodes)
     decisions = {decision.group_ref: decision for decision in answers.decisions}
     matches, abstentions = [], []
     for group in current.groups:
@@ -101,7 +101,7 @@ def apply_review(
         if decision.pattern_id is None:
             abstentions.append(NativeReview(group.group_ref, decision.reason_codes))
             continue
-        signature = _common_signature([originals[ref] for ref in group.episode_refs], decision.pattern_id)
+        signature = _common_signature([episodes[places[ref]] for ref in group.episode_refs], decision.pattern_id)
         evidence = tuple(EvidenceRef("native-learning-evidence", ref) for ref in decision.evidence_refs or ())
         signature = signature or group.pattern_signature
         match = Match(
@@ -109,7 +109,7 @@ def apply_review(
         )
         matches.append(match)
         for member, signal in _signals(match, group):
-            reviewed[member] = _with_signal(reviewed[member], signal)
+            reviewed[places[member]] = _with_signal(reviewed[places[member]], signal)
     status = "reviewed-partial" if current.coverage.truncated else "reviewed"
     counts = len(current.groups), len(matches), len(abstentions)
     return Applied(
@@ -119,7 +119,7 @@ def apply_review(
             matches=tuple(matches),
             abstentions=tuple(abstentions),
             coverage=ReviewCoverage(status, *counts, current.coverage.reason_codes),
-            learning_loop=build_loop_review(list(reviewed.values()), signals, interventions, asset_coverage),
+            learning_loop=build_loop_review(reviewed, signals, interventions, asset_coverage),
         )
     )
 
