@@ -29,6 +29,8 @@ _AREAS = (
     "learning",
     "repomap",
 )
+_STRICT_AREAS = ("check", "scoring", "governor", "repomap")
+"""These have no rule for a broken number, so they refuse it: an infinite budget spent must not pass for none."""
 
 
 class OperationDescription(Record, frozen=True):
@@ -40,7 +42,13 @@ class OperationDescription(Record, frozen=True):
 
 def call(operation: str, arguments: object) -> Any:
     """Run one operation on its JSON input. Raises `InputError` if the name or the input is refused."""
-    return invoke(_find(operation), arguments)
+    area = next((area for area in _AREAS if operation in _table(area)), None)
+    if area is None:
+        raise InputError(f"there is no operation {operation!r}; `outrider call --list` names them")
+    try:
+        return invoke(_table(area)[operation], arguments, tolerant=area not in _STRICT_AREAS)
+    except OverflowError as error:
+        raise InputError(f"a number or a time is too large to compute with: {error}") from error
 
 
 def describe_operations() -> list[OperationDescription]:
@@ -60,10 +68,3 @@ def describe_operations() -> list[OperationDescription]:
 def _table(area: str) -> Table:
     table: Table = import_module(f"{__name__}.{area}").OPERATIONS
     return table
-
-
-def _find(operation: str) -> Callable[..., object]:
-    for area in _AREAS:
-        if function := _table(area).get(operation):
-            return function
-    raise InputError(f"there is no operation {operation!r}; `outrider call --list` names them")

@@ -14,7 +14,7 @@ from outrider.operations.wire import convert
 def _validate_review(episodes: object, packet: object, review: object) -> tuple[str, ...]:
     """What is wrong with the episodes, their packet or its review. Empty if nothing is."""
     try:
-        return validate_review(convert(episodes or [], list[Episode]), packet, review)
+        return validate_review(convert(episodes or [], list[Episode], tolerant=True), packet, review)
     except InputError as error:
         return (f"the episodes are not valid: {error}",)
 

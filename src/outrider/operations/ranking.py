@@ -30,7 +30,7 @@ def _lane_fit(candidate_paths: list[str], candidate_labels: list[str], goal_spec
 
 def _rank_metadata(candidates: list[dict[str, Any]], context: metadata.Context) -> list[dict[str, Any]]:
     """The candidates whose repository has not opted out, with their five factors and `rankScore`, highest first."""
-    ranked = metadata.rank_metadata(convert(candidates, list[signals.Candidate]), context)
+    ranked = metadata.rank_metadata(convert(candidates, list[signals.Candidate], tolerant=True), context)
     return [candidates[place] | to_data(factors) | {"rankScore": factors.score} for place, factors in ranked]
 
 
@@ -45,7 +45,7 @@ def _resolve_fatigue(
     """The policy verdict on the documents, with the fatigue beside it. A cache entry of no use is ignored."""
     entry = None
     with suppress(InputError):
-        entry = convert(cache, fatigue_cache.CacheEntry)
+        entry = convert(cache, fatigue_cache.CacheEntry, tolerant=True)
     policy = classify_texts({"AI-USAGE.md": docs.ai_usage, "CONTRIBUTING.md": docs.contributing} if docs else {})
     return fatigue_cache.resolve_fatigue(
         policy, now, repo_full_name, entry, lambda: fatigue.measure_fatigue(pull_requests, doc_changes, now)

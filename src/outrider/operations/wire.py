@@ -1,10 +1,13 @@
 """Reading an operation's input by the conventions that all operations share.
 
-Null counts as omitted, in a list too, and an omitted list is empty. An optional time that does not parse counts as
-absent. The strings `NaN`, `Infinity` and `-Infinity` stand for those numbers wherever text is not expected.
+Null counts as omitted, in a list or a mapping too, and an omitted list is empty. An optional time that does not parse
+counts as absent. Numbers must be finite, unless the operation is *tolerant*, which means that it has a rule for broken
+values: then the strings `NaN`, `Infinity` and `-Infinity` stand for those numbers wherever text is not expected, other
+text or a boolean in place of a number is NaN, and a flag that may be unknown is unknown unless it is a boolean.
 """
 
 import inspect
+import math
 from collections.abc import Callable
 from functools import cache
 from typing import Any, TypeVar, get_type_hints
@@ -21,76 +24,88 @@ __all__ = ["convert", "input_type", "invoke"]
 _T = TypeVar("_T")
 _NON_FINITE = ("NaN", "Infinity", "-Infinity")
 _ANY = shapes.AnyType()
-_LISTS = (shapes.ListType, shapes.VarTupleType)
 _shape_of: Callable[[Any], shapes.Type] = cache(shapes.type_info)
 
 
-def invoke(function: Callable[..., _T], arguments: object) -> _T:
+def invoke(function: Callable[..., _T], arguments: object, *, tolerant: bool = False) -> _T:
     """Call a typed function with the keys of a JSON object. Raises `InputError` if they do not fit."""
-    return function(**msgspec.structs.asdict(convert(arguments, input_type(function))))
+    return function(**msgspec.structs.asdict(convert(arguments, input_type(function), tolerant=tolerant)))
 
 
 @cache
 def input_type(function: Callable[..., object]) -> type[msgspec.Struct]:
-    """A record with the function's parameters as its fields."""
+    """A record with the function's parameters as its fields. A list, or what may be null, is never required."""
     hints = get_type_hints(function, include_extras=True)
     fields = [
-        (name, hints[name], msgspec.NODEFAULT if parameter.default is parameter.empty else parameter.default)
-        for name, parameter in inspect.signature(function).parameters.items()
+        (name, hints[name], _implied(_shape_of(hints[name])) if given.default is given.empty else given.default)
+        for name, given in inspect.signature(function).parameters.items()
     ]
     return msgspec.defstruct("Input", fields, kw_only=True, rename="camel")
 
 
-def convert(value: object, kind: type[_T]) -> _T:
+def convert(value: object, kind: type[_T], *, tolerant: bool = False) -> _T:
     try:
-        return msgspec.convert(_conform(value, _shape_of(kind), 0), kind)
+        return msgspec.convert(_conform(value, _shape_of(kind), tolerant, 0), kind)
     except msgspec.ValidationError as error:
         raise InputError(str(error)) from error
 
 
-def _conform(value: Any, shape: shapes.Type, depth: int) -> Any:
+def _conform(value: Any, shape: shapes.Type, tolerant: bool, depth: int) -> Any:
     if depth > MAX_DEPTH:
         return value
     choices = _choices(shape)
     for choice in choices:
         match value, choice:
             case dict(), shapes.StructType():
-                return _conform_record(value, choice, depth + 1)
+                return _conform_record(value, choice, tolerant, depth + 1)
             case dict(), shapes.DictType() | shapes.AnyType():
-                return {
-                    key: _conform(item, getattr(choice, "value_type", _ANY), depth + 1) for key, item in value.items()
-                }
+                inner = getattr(choice, "value_type", _ANY)
+                kept = (key for key in value if value[key] is not None or _takes_null(inner))
+                return {key: _conform(value[key], inner, tolerant, depth + 1) for key in kept}
             case list(), shapes.CollectionType() | shapes.AnyType():
-                return _conform_list(value, getattr(choice, "item_type", _ANY), depth + 1)
+                inner = getattr(choice, "item_type", _ANY)
+                items = value if _takes_null(inner) else (item for item in value if item is not None)
+                return [_conform(item, inner, tolerant, depth + 1) for item in items]
             case str(), shapes.StrType():
                 return value
+            case float(), shapes.IntType() if value.is_integer():
+                return int(value)
             case _, shapes.DateTimeType():
-                return parse_time(value) if shapes.NoneType() in choices else require_time(value)
-    return float(value) if value in _NON_FINITE else value
+                return parse_time(value) if _takes_null(shape) else require_time(value)
+    if tolerant:
+        return _tolerate(value, set(map(type, choices)))
+    if isinstance(value, float) and not math.isfinite(value):
+        raise InputError(f"{value} is not a finite number")
+    return value
 
 
-def _conform_list(items: list[Any], shape: shapes.Type, depth: int) -> list[Any]:
-    keeps_null = _takes_null(shape)
-    return [_conform(item, shape, depth) for item in items if item is not None or keeps_null]
-
-
-def _conform_record(value: dict[str, Any], shape: shapes.StructType, depth: int) -> dict[str, Any]:
-    conformed = dict(value)
+def _conform_record(value: dict[str, Any], shape: shapes.StructType, tolerant: bool, depth: int) -> dict[str, Any]:
+    given = {key: item for key, item in value.items() if item is not None}
     for field in shape.fields:
-        key, choices = field.encode_name, _choices(field.type)
-        if value.get(key) is not None:
-            conformed[key] = _conform(value[key], field.type, depth)
-        elif field.required and _takes_null(field.type):
-            conformed[key] = None
-        elif field.required and isinstance(choices[0], _LISTS):
-            conformed[key] = []
-        elif _ANY not in choices:
-            conformed.pop(key, None)
-    return conformed
+        if (key := field.encode_name) in given:
+            given[key] = _conform(given[key], field.type, tolerant, depth)
+        elif field.required and (implied := _implied(field.type)) is not msgspec.NODEFAULT:
+            given[key] = implied
+    return given
+
+
+def _tolerate(value: Any, expected: set[type]) -> Any:
+    if expected == {shapes.BoolType, shapes.NoneType}:
+        return value if isinstance(value, bool) else None
+    if value in _NON_FINITE:
+        return float(value)
+    return math.nan if shapes.FloatType in expected and isinstance(value, str | bool) else value
+
+
+def _implied(shape: shapes.Type) -> Any:
+    """What stands for an omitted value that has no default."""
+    if _takes_null(shape):
+        return None
+    return [] if isinstance(_choices(shape)[0], shapes.ListType | shapes.VarTupleType) else msgspec.NODEFAULT
 
 
 def _takes_null(shape: shapes.Type) -> bool:
-    return any(choice in (_ANY, shapes.NoneType()) for choice in _choices(shape))
+    return any(isinstance(choice, shapes.AnyType | shapes.NoneType) for choice in _choices(shape))
 
 
 def _choices(shape: shapes.Type) -> list[shapes.Type]:

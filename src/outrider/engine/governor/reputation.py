@@ -46,7 +46,7 @@ class Throttle(Record, frozen=True):
     reason: Literal["insufficient_history", "clean", "throttled", "floored"]
 
 
-class SentPatch(Record, frozen=True, omit_defaults=True):
+class SentPatch(Record, frozen=True):
     repo_full_name: str
     fingerprint: str | None = None
     submitted_at: str | None = None

@@ -66,7 +66,7 @@ def resolve_action_mode(
     repo_live_mode_opt_in: object = None,
 ) -> ActionMode:
     """Writes are live only if no kill switch is on, and both the operator and the repository say `live`."""
-    if isinstance(kill_switch_env, str) and fold(kill_switch_env) in ("1", "true", "yes", "on"):
+    if fold(str(kill_switch_env)) in ("1", "true", "yes", "on"):
         return ActionMode("global", "paused")
     if repo_paused is True:
         return ActionMode("repo", "paused")

@@ -53,7 +53,7 @@ class RepairCandidate(Record, frozen=True):
     rerun_validation_ref: str = ""
     failure_check_identity: str = ""
     rerun_check_identity: str = ""
-    same_check: bool = False
+    same_check: bool | None = False
     repair_ordinal: int = 0
     evidence_refs: Refs = ()
 
@@ -86,7 +86,7 @@ class Episode(Record, frozen=True):
     repair: Repair = Repair()
     learning_signals: tuple[Signal, ...] = ()
     evidence_refs: Refs = ()
-    protective_intervention_observed: bool | UnsetType = UNSET
+    protective_intervention_observed: bool | UnsetType | None = UNSET
     permission_summary: Protection | UnsetType = UNSET
     # Only a caller supplies these.
     target_keys: tuple[str, ...] | UnsetType = UNSET

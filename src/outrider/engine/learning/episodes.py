@@ -17,6 +17,7 @@ from outrider.engine.learning.permissions import PermissionCounts, count_permiss
 from outrider.engine.learning.signals import Refs, sorted_set
 from outrider.engine.records import Record
 from outrider.engine.times import MILLISECOND
+from outrider.errors import InputError
 
 __all__ = ["Episodes", "build_episodes"]
 
@@ -29,6 +30,8 @@ class Episodes(Record, frozen=True):
 
 def build_episodes(events: Sequence[Event], episode_gap_ms: float = 1_800_000) -> Episodes:
     """Cut events into Task Episodes: at a new session, an idle gap, or a prompt that follows progress."""
+    if not episode_gap_ms >= 0:
+        raise InputError("the gap between episodes must be a number of 0 or more milliseconds")
     ordered = order_events(events)
     drafts: dict[str, _Draft] = {}
     current: dict[str, _Draft] = {}

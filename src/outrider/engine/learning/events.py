@@ -11,6 +11,7 @@ from itertools import chain
 from msgspec.structs import asdict, replace
 
 from outrider.engine.learning.signals import EvidenceRef, Refs, Signal
+from outrider.engine.numbers import is_number
 from outrider.engine.text import squeeze
 from outrider.engine.times import parse_time
 
@@ -159,7 +160,8 @@ def order_events(events: Iterable[Event]) -> list[Event]:
 
 
 def _position(event: Event) -> tuple[datetime, float]:
-    return event.instant or _NEVER, (event.index or 0) if event.sequence is None else event.sequence
+    sequence = event.index if event.sequence is None else event.sequence
+    return event.instant or _NEVER, sequence if is_number(sequence) else 0
 
 
 def _merge_prompts(events: list[Event]) -> list[Event]:

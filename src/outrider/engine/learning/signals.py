@@ -7,6 +7,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from outrider.engine.learning.digests import fingerprint
+from outrider.engine.numbers import is_number
 from outrider.engine.records import Record
 from outrider.engine.text import squeeze
 
@@ -120,7 +121,8 @@ class Signal(Record, frozen=True, omit_defaults=True):
         labels = {name: squeeze(getattr(self, name) or "") for name in _LABELS}
         fields: dict[str, Any] = {name: label for name, label in labels.items() if 0 < len(label) <= _MAX_LABEL}
         fields |= {name: getattr(self, name) is True for name in _FLAGS}
-        fields |= {name: getattr(self, name) or 0 for name in _COSTS}
+        costs = {name: getattr(self, name) for name in _COSTS}
+        fields |= {name: cost if is_number(cost) or isinstance(cost, dict) else 0 for name, cost in costs.items()}
         provenances = self.provenances
         if isinstance(self.user_correction, bool):
             fields["user_correction"] = self.user_correction

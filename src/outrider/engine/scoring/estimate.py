@@ -39,7 +39,7 @@ class Gates(Record, frozen=True, kw_only=True):
 
 class ScoreEstimate(Record, frozen=True, kw_only=True):
     base_score: float
-    base_score_cap: float | UnsetType
+    base_score_cap: float | UnsetType = UNSET
     """Left out when the base is fixed."""
     density_multiplier: float
     contribution_bonus: float
