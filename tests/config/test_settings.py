@@ -4,7 +4,13 @@ from outrider.engine.config import OperatorPolicy
 from outrider.sources.git import Git
 from outrider.sources.home import config_folder
 from outrider.sources.trees import CommitTree, FolderTree
-from outrider.workflows.settings import load_goal_spec, load_manifest, load_operator_policy, load_repo_config
+from outrider.workflows.settings import (
+    folder_goal_spec,
+    load_goal_spec,
+    load_manifest,
+    load_operator_policy,
+    load_repo_config,
+)
 
 SAVED_AS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-be"]
 
@@ -27,6 +33,49 @@ def test_files_as_windows_saves_them(repo, encoding, text):
     for tree in (FolderTree(repo), CommitTree(Git.open(repo), commit)):
         for loaded in (load_goal_spec(tree), load_manifest(tree)):
             assert (loaded.spec.wanted_paths, loaded.warnings) == (("café/",), ())
+
+
+@pytest.mark.parametrize("name", [".loopover-miner.yaml", ".github/LoopOver-Miner.YML", ".loopover-miner.yml.txt"])
+def test_a_goal_spec_is_found_however_its_name_was_typed(repo, name):
+    repo.write({name: "blockedPaths: [/db/]"})
+    loaded = load_goal_spec(FolderTree(repo))
+    assert (loaded.path, loaded.spec.blocked_paths) == (name, ("db/",))
+
+
+def test_an_exact_name_comes_before_a_near_one():
+    write_policy("Policy.yaml", b"maxIterations: 1")
+    assert load_operator_policy().spec.max_iterations == 1
+    write_policy("policy.json", b'{"maxIterations": 2}')
+    assert load_operator_policy().spec.max_iterations == 2
+
+
+@pytest.mark.parametrize(
+    ("text", "enabled", "paused"),
+    [
+        ("minerEnabled: no", False, False),
+        ("minerEnabled:false", False, False),
+        ("miner_enabled: False", False, False),
+        ("{minerEnabled: false}", False, False),
+        ('{"minerEnabled": false,}', False, False),
+        ("minerEnabled: false\nblockedPaths: [*.lock]", False, False),
+        ("killSwitch.paused: true", True, True),
+        ("killSwitch: true", True, True),
+        ("killSwitch:\n\tpaused: true", True, True),
+        ("killSwitch:\n\xa0\xa0paused: yes", True, True),
+        ("# minerEnabled: false\nkillSwitch: {paused: no}", True, False),
+        ('{"killSwitch": {"paused": false},}', True, False),
+    ],
+)
+def test_a_stop_holds_though_it_is_written_wrongly(repo, text, enabled, paused):
+    repo.write({".loopover-miner.yml": text})
+    loaded = load_goal_spec(FolderTree(repo))
+    assert (loaded.spec.miner_enabled, loaded.spec.kill_switch.paused) == (enabled, paused)
+    assert loaded.faults
+
+
+def test_a_project_is_bound_by_the_opt_out_of_its_repository(repo):
+    repo.write({".loopover-miner.yml": "minerEnabled: false", "tool/CONTRIBUTING.md": "Welcome."})
+    assert not folder_goal_spec(repo.path / "tool").spec.miner_enabled
 
 
 def test_the_first_name_wins_even_if_its_file_is_broken(repo):
@@ -68,6 +117,9 @@ def test_an_unreadable_policy_does_not_give_way_to_a_looser_one():
 
 
 def test_the_operator_hears_of_a_misspelled_limit_but_not_of_a_default():
-    write_policy("policy.yml", b"submissionMode: observe\ncapLimits: {budjet: 1}")
-    [warning] = load_operator_policy().warnings
-    assert "capLimits.budjet is not a setting" in warning
+    write_policy("policy.yml", b"submissionMode: observe\ncapLimits: {budjet: 1}\nowner: me")
+    loaded = load_operator_policy()
+    misspelt, foreign = loaded.warnings
+    assert misspelt.endswith("capLimits.budjet is not a setting; write capLimits.budget")
+    assert foreign.endswith("owner is not a setting, and is ignored")
+    assert loaded.faults == (misspelt,)

@@ -43,6 +43,21 @@ def test_no_file_in_the_repository_loosens_a_limit(repo, monkeypatch):
     assert report_run(budget=5).should_halt
 
 
+@pytest.mark.parametrize(
+    ("policy", "files"),
+    [
+        ("capLimits:\n  budget: 0,5", {}),
+        ("slop_threshold: clean", {}),
+        ("", {GOAL_SPEC: OPT_IN + "blockedPaths: greet.py"}),
+        ("", {".loopover.yml": "gate:\n\tlinkedIssue: block"}),
+    ],
+)
+def test_a_setting_that_is_not_understood_needs_a_person(live, repo, policy, files):
+    set_policy(f"submissionMode: enforce\n{policy}")
+    decision = ask_governor("open_pr", start_work(repo, files), **TEXT)
+    assert (decision.verdict, codes(decision)) == ("ask", ["settings_not_understood"])
+
+
 def test_a_patch_can_neither_opt_itself_in_nor_delete_a_ban(live, repo):
     start_work(repo, {GOAL_SPEC: ""})
     repo.commit({GOAL_SPEC: OPT_IN})

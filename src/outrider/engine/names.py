@@ -5,7 +5,7 @@ from typing import NewType
 
 from outrider.errors import InputError
 
-__all__ = ["RepoName", "parse_repo_name", "parse_run_id", "require_repo_name"]
+__all__ = ["RepoName", "local_name", "parse_repo_name", "parse_run_id", "require_repo_name"]
 
 RepoName = NewType("RepoName", str)
 """`owner/name`, trimmed and valid, in the case that it was given."""
@@ -24,6 +24,11 @@ def require_repo_name(value: object) -> RepoName:
     if name is None:
         raise InputError(f"{value!r} is not a repository name; write it as owner/name")
     return name
+
+
+def local_name(folder_name: str) -> RepoName:
+    """The name of a project that has no GitHub remote."""
+    return RepoName("local/" + (re.sub(r"[^A-Za-z0-9_.-]+", "-", folder_name).strip(".") or "-"))
 
 
 def parse_run_id(value: object) -> str | None:

@@ -15,7 +15,7 @@ __all__ = ["MAX_DOCUMENT_BYTES", "CommitTree", "FolderTree", "Tree", "open_proje
 MAX_DOCUMENT_BYTES = 8 * 2**20
 _MAX_SYMLINK_HOPS = 8
 _SYMLINK_MODE = "120000"
-_PROJECT_MARK = re.compile(r"contributing(\.\w+)?|\.\w+-miner\.(yml|json)", re.IGNORECASE)
+_PROJECT_MARK = re.compile(r"contributing(\.\w+)?|\.\w+-miner\.(ya?ml|json)", re.IGNORECASE)
 
 
 class Tree(Protocol):
@@ -37,7 +37,7 @@ def open_tree(folder: StrPath) -> Tree:
 
 
 def open_project(folder: StrPath) -> Tree:
-    """As `open_tree`, but a folder with a contributing guide or goal spec of its own is a project within its repository."""
+    """As `open_tree`, but a folder with a contributing guide or goal spec of its own is a project in itself."""
     tree, own = open_tree(folder), FolderTree(folder)
     holds_guides_for_the_root = own.root.name in (".github", "doc", "docs")
     return own if not holds_guides_for_the_root and any(map(_PROJECT_MARK.fullmatch, own.entries())) else tree

@@ -10,7 +10,7 @@ from outrider.engine.brief.commands import COMMAND_FOLDERS, StatedCommand, find_
 from outrider.engine.brief.task import cut, describe_issue
 from outrider.engine.config import GoalSpec
 from outrider.engine.issues import Issue, Listing, Repository
-from outrider.engine.names import RepoName
+from outrider.engine.names import local_name
 from outrider.engine.plans import Plan, template_steps
 from outrider.engine.policy import PolicyVerdict
 from outrider.engine.ranking.fatigue import FatigueVerdict
@@ -27,7 +27,7 @@ from outrider.sources.trees import FolderTree, Tree, open_project
 from outrider.workflows.github import connect
 from outrider.workflows.map import RankedFile, map_repository
 from outrider.workflows.policy import folder_policy, read_policy
-from outrider.workflows.settings import Loaded, load_goal_spec
+from outrider.workflows.settings import Loaded, folder_goal_spec, load_goal_spec
 
 __all__ = ["Brief", "brief"]
 
@@ -76,8 +76,8 @@ def brief(
     folder = target if isinstance(target, Path) else _clone_at_hand(target)
     remote = remote_of(target) if isinstance(target, Path) else target
     tree, fetched = open_project(folder) if folder else None, None
-    if folder and tree and (task or exports):
-        policy, goal = folder_policy(folder), load_goal_spec(tree)
+    if folder and (task or exports):
+        policy, goal = folder_policy(folder), folder_goal_spec(folder)
     elif remote:
         policy, goal, fetched = _read_from_github(remote, tree, None if exports else number, progress)
     else:
@@ -124,7 +124,7 @@ def _cautions(issue: Issue, listing: Listing, policy: PolicyVerdict, goal: GoalS
     from outrider.engine.scouting.shortlist import Exclusion, judge
 
     pulls = tuple(pull for pull in listing.pulls if pull.repo in (issue.repo, None))
-    repository = Repository(issue.repo or RepoName("local/project"))
+    repository = Repository(issue.repo or local_name("project"))
     setting = Setting(repository, Listing((issue,), pulls), FatigueVerdict(conditions=policy.conditions), goal, now)
     verdict = judge(issue, setting)
     return (f"{verdict.reason}: {verdict.detail}",) if isinstance(verdict, Exclusion) else ()

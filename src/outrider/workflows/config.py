@@ -10,7 +10,7 @@ from outrider.sources.github.hosts import find_host, find_token
 from outrider.sources.home import cache_folder, config_folder
 from outrider.sources.trees import open_project
 from outrider.store.database import database_path
-from outrider.workflows.settings import Loaded, load_goal_spec, load_manifest, load_operator_policy, load_repo_config
+from outrider.workflows.settings import Loaded, folder_goal_spec, load_manifest, load_operator_policy, load_repo_config
 
 __all__ = ["Configuration", "show_config"]
 
@@ -43,7 +43,7 @@ def show_config(repo: StrPath = ".") -> Configuration:
         has_token=find_token(host) is not None,
         environment={name: os.environ.get(name) for name in _VARIABLES},
         operator_policy=load_operator_policy(),
-        goal_spec=load_goal_spec(tree),
+        goal_spec=folder_goal_spec(repo),
         manifest=load_manifest(tree),
         switches=load_repo_config(tree),
     )

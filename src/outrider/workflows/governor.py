@@ -12,7 +12,7 @@ from outrider.engine.governor.objections import Objection, rule_objections, swit
 from outrider.engine.governor.proposals import Proposal
 from outrider.engine.governor.standing import Operator, Rules, Standing
 from outrider.engine.governor.submissions.submission import Action, Submission
-from outrider.engine.names import RepoName, parse_repo_name
+from outrider.engine.names import local_name, parse_repo_name
 from outrider.engine.records import Record
 from outrider.errors import InputError, OutriderError, SourceError
 from outrider.sources.clock import resolve_now
@@ -98,7 +98,7 @@ def govern(submission: Submission, now: datetime | str | None = None, excused: t
         reason=judgement.event.reason,
         objections=judgement.objections,
         obligations=tuple(case.rules.policy.obligations),
-        warnings=operator.warnings + case.rules.warnings,
+        warnings=operator.warnings,
         event_id=event_id,
     )
 
@@ -122,7 +122,7 @@ def _gather(
     submission: Submission, operator: Operator, standing: Standing, now: datetime, excused: type[Exception]
 ) -> _Case:
     """What is certain to be denied is not examined further, so that nothing slow can stand before that answer."""
-    rules = Rules(parse_repo_name(submission.target) or RepoName("local/unknown"))
+    rules = Rules(parse_repo_name(submission.target) or local_name("unknown"))
     findings = [Objection("not_known_beforehand", "person", doubt) for doubt in submission.doubts]
     pause = list(switch_objections(operator, standing))
     try:

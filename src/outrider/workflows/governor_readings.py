@@ -11,7 +11,7 @@ from outrider.engine.records import Record
 from outrider.errors import SourceError
 from outrider.sources.trees import Tree
 from outrider.store.cache import KeyedCache
-from outrider.workflows.settings import load_goal_spec
+from outrider.workflows.settings import load_goal_spec, load_manifest
 
 __all__ = ["read_rules", "recall_rules"]
 
@@ -52,7 +52,7 @@ def read_rules(name: RepoName, tree: Tree, owner_tree: Tree | None = None) -> Ru
     from outrider.workflows.policy import read_policy
 
     goal = load_goal_spec(tree)
-    return Rules(name, goal.spec, goal.path, read_policy(tree, owner_tree), goal.warnings)
+    return Rules(name, goal.spec, goal.path, read_policy(tree, owner_tree), goal.faults, load_manifest(tree).faults)
 
 
 def recall_rules(name: RepoName, tree: Tree, key: str, *, can_change: bool) -> Rules:

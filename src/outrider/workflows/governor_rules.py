@@ -1,7 +1,6 @@
 """Gathering the operator's settings and a repository's rules for the governor."""
 
 import os
-import re
 from collections.abc import Iterator
 from functools import reduce
 from pathlib import Path
@@ -9,7 +8,7 @@ from typing import NamedTuple
 
 from outrider.engine.config.operator_policy import OPERATOR_POLICY_NAMES
 from outrider.engine.governor.standing import Operator, Rules
-from outrider.engine.names import RepoName
+from outrider.engine.names import RepoName, local_name
 from outrider.engine.policy.verdict import PolicyVerdict, Unread
 from outrider.errors import InputError, SourceError
 from outrider.sources.changes import find_base
@@ -42,7 +41,7 @@ def load_operator() -> Operator:
     loaded = load_operator_policy()
     path = loaded.path or str(config_folder() / OPERATOR_POLICY_NAMES[0])
     switches = os.environ.get("OUTRIDER_KILL_SWITCH"), os.environ.get("OUTRIDER_MODE")
-    return Operator(loaded.spec, path, *switches, loaded.warnings)
+    return Operator(loaded.spec, path, *switches, loaded.warnings[len(loaded.faults) :], loaded.faults)
 
 
 def locate(repo: StrPath, target: str | None = None) -> Place:
@@ -56,8 +55,7 @@ def locate(repo: StrPath, target: str | None = None) -> Place:
     git, own = Git.find(folder), remote_of(folder)
     folder = git.root if git else folder.resolve()
     if named is None or str(named).lower() == str(own).lower():
-        label = re.sub(r"[^A-Za-z0-9_-]+", "-", folder.name) or "-"
-        return Place(own.name if own else RepoName(f"local/{label}"), folder, git)
+        return Place(own.name if own else local_name(folder.name), folder, git)
     is_related = own is None or own.name.lower().split("/")[1] == named.name.lower().split("/")[1]
     return Place(named.name, folder, git, named, is_related)
 

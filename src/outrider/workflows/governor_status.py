@@ -57,5 +57,5 @@ def governor_status(repo: StrPath = ".", *, now: datetime | str | None = None) -
         history=standing.history,
         throttle=reputation_throttle(standing.history.decided, standing.history.unfavorable),
         calibration=calibrate(place.folder, now=moment).summary if place.folder else "Unknown without a clone.",
-        warnings=operator.warnings + rules.warnings,
+        warnings=operator.warnings,
     )

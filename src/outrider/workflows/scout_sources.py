@@ -1,7 +1,6 @@
 """Gathering what scout judges: from saved files and a folder, or from GitHub."""
 
 import os
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -13,7 +12,7 @@ from typing import TypeVar
 import msgspec
 
 from outrider.engine.issues import Issue, Item, Listing, PullRequest, Repository
-from outrider.engine.names import RepoName
+from outrider.engine.names import RepoName, local_name
 from outrider.engine.ranking.fatigue import DocChange, Fatigue, PullOutcome, measure_fatigue
 from outrider.engine.ranking.fatigue_cache import CacheEntry, create_cache_entry, resolve_fatigue
 from outrider.engine.scouting.setting import Setting
@@ -30,7 +29,7 @@ from outrider.sources.github.tree import GitHubTree
 from outrider.sources.trees import FolderTree, open_project
 from outrider.store.cache import KeyedCache
 from outrider.workflows.policy import folder_policy, read_policy
-from outrider.workflows.settings import load_goal_spec
+from outrider.workflows.settings import folder_goal_spec, load_goal_spec
 
 __all__ = ["Gathered", "gather_live", "gather_saved"]
 
@@ -73,9 +72,9 @@ def gather_saved(
     if git and isinstance(tree, FolderTree) and tree.root != git.root:
         git = None  # the folder is a project of its own, inside another's repository
     export = read_exports(files, pull_files)
-    policy, goal, remote = folder_policy(folder), load_goal_spec(tree), git and remote_of(folder)
+    policy, goal, remote = folder_policy(folder), folder_goal_spec(folder), git and remote_of(folder)
     changes = list(read_doc_changes(git, tree, now - _FATIGUE_WINDOW, now)) if git else []
-    own_name = remote.name if remote else _local_name(git.root if git else Path(folder))
+    own_name = remote.name if remote else local_name((git.root if git else Path(folder)).resolve().name)
     gathered = []
     for name, listing in _by_repository(export, own_name).items():
         notes = [*export.notes, *(f"the export has {lack}" for key, lack in _WITHOUT.items() if key in export.omitted)]
@@ -135,10 +134,6 @@ def _outcome(pull: PullRequest) -> PullOutcome:
     reason = "spam" if "spam" in meanings else "not_planned" if "declined" in meanings else pull.state_reason
     times = (pull.created_at, pull.closed_at, pull.merged_at)
     return PullOutcome(pull.state, pull.title, pull.labels, pull.author, *times, pull.review_decision, reason)
-
-
-def _local_name(folder: Path) -> RepoName:
-    return RepoName("local/" + (re.sub(r"[^\w.-]+", "-", folder.resolve().name, flags=re.ASCII) or "root"))
 
 
 def _by_repository(export: Listing, own_name: RepoName) -> dict[RepoName, Listing]:

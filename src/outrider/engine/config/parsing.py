@@ -44,21 +44,17 @@ def load_settings(content: object, max_bytes: int, *, flow_yaml: bool = False) -
         return None, (f"{error}; the defaults are used",)
 
 
-def parse_value(kind: type[_R], raw: object, *, strict_keys: bool = False) -> Parsed[_R]:
-    """With `strict_keys`, a key that the schema does not know gets a warning."""
+def parse_value(kind: type[_R], raw: object) -> Parsed[_R]:
     if not isinstance(raw, dict):
         return Parsed(False, kind(), () if raw is None else (NOT_A_MAPPING,))
     warnings: list[str] = []
-    document = Setting(raw, "", warnings)
-    spec = decode(kind, document)
-    if strict_keys:
-        warnings += [f"{key} is not a setting; check its spelling" for key in document.unknown_keys()]
+    spec = decode(kind, Setting(raw, "", warnings))
     return Parsed(True, spec, tuple(warnings)) if spec != kind() else Parsed(False, spec, (*warnings, NOTHING_SET))
 
 
-def parse_content(kind: type[_R], content: object, max_bytes: int, *, strict_keys: bool = False) -> Parsed[_R]:
+def parse_content(kind: type[_R], content: object, max_bytes: int) -> Parsed[_R]:
     raw, warnings = load_settings(content, max_bytes)
-    return Parsed(False, kind(), warnings) if warnings else parse_value(kind, raw, strict_keys=strict_keys)
+    return Parsed(False, kind(), warnings) if warnings else parse_value(kind, raw)
 
 
 def _load(text: str, flow_yaml: bool) -> object:

@@ -9,6 +9,7 @@ from msgspec import structs
 from outrider.engine.config import EventType
 from outrider.engine.governor.objections import (
     Objection,
+    fault_objections,
     limit_objections,
     mode_objections,
     rule_objections,
@@ -76,7 +77,8 @@ def decide(
     )
     policies = _RATES.slowed(reputation_throttle(history.decided, history.unfavorable).cadence_factor)
     limits = limit_objections(ruling, operator, standing, policies)
-    raised = (*switch_objections(operator, standing), *rule_objections(action, rules), *limits, *findings)
+    faults = fault_objections(action, operator, rules)
+    raised = (*switch_objections(operator, standing), *rule_objections(action, rules), *limits, *faults, *findings)
     found = sorted(dict.fromkeys(raised), key=lambda objection: _ORDER.index(objection.kind))
     unconsented = list(mode_objections(operator, rules))
 

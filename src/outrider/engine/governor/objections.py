@@ -13,7 +13,14 @@ from outrider.engine.records import Record
 from outrider.engine.text import shorten
 from outrider.engine.times import format_time
 
-__all__ = ["Objection", "limit_objections", "mode_objections", "rule_objections", "switch_objections"]
+__all__ = [
+    "Objection",
+    "fault_objections",
+    "limit_objections",
+    "mode_objections",
+    "rule_objections",
+    "switch_objections",
+]
 
 _NEED_A_PERSON: tuple[Condition, ...] = ("no-autonomous-agents", "prior-approval", "no-ai-prose")
 _QUOTE_LENGTH = 600
@@ -63,6 +70,12 @@ def rule_objections(action: str, rules: Rules) -> Iterator[Objection]:
     if action == "open_issue" and goal.issue_discovery_policy == "discouraged":
         detail = f"{rules.goal_path} discourages agents from opening issues."
         yield Objection("issues_discouraged", "person", detail, "A person must decide whether it is worth filing.")
+
+
+def fault_objections(action: str, operator: Operator, rules: Rules) -> Iterator[Objection]:
+    """A setting that was not understood may have been a limit, so no default can stand in for it unattended."""
+    for fault in (*operator.faults, *rules.faults, *(rules.manifest_faults if action == "open_pr" else ())):
+        yield Objection("settings_not_understood", "person", f"{fault}.", "A person must read the file, or mend it.")
 
 
 def mode_objections(operator: Operator, rules: Rules) -> Iterator[Objection]:

@@ -25,6 +25,8 @@ class Operator(Record, frozen=True):
     kill_switch_env: str | None = None
     live_mode_env: str | None = None
     warnings: tuple[str, ...] = ()
+    """Those that are not among its faults."""
+    faults: tuple[str, ...] = ()
 
 
 class Rules(Record, frozen=True):
@@ -34,7 +36,9 @@ class Rules(Record, frozen=True):
     goal: GoalSpec = GoalSpec()
     goal_path: str | None = None
     policy: PolicyVerdict = PolicyVerdict()
-    warnings: tuple[str, ...] = ()
+    faults: tuple[str, ...] = ()
+    """Those of the goal spec."""
+    manifest_faults: tuple[str, ...] = ()
 
     def tightened(self, other: Self) -> Self:
         """These rules with the restrictions of another copy, and none of its permissions."""
@@ -48,8 +52,10 @@ class Rules(Record, frozen=True):
             self_plagiarism=min(own.self_plagiarism, theirs.self_plagiarism, key=structs.astuple),
         )
         policy = self.policy if self.policy == other.policy else strictest([self.policy, other.policy])
-        warnings = tuple(dict.fromkeys(self.warnings + other.warnings))
-        return type(self)(self.repo, goal, self.goal_path or other.goal_path, policy, warnings)
+        path = self.goal_path or other.goal_path
+        return type(self)(
+            self.repo, goal, path, policy, self.faults + other.faults, self.manifest_faults + other.manifest_faults
+        )
 
 
 class Pause(Record, frozen=True):
