@@ -137,6 +137,8 @@ def test_twenty_files_are_listed_unless_a_limit_says_otherwise(repo):
         ("internal/testdata/a.go", "test"),
         ("benches/sort.rs", "aside"),
         ("setup.py", "aside"),
+        ("tools/release.sh", "aside"),
+        ("singleheader/json.h", "copy"),
         ("api/service.pb.go", "copy"),
         ("pip/_vendor/six.py", "copy"),
     ],

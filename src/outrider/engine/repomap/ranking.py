@@ -34,7 +34,7 @@ TASK_WEIGHTS = {
     "churn": -0.55,
     "front": -0.8,
     "header": -1.55,
-    "aside": -0.97,
+    "aside": -1.0,
     "test_or_copy": -3.77,
 }
 OVERVIEW_WEIGHTS = {

@@ -19,7 +19,9 @@ _UNPARSED_EXTENSIONS = frozenset(
 )
 _TEST_FOLDER = re.compile(r"(?:^|[/_.-])(?:tests?|testdata|testsuite|e2e|fixtures|mocks|fuzz)(?:$|[/_.-])|^testing\b")
 _ASIDE_FOLDER = re.compile(r"(?:^|/)(?:bench(?:es|marks?)?|demos?|docs?|examples?|samples?|scripts|website)(?:$|/)")
-_COPY_FOLDER = re.compile(r"(?:^|/)(?:_vendor|deps|dist|externals?|extern|3rdparty|thirdparty|single_include)(?:$|/)")
+_COPY_FOLDER = re.compile(
+    r"(?:^|/)(?:_vendor|deps|dist|extern(?:als?)?|3rdparty|thirdparty|single_?(?:header|include))(?:$|/)|^dependencies\b"
+)
 # In `src/main/java/com/example/`, the folders are the names of packages.
 _PACKAGES = re.compile(r"(?<=src/main)/.*")
 _TEST_AFFIX = re.compile(r"^(?:test[_-]|Test(?=[A-Z]))|(?:[._-](?:tests?|spec|unittest)|(?<=\w)(?:Tests?|Spec))$")
@@ -63,7 +65,7 @@ def describe_path(path: str) -> CodePath:
         role = "copy"
     elif role != "copy" and (kind.is_test or name != stem or stem in ("test", "tests")):
         role = "test"
-    elif role == "source" and kind.category in ("config", "dependency_manifest"):
+    elif role == "source" and (kind.category in ("config", "dependency_manifest") or extension == "sh"):
         role = "aside"
     name = name.lower().removesuffix(".d")
     is_front = bool(folders) and name in _FOLDER_FRONTS
