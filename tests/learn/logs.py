@@ -1,5 +1,6 @@
 """Small logs in the shapes that the agents write."""
 
+import hashlib
 import json
 from datetime import UTC, datetime, timedelta
 from itertools import count
@@ -33,6 +34,9 @@ class Session:
     def save(self, folder):
         return write_lines(folder / f"{self.name}.jsonl", self.records)
 
+    def repair(self, output=WRAPCHECK, command="mise run lint"):
+        return self.edit().run(command, output, 1).edit().run(command)
+
 
 class Claude(Session):
     def add(self, role, content, **extra):
@@ -64,8 +68,8 @@ class Claude(Session):
     def reject(self, words):
         return self.call("Bash", {"command": "npm install"}, f"{REJECTION} To proceed, the user said:\n{words}", True)
 
-    def repair(self, output=WRAPCHECK, command="mise run lint"):
-        return self.edit().run(command, output, 1).edit().run(command)
+    def miss(self, path):
+        return self.read(path, "<tool_use_error>File does not exist.</tool_use_error>")
 
 
 class Codex(Session):
@@ -92,6 +96,129 @@ class Codex(Session):
     def run(self, command, output="", code=0, **given):
         header = f"Chunk ID: 1\nProcess exited with code {code}\nOutput:\n"
         return self.call("exec_command", {"cmd": command, **given}, header + output)
+
+    def edit(self, path="api/user.go"):
+        return self.call(
+            "apply_patch", f"*** Begin Patch\n*** Update File: {path}\n", "Exit code: 0\nOutput:\nSuccess."
+        )
+
+    def read(self, path):
+        return self.run(f"sed -n '1,200p' {path}", "text")
+
+    def miss(self, path):
+        return self.run(f"sed -n '1,200p' {path}", f"sed: can't read {path}: No such file or directory", 2)
+
+    def reject(self, words):
+        return self.call("exec_command", {"cmd": "npm install"}, "exec command rejected by user").say(words)
+
+
+class Gemini(Session):
+    def add(self, kind, **fields):
+        key, time = self.stamp()
+        self.records.append({"id": key, "timestamp": time, "type": kind, **fields})
+        return self
+
+    def say(self, text):
+        return self.add("user", content=text)
+
+    def call(self, tool, given, output="", status="success"):
+        call = gemini_call(self.stamp()[0], "", output, status) | {"name": tool, "args": given}
+        return self.add("gemini", content="", toolCalls=[call])
+
+    def run(self, command, output="", code=0):
+        ending = f"\nExit Code: {code}" * bool(code) + "\nProcess Group PGID: 7"
+        return self.call("run_shell_command", {"command": command}, f"Output: {output or '(empty)'}{ending}")
+
+    def edit(self, path="api/user.go"):
+        return self.call("replace", {"file_path": f"{self.cwd}/{path}", "new_string": "x"})
+
+    def read(self, path):
+        return self.call("read_file", {"file_path": f"{self.cwd}/{path}"})
+
+    def miss(self, path):
+        return self.call("read_file", {"file_path": f"{self.cwd}/{path}"}, f"File not found: {path}", "error")
+
+    def reject(self, words):
+        denied = "[Operation Cancelled] Reason: User denied execution."
+        return self.call("run_shell_command", {"command": "npm install"}, denied, "cancelled").say(words)
+
+    def save(self, folder):
+        header = {"sessionId": self.name, "projectHash": hashlib.sha256(self.cwd.encode()).hexdigest()}
+        return write_lines(folder / f"{self.name}.json", [header | {"messages": self.records}])
+
+
+class Copilot(Session):
+    def __init__(self, name, cwd="/home/ann/shop", day=1):
+        super().__init__(name, cwd, day)
+        self.add("session.start", sessionId=name, context={"cwd": self.cwd})
+
+    def add(self, kind, **data):
+        key, time = self.stamp()
+        self.records.append({"type": kind, "data": data, "id": key, "timestamp": time})
+        return self
+
+    def say(self, text):
+        return self.add("user.message", content=text)
+
+    def call(self, tool, given, output="", error=""):
+        key = self.stamp()[0]
+        self.add("tool.execution_start", toolCallId=key, toolName=tool, arguments=given)
+        done = {"error": {"message": output, "code": error}} if error else {"result": {"content": output}}
+        return self.add("tool.execution_complete", toolCallId=key, success=not error, **done)
+
+    def run(self, command, output="", code=0):
+        return self.call("bash", {"command": command}, f"{output}\n<exited with exit code {code}>")
+
+    def edit(self, path="api/user.go"):
+        return self.call("edit", {"path": f"{self.cwd}/{path}", "new_str": "x"})
+
+    def read(self, path):
+        return self.call("view", {"path": f"{self.cwd}/{path}"})
+
+    def miss(self, path):
+        return self.call("view", {"path": f"{self.cwd}/{path}"}, f"Path {self.cwd}/{path} does not exist", "failure")
+
+    def reject(self, words):
+        message = f"The user rejected this tool call. User feedback: {words}"
+        return self.call("bash", {"command": "npm install"}, message, "rejected")
+
+
+class OpenCode(Session):
+    def add(self, role, part):
+        key, time = self.stamp()
+        info = {"id": key, "role": role, "time": {"created": datetime.fromisoformat(time).timestamp() * 1000}}
+        self.records.append({"info": info, "parts": [part]})
+        return self
+
+    def say(self, text):
+        return self.add("user", {"type": "text", "text": text})
+
+    def call(self, tool, given, **state):
+        state |= {"status": "error" if "error" in state else "completed", "input": given}
+        return self.add("assistant", {"type": "tool", "tool": tool, "callID": self.stamp()[0], "state": state})
+
+    def run(self, command, output="", code=0):
+        return self.call("bash", {"command": command}, output=output, metadata={"exit": code})
+
+    def edit(self, path="api/user.go"):
+        return self.call("edit", {"filePath": f"{self.cwd}/{path}", "newString": "x"})
+
+    def read(self, path):
+        return self.call("read", {"filePath": f"{self.cwd}/{path}"})
+
+    def miss(self, path):
+        return self.call("read", {"filePath": f"{self.cwd}/{path}"}, error=f"Error: File not found: {path}")
+
+    def reject(self, words):
+        error = f"The user rejected permission to use this specific tool call with the following feedback: {words}"
+        return self.call("bash", {"command": "npm install"}, error=error)
+
+    def save(self, folder):
+        export = {"info": {"id": self.name, "directory": self.cwd}, "messages": self.records}
+        return write_lines(folder / f"{self.name}.json", [export])
+
+
+AGENTS = (Claude, Codex, Gemini, Copilot, OpenCode)
 
 
 def gemini(*calls, **header):

@@ -174,7 +174,7 @@ def _count(seen: Study, sessions: int) -> Counts:
         human_prompts=sum(step.event.kind == "prompt" for step in steps),
         tool_calls=sum(step.is_call for step in steps),
         failed_commands=sum(bool(step.event.exit_code) for step in steps),
-        hidden_failures=sum(step.outcome == "failed" != step.event.outcome for step in steps),
+        hidden_failures=sum(step.outcome == "failed" != step.event.outcome for step in steps if step.runs),
         episodes=len(seen.episodes),
         repairs=sum(len(episode.repair.candidates) for episode in episodes),
         groups=len(build_packet(corrected).groups),

@@ -11,7 +11,7 @@ from outrider.engine.shell import Command, parse_shell, program_name
 from outrider.engine.text import squeeze
 from outrider.errors import InputError
 
-__all__ = ["Check", "Family", "commands_of", "find_check", "find_checks", "launched", "plain_command"]
+__all__ = ["Check", "Family", "commands_of", "find_check", "find_checks", "launched", "operands", "plain_command"]
 
 Family = Literal["test", "type", "lint", "all", "build", "format"]
 """`all` is a task such as `make check`, which may do anything. A `format` run changes files."""
@@ -34,6 +34,7 @@ class _Row(NamedTuple):
 
 _NODE_RUNNERS = "npm pnpm yarn bun"
 _RUNNERS = f"{_NODE_RUNNERS} mise make just task rake nx turbo deno poe pdm hatch pixi composer mix gradle gradlew"
+_JVM = "mvn mvnw gradle gradlew"
 _RUNNER_NAMES = set(_RUNNERS.split())
 _TASK = r"(?:run(?:-script)? )?(?:[\w/:-]{{0,40}}:)?(?:{})(?![a-z])"
 _ANYWHERE = r"(?:\S++ ){{0,20}}(?:{})(?!\S)"
@@ -49,24 +50,29 @@ _ROWS = (
     _Row(_NODE_RUNNERS, _TASK.format("check"), "all", "typecheck"),
     _Row("ruff", r"format(?!.{0,200}--check)", "format", "lint"),
     _Row("eslint ruff flake8 pylint", "", "lint"),
+    _Row("mix dotnet dart deno", r"(?:format|fmt)\b.{0,200}--(?:check|verify|set-exit)", "lint"),
+    _Row(_JVM, _ANYWHERE.format(r"\S*(?:spotless:?[Aa]pply|ktlintFormat)"), "format"),
+    _Row(_JVM, _ANYWHERE.format(r"\S*(?:checkstyle|spotless|ktlint|detekt|pmd|spotbugs)\S*"), "lint"),
     _Row(_RUNNERS, _TASK.format("lint|vet|clippy|credo|(?:fmt|format)[:-]check"), "lint"),
     _Row("git", _ANYWHERE.format("diff") + " " + _ANYWHERE.format("--check"), "lint", "git diff --check"),
     _Row(_RUNNERS, _TASK.format("tests?|spec|e2e|unit"), "test"),
     _Row("mocha rspec phpunit pest ctest tox nox unittest gotestsum invoke-pester bats", "", "test"),
     _Row("test.sh tests.sh run_tests.sh run-tests.sh runtests.py", "", "test"),
     _Row("cargo playwright dotnet swift flutter dart bazel rails manage.py zig", r"(?:next)?test\b", "test"),
-    _Row("mvn mvnw sbt xcodebuild", _ANYWHERE.format("test|verify"), "test"),
+    _Row(f"{_JVM} sbt xcodebuild", _ANYWHERE.format("test|verify"), "test"),
     _Row("mypy pyright basedpyright tsgo svelte-check phpstan", "", "type"),
     _Row("cargo ty pyrefly", r"check\b", "type"),
     _Row("golangci-lint pre-commit", r"run\b", "lint"),
     _Row("biome ultracite", r"(?:check|lint|ci)\b", "lint"),
     _Row("go cargo dart flutter", r"(?:vet|clippy|analyze)\b", "lint"),
     _Row("staticcheck oxlint stylelint rubocop shellcheck swiftlint markdownlint actionlint lint.sh", "", "lint"),
+    _Row("standardrb ktlint detekt phpcs hadolint yamllint clang-tidy markdownlint-cli2", "", "lint"),
     _Row("prettier black isort gofmt gofumpt cargo", _ANYWHERE.format("--check|-l(?! -w)"), "lint"),
     _Row(_RUNNERS, _TASK.format("check|verify|validate") + r"|run ci\b", "all"),
     _Row("check.sh ci.sh verify.sh", "", "all"),
     _Row("make just task mise", r"ci\b", "all"),
     _Row(f"{_RUNNERS} go cargo dotnet swift zig", _TASK.format("build"), "build"),
+    _Row(f"{_JVM} sbt", _ANYWHERE.format("compile|package|install|build"), "build"),
     _Row(f"{_RUNNERS} go cargo biome ultracite golangci-lint dotnet dart", _TASK.format("fmt|format|fix"), "format"),
     _Row("prettier black isort gofmt gofumpt goimports rustfmt", "", "format"),
 )
@@ -119,7 +125,7 @@ def launched(argv: Sequence[str]) -> Sequence[str]:
     """What a launcher such as `npx`, `uv run` or `python -m` starts."""
     while launcher := _LAUNCHER.match(" ".join((program_name(argv[0]), *argv[1:3]))):
         rest = argv[launcher[0].count(" ") + 1 :]
-        rest = rest[rest.index("--") + 1 :] if launcher[0].startswith("mise") and "--" in rest else _operands(rest)
+        rest = rest[rest.index("--") + 1 :] if launcher[0].startswith("mise") and "--" in rest else operands(rest)
         if not rest or "-c" in argv[: len(argv) - len(rest)]:
             break
         argv = rest
@@ -166,10 +172,10 @@ def _rank(argv: Sequence[str]) -> int | None:
     program = program.rpartition("@")[0] or program
     if program not in _ROWS_OF or not {"--help", "--version", "-h"}.isdisjoint(argv):
         return None
-    arguments = argv[1:]
+    arguments = argv[2:] if program == "cargo" and "".join(argv[1:2]).startswith("+") else argv[1:]
     if program in _RUNNER_NAMES:
-        arguments = _operands(arguments)
-        arguments = ("run", *_operands(arguments[1:])) if "run" in arguments[:1] else arguments
+        arguments = operands(arguments)
+        arguments = ("run", *operands(arguments[1:])) if "run" in arguments[:1] else arguments
     text = " ".join(arguments)
     rank = next((rank for rank, pattern in _ROWS_OF[program] if pattern.match(text)), None)
     if rank is None and program in (*_NODE_RUNNERS.split()[1:], "hatch", "pdm", "pixi"):  # they also start programs
@@ -178,7 +184,7 @@ def _rank(argv: Sequence[str]) -> int | None:
     return rank
 
 
-def _operands(arguments: Sequence[str]) -> Sequence[str]:
+def operands(arguments: Sequence[str]) -> Sequence[str]:
     """From the first word that is neither an option nor an option's value."""
     at = 0
     while at < len(arguments) and (arguments[at].startswith("-") or arguments[at] in _VALUED):

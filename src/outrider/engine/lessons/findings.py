@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from outrider.engine.learning.digests import fingerprint
 from outrider.engine.lessons.detours import detours
-from outrider.engine.lessons.incidents import Incident, Lesson
+from outrider.engine.lessons.incidents import MIN_SESSIONS, Incident, Lesson
 from outrider.engine.lessons.instructions import MARK_START, Instruction, Instructions, Kept
 from outrider.engine.lessons.output import FindingKind
 from outrider.engine.lessons.repairs import repairs
@@ -24,7 +24,6 @@ from outrider.engine.times import parse_time
 
 __all__ = ["Evidence", "Finding", "KeptRule", "Lessons", "evidence_of", "find_lessons"]
 
-MIN_SESSIONS = 2
 _MAX_EXAMPLES = 5
 _MAX_SESSION_COST = 10
 """One bad day must not outweigh what happens every day."""

@@ -6,7 +6,10 @@ from outrider.engine.lessons.knowledge import Place
 from outrider.engine.lessons.output import Fault
 from outrider.engine.lessons.steps import Step
 
-__all__ = ["Incident", "Lesson"]
+__all__ = ["MIN_SESSIONS", "Incident", "Lesson"]
+
+MIN_SESSIONS = 2
+"""One incident is never a rule."""
 
 
 class Lesson(NamedTuple):

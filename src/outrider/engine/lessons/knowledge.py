@@ -50,6 +50,7 @@ class Ask(Record, frozen=True):
 
 
 class Knowledge(Record, frozen=True):
+    alike: tuple[str, ...]
     advice: dict[str, str]
     obstacles: tuple[Obstacle, ...]
     asks: tuple[Ask, ...]

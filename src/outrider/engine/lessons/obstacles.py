@@ -13,7 +13,7 @@ __all__ = ["NO_FILE", "NO_MODULE", "NO_PROGRAM", "find_obstacles", "missing_file
 
 NO_PROGRAM, NO_MODULE = ": command not found", ": no such module"
 NO_FILE = re.compile(
-    r"(?:File|Path) (?:does not exist|not found)|ENOENT: no such file or directory, (?:open|stat)"
+    r"(?:File|Path) (?:\S+ )?(?:does not exist|not found)|ENOENT: no such file or directory, (?:open|stat)"
     r"|Could not read file because no file was found"
 )
 
@@ -31,9 +31,13 @@ _NO_PROGRAM = (
     ("is not recognized as", rf"'{_WORD}' is not recognized"),
 )
 _NO_MODULE = (("No module named", rf"No module named {_WORD}"),)
-_UNKNOWN = r"(?i)(?:unknown|unrecogni[sz]ed|invalid|unexpected|no such) (?:shorthand )?"
+_UNKNOWN = r"(?i)(?:unknown|unrecogni[sz]ed|invalid|unexpected|illegal|no such) (?:shorthand )?(?:sub)?"
 _BAD_WORD = (
     *((noun, rf"{_UNKNOWN}{noun}s?:? {_WORD}") for noun in ("flag", "option", "argument", "command")),
+    ("option -- ", r"(?:illegal|invalid) option -- '?(?P<word>\w)"),
+    ("not found", rf"Script not found {_WORD}"),
+    ("not found", rf"(?:Command|Task) {_WORD}['\"] not found"),
+    ("could not be found", rf"The task {_WORD}"),
     ("JSON field", rf"Unknown JSON field: {_WORD}"),
     ("not defined", rf"flag provided but not defined: {_WORD}"),
     ("issing script", rf"[Mm]issing script: {_WORD}"),
@@ -45,6 +49,8 @@ _PATH = r"""['"]?(?P<word>[^\s:'"]+)['"]?"""
 _NO_FILE = (
     ("No such file or directory", rf"(?:^|\s){_PATH}: (?:open: )?No such file or directory"),
     ("o such file or directory: ", rf"o such file or directory: {_PATH}$"),
+    ("No such file or directory", rf"(?:can't open file|cannot open) {_PATH}(?: for reading)?:"),
+    ("Cannot find path", rf"Cannot find path {_PATH}"),
     ("file or directory not found: ", rf"not found: {_PATH}"),
 )
 
@@ -72,30 +78,31 @@ def _misspelling(line: str, output: str) -> Fault | None:
     """The program, module, option or task that the line names and that is not there."""
     for found in _all_matches(output, _NO_PROGRAM):
         word = program_name(found["word"])
-        if is_plain(word) and any(
-            word == program_name(launched(it.argv)[0]) or word == it.program for it in commands_of(line)
-        ):
+        programs = ((program_name(launched(it.argv)[0]), it.program, *it.wrappers) for it in commands_of(line))
+        if any(word in names for names in programs) and is_plain(word):
             return Fault("command", word + NO_PROGRAM, found.string, word)
-        if checks := find_checks(line):
+        if (checks := find_checks(line)) and word not in checks[0].command.argv:
             name = command_name(checks[0].command.argv)
             return Fault("environment", f"{name}: tool not installed", found.string)
     for found in _all_matches(output, _NO_MODULE):
         if any(found["word"] in command.argv[1:3] for command in principals(line)) and is_plain(found["word"]):
             return Fault("command", found["word"] + NO_MODULE, found.string, found["word"])
     for found in _all_matches(output, _BAD_WORD):
-        for command in commands_of(line):
-            if is_plain(word := found["word"]) and any(word in re.split("[=,]", it) for it in command.argv[1:]):
-                name = command_name(command.argv).removesuffix(f" {word}")
-                return Fault("command", f"{name} {word}", found.string, word)
+        word = "-" * (" -- " in found[0]) + found["word"]
+        for argv in (command.argv for command in commands_of(line)):
+            at = next((at for at, argument in enumerate(argv) if at and word in re.split("[=,]", argument)), 0)
+            if at and is_plain(word):
+                return Fault("command", f"{command_name(argv[:at])} {word}", found.string, word)
     return None
 
 
 def missing_files(line: str, output: str) -> Iterator[tuple[str, str]]:
     """The paths that a line named and that do not exist, as seen from where it started, with the output's line."""
     for found in _all_matches(output, _NO_FILE):
-        for command in commands_of(line):
-            if found["word"] in command.argv and command.program not in ("rm", "mv"):
-                yield command.locate(found["word"]), found.string
+        for command in (it for it in commands_of(line) if it.program not in ("rm", "mv")):
+            named = (word.partition("::")[0] for word in command.argv)
+            if path := next((it for it in named if it and f"/{found['word']}".endswith(f"/{it}")), None):
+                yield command.locate(path), found.string
                 break
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from outrider.engine.lessons.incidents import Incident, Lesson
 from outrider.engine.lessons.knowledge import knowledge
+from outrider.engine.lessons.obstacles import principals
 from outrider.engine.lessons.output import FORMATTING, UNFINISHED, Fault
 from outrider.engine.lessons.steps import Run, Step, is_inside
 from outrider.engine.lessons.wording import command_name, is_plain
@@ -18,7 +19,7 @@ _MAX_COSTS = {"lint": 8, "type-error": 2, "test": 4}
 """The calls up to the next run also hold other work."""
 _MAX_TESTS = 3
 """When more fail at once, the code is broken as a whole and none of them is the lesson."""
-_MODES = ("--check", "--write", "-w")
+_MODES = ("--check", "--check-formatted", "--verify-no-changes", "--write", "--fix", "-w")
 _MAX_OPEN_CALLS = 200
 
 
@@ -74,14 +75,28 @@ def _writes_tests(step: Step) -> bool:
 
 def _clears(step: Step, entry: _Open) -> bool:
     """Whether this run would have shown the fault, had it still been there."""
-    is_rerun = step.event.text == entry.step.event.text
-    if not (is_rerun or any(run.family in _FAMILIES[entry.fault.kind] for run in step.runs)):
+    families = _FAMILIES[entry.fault.kind] + ("format",) * (entry.fault.signature == FORMATTING)
+    if not (any(run.family in families for run in step.runs) or _is_rerun(step, entry)):
         return False
     if entry.fault.kind == "test" or step.outcome == "ok":
         return step.outcome == "ok"
     if step.outcome == "failed":
         return any(fault.kind in (entry.fault.kind, "test") for fault in step.faults)
     return step.event.outcome == "ok" and _reporter(entry.step, entry.fault) in step.runs
+
+
+def _is_rerun(step: Step, entry: _Open) -> bool:
+    """A build, a commit's hook or a project's script reports faults too."""
+    if step.event.text == entry.step.event.text:
+        return True
+    if any(run.family in _FAMILIES[entry.fault.kind] for run in entry.step.runs):
+        return False
+    name = _last_name(entry.step)
+    return bool(name) and name.rpartition(" ")[2] in step.event.text and name == _last_name(step)
+
+
+def _last_name(step: Step) -> str:
+    return "".join(command_name(command.argv) for command in principals(step.event.text)[-1:])
 
 
 def _reporter(step: Step, fault: Fault) -> Run | None:
@@ -91,8 +106,12 @@ def _reporter(step: Step, fault: Fault) -> Run | None:
 
 def _incident(entry: _Open, calls: int, rerun: Step | None) -> Incident:
     reporter = _reporter(entry.step, entry.fault) or (rerun and _reporter(rerun, entry.fault))
-    check = _named(reporter) if reporter else "the check"
-    formatter = next((run for step in entry.changes for run in step.runs if run.family == "format"), None)
+    reporter = reporter or next(iter(entry.step.runs), None)
+    check = (
+        _named(reporter) if reporter else "the commit hook" if "git commit" in entry.step.event.text else "the check"
+    )
+    fixers = [run for step in entry.changes for run in step.runs if run.family == "format" or _fixes(run)]
+    formatter = next(iter(fixers), None)
     files = list(dict.fromkeys(path for step in entry.changes for path in step.event.paths if is_inside(path)))
     worked = ""
     if rerun:
@@ -100,6 +119,10 @@ def _incident(entry: _Open, calls: int, rerun: Step | None) -> Incident:
         worked = f"{change}, and {check} no longer reported it"
     cost = min(calls, _MAX_COSTS[entry.fault.kind]) / entry.shared_by
     return Incident(entry.fault, entry.step, cost, _lesson(entry.fault, check, formatter), worked)
+
+
+def _fixes(run: Run) -> bool:
+    return run.family == "lint" and any(word.endswith(("fix", "--write")) for word in run.argv)
 
 
 def _named(run: Run) -> str:

@@ -2,8 +2,10 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
+from datetime import timedelta
 from functools import cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from outrider.engine.lessons.incidents import Incident, Lesson
@@ -11,6 +13,7 @@ from outrider.engine.lessons.knowledge import Ask, knowledge
 from outrider.engine.lessons.output import Fault
 from outrider.engine.lessons.steps import Step
 from outrider.engine.lessons.wording import command_name, safe_sentence
+from outrider.engine.times import parse_time
 from outrider.engine.tokens import terms
 
 __all__ = ["meaning", "requests"]
@@ -19,11 +22,14 @@ _MAX_MESSAGE = 800
 """Longer messages are briefs, templates or pasted text."""
 _MAX_SENTENCE = 200
 _SIMILAR = 0.6
+_PART = 0.5
 _MAX_RIVALS = 200
 _FEW_TERMS = 2
 _FREQUENT = 3
 _CORRECTION_COST = 4
 _WINDOW = 12
+_LONG_PROMPT = 100
+_AT_ONCE = timedelta(minutes=2)
 
 _PASTED = re.compile(
     r"^\s*(?:```|[$❯>#|<\[{/]|FAIL|--- |Traceback|Operation stopped|(?i:error|fatal|panic|warning)\b.{0,20}:)"
@@ -31,16 +37,19 @@ _PASTED = re.compile(
 )
 _SENTENCE_END = re.compile(r"(?<=[.!?;])\s+")
 _LEAD_IN = re.compile(
-    r"(?i)(?:(?:no|nope|ok|okay|yes|yeah|oh|hey|wait|again|stop|note|remember|reminder|important)[,.!:]+ *"
+    r"(?i)(?:(?:no|nope|ok|okay|yes|yeah|oh|hey|wait|again|stop|note|remember|reminder|important|wrong|actually)"
+    r"(?:[,.!:]+| *[—–-] ) *"
     r"|(?:and|also|but|so|now|then|please|just|let'?s|(?:can|could|would) (?:you|we)|I (?:said|told you)(?: to)?)"
-    r"\b[,:]? *)++"
+    r"\b[,:]? *|(?P<reminder>you forgot|do ?n[o'’]?t forget) to )++"
 )
+_PROHIBITION = re.compile(r"(?i)^(?:I do ?n[o'’]?t want you to|(?:you|we) (?:should|must) ?n[o'’]?t) ")
 _TAIL = re.compile(r"(?i)(?:,? (?:please|again|thanks))?[ .!?;]{0,9}$")
 _QUESTION = re.compile(r"(?i)(?:what|why|how|when|where|which|who|is|are|was|does|do (?:we|you)|did)\b")
 _NEGATION = re.compile(r"(?i)\b(?:do ?n[o'’]?t|not|no|never|stop|avoid|without|instead of|rather than)\b([^,;]*)")
 _DIRECTIVE = re.compile(
     r"(?i)(?:(?:we|you) (?:should |must )?)?(?:do ?n[o'’]?t(?! (?:have|think|know|see))|never|always|avoid|prefer"
-    r"|stop \w+ing|use|only|no|remember to|make sure)\b"
+    r"|stop \w+ing|use|only|no|remember to|make sure|(?:this|the|our) (?:project|repo\w*|codebase) uses)\b"
+    r"|(?!(?:i|it|the|this|that|there|if|yes|no)\b)[\w.-]+,? not [\w.-]+$"
     r"|(?!(?:i|it|the|this|that|there|if)\b)[a-z]+ .*(?:\b(?:instead of|before|after) |, not )"
 )
 _STATEMENT = re.compile(r"(?i)(?:i|it|the|this|that|there|here|if|a|an|my|\d+)\b")
@@ -53,18 +62,22 @@ class _Said(NamedTuple):
     sentence: str
     meaning: frozenset[str]
     is_directive: bool
+    is_rebuke: bool
+    """It came with a rejection, or right after one."""
     follows_work: bool
     following: Sequence[Step]
 
 
 def requests(threads: Sequence[Sequence[Step]], kept: Sequence[str] = ()) -> Iterator[Incident]:
     """`kept` are the signatures of earlier findings, which keep their names when the wording drifts."""
-    others = []
-    for one in (sentence for thread in threads for sentence in _sentences(thread)):
+    others, repeats = [], set(_sent_again(threads))
+    for one in (sentence for thread in threads for sentence in _sentences(thread, repeats)):
         if ask := next((ask for ask in knowledge().asks if _is_asked(ask, one.meaning)), None):
             yield _asked(one, ask)
         elif not one.meaning <= _words("approvals") and (len(one.meaning) > 1 or one.is_directive):
             others.append(one)
+    counts = Counter(one.meaning for one in others)
+    others.sort(key=lambda one: (-counts[one.meaning], -len(one.meaning), one.step.event.time))
     for name, members in _clusters(others, kept).items():
         if len(members) > 1 or name in kept:
             yield from _repeated(name if name in kept else safe_sentence(name), members)
@@ -72,7 +85,7 @@ def requests(threads: Sequence[Sequence[Step]], kept: Sequence[str] = ()) -> Ite
 
 def meaning(sentence: str) -> frozenset[str]:
     """A sentence's terms. Those under a negation are marked, so that `X, not Y` differs from `Y, not X`."""
-    denied = [term for clause in _NEGATION.findall(sentence) for term in terms(clause)]
+    denied = [_synonyms().get(term, term) for clause in _NEGATION.findall(sentence) for term in terms(clause)]
     filler = _words("filler")
     affirmed = terms(_NEGATION.sub(" ", sentence))
     return frozenset(
@@ -80,22 +93,34 @@ def meaning(sentence: str) -> frozenset[str]:
     )
 
 
-def _sentences(thread: Sequence[Step]) -> Iterator[_Said]:
+def _sent_again(threads: Sequence[Sequence[Step]]) -> Iterator[str]:
+    """A long prompt that is pasted into a new session at once was asked only once."""
+    prompts = (step.event for thread in threads for step in thread if step.event.kind == "prompt")
+    for first, second in pairwise(sorted((it.text, it.time, it.id) for it in prompts if len(it.text) > _LONG_PROMPT)):
+        earlier, later = parse_time(first[1]), parse_time(second[1])
+        if first[0] == second[0] and second[2] and earlier and later and earlier < later < earlier + _AT_ONCE:
+            yield second[2]
+
+
+def _sentences(thread: Sequence[Step], repeats: Container[str]) -> Iterator[_Said]:
     follows_work = False
     for at, step in enumerate(thread):
         follows_work |= step.changed_files
-        if not 0 < len(step.typed) <= _MAX_MESSAGE:
+        if not 0 < len(step.typed) <= _MAX_MESSAGE or step.event.id in repeats:
             continue
+        is_rebuke = any(
+            it.outcome == "rejected" and (it is step or not it.typed) for it in thread[at and at - 1 : at + 1]
+        )
         sentences = [part.strip(" -*") for line in _own_lines(step.typed) for part in _SENTENCE_END.split(line)]
         for whole in (whole for whole in sentences if len(whole) <= _MAX_SENTENCE):
             lead_in = _LEAD_IN.match(whole)
-            sentence = _TAIL.sub("", whole[lead_in.end() if lead_in else 0 :])
+            sentence = _PROHIBITION.sub("do not ", _TAIL.sub("", whole[lead_in.end() if lead_in else 0 :]))
             if _ONE_OFF.search(sentence):
                 continue
-            is_directive = bool(_DIRECTIVE.match(sentence))
-            stands_out = len(sentences) == 1 or _REQUEST.search(whole) or step.outcome == "rejected"
+            is_directive = bool(_DIRECTIVE.match(sentence) or (lead_in and lead_in["reminder"]))
+            stands_out = len(sentences) == 1 or _REQUEST.search(whole) or is_rebuke
             if (is_directive or (stands_out and not _QUESTION.match(sentence))) and (found := meaning(sentence)):
-                yield _Said(step, sentence, found, is_directive, follows_work, thread[at + 1 : at + _WINDOW])
+                yield _Said(step, sentence, found, is_directive, is_rebuke, follows_work, thread[at + 1 : at + _WINDOW])
 
 
 def _own_lines(text: str) -> Iterator[str]:
@@ -117,11 +142,18 @@ def _clusters(said: Sequence[_Said], kept: Sequence[str]) -> dict[str, list[_Sai
     frequency = Counter(term for one in said for term in one.meaning)
     leaders: defaultdict[str, list[frozenset[str]]] = defaultdict(list)
     names: dict[frozenset[str], str] = {}
+    directives = {one.meaning for one in said if one.is_directive} | set(map(meaning, kept))
+
+    def is_alike(one: frozenset[str], other: frozenset[str]) -> bool:
+        """A directive may come with its reason or its alternative, and so be twice as long."""
+        is_part = (one < other or other < one) and one in directives and other in directives
+        return len(one & other) >= (_PART if is_part else _SIMILAR) * len(one | other)
+
     for sentence, found in [(name, meaning(name)) for name in kept] + [(one.sentence, one.meaning) for one in said]:
         if found not in names:
-            rarest = sorted(found, key=lambda term: (frequency[term], term))[: int(len(found) * (1 - _SIMILAR)) + 1]
+            rarest = sorted(found, key=lambda term: (frequency[term], term))[: int(len(found) * (1 - _PART)) + 1]
             others = (other for term in rarest for other in leaders[term][:_MAX_RIVALS])
-            leader = next((other for other in others if len(found & other) >= _SIMILAR * len(found | other)), None)
+            leader = next((other for other in others if is_alike(found, other)), None)
             names[found] = sentence if leader is None else names[leader]
             for term in rarest if leader is None else ():
                 leaders[term].append(found)
@@ -150,7 +182,7 @@ def _repeated(name: str, members: Sequence[_Said]) -> Iterator[Incident]:
         directives = [one.sentence for one in members if one.is_directive]
     wording = safe_sentence(Counter(directives or [one.sentence for one in members]).most_common(1)[0][0])
     said = tuple(sorted(term.lstrip("!") for term in members[0].meaning))
-    is_correction = bool(directives) or all(one.step.outcome == "rejected" for one in members)
+    is_correction = bool(directives) or all(one.is_rebuke for one in members)
     follow_work = all(one.follows_work for one in members)
     if is_correction:
         lesson = Lesson(f"{wording[:1].upper()}{wording[1:]}.", terms=said, is_stemmed=True)
@@ -169,6 +201,11 @@ def _repeated(name: str, members: Sequence[_Said]) -> Iterator[Incident]:
 def _cost(lesson: Lesson) -> int:
     """A saved command only spares typing. Otherwise a person had to notice a mistake and write."""
     return 1 if lesson.place == "slash command" else _CORRECTION_COST
+
+
+@cache
+def _synonyms() -> dict[str, str]:
+    return {term: group[0] for group in map(terms, knowledge().words["synonyms"].splitlines()) for term in group}
 
 
 def _words(name: str) -> frozenset[str]:

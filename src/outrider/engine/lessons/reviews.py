@@ -7,7 +7,8 @@ from outrider.engine.learning.groups import Group
 from outrider.engine.learning.packet import Packet
 from outrider.engine.learning.review import Decision, Review
 from outrider.engine.lessons.episodes import Told
-from outrider.engine.lessons.findings import MIN_SESSIONS, Evidence, Lessons, evidence_of
+from outrider.engine.lessons.findings import Evidence, Lessons, evidence_of
+from outrider.engine.lessons.incidents import MIN_SESSIONS
 from outrider.engine.lessons.steps import Step
 from outrider.engine.lessons.wording import excerpt
 from outrider.engine.records import Record

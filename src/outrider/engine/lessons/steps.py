@@ -20,7 +20,11 @@ __all__ = ["History", "Origin", "Run", "Step", "is_inside"]
 
 _ABSOLUTE = re.compile(r"/|~|[A-Za-z]:/")
 _NESTED_WORKTREE = re.compile(r"\A(?:\.claude/|\.)worktrees/[^/]+/")
-_REWRITES = ("sed -i", "perl -pi", "perl -0pi", "cat >", "EOF' >", "EOF >", "git apply", "--fix", "--write", ".write")
+_REWRITES = re.compile(
+    r"sed -i|perl -0?pi|cat >|EOF'? >|git apply|(?:--|:)fix|--write|\.write|rubocop (?:-[aA]|--auto)"
+)
+_STUMBLES = ("not found", "No such file", "not permitted", "resolve host")
+"""A pipe or a later command hides these failures too."""
 _TEST_NAME = re.compile(r"(?:func|def|fn) ([Tt]est\w+)")
 _SUGGESTION = re.compile(r"Did you mean (?:one of these\?\s+)?(\S+?)\??(?:\s|$)")
 _OBSTACLES = ("sandbox", "environment", "command")
@@ -143,26 +147,34 @@ def _tool_faults(event: Event, paths: Sequence[str], root: str) -> tuple[Fault, 
 
 def _digest_command(event: Event, step: Step) -> Step:
     line, checks = event.text, find_checks(event.text)
-    changed = any(check.family == "format" for check in checks) or any(sign in line for sign in _REWRITES)
-    step = replace(step, changed_files=changed, runs=tuple(Run(*check[:2], check.command.argv) for check in checks))
-    if event.outcome != "failed" and (not checks or (event.outcome == "ok" and _decide_success(line, checks))):
+    changed = any(check.family == "format" for check in checks) or bool(_REWRITES.search(line))
+    if checks or changed:
+        step = replace(step, changed_files=changed, runs=tuple(Run(*it[:2], it.command.argv) for it in checks))
+    outcome = event.outcome
+    if outcome != "failed" and not checks and not _stumbled(event):
         return step
     output = plain(event.output)
-    outcome = event.outcome
-    if checks and not (outcome == "failed" and _decide_failure(line, checks)):
+    is_decided = _decide_failure if outcome == "failed" else _decide_success
+    if checks and (outcome == "unknown" or not is_decided(line, checks)):
         outcome = verdict(output)
-    if (outcome != "ok" or event.outcome == "failed") and (obstacles := find_obstacles(line, output)):
+    if checks and outcome == "ok" and event.outcome != "failed":
+        has_warnings = "warning" in output and any(check.family == "lint" for check in checks)
+        return replace(step, outcome="ok", faults=tuple(diagnostics(output) if has_warnings else ()))
+    if obstacles := find_obstacles(line, output):
         return replace(step, outcome="failed", faults=tuple(obstacles))
-    if "failed" not in (outcome, event.outcome):
-        return replace(step, outcome=outcome)
-    faults = diagnostics(output)
+    faults = diagnostics(output) if checks or outcome == "failed" else []
     faults = faults if faults and principals(line) else []
     if not faults and _normal(event.cwd) in (step.root, "."):
         missing = dict(missing_files(line, output))
         faults = [Fault("wrong-path", _relative(path, event.cwd, step.root), shown) for path, shown in missing.items()]
-    error = "" if faults else _clipped(output)
-    named = any(fault.kind != "wrong-path" for fault in faults)
+    error = "" if faults or "failed" not in (outcome, event.outcome) else _clipped(output)
+    named = any(fault.kind != "wrong-path" and "warning" not in fault.line for fault in faults)
     return replace(step, outcome="failed" if named else outcome, faults=tuple(faults), error=error)
+
+
+def _stumbled(event: Event) -> bool:
+    """Long output is rather the text of files, which may quote any error."""
+    return len(event.output) < _MAX_TEXT and any(map(event.output.__contains__, _STUMBLES))
 
 
 def _decide_success(line: str, checks: Sequence[Check]) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from itertools import pairwise, takewhile
 
-from outrider.engine.learning.checks import launched
+from outrider.engine.learning.checks import launched, operands
 from outrider.engine.redaction import REDACTED, redact
 from outrider.engine.shell import program_name
 from outrider.engine.text import printable, shorten, squeeze
@@ -21,6 +21,7 @@ _PRIVATE = re.compile(
 _TAKES_SECRET = re.compile(r"-[apPuw]|--?(?:pw|pin|auth|key|user)")
 _PUBLIC_VARIABLE = re.compile(r"(?:PATH|DIR|CACHE|HOME|ENV|FLAGS|OPTIONS|TOOLCHAIN|VERSION|LANG|LC_ALL|TZ)$")
 _SUBCOMMAND = re.compile(r"[a-z][a-z\d:_-]{0,30}")
+_OPTIONS_FIRST = ("npm", "pnpm", "yarn", "bun", "make", "git", "mvn", "./mvnw")
 _EXCERPT_LENGTH = 240
 
 
@@ -54,6 +55,7 @@ def command_name(argv: Sequence[str]) -> str:
     program, *arguments = launched(argv)
     launcher = argv[: len(argv) - len(arguments) - 1]
     name = program if is_plain(program) and not program.startswith("/") else program_name(program)
+    arguments = list(operands(arguments)) if name in _OPTIONS_FIRST else arguments
     words = [*launcher, name, *takewhile(_SUBCOMMAND.fullmatch, arguments[:2])]
     script = argv[len(words) : len(words) + 1] if words[-1] == "run" and name in ("go", "deno", "bun") else ()
     return safe_command([*words, *script])

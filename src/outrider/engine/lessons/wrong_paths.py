@@ -2,11 +2,13 @@
 
 import posixpath
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from itertools import accumulate
+from typing import NamedTuple
 
-from outrider.engine.lessons.incidents import Incident, Lesson
+from outrider.engine.lessons.incidents import MIN_SESSIONS, Incident, Lesson
 from outrider.engine.lessons.output import Fault
 from outrider.engine.lessons.steps import Step, is_inside
 from outrider.engine.lessons.wording import is_plain
@@ -16,10 +18,37 @@ __all__ = ["wrong_paths"]
 _WINDOW = 8
 _MAX_DEPTH = 30
 _NEAR_NAME = 0.85
-_PATH_LIKE = re.compile(r"(?<![\w./*-])(?:\./)?([\w-]*+[./][\w./-]++)")
+_SHARED_START = 5
+_OPTIONAL = re.compile(r"\*|\.local\b|\.env$")
+"""A pattern, or a file that only some checkouts have."""
+_PACKAGE = re.compile(r"/(?:index|__init__|mod)$")
+_SEARCH = re.compile(r"(?i)(?:\w+ (?:git )?)?(?:glob|grep|rg|find|fd|ls|list|tree|search)")
+_PATH_LIKE = re.compile(r"(?<![\w./*-])(?:\./)?([\w-]*+[./][\w./-]*+)")
+
+
+class _Miss(NamedTuple):
+    fault: Fault
+    step: Step
+    cost: int
+    right: str
+    guesses: dict[str, int]
+    """Other files that may be the right one, with the calls up to each."""
 
 
 def wrong_paths(threads: Sequence[Sequence[Step]]) -> Iterator[Incident]:
+    """A file with another name is taken for the right one only if two sessions went on to it."""
+    misses = list(_misses(threads))
+    sessions: defaultdict[tuple[str, str], set[str]] = defaultdict(set)
+    for miss in misses:
+        for guess in miss.guesses:
+            sessions[miss.fault.signature, guess].add(miss.step.session)
+    for fault, step, cost, right, guesses in misses:
+        agreed = (it for it in guesses.items() if len(sessions[fault.signature, it[0]]) >= MIN_SESSIONS)
+        path, calls = (right, cost) if right else next(agreed, ("", cost))
+        yield _incident(fault, step, calls + 1, path if is_inside(path) and is_plain(path) else "")
+
+
+def _misses(threads: Sequence[Sequence[Step]]) -> Iterator[_Miss]:
     """A path that any session used later was only missing for a while, and is left out."""
     steps = [step for thread in threads for step in thread]
     uses = sorted((step.event.time, path) for step in steps if step.outcome == "ok" for path in step.event.paths)
@@ -27,26 +56,39 @@ def wrong_paths(threads: Sequence[Sequence[Step]]) -> Iterator[Incident]:
     last_used = {
         it: time for path, time in sorted(last_used.items(), key=lambda use: use[1]) for it in (*_folders(path), path)
     }
-    missing = {fault.signature for step in steps for fault in step.faults if fault.kind == "wrong-path"}
+    missing = {it.signature for step in steps for it in step.faults if it.kind == "wrong-path"}
 
     def is_gone(path: str, step: Step) -> bool:
-        return path in missing and (path not in last_used or last_used[path] < step.event.time)
+        return (
+            path in missing
+            and not _OPTIONAL.search(path)
+            and (path not in last_used or last_used[path] < step.event.time)
+        )
 
     for calls in ([step for step in thread if step.is_call] for thread in threads):
         for at, step in enumerate(calls):
-            for fault in (fault for fault in step.faults if fault.kind == "wrong-path"):
+            for fault in step.faults:
                 wrong = fault.signature
-                if not (is_gone(wrong, step) and is_inside(wrong) and is_plain(wrong)) or "*" in wrong:
+                if fault.kind != "wrong-path" or not (is_gone(wrong, step) and is_inside(wrong) and is_plain(wrong)):
                     continue
                 following = enumerate(calls[at + 1 : at + 1 + _WINDOW], 1)
-                used = ((cost, path) for cost, later in following for path in _paths(later))
+                used = [(cost, path) for cost, later in following for path in _paths(later) if path not in missing]
                 near = ((cost, path) for cost, path in used if path == fault.subject or _is_near(wrong, path))
                 cost, right = next(near, (1, fault.subject if fault.subject in last_used else ""))
                 folder = next((folder for folder in _folders(wrong) if is_gone(folder, step)), None)
                 if folder:  # the files of one imagined folder are one mistake
                     rest = wrong.removeprefix(folder)
                     fault, right = fault._replace(signature=folder), right.removesuffix(rest) * right.endswith(rest)
-                yield _incident(fault, step, cost + 1, right if is_inside(right) and is_plain(right) else "")
+                guesses = {} if folder else _guesses(wrong, used, calls[at + 1 : at + 2])
+                yield _Miss(fault, step, cost, right, guesses)
+
+
+def _guesses(wrong: str, used: Sequence[tuple[int, str]], following: Sequence[Step]) -> dict[str, int]:
+    """A name that starts alike, or the first file of the same type after a search."""
+    start, ending = posixpath.basename(wrong).lstrip(".")[:_SHARED_START], posixpath.splitext(wrong)[1]
+    searched = any(_SEARCH.match(f"{step.event.tool} {step.event.text}") for step in following)
+    found = [(path, cost) for cost, path in used if ending and path.endswith(ending) and cost > 1][:searched]
+    return dict([(path, cost) for cost, path in used if posixpath.basename(path).lstrip(".").startswith(start)] + found)
 
 
 def _incident(fault: Fault, step: Step, cost: int, right: str) -> Incident:
@@ -62,15 +104,17 @@ def _folders(path: str) -> Iterator[str]:
 
 
 def _paths(step: Step) -> Sequence[str]:
-    if step.outcome != "ok":
+    if step.outcome != "ok" and not (step.runs and step.faults):
         return ()
     if step.event.kind == "shell":
-        return _PATH_LIKE.findall(step.event.text.replace(f"{step.root}/", ""))[:50]
+        return [path.rstrip("/.") for path in _PATH_LIKE.findall(step.event.text.replace(f"{step.root}/", ""))[:50]]
     return step.event.paths
 
 
 def _is_near(wrong: str, path: str) -> bool:
-    """The same name in another folder, or another ending or spelling in the same one."""
+    """The same name in another folder, another ending or spelling in the same one, or a module for a package."""
+    if _PACKAGE.sub("", posixpath.splitext(wrong)[0]) == _PACKAGE.sub("", posixpath.splitext(path)[0]):
+        return True
     (folder, name), (other_folder, other_name) = posixpath.split(wrong), posixpath.split(path)
     if folder != other_folder or name == other_name:
         return name == other_name and folder != other_folder

@@ -1,9 +1,10 @@
 """Gemini CLI: `tmp/<project>/chats/session-*.json`, or `.jsonl` with updates and rewinds."""
 
+import hashlib
 import os
 import re
-from collections.abc import Iterator
-from pathlib import Path
+from collections.abc import Iterable, Iterator
+from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import Any
 
 import msgspec
@@ -29,6 +30,10 @@ class _Call(Shape):
     status: str = ""
     timestamp: str = ""
     result: Any = None
+
+    @property
+    def path(self) -> str:
+        return word(next(filter(None, map((self.args or {}).get, ("file_path", "absolute_path", "dir_path"))), ""))
 
 
 class _Record(Shape, rename="camel"):
@@ -66,6 +71,7 @@ def read(log: Log) -> Iterator[Event]:
             messages[record.id or str(len(messages))] = record
         while record.rewind_to in messages:
             messages.popitem()
+    log.cwd = log.cwd or _project(messages.values(), log.project_hash)
     for message in messages.values():
         if message.type == "user" and (text := text_of(message.content)) and not text.startswith("<session_context>"):
             yield Event("task" if thread else "prompt", message.id, message.timestamp, session, thread, text=text)
@@ -73,10 +79,18 @@ def read(log: Log) -> Iterator[Event]:
             log.count_unknown(message.type)
         for call in message.tool_calls or ():
             given, kind = call.args or {}, _KINDS.get(call.name, "tool")
-            path = word(given.get("file_path") or given.get("absolute_path") or given.get("dir_path"))
+            path = call.path
             text = word(given.get("command") or given.get("new_string") or given.get("content"))
             time, paths = call.timestamp or message.timestamp, (path,) if path and kind != "shell" else ()
             yield _settle(Event(kind, call.id, time, session, thread, log.cwd, call.name, text, paths), call)
+
+
+def _project(messages: Iterable[_Record], digest: str) -> str:
+    """The folder with this hash, among those above the paths that the calls name."""
+    named = {call.path for message in messages for call in message.tool_calls or ()}
+    paths = (PureWindowsPath(path) if "\\" in path else PurePosixPath(path) for path in named if len(path) < 1000)
+    folders = {str(folder) for path in paths for folder in (path, *path.parents)}
+    return next((it for it in folders if hashlib.sha256(it.encode()).hexdigest() == digest), "")
 
 
 def _settle(event: Event, call: _Call) -> Event:
