@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from datetime import datetime
 from typing import Literal, NamedTuple
 
-from outrider.engine.numbers import r6, unit
+from outrider.engine.numbers import add_up, r6, unit
 from outrider.engine.policy import PolicyVerdict, classify_texts
 from outrider.engine.ranking.score import Factors, risk
 from outrider.engine.records import Record
@@ -153,7 +153,7 @@ def measure_fatigue(pulls: Iterable[PullOutcome], changes: Iterable[DocChange], 
             recency = math.exp(-max(0, (now - change.changed_at) / DAY) / 30) if change.changed_at else 0.35
             summary = f"{change.path} gained wording about AI"
             evidence.append(FatigueEvidence("recent_ai_doc_language", r6(0.28 * recency), summary, change.changed_at))
-    score = r6(sum(item.weight for item in evidence))
+    score = r6(add_up(item.weight for item in evidence))
     level = next(level for level, tier in _TIERS.items() if score >= tier.least_score)
     level = "defer" if clustered and score >= _DEFER_WITH_CLUSTER else level
     return Fatigue(level, _TIERS[level].adjustment, score, _TIERS[level].recheck_after_hours, tuple(evidence))
