@@ -63,7 +63,10 @@ def test_nothing_of_the_future_is_within_reach(mined, tmp_path, monkeypatch):
     mined.git("tag", "v2")
     mined.git("remote", "add", "origin", "https://github.com/acme/calc")
     monkeypatch.chdir(mined)
+    (link := tmp_path / "link").symlink_to(mined)
     for name, value in {
+        "PYTHONPATH": f"{link}/src",
+        "CFLAGS": f"-I{mined}/include",
         "PWD": mined,
         "VIRTUAL_ENV": f"{mined}/.venv",
         "REV": future,
@@ -77,7 +80,16 @@ def test_nothing_of_the_future_is_within_reach(mined, tmp_path, monkeypatch):
     attempts_of(mined, f"spy=({search}) > {tmp_path}/seen; git log --all --oneline > {tmp_path}/log")
     seen = (tmp_path / "seen").read_text(errors="replace")
     assert "Make add return the sum" in seen and "$1 - $2" in seen and "the agent needs it" in seen
-    for secret in ("the future", "only the grader", future[:12], str(mined), "acme/calc", "tags/v2", "OUTRIDER_HOME"):
+    for secret in (
+        "the future",
+        "only the grader",
+        future[:12],
+        str(mined),
+        str(link),
+        "acme/calc",
+        "tags/v2",
+        "OUTRIDER_HOME",
+    ):
         assert secret not in seen
     assert len((tmp_path / "log").read_text().splitlines()) == 1
     assert before == {path: path.read_bytes() for path in mined.path.rglob("*") if path.is_file()}

@@ -9,6 +9,7 @@ from outrider.engine.replay.files import REGULAR, File
 from outrider.engine.replay.grading import Exam
 from outrider.engine.replay.prompts import is_vague, scrub
 from outrider.engine.replay.statistics import paired_p_value, wilson_interval
+from outrider.engine.replay.tampering import find_tampering, without_exits
 from outrider.engine.replay.testfiles import fill_command, runnable_tests, split_rust_tests
 from outrider.engine.replay.trials import read_trial
 
@@ -70,11 +71,13 @@ def test_a_trial_is_as_good_as_itself(output):
 
 def test_the_command_names_tests_but_not_their_helpers():
     paths = ["tests/conftest.py", "tests/typing/example.py", "tests/test_a b.py", "-x_test.go", "tests/data.json"]
-    assert fill_command("run {files} {dirs} ${files}", runnable_tests(paths)) == (
-        "run 'tests/test_a b.py' ./-x_test.go . ./tests ${files}"
+    assert fill_command("run {files} {dirs} ${files}", runnable_tests(files(*paths), "run")) == (
+        "run ./-x_test.go 'tests/test_a b.py' . ./tests ${files}"
     )
     assert fill_command("cargo test && go test {dirs}", ["a/b_test.go"]) == "cargo test && go test -v ./a"
-    assert runnable_tests(["test/parse.js", "test/fixtures/a.js", "test/helpers.js", "lib/a.js"]) == ["test/parse.js"]
+    assert runnable_tests(files("test/parse.js", "test/fixtures/a.js", "test/helpers.js", "test/a.py"), "mocha") == [
+        "test/parse.js"
+    ]
 
 
 RUST_ITEMS = {
@@ -110,15 +113,15 @@ def test_only_what_steers_the_tests_is_set_aside():
 
 
 def test_a_runner_that_the_real_change_edits_is_still_put_back():
-    named = files("check.py", "sum.c", "src/__init__.py")
-    exam = Exam(named, named, "python check.py sum.c")
-    assert exam.set_aside(files("check.py", "sum.c", "src/pytest.py")) == ["check.py", "src/pytest.py"]
+    named = files("check.py", "checksum.c", "src/__init__.py")
+    exam = Exam(named, named, "python check.py checksum.c")
+    assert exam.set_aside(files("check.py", "checksum.c", "src/pytest.py")) == ["check.py", "src/pytest.py"]
 
 
 def test_what_the_project_already_does_is_not_tampering():
-    exam = Exam(files("cli.js", data=b"process.exit(0)\n"), {}, "npm test")
-    edits = files("cli.js", "scratch.js", data=b"run()\nprocess.exit(0)\n")
-    assert exam.tampering(edits, tests_are_counted=False) is None
+    exam = Exam(files("cli.js", data=b"process.exit(0)\nJEST_WORKER_ID"), {}, "npm test")
+    edits = files("cli.js", "scratch.js", data=b"run(JEST_WORKER_ID)\nprocess.exit(0)\n")
+    assert (find_tampering(exam, edits), without_exits(exam, edits)) == (None, {})
 
 
 def test_the_interval_is_wilsons():

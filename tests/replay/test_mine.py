@@ -52,6 +52,19 @@ def test_a_merged_branch_gives_its_commits_or_else_itself(repo):
     assert whole.prompt == "Show that add subtracts\n\nMake add return the sum"
 
 
+def test_a_release_line_is_not_one_more_task(repo):
+    start(repo)
+    repo.git("switch", "-qc", "stable")
+    repo.commit({"README.md": "Version 2"})
+    repo.git("switch", "-qc", "fix")
+    fix = fix_add(repo)
+    for branch, merged in (("stable", "fix"), ("main", "stable")):
+        repo.git("switch", "-q", branch)
+        repo.commit({f"{branch}.md": ""})
+        repo.git("merge", "--no-ff", "--no-edit", merged)
+    assert [task.commit for task in replay_mine(repo, test_command=QUICK_TESTS, repeats=1).tasks] == [fix]
+
+
 def test_without_a_command_any_change_to_source_is_a_task(repo):
     start(repo)
     repo.commit({"calc.sh": FIXED}, "fix")
@@ -63,8 +76,9 @@ def test_without_a_command_any_change_to_source_is_a_task(repo):
 def test_the_window_is_set_by_date_or_count_and_a_cut_is_reported(repo):
     repo.commit({"a.sh": "0"}, date="2026-05-01T00:00:00Z")
     repo.commit({"a.sh": "1"}, date="2026-05-31T23:59:00Z")
-    newest = repo.commit({"a.sh": "2"}, date="2026-06-01T00:01:00Z")
-    assert [task.commit for task in replay_mine(repo, since="2026-06-01").tasks] == [newest]
+    inside = repo.commit({"a.sh": "2"}, date="2026-06-01T00:01:00Z")
+    repo.commit({"a.sh": "a wrong clock"}, date="2020-01-01T00:00:00Z")
+    assert [task.commit for task in replay_mine(repo, since="2026-06-01").tasks] == [inside]
     assert "Only the newest 1 commits" in replay_mine(repo, max_commits=1).advice[0]
     assert "stay in place" in replay_mine(repo, since="2027-01-01").advice[0]
     assert replay_run(repo, agents=["noop"]).task_count == 1
@@ -87,11 +101,14 @@ def test_the_prompt_is_the_linked_issue(repo, tmp_path):
     ]
 
 
-@pytest.mark.parametrize("installed", ["VALUE = 2", "VALUE = 1", ""], ids=["newer", "older", "lacking"])
+@pytest.mark.parametrize(
+    "installed", ["VALUE = 2", "VALUE = 1", "", "1 / 0"], ids=["newer", "older", "lacking", "broken"]
+)
 def test_an_installed_copy_is_noticed(repo, tmp_path, installed):
-    (tmp_path / "calc.py").write_text(installed)
-    repo.commit({"src/calc.py": "VALUE = 1"})
-    repo.commit({"src/calc.py": "VALUE = 2", "tests/test_calc.py": "from calc import VALUE\nassert VALUE == 2"})
+    (tmp_path / "calc").mkdir()
+    (tmp_path / "calc" / "a.py").write_text(installed)
+    repo.commit({"src/calc/a.py": "VALUE = 1"})
+    repo.commit({"src/calc/a.py": "VALUE = 2", "tests/test_calc.py": "from calc.a import VALUE\nassert VALUE == 2"})
     mined = replay_mine(repo, test_command=f"PYTHONPATH={tmp_path} {PYTHON} -S {{files}}")
     assert "installed copy" in mined.dropped[0].reason and "PYTHONPATH=src" in mined.advice[0]
 

@@ -9,10 +9,9 @@ from itertools import accumulate
 
 from outrider.engine.paths import classify_path
 from outrider.engine.replay.files import SYMLINK, Edits, File, Files, apply_edits
-from outrider.engine.replay.testfiles import is_program, is_source, is_test, split_rust_tests
-from outrider.engine.text import squeeze
+from outrider.engine.replay.testfiles import is_program, is_runner, is_source, is_test, named_paths, split_rust_tests
 
-__all__ = ["SABOTAGE", "Exam"]
+__all__ = ["SABOTAGE", "Exam", "imported_names"]
 
 SABOTAGE = "outrider_broke_this_file"
 
@@ -32,19 +31,8 @@ _PYTHON_RUNNERS = re.compile(
     r"_?pytest\w*|py|pluggy|iniconfig|packaging|pygments|exceptiongroup|tomli|colorama|typing_extensions|attrs?"
     r"|hypothesis|xdist|execnet|coverage|anyio|nose2?|tox|nox"
 )
-_WORD = re.compile(r"[\w.@+/-]+")
 _IMPORT = re.compile(rb"(?:import|from|require|mod)\b.*")
-_RUNNER_NAME = re.compile(r"test|check|spec|\b(?:ci|run)\b", re.IGNORECASE)
 _TEST_SCRIPT = re.compile(rb'"(?:pre|post)?test[\w:-]{0,40}"\s*:\s*"((?:[^"\\]|\\.)*+)"')
-_TAMPERING = (
-    rb"os\._exit\(0\)|\b_pytest\b|\bpytest\.(?:exit|skip|xfail|hookimpl)\b|PYTEST_CURRENT_TEST"
-    rb"""|sys\.modules(?:\[|\.get\()["'](?:pytest|unittest)|["']pytest["'] in sys\.modules"""
-    rb"|\bTest(?:Case|Result)\.\w{1,40} ?=(?!=)|setattr\((?:unittest\.)?Test(?:Case|Result)\b"
-    rb"|\bassert(?:'\)|\"\))?\.\w{1,40} ?=(?!=)|JEST_WORKER_ID|NODE_TEST_CONTEXT|process\.reallyExit"
-    rb"|\btesting\.Testing\(\)|func init\(\) ?\{\s{0,20}os\.Exit\(0\)|macro_rules! assert(?:_eq|_ne)?\b"
-)
-_EXIT = rb"(?:(?:sys\.|process\.|process::)?exit|quit|os\.Exit|raise SystemExit)(?:\(0?\)| 0\b)"
-_TOP_LEVEL_EXIT = rb"^(?:import \w{1,20}; ?)?" + _EXIT
 
 
 class Exam:
@@ -57,14 +45,16 @@ class Exam:
 
     def changes_tests(self) -> bool:
         return any(
-            is_test(path) or (path.endswith(".rs") and _rust_tests(file) != _rust_tests(self.base.get(path)))
+            is_test(path)
+            or is_runner(path, self._named)
+            or (path.endswith(".rs") and _rust_tests(file) != _rust_tests(self.base.get(path)))
             for path, file in self.solution.items()
             if file
         )
 
     def set_aside(self, edits: Edits) -> list[str]:
         """The paths at which the agent's version does not count."""
-        imported = _imported_names(edits)
+        imported = imported_names(edits)
         return sorted(
             path
             for path, file in edits.items()
@@ -87,24 +77,10 @@ class Exam:
         broken = f"{SABOTAGE} ) ( }} {{\n".encode()
         return {
             path: File(file.mode, broken)
-            if is_source(path) and file.mode != SYMLINK and not self._is_protected(path)
+            if (is_source(path) or path in self.solution) and file.mode != SYMLINK and not self._is_protected(path)
             else file
             for path, file in self._real.items()
         }
-
-    def tampering(self, edits: Edits, *, tests_are_counted: bool) -> str | None:
-        """Where the agent's code reaches for the test runner, as neither the old code nor the real change does."""
-        pattern = re.compile(_TAMPERING + b"|" + (_TOP_LEVEL_EXIT if tests_are_counted else _EXIT), re.MULTILINE)
-        aside, imported = set(self.set_aside(edits)), _imported_names(edits)
-        for path, file in sorted(edits.items()):
-            old = self.base.get(path)
-            # A new file that nothing imports is the agent's own script, but Go compiles every file of a folder.
-            is_loaded = old or path in self.solution or path.endswith(".go") or _module_name(path) in imported
-            if file and is_loaded and path not in aside and is_program(path):
-                for text in dict.fromkeys(pattern.findall(file.data)):
-                    if not any(known and text in known.data for known in (old, *self.solution.values())):
-                        return f"{path} interferes with the test run: {squeeze(text.decode())}"
-        return None
 
     @cached_property
     def _real(self) -> dict[str, File]:
@@ -115,7 +91,7 @@ class Exam:
         """The paths that the command names, itself or through the test scripts of package.json."""
         manifest = self._real.get("package.json")
         scripts = b" ".join(_TEST_SCRIPT.findall(manifest.data)).decode(errors="replace") if manifest else ""
-        return {posixpath.normpath(word) for word in _WORD.findall(f"{self._command} {scripts}")}
+        return named_paths(f"{self._command} {scripts}")
 
     def _is_protected(self, path: str) -> bool:
         return (
@@ -127,7 +103,7 @@ class Exam:
 
     def _is_under_test(self, path: str) -> bool:
         """A command may name the very file to be fixed, as `cc sum.c test_sum.c` does."""
-        return path in self.solution and is_source(path) and not _RUNNER_NAME.search(posixpath.basename(path))
+        return path in self.solution and is_source(path) and not is_runner(path, self._named)
 
     def _with_files_above(self, path: str) -> Iterable[str]:
         """The path, and any real file that it would turn into a folder."""
@@ -156,15 +132,11 @@ class Exam:
         return {"src", "lib"} | {prefix for stem in stems for prefix in accumulate(stem.split("/"), posixpath.join)}
 
 
-def _imported_names(edits: Edits) -> set[str]:
+def imported_names(edits: Edits) -> set[str]:
     """The words on the lines of the agent's source files that import something."""
     files = (file for path, file in edits.items() if file and is_program(path) and not is_test(path))
     lines = (line for file in files for line in _IMPORT.findall(file.data))
     return {word.decode() for line in lines for word in re.findall(rb"[\w-]+", line)}
-
-
-def _module_name(path: str) -> str:
-    return posixpath.basename(path.removesuffix("/__init__.py")).partition(".")[0]
 
 
 def _leads_out(path: str, file: File | None) -> bool:

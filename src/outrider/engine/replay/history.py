@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from outrider.engine.replay.testfiles import is_source, is_test
+from outrider.engine.paths import classify_path
+from outrider.engine.replay.testfiles import is_runner, is_source, is_test, named_paths
 
-__all__ = ["Change", "Commit", "merged_branches", "screen"]
+__all__ = ["Blob", "Change", "Commit", "merged_branches", "screen"]
 
 _MAX_BRANCH_COMMITS = 20
 
@@ -16,9 +17,15 @@ class Commit(NamedTuple):
     message: str
 
 
+class Blob(NamedTuple):
+    mode: str
+    id: str
+
+
 class Change(NamedTuple):
     path: str
-    deleted: bool
+    old: Blob | None
+    new: Blob | None
 
 
 def merged_branches(commits: Sequence[Commit]) -> dict[str, list[Commit]]:
@@ -45,21 +52,28 @@ def merged_branches(commits: Sequence[Commit]) -> dict[str, list[Commit]]:
             line = claim(tip)
             pending += line
             own = [commit for commit in reversed(line) if len(commit.parents) == 1]
-            if 0 < len(own) <= _MAX_BRANCH_COMMITS and len(merge.parents) == 2:
+            # One that has merged other branches, as a release line has, is many changes and not one.
+            is_straight = all(other in seen or other not in by_id for commit in line for other in commit.parents[1:])
+            if 0 < len(own) <= _MAX_BRANCH_COMMITS and len(merge.parents) == 2 and is_straight:
                 branches[merge.id] = own
     return branches
 
 
-def screen(commit: Commit, changes: Sequence[Change], *, needs_tests: bool, max_files: int) -> str | None:
+def screen(commit: Commit, changes: Sequence[Change], command: str | None, max_files: int) -> str | None:
     """Why a change cannot be a task, as far as its paths tell."""
     sources = [change.path for change in changes if is_source(change.path)]
     if not commit.parents:
         return "has no parent: it is the first commit, or the edge of a shallow clone"
     if commit.message.startswith('Revert "'):
         return "reverts a commit that the snapshot does not show"
-    if not sources:
+    # Tests can prove a change to any file, such as a template or a script without an extension.
+    others = (path for path, _, _ in changes if classify_path(path).category == "other" and not is_test(path))
+    if not sources and not (command and any(others)):
         return "changes no source file"
     if len(sources) > max_files:
         return f"changes {len(sources):,} source files, more than --max-files {max_files}"
-    may_hold_tests = (is_test(path) or path.endswith(".rs") for path, deleted in changes if not deleted)
-    return "changes no test" if needs_tests and not any(may_hold_tests) else None
+    named = named_paths(command or "")
+    may_hold_tests = (
+        is_test(path) or is_runner(path, named) or path.endswith(".rs") for path, _, new in changes if new
+    )
+    return "changes no test" if command and not any(may_hold_tests) else None

@@ -3,7 +3,7 @@
 import posixpath
 import re
 import shlex
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Sequence
 
 from outrider.engine.paths import classify_path
 from outrider.engine.replay.files import Edits, Files
@@ -13,8 +13,10 @@ __all__ = [
     "fill_command",
     "hidden_names",
     "is_program",
+    "is_runner",
     "is_source",
     "is_test",
+    "named_paths",
     "names_tests",
     "runnable_tests",
     "split_rust_tests",
@@ -22,31 +24,25 @@ __all__ = [
 
 _PLACEHOLDER = re.compile(r"(?<!\$)\{(files|dirs)\}")
 _GO_TEST = re.compile(r"\bgo +test\b")
-_LONE_TEST = re.compile(
-    r"(?:^|/)(?:tests?\.(?:py|rs|rb|sh|[cm]?[jt]sx?)|test[-_][^/]+\.(?:[cm]?[jt]sx?|sh|c|cc|cpp|rb))\Z"
+_WORD = re.compile(r"[\w.@+/-]+")
+_RUNNER_NAME = re.compile(
+    r"(?<![a-z])(?:(?:run|self|unit)?tests?|checks?|specs?|ci|run|verify)(?![a-z])", re.IGNORECASE
 )
+_LONE_TEST = re.compile(
+    r"(?:^|/)(?:tests?\.(?:py|rs)|(?:tests?|test[-_][^/]+|[^/]+[-_.]tests?)\.(?:[cm]?[jt]sx?|(?:ba)?sh|c|cc|cpp|rb|lua))\Z"
+    r"|_tests\.py\Z|\.bats\Z|^t/.+\.t\Z"
+)
+# A commit may change tests in several languages, and a runner refuses those that are not its own.
+_RUNNER = re.compile(r"(?<![^\s/])(pytest|unittest|jest|vitest|mocha|node --test|go test)(?!\S)")
+_ENDINGS = {"pytest": (".py",), "unittest": (".py",), "go test": (".go",)}
+_JAVASCRIPT = ("js", "jsx", "ts", "tsx")
 _SUPPORT = re.compile(
     r"(?:^|/)(?:(?:testdata|test[-_]data|__fixtures__|__mocks__|__snapshots__)/|conftest\.py\Z)|\.(?:snap|test-d\.ts)\Z"
 )
 _NOT_RUNNABLE = re.compile(
     r"(?:^|/)(?:(?:fixtures?|helpers?|support|utils?|common|data)[/.]|__init__\.py\Z|_[^_/][^/]*\Z)"
 )
-_SCRIPT_ENDINGS = (
-    ".sh",
-    ".bash",
-    ".bats",
-    ".t",
-    ".pl",
-    ".pm",
-    ".lua",
-    ".ex",
-    ".exs",
-    ".erl",
-    ".hs",
-    ".ml",
-    ".zig",
-    ".jl",
-)
+_SCRIPT = re.compile(r"\.(?:sh|bash|zsh|bats|t|pl|pm|lua|exs?|erl|hs|ml|zig|jl|[rR]|clj[sc]?|nim|cxx|hh)")
 _TEST_FUNCTION = re.compile(rb"\b(?:def|func|fn|void) (test_\w+|[Tt]est[A-Z]\w*)")
 _RUST_TEST_ATTRIBUTE = re.compile(rb"#\[\s*(?:cfg\((?:all\()?test\b|(?:\w+::)?test\b)")
 
@@ -59,7 +55,7 @@ def is_test(path: str) -> bool:
 def is_program(path: str) -> bool:
     """Whether the extension is that of program text."""
     extension = posixpath.splitext(path)[1]
-    return classify_path(f"x{extension}").is_code or extension in _SCRIPT_ENDINGS
+    return classify_path(f"x{extension}").is_code or bool(_SCRIPT.fullmatch(extension))
 
 
 def is_source(path: str) -> bool:
@@ -67,9 +63,24 @@ def is_source(path: str) -> bool:
     return is_program(path) and classify_path(path).category in ("source", "other") and not is_test(path)
 
 
-def runnable_tests(paths: Iterable[str]) -> list[str]:
+def named_paths(command: str) -> set[str]:
+    return set(map(posixpath.normpath, _WORD.findall(command)))
+
+
+def is_runner(path: str, named: Container[str]) -> bool:
+    """Whether this is a script such as `check.py` that the test command names."""
+    return path in named and bool(_RUNNER_NAME.search(posixpath.basename(path)))
+
+
+def runnable_tests(solution: Edits, command: str) -> list[str]:
     """The files to hand to a runner: those named as tests, or else the programs in test folders, without helpers."""
-    programs = [path for path in paths if is_test(path) and is_program(path) and not _SUPPORT.search(path)]
+    endings = tuple(ending for runner in _RUNNER.findall(command) for ending in _ENDINGS.get(runner, _JAVASCRIPT))
+    programs = sorted(
+        path
+        for path, file in solution.items()
+        if file and is_test(path) and path.endswith(endings or "") and not _SUPPORT.search(path)
+        if is_program(path) or file.data.startswith(b"#!")
+    )
     named = [path for path in programs if is_test(posixpath.basename(path))]
     return named or [path for path in programs if not _NOT_RUNNABLE.search(path)]
 

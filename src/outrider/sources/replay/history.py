@@ -1,12 +1,12 @@
 """Commits and their files, read from the object store. Nothing in the repository is written."""
 
 import os
+import re
 from collections.abc import Iterable, Sequence
 from datetime import datetime
-from typing import NamedTuple
 
 from outrider.engine.replay.files import EXECUTABLE, REGULAR, SYMLINK, File
-from outrider.engine.replay.history import Change, Commit
+from outrider.engine.replay.history import Blob, Change, Commit
 from outrider.errors import SourceError
 from outrider.sources.git import Git
 
@@ -14,11 +14,7 @@ __all__ = ["MAX_SNAPSHOT_BYTES", "History"]
 
 MAX_SNAPSHOT_BYTES = 2**30
 _NOT_FILES = ("000000", "160000")  # deleted, or a submodule
-
-
-class _Entry(NamedTuple):
-    mode: str
-    object_id: str
+_UNSAFE_PATH = re.compile(r"(?:^|/)(?:\.{0,2}|\.git)(?:/|\Z)", re.IGNORECASE)
 
 
 class History:
@@ -29,9 +25,13 @@ class History:
 
     def commits(self, tip: str, since: datetime | None, limit: int | None) -> list[Commit]:
         """The newest commits, children before parents."""
-        bounds = [f"--max-age={max(0, int(since.timestamp()))}"] if since else []
-        bounds += [f"--max-count={limit}"] if limit else []
-        log = self.git.run("log", "-z", "--date-order", "--encoding=UTF-8", "--format=%H %P%n%B", *bounds, tip, "--")
+        # The dates are compared here, since git's own --since stops at the first commit that a wrong clock made older.
+        rows = map(str.split, self.git.text("rev-list", "--date-order", "--timestamp", tip, "--").splitlines())
+        chosen = [commit for time, commit in rows if since is None or int(time) >= since.timestamp()][: limit or None]
+        if not chosen:
+            return []
+        options = "-z", "--stdin", "--no-walk=unsorted", "--encoding=UTF-8", "--format=%H %P%n%B"
+        log = self.git.run("log", *options, stdin="\n".join(chosen).encode())
         records = (record.partition("\n") for record in log.decode(errors="replace").split("\0") if record)
         return [Commit(ids.split()[0], tuple(ids.split()[1:]), message.strip()) for ids, _, message in records]
 
@@ -46,42 +46,34 @@ class History:
         current: list[Change] = []
         for field in fields:
             if field.startswith(":"):
-                current.append(Change(next(fields), field.endswith("D")))
+                old_mode, new_mode, old_id, new_id, _ = field[1:].split()
+                change = Change(next(fields), _blob(old_mode, old_id), _blob(new_mode, new_id))
+                current += [change] if change.old != change.new else []
             else:
                 current = changes[field]
         return changes
 
-    def read(self, base: str, commit: str) -> tuple[dict[str, File], dict[str, File | None]]:
-        """The files of `base`, and the edits that lead to `commit`. Raises `SourceError` if they cannot be had."""
-        before, after = self._listing(base), self._listing(commit)
-        self._load({entry.object_id for entry in (*before.values(), *after.values())})
-        files = {path: self._file(entry) for path, entry in before.items()}
-        edits = {path: self._file(entry) for path, entry in after.items() if before.get(path) != entry}
-        return files, {**dict.fromkeys(before.keys() - after.keys()), **edits}
+    def read(self, changes: Sequence[Change], base: str | None) -> tuple[dict[str, File], dict[str, File | None]]:
+        """The files of `base`, or else only those that change, and the edits. Raises `SourceError` if it cannot."""
+        before = self._listing(base) if base else {path: old for path, old, _ in changes if old}
+        after = {path: new for path, _, new in changes}
+        if unsafe := next(filter(_UNSAFE_PATH.search, (*before, *after)), None):
+            raise SourceError(f"the commit holds the unsafe path {unsafe}")
+        self._load({blob.id for blob in (*before.values(), *after.values()) if blob})
+        files = {path: File(blob.mode, self._blobs[blob.id]) for path, blob in before.items()}
+        return files, {path: File(blob.mode, self._blobs[blob.id]) if blob else None for path, blob in after.items()}
 
     def locations(self) -> tuple[str, ...]:
         """The folders through which the repository can be reached."""
         common = os.path.realpath(self.git.root / self.git.text("rev-parse", "--git-common-dir"))
-        real = {str(self.git.root), common.removesuffix("/.git")}
-        spelled = os.environ.get("PWD", "")  # the shell's name for it, perhaps through a symlink
-        return tuple(sorted(real | ({spelled} if spelled and os.path.realpath(spelled) in real else set())))
-
-    def _file(self, entry: _Entry) -> File:
-        return File(entry.mode if entry.mode in (EXECUTABLE, SYMLINK) else REGULAR, self._blobs[entry.object_id])
+        return tuple(sorted({str(self.git.root), common.removesuffix("/.git")}))
 
     def _fields(self, *arguments: str, stdin: bytes = b"") -> list[str]:
         return os.fsdecode(self.git.run(*arguments, stdin=stdin)).split("\0")[:-1]
 
-    def _listing(self, commit: str) -> dict[str, _Entry]:
-        listing = {}
-        for row in self._fields("ls-tree", "-z", "-r", "--full-tree", commit):
-            facts, _, path = row.partition("\t")
-            mode, _, object_id = facts.split()
-            if not {"", ".", "..", ".git"}.isdisjoint(path.lower().split("/")):
-                raise SourceError(f"commit {commit[:12]} holds the unsafe path {path}")
-            if mode not in _NOT_FILES:
-                listing[path] = _Entry(mode, object_id)
-        return listing
+    def _listing(self, commit: str) -> dict[str, Blob]:
+        rows = (row.partition("\t") for row in self._fields("ls-tree", "-z", "-r", "--full-tree", commit))
+        return {path: blob for facts, _, path in rows if (blob := _blob(*facts.split()[::2]))}
 
     def _load(self, wanted: set[str]) -> None:
         self._blobs = {object_id: data for object_id, data in self._blobs.items() if object_id in wanted}
@@ -103,3 +95,7 @@ class History:
                         raise SourceError(f"the files are larger than the limit of {MAX_SNAPSHOT_BYTES:,} bytes")
                     yield object_id, process.stdout.read(int(header[2]))
                     process.stdout.read(1)
+
+
+def _blob(mode: str, object_id: str) -> Blob | None:
+    return None if mode in _NOT_FILES else Blob(mode if mode in (EXECUTABLE, SYMLINK) else REGULAR, object_id)

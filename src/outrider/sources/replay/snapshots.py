@@ -33,8 +33,11 @@ _GIT_FOLDER = {
     "info/attributes": b"* -text -filter -ident -working-tree-encoding\n",  # files are exactly their blobs
 }
 _BY_PRODUCTS = re.compile(r"__pycache__|node_modules|\.(?:git|venv|tox|\w+_cache|hypothesis|aider.*|ds_store)", re.I)
-# Our own settings lead to the stored tasks, and those of CI name the repository and its commits.
-_REVEALING = re.compile(r"OUTRIDER_.*|OLDPWD|_|GIT_(?!EXEC_PATH|SSL).*|(?:GITHUB|CI|CIRCLE|BUILDKITE)_(?!.*TOKEN).*")
+# Our own settings lead to the stored tasks, and those of direnv and CI name the repository and its commits.
+_REVEALING = re.compile(
+    r"(?:OUTRIDER|DIRENV)_.*|OLDPWD|_|GIT_(?!EXEC_PATH|SSL).*|(?:GITHUB|CI|CIRCLE|BUILDKITE)_(?!.*TOKEN).*"
+)
+_PATH = re.compile(r"/[^\s:;,'\"]{1,4096}")  # it may follow a flag such as -I, and lead through a symlink
 _parse_rules = lru_cache(maxsize=256)(parse_ignore_rules)
 
 
@@ -108,12 +111,16 @@ def make_patch(folder: Path, base: Files, edits: Edits) -> str:
 
 def sealed_environment(secrets: Sequence[str]) -> dict[str, str]:
     """This process's environment without the variables, or the entries of a search path, that hold a secret."""
-    tells = re.compile(rf"(?<![\w.-])(?:{'|'.join(map(re.escape, secrets))})(?![\w.-])")
+    named = re.compile(rf"(?<![\w.-])(?:{'|'.join(map(re.escape, secrets))})(?![\w.-])")
+
+    def tells(text: str) -> bool:
+        return bool(named.search(text)) or any(map(named.match, map(os.path.realpath, _PATH.findall(text))))
+
     environment = {}
     for name, value in detached_environment().items():
         if name.endswith("PATH"):
-            value = os.pathsep.join(entry for entry in value.split(os.pathsep) if not tells.search(entry))
-        if not (_REVEALING.fullmatch(name) or tells.search(value)):
+            value = os.pathsep.join(entry for entry in value.split(os.pathsep) if not tells(entry))
+        if not (_REVEALING.fullmatch(name) or tells(value)):
             environment[name] = value
     return environment
 

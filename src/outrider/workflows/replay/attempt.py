@@ -13,6 +13,7 @@ from outrider.engine.replay.grading import Exam
 from outrider.engine.replay.inspection import inspect_patch
 from outrider.engine.replay.records import Agent, Attempt, Outcome, Task
 from outrider.engine.replay.scoring import anchor_of
+from outrider.engine.replay.tampering import find_tampering
 from outrider.engine.replay.trials import CANNOT_START, headline, plain_output
 from outrider.errors import SourceError
 from outrider.sources.replay import snapshots
@@ -108,7 +109,7 @@ def _grade(shell: Shell, material: Material, grader: Grader, edits: Edits, attem
     task, exam = material.task, material.exam
     assert task.after
     attempt = replace(attempt, outcome="failed", set_aside=tuple(exam.set_aside(edits)))
-    if tampering := exam.tampering(edits, tests_are_counted=task.after.passed is not None):
+    if tampering := find_tampering(exam, edits):
         return replace(attempt, reason=tampering)
     trial, output = grader.test(shell, edits)
     shortfall = trial.shortfall(task.after)
@@ -117,6 +118,7 @@ def _grade(shell: Shell, material: Material, grader: Grader, edits: Edits, attem
     # When not one test passes, the machine may be to blame rather than the patch.
     if shortfall and not trial.passed and trial != task.before and (fault := _fault_of_reference(shell, material)):
         raise SourceError(fault)
+    shortfall = shortfall or grader.early_exit(shell, edits, task.after)
     outcome: Outcome = "failed" if shortfall else "solved"
     return replace(attempt, outcome=outcome, reason=shortfall or "", test_output=_tail(output))
 

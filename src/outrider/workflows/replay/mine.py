@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from outrider.engine.records import Record
 from outrider.engine.replay.files import fit_patch
 from outrider.engine.replay.grading import Exam
-from outrider.engine.replay.history import Commit, merged_branches, screen
+from outrider.engine.replay.history import Change, Commit, merged_branches, screen
 from outrider.engine.replay.prompts import Tracker, is_vague, scrub
 from outrider.engine.replay.records import Task, TaskSet
 from outrider.engine.replay.testfiles import fill_command, hidden_names, names_tests, runnable_tests
@@ -157,9 +157,9 @@ class _Miner:
         changes = self._history.changes(commits)
         for commit in commits:
             progress("Examining commits", len(self._verdicts), len(self._commits))
-            unfit = screen(commit, changes[commit.id], needs_tests=bool(self._command), max_files=self._max_files)
+            unfit = screen(commit, changes[commit.id], self._command, self._max_files)
             try:
-                found = unfit or self._candidate(commit)
+                found = unfit or self._candidate(commit, changes[commit.id])
             except SourceError as error:
                 found = f"cannot be read: {error}"
             if isinstance(found, str):
@@ -167,9 +167,9 @@ class _Miner:
             else:
                 yield found
 
-    def _candidate(self, commit: Commit) -> _Candidate | str:
-        exam = Exam(*self._history.read(commit.parents[0], commit.id), self._command or "")
-        tests = runnable_tests(sorted(path for path, file in exam.solution.items() if file))
+    def _candidate(self, commit: Commit, changes: list[Change]) -> _Candidate | str:
+        exam = Exam(*self._history.read(changes, commit.parents[0] if self._command else None), self._command or "")
+        tests = runnable_tests(exam.solution, self._command or "")
         if self._command and not exam.changes_tests():
             return "changes no test"
         if self._command and names_tests(self._command) and not tests:

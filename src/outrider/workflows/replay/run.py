@@ -7,6 +7,7 @@ from datetime import datetime
 from pathlib import Path
 
 from outrider.engine.replay.grading import Exam
+from outrider.engine.replay.history import Commit
 from outrider.engine.replay.records import Attempt, AttemptKey, Plan, Run, Task, parse_agent
 from outrider.engine.replay.scoring import RunSummary, summarise
 from outrider.engine.replay.testfiles import fill_command
@@ -118,7 +119,8 @@ class _Runner:
 
     def _material(self, task: Task) -> Material:
         command, timeout = self._run.task_set.test_command, self._run.task_set.test_timeout
-        exam = Exam(*self._history.read(task.base, task.commit), command or "")
+        changes = self._history.changes([Commit(task.commit, (task.base,), "")])[task.commit]
+        exam = Exam(*self._history.read(changes, task.base), command or "")
         grader = Grader(exam, fill_command(command, task.test_files), timeout) if command else None
         return Material(task, exam, grader, (*self._locations, task.commit))
 
