@@ -147,6 +147,14 @@ def test_a_clone_is_named_by_upstream_then_origin_and_never_by_another_forge(rep
         assert remote_of(repo).name == name
 
 
+def test_a_clone_is_named_as_gh_names_it(repo):
+    repo.git("remote", "add", "upstream", f"https://github.com/{NAME}")
+    repo.git("remote", "add", "mine", "git@github.com-work:me/tool.git")
+    for resolved, name in (("base", "me/tool"), ("parent/tool", "parent/tool")):
+        repo.git("config", "remote.mine.gh-resolved", resolved)
+        assert remote_of(repo) == Remote("github.com", name)
+
+
 def test_pages_are_followed_and_a_cut_list_says_so(github, either):
     github.page_size = 2
     assert open_numbers(either, 5) == ([1, 2, 3, 4, 5], "")

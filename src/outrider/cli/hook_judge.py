@@ -3,7 +3,7 @@
 import json
 import sys
 
-from outrider.engine.governor.submissions.submission import Submission
+from outrider.engine.governor.submission import Submission
 from outrider.report.governor import hook_answer
 from outrider.workflows.governor import govern
 

@@ -11,7 +11,7 @@ from outrider.engine.governor.decision import Judgement, Verdict, decide
 from outrider.engine.governor.objections import Objection, rule_objections, switch_objections
 from outrider.engine.governor.proposals import Proposal
 from outrider.engine.governor.standing import Operator, Rules, Standing
-from outrider.engine.governor.submissions.submission import Action, Submission
+from outrider.engine.governor.submission import Action, Submission
 from outrider.engine.names import local_name, parse_repo_name
 from outrider.engine.records import Record
 from outrider.errors import InputError, OutriderError, SourceError

@@ -9,7 +9,7 @@ from outrider.engine.governor.objections import Objection
 from outrider.engine.governor.proposals import Proposal
 from outrider.engine.governor.reputation import fingerprint_of
 from outrider.engine.governor.standing import Rules
-from outrider.engine.governor.submissions.submission import Submission
+from outrider.engine.governor.submission import Submission
 from outrider.engine.governor.switches import GateOutcome, SlopOutcome, should_submit
 from outrider.engine.policy.verdict import OBLIGATIONS
 from outrider.engine.redaction import redact_secrets

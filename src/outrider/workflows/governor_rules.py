@@ -18,7 +18,7 @@ from outrider.sources.github.hosts import default_host
 from outrider.sources.github.targets import Remote, parse_remote, parse_target, remote_of
 from outrider.sources.home import config_folder
 from outrider.sources.trees import CommitTree, FolderTree
-from outrider.workflows.governor_readings import read_rules, recall_rules
+from outrider.workflows.rules import RepoRules, read_rules, recall_rules
 from outrider.workflows.settings import load_operator_policy
 
 __all__ = ["Place", "load_operator", "load_rules", "locate"]
@@ -52,7 +52,8 @@ def locate(repo: StrPath, target: str | None = None) -> Place:
     folder = parse_target(repo)
     if isinstance(folder, Remote):
         return Place((named or folder).name, elsewhere=named or folder, is_related=False)
-    git, own = Git.find(folder), remote_of(folder)
+    git = Git.find(folder)
+    own = git and remote_of(git)
     folder = git.root if git else folder.resolve()
     if named is None or str(named).lower() == str(own).lower():
         return Place(own.name if own else local_name(folder.name), folder, git)
@@ -60,27 +61,31 @@ def locate(repo: StrPath, target: str | None = None) -> Place:
     return Place(named.name, folder, git, named, is_related)
 
 
-def load_rules(place: Place, *, may_fetch: bool = True) -> Rules:
+def load_rules(place: Place) -> Rules:
     """Permissions come from the default branch alone, so a patch can neither opt itself in nor delete a ban.
 
     Restrictions count wherever they are, in the working tree too.
     """
-    copies = list(_local_copies(place))
+    copies = [_for_governor(place.name, copy) for copy in _local_copies(place)]
     if place.elsewhere:
-        is_moot = not may_fetch or any(copy.policy.stance == "banned" for copy in copies)
+        is_moot = any(copy.policy.stance == "banned" for copy in copies)
         copies.insert(0, Rules(place.name) if is_moot else _fetch(place.elsewhere))
     return reduce(Rules.tightened, copies)
 
 
-def _local_copies(place: Place) -> Iterator[Rules]:
+def _for_governor(name: RepoName, read: RepoRules) -> Rules:
+    return Rules(name, read.goal.spec, read.goal.path, read.policy, read.goal.faults, read.manifest.faults)
+
+
+def _local_copies(place: Place) -> Iterator[RepoRules]:
     if place.folder is None or not place.is_related:
         return
     git = place.git
     if git and (commit := git.find_commit(find_base(git) or "HEAD")):
-        yield recall_rules(place.name, CommitTree(git, commit), commit, can_change=False)
+        yield recall_rules(CommitTree(git, commit), commit)
         if git.bare:
             return
-    yield recall_rules(place.name, FolderTree(place.folder), str(place.folder), can_change=True)
+    yield recall_rules(FolderTree(place.folder), str(place.folder), can_change=True)
 
 
 def _fetch(remote: Remote) -> Rules:
@@ -94,6 +99,6 @@ def _fetch(remote: Remote) -> Rules:
             raise SourceError(f"the governor reads only from {default_host()}, which GH_HOST sets")
         with connect(remote.host) as github:
             name = fetch_repository(github, remote.name).name
-            return read_rules(name, GitHubTree(github, name), owner_tree(github, name))
+            return _for_governor(name, read_rules(GitHubTree(github, name), owner_tree(github, name)))
     except SourceError as error:
         return Rules(remote.name, policy=PolicyVerdict("unclear", skipped=(Unread(str(remote), str(error)),)))

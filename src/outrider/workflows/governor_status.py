@@ -8,7 +8,7 @@ from outrider.engine.governor.decision import Verdict, decide
 from outrider.engine.governor.objections import Objection
 from outrider.engine.governor.reputation import History, Throttle, reputation_throttle
 from outrider.engine.governor.runs import Attempts, Caps, evaluate_caps
-from outrider.engine.governor.submissions.submission import Action
+from outrider.engine.governor.submission import Action
 from outrider.engine.policy.verdict import PolicyVerdict
 from outrider.engine.records import Record
 from outrider.sources.clock import resolve_now

@@ -72,7 +72,7 @@ def gather_saved(
     if git and isinstance(tree, FolderTree) and tree.root != git.root:
         git = None  # the folder is a project of its own, inside another's repository
     export = read_exports(files, pull_files)
-    policy, goal, remote = folder_policy(folder), folder_goal_spec(folder), git and remote_of(folder)
+    policy, goal, remote = folder_policy(folder), folder_goal_spec(folder), git and remote_of(git)
     changes = list(read_doc_changes(git, tree, now - _FATIGUE_WINDOW, now)) if git else []
     own_name = remote.name if remote else local_name((git.root if git else Path(folder)).resolve().name)
     gathered = []

@@ -17,10 +17,10 @@ __all__ = ["Remote", "parse_remote", "parse_target", "remote_of"]
 _HOST = r"[a-z0-9][a-z0-9.-]*"
 # The forms that git and gh accept: a URL, scp's `user@host:path`, and `host/owner/name`.
 _ADDRESSES = (
-    re.compile(rf"https?://(?:[^/@]*@)?(?P<host>{_HOST}(?::\d{{1,5}})?)/(?P<path>[^?#]*).*", re.IGNORECASE),
-    re.compile(rf"(?:ssh|git)://(?:[^/@]*@)?(?P<host>{_HOST})(?::\d+)?/(?P<path>.*)", re.IGNORECASE),
-    re.compile(rf"[^/@]+@(?P<host>{_HOST}):/?(?P<path>.*)", re.IGNORECASE),
-    re.compile(rf"(?P<host>[a-z0-9-]+\.{_HOST})/(?P<path>[^?#]*).*", re.IGNORECASE),
+    rf"https?://(?:[^/@]*@)?(?P<host>{_HOST}(?::\d{{1,5}})?)/(?P<path>[^?#]*).*",
+    rf"(?:ssh|git)://(?:[^/@]*@)?(?P<host>{_HOST})(?::\d+)?/(?P<path>.*)",
+    rf"[^/@]+@(?P<host>{_HOST}):/?(?P<path>.*)",
+    rf"(?P<host>[a-z0-9-]+\.{_HOST})/(?P<path>[^?#]*).*",
 )
 
 
@@ -54,7 +54,7 @@ def parse_remote(text: str) -> Remote | None:
     text = text.strip()
     if name := parse_repo_name(text.removesuffix("/").removesuffix(".git")):
         return None if "." in name.partition("/")[0] else Remote(default_host(), name)
-    address = next(filter(None, (form.fullmatch(text) for form in _ADDRESSES)), None)
+    address = next(filter(None, (re.fullmatch(form, text, re.IGNORECASE) for form in _ADDRESSES)), None)
     parts = address["path"].strip("/").split("/") if address else []
     name = parse_repo_name("/".join(parts[:2]).removesuffix(".git"))
     if address is None or name is None:
@@ -68,13 +68,22 @@ def parse_remote(text: str) -> Remote | None:
     return Remote(host, name)
 
 
-def remote_of(folder: StrPath) -> Remote | None:
-    """The GitHub repository that a clone contributes to: `upstream` before `origin`, as in a fork, then the others."""
-    git = Git.find(folder)
-    listing = git.attempt("config", "--null", "--get-regexp", r"^remote\..*\.url$").stdout if git else b""
-    addresses = dict(entry.partition("\n")[::2] for entry in os.fsdecode(listing).split("\0"))
-    for key in ("remote.upstream.url", "remote.origin.url", *addresses):
-        remote = parse_remote(addresses[key]) if ":" in addresses.get(key, "") else None
+def remote_of(clone: StrPath | Git) -> Remote | None:
+    """The GitHub repository that a clone contributes to, chosen as `gh` chooses it.
+
+    That is the one of `gh repo set-default`, else `upstream`, `github`, `origin` or any other remote.
+    """
+    git = clone if isinstance(clone, Git) else Git.find(clone)
+    listing = git.attempt("config", "--null", "--get-regexp", r"^remote\..*\.(url|gh-resolved)$").stdout if git else b""
+    settings = dict(entry.partition("\n")[::2] for entry in os.fsdecode(listing).split("\0"))
+    chosen = (key.removesuffix(".gh-resolved") for key in settings if key.endswith(".gh-resolved"))
+    others = (key.removesuffix(".url") for key in settings)
+    for section in (*chosen, "remote.upstream", "remote.github", "remote.origin", *others):
+        address = settings.get(f"{section}.url", "")
+        # Those with two accounts give each an SSH alias, such as `github.com-work`.
+        address = re.sub(r"(?i)^((?:ssh://)?git@)github(?:\.com)?(?:[-_][\w-]+)?(?=[:/])", r"\1github.com", address)
+        remote = parse_remote(address) if ":" in address else None
         if remote and (is_cloud(remote.host) or remote.host == default_host()):
-            return remote
+            # `base` means the remote itself, and a name means its parent.
+            return remote._replace(name=parse_repo_name(settings.get(f"{section}.gh-resolved")) or remote.name)
     return None

@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from itertools import islice
 
+from outrider.engine.governor.submission import Action, Submission, from_fields
 from outrider.engine.governor.submissions.clients import CLIENTS, Call
-from outrider.engine.governor.submissions.submission import Action, Submission, from_fields
 from outrider.engine.shell import Command, parse_shell, program_name, shell_operands
 
 __all__ = ["Action", "Submission", "find_in_line", "find_in_mcp_call"]

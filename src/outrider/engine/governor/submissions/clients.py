@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from outrider.engine.governor.submissions.submission import UNKNOWN_TARGET, Action, Submission, from_fields
+from outrider.engine.governor.submission import UNKNOWN_TARGET, Action, Submission, from_fields
 from outrider.engine.shell import Command
 
 __all__ = ["CLIENTS", "Call"]

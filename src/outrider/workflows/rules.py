@@ -1,25 +1,29 @@
-"""Reading the rules in one tree. An agent asks often and the rules seldom change, so local readings are cached."""
+"""A repository's policy, goal spec and manifest. An agent asks often and they seldom change, so they are cached."""
 
 from contextlib import suppress
 
-from msgspec import structs
-
 from outrider import __version__
-from outrider.engine.governor.standing import Rules
-from outrider.engine.names import RepoName
+from outrider.engine.config import FocusManifest, GoalSpec
+from outrider.engine.policy.verdict import PolicyVerdict
 from outrider.engine.records import Record
 from outrider.errors import SourceError
 from outrider.sources.trees import Tree
 from outrider.store.cache import KeyedCache
-from outrider.workflows.settings import load_goal_spec, load_manifest
+from outrider.workflows.settings import Loaded, load_goal_spec, load_manifest
 
-__all__ = ["read_rules", "recall_rules"]
+__all__ = ["RepoRules", "read_rules", "recall_rules"]
+
+
+class RepoRules(Record, frozen=True):
+    policy: PolicyVerdict
+    goal: Loaded[GoalSpec]
+    manifest: Loaded[FocusManifest]
 
 
 class _Reading(Record, frozen=True):
     """Rules, with all that was looked at to find them."""
 
-    rules: Rules
+    rules: RepoRules
     listings: dict[str, list[str]]
     texts: dict[str, str | None]
 
@@ -48,21 +52,20 @@ class _Watched:
         return self.texts[path]
 
 
-def read_rules(name: RepoName, tree: Tree, owner_tree: Tree | None = None) -> Rules:
+def read_rules(tree: Tree, owner_tree: Tree | None = None) -> RepoRules:
     from outrider.workflows.policy import read_policy
 
-    goal = load_goal_spec(tree)
-    return Rules(name, goal.spec, goal.path, read_policy(tree, owner_tree), goal.faults, load_manifest(tree).faults)
+    return RepoRules(read_policy(tree, owner_tree), load_goal_spec(tree), load_manifest(tree))
 
 
-def recall_rules(name: RepoName, tree: Tree, key: str, *, can_change: bool) -> Rules:
+def recall_rules(tree: Tree, key: str, *, can_change: bool = False) -> RepoRules:
     """As `read_rules`. `key` is a commit's id, or the path of a folder, whose every document is then compared anew."""
     cache, key = KeyedCache("rules", _Reading, capacity=200), f"{__version__} {key!a}"
     reading = cache.get(key)
     if reading is None or (can_change and not reading.holds_for(tree)):
         watched = _Watched(tree)
-        reading = _Reading(read_rules(name, watched), watched.listings, watched.texts)
+        reading = _Reading(read_rules(watched), watched.listings, watched.texts)
         if not reading.rules.policy.skipped:
             with suppress(UnicodeEncodeError):  # a file name that is not UTF-8
                 cache.put(key, reading)
-    return structs.replace(reading.rules, repo=name)
+    return reading.rules
