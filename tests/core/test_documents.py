@@ -32,8 +32,9 @@ def bomb(entry):
         (bomb(lambda alias: f"[{alias}, {alias}]"), "aliases expand"),
         (bomb(lambda alias: f"{{<<: [{alias}, {alias}]}}"), "aliases expand"),
         ("!!python/object/apply:os.getcwd []", "constructor"),
+        ("- a\n" * 200_000, "limit for YAML"),
     ],
-    ids=["repeat", "depth", "tab", "cycle", "aliases", "merges", "tag"],
+    ids=["repeat", "depth", "tab", "cycle", "aliases", "merges", "tag", "size"],
 )
 def test_yaml_refusals_name_the_cause(text, cause):
     with pytest.raises(InputError, match=cause):

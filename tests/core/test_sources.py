@@ -1,6 +1,7 @@
 import pytest
 
 from outrider.errors import InputError
+from outrider.sources.clock import resolve_now
 from outrider.sources.files import read_text, write_atomically
 from outrider.sources.git import Git
 from outrider.sources.home import data_folder, make_private
@@ -68,3 +69,8 @@ def test_git_runs_no_program_that_the_repository_names(repo, tmp_path):
     assert not (tmp_path / "ran").exists()
     repo.git("status")
     assert (tmp_path / "ran").exists()
+
+
+def test_a_present_with_no_past_is_refused():
+    with pytest.raises(InputError, match="1970"):
+        resolve_now("0001-01-01")

@@ -147,3 +147,9 @@ def test_a_migration_happens_whole_or_not_at_all(first_format, tmp_path, monkeyp
         assert database.execute("SELECT * FROM notes ORDER BY id").fetchall() == [
             (number, "a;b") for number in range(1, 5)
         ]
+
+
+def test_a_login_may_be_typed_with_its_at_sign(tmp_path):
+    export = tmp_path / "prs.json"
+    export.write_text('[{"number": 1, "author": "ann", "state": "MERGED", "url": "https://github.com/a/b/pull/1"}]')
+    assert sync_outcomes("@ann", export).merged == 1

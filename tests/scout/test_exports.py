@@ -1,5 +1,6 @@
 import gzip
 import json
+import tracemalloc
 
 import pytest
 from hypothesis import given
@@ -156,6 +157,21 @@ def test_signs_of_a_cut_export_are_noted(tmp_path, text, note):
 def test_a_malformed_export_gets_one_message_that_names_it(tmp_path, data, message):
     with pytest.raises(InputError, match=f"export.*{message}"):
         read(tmp_path, data)
+
+
+def test_reading_takes_the_memory_of_the_file_and_not_of_the_limit(tmp_path):
+    (tmp_path / "issues.gz").write_bytes(gzip.compress(dump([A]).encode()))
+    tracemalloc.start()
+    try:
+        assert len(read_exports(tmp_path / "issues.gz").issues) == 1
+        assert tracemalloc.get_traced_memory()[1] < 10 * 2**20
+    finally:
+        tracemalloc.stop()
+
+
+def test_an_issue_among_pull_requests_is_not_taken_for_one(tmp_path):
+    (tmp_path / "mine.json").write_text(dump([A, C]))
+    assert [found.number for found in read_exports((), tmp_path / "mine.json").pulls] == [3]
 
 
 def test_the_size_limit_holds_after_unpacking(tmp_path, monkeypatch):

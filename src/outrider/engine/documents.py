@@ -5,9 +5,11 @@ from typing import Any
 
 from outrider.errors import InputError
 
-__all__ = ["MAX_DEPTH", "MAX_YAML_VALUES", "load_json", "load_yaml"]
+__all__ = ["MAX_DEPTH", "MAX_YAML_CHARACTERS", "MAX_YAML_VALUES", "load_json", "load_yaml"]
 
 MAX_DEPTH = 100
+MAX_YAML_CHARACTERS = 2**19
+"""The loader takes seconds for this many."""
 MAX_YAML_VALUES = 200_000
 """Counted with every alias written out."""
 
@@ -26,6 +28,8 @@ def load_json(text: str) -> Any:
 
 def load_yaml(text: str) -> Any:
     """YAML 1.2: `off`, `yes` and dates are strings, and a repeated key is an error."""
+    if len(text) > MAX_YAML_CHARACTERS:
+        raise InputError(f"it has over {MAX_YAML_CHARACTERS:,} characters, the limit for YAML but not for JSON")
     from outrider.engine import _yaml
 
     return _yaml.load(text, MAX_DEPTH, MAX_YAML_VALUES)

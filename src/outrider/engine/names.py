@@ -5,7 +5,7 @@ from typing import NewType
 
 from outrider.errors import InputError
 
-__all__ = ["RepoName", "local_name", "parse_repo_name", "parse_run_id", "require_repo_name"]
+__all__ = ["RepoName", "local_name", "parse_repo_name", "parse_run_id", "require_login", "require_repo_name"]
 
 RepoName = NewType("RepoName", str)
 """`owner/name`, trimmed and valid, in the case that it was given."""
@@ -24,6 +24,14 @@ def require_repo_name(value: object) -> RepoName:
     if name is None:
         raise InputError(f"{value!r} is not a repository name; write it as owner/name")
     return name
+
+
+def require_login(text: str) -> str:
+    """A GitHub login, without the `@` that people put before one."""
+    login = text.strip().removeprefix("@")
+    if text == "@me" or not re.fullmatch(r"[A-Za-z0-9_-]{1,60}(?:\[bot\])?", login):
+        raise InputError(f"{text!r} is not a GitHub login; write the account's name, in letters, digits and hyphens")
+    return login
 
 
 def local_name(folder_name: str) -> RepoName:

@@ -1,6 +1,5 @@
 """JSON and YAML files that users name, read into types."""
 
-import os
 from collections.abc import Callable
 from typing import TypeVar
 
@@ -8,7 +7,7 @@ import msgspec
 
 from outrider.engine.documents import load_json, load_yaml
 from outrider.errors import InputError
-from outrider.sources.files import StrPath, read_text
+from outrider.sources.files import StrPath, input_name, read_text
 from outrider.sources.trees import MAX_DOCUMENT_BYTES
 
 __all__ = ["read_document"]
@@ -24,5 +23,4 @@ def read_document(path: StrPath, convert: Callable[[object], _T], cure: str, *, 
             raise InputError("it is empty")
         return convert(load_json(text) if json_only or text.lstrip().startswith(("{", "[")) else load_yaml(text))
     except (InputError, msgspec.ValidationError) as error:
-        name = "standard input" if os.fspath(path) == "-" else os.fspath(path)
-        raise InputError(f"{name}: {error}; {cure}") from error
+        raise InputError(f"{input_name(path)}: {error}; {cure}") from error

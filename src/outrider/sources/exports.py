@@ -2,7 +2,6 @@
 
 import gzip
 import io
-import os
 import re
 import zlib
 from collections.abc import Iterable, Iterator
@@ -15,7 +14,7 @@ from outrider.engine.issues import Issue, Item, Listing, PullRequest
 from outrider.engine.references import extract_linked_issues
 from outrider.engine.text import counted, shorten
 from outrider.errors import InputError
-from outrider.sources.files import StrPath, decode, encoding_of, open_input
+from outrider.sources.files import StrPath, as_paths, decode, encoding_of, input_name, read_bytes
 from outrider.sources.issue_json import ItemJson, to_issue, to_pull
 
 __all__ = ["MAX_EXPORT_BYTES", "read_exports"]
@@ -43,21 +42,25 @@ class _Value(ItemJson):
     message: str | None = None
 
 
-def read_exports(files: Iterable[StrPath], pull_files: Iterable[StrPath] = ()) -> Listing:
-    """Read files that hold issues, pull requests or both. All that `pull_files` hold is taken as pull requests.
+def read_exports(files: Iterable[StrPath] | StrPath, pull_files: Iterable[StrPath] | StrPath = ()) -> Listing:
+    """Read files that hold issues, pull requests or both. In `pull_files`, all but plain issues are pull requests.
 
     Raises `InputError` for a file that is missing or malformed.
     """
     items: list[Issue | PullRequest] = []
     notes: list[str] = []
     omitted: set[str] = set()
-    sources = [(file, False) for file in files] + [(file, True) for file in pull_files]
+    sources = [(file, False) for file in as_paths(files)] + [(file, True) for file in as_paths(pull_files)]
     for file, only_pulls in sources:
-        name = "standard input" if os.fspath(file) == "-" else os.fspath(file)
+        name = input_name(file)
         doubts: list[str] = []
         rows = _read_rows(file, name, doubts)
-        kinds = [only_pulls or row.is_pull() for row in rows]
-        unmarked_are_pulls = None in kinds and _seems_to_hold_pulls(Path(name).name, rows, is_alone=len(sources) == 1)
+        kinds = [row.is_pull() for row in rows]
+        if only_pulls and not (True in kinds or any("/issues/" in (row.html_url or row.url or "") for row in rows)):
+            kinds = [True] * len(rows)
+        unmarked_are_pulls = only_pulls or (
+            None in kinds and _seems_to_hold_pulls(Path(name).name, rows, is_alone=len(sources) == 1)
+        )
         issue_rows = []
         for position, (row, is_pull) in enumerate(zip(rows, kinds, strict=True), 1):
             pull = unmarked_are_pulls if is_pull is None else is_pull
@@ -111,19 +114,24 @@ def _read_rows(file: StrPath, name: str, doubts: list[str]) -> list[ItemJson]:
 
 def _read_bytes(file: StrPath, name: str) -> bytes:
     """The content as UTF-8. It stays bytes, since one emoji makes Python's text four times as large."""
-    with open_input(file) as stream:
-        data = stream.read(MAX_EXPORT_BYTES + 1)
-    if data.startswith(b"\x1f\x8b"):
-        try:
-            data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(MAX_EXPORT_BYTES + 1)
-        except (OSError, EOFError, zlib.error) as error:
-            raise InputError(f"{name} is a damaged gzip file: {error}; export it again") from error
-    if len(data) > MAX_EXPORT_BYTES:
-        raise InputError(f"{name} is larger than the limit of {MAX_EXPORT_BYTES:,} bytes; split it into several files")
+    data = read_bytes(file, MAX_EXPORT_BYTES)
+    data = _unpack(data, name) if data.startswith(b"\x1f\x8b") else data
     data = data if encoding_of(data) == "utf-8" else decode(data).encode()
     if not data or data.isspace():
         raise InputError(f"{name} is empty; {_CURE}")
     return data
+
+
+def _unpack(packed: bytes, name: str) -> bytes:
+    try:
+        with gzip.GzipFile(fileobj=io.BytesIO(packed)) as stream:
+            size = stream.seek(MAX_EXPORT_BYTES + 1)  # measured first, so that a bomb costs no memory
+            if size > MAX_EXPORT_BYTES:
+                raise InputError(f"{name} is larger than the limit of {MAX_EXPORT_BYTES:,} bytes unpacked; split it")
+            stream.rewind()
+            return stream.read(size)
+    except (OSError, EOFError, zlib.error) as error:
+        raise InputError(f"{name} is a damaged gzip file: {error}; export it again") from error
 
 
 def _decode(data: bytes) -> list[Any]:

@@ -1,10 +1,11 @@
 """Reading and writing the files that users name."""
 
+import io
 import json
 import os
 import stat
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
@@ -17,7 +18,9 @@ __all__ = [
     "as_paths",
     "decode",
     "encoding_of",
+    "input_name",
     "open_input",
+    "read_bytes",
     "read_text",
     "write_atomically",
 ]
@@ -25,9 +28,10 @@ __all__ = [
 StrPath = str | os.PathLike[str]
 
 MAX_TEXT_BYTES = 256 * 2**20
+_PIECE_BYTES = 2**20
 
 
-def as_paths(given: Sequence[StrPath] | StrPath) -> list[StrPath]:
+def as_paths(given: Iterable[StrPath] | StrPath) -> list[StrPath]:
     """One path or several, as a list."""
     return [given] if isinstance(given, str | os.PathLike) else list(given)
 
@@ -39,6 +43,11 @@ def encoding_of(start: bytes) -> str:
 
 def decode(data: bytes) -> str:
     return data.decode(encoding_of(data), errors="replace")
+
+
+def input_name(path: StrPath) -> str:
+    """What a message calls a file that the user named."""
+    return "standard input" if os.fspath(path) == "-" else os.fspath(path)
 
 
 @contextmanager
@@ -55,13 +64,21 @@ def open_input(path: StrPath) -> Iterator[BinaryIO]:
         yield stream
 
 
+def read_bytes(path: StrPath, limit: int) -> bytes:
+    """The content of a file that the user named. It is read in pieces, since `read(limit)` reserves all of that."""
+    content = io.BytesIO()
+    with open_input(path) as stream:
+        size = os.path.getsize(path) if os.fspath(path) != "-" else 0
+        while size <= limit and content.write(stream.read(_PIECE_BYTES)):
+            size = content.tell()
+    if size > limit:
+        raise InputError(f"{input_name(path)} is larger than the limit of {limit:,} bytes; give a smaller file")
+    return content.getvalue()
+
+
 def read_text(path: StrPath, limit: int = MAX_TEXT_BYTES) -> str:
     """The text of a file that the user named, with its line endings as they are."""
-    with open_input(path) as stream:
-        data = stream.read(limit + 1)
-    if len(data) > limit:
-        raise InputError(f"{os.fspath(path)} is larger than the limit of {limit:,} bytes; give a smaller file")
-    return decode(data)
+    return decode(read_bytes(path, limit))
 
 
 def write_atomically(path: StrPath, data: bytes) -> None:

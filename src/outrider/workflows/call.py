@@ -8,16 +8,21 @@ from outrider.engine.documents import load_json
 from outrider.engine.records import to_data
 from outrider.errors import InputError
 from outrider.operations import call
-from outrider.sources.files import StrPath, encoding_of, open_input
+from outrider.sources.files import StrPath, encoding_of, input_name, open_input
 
 __all__ = ["answer_requests"]
+
+_LONGEST_LINE = 128 * 2**20
 
 
 def answer_requests(file: StrPath) -> Iterator[dict[str, object]]:
     """One answer for each line of the file that is not blank, as soon as that line has been read."""
     with open_input(file) as stream:
         encoding = encoding_of(cast(io.BufferedReader, stream).peek(4))
-        for line in io.TextIOWrapper(stream, encoding, errors="replace"):
+        lines = io.TextIOWrapper(stream, encoding, errors="replace")
+        while line := lines.readline(_LONGEST_LINE + 1):
+            if len(line) > _LONGEST_LINE:
+                raise InputError(f"{input_name(file)} has a line over {_LONGEST_LINE:,} characters; send less at once")
             if line.strip():
                 yield _answer(line)
 

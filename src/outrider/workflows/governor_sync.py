@@ -5,16 +5,17 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from outrider.engine.governor.switches import LedgerEvent
-from outrider.engine.issues import Listing, PullRequest
+from outrider.engine.issues import PullRequest
+from outrider.engine.names import require_login
 from outrider.engine.records import Record
 from outrider.engine.text import counted, fold
 from outrider.sources.clock import resolve_now
-from outrider.sources.exports import read_exports
 from outrider.sources.files import StrPath
 from outrider.sources.progress import Progress, no_progress
 from outrider.store.database import Database, open_database, transaction
 from outrider.store.ledger import append_event
 from outrider.store.outcomes import OutcomeCounts, count_outcomes, find_proposal, load_outcome, save_outcome
+from outrider.workflows.github import user_pulls
 
 __all__ = ["SyncResult", "sync_outcomes"]
 
@@ -34,13 +35,18 @@ class SyncResult(Record, frozen=True):
 
 
 def sync_outcomes(
-    login: str, files: Sequence[StrPath] = (), *, now: datetime | str | None = None, progress: Progress = no_progress
+    login: str,
+    files: Sequence[StrPath] | StrPath = (),
+    *,
+    now: datetime | str | None = None,
+    progress: Progress = no_progress,
 ) -> SyncResult:
     """Record the state of a user's pull requests beside the gate verdicts that were predicted for them.
 
     They are read from saved `gh` exports or, without `files`, from GitHub. Running it again changes nothing.
     """
-    listing = read_exports((), files) if files else _fetch(login, progress)
+    login = require_login(login)
+    listing = user_pulls(login, files, None, progress)
     reasons = [_reason_to_skip(pull, login) for pull in listing.pulls]
     own = [pull for pull, reason in zip(listing.pulls, reasons, strict=True) if reason is None]
     skipped = (f"{counted(count, 'pull request')} {reason}" for reason, count in Counter(filter(None, reasons)).items())
@@ -55,14 +61,6 @@ def sync_outcomes(
         outcomes = count_outcomes(database)
     merged, closed, still_open = (sum(pull.state == state for pull in own) for state in ("merged", "closed", "open"))
     return SyncResult(login, merged, closed, still_open, changed, predicted, outcomes, (*listing.notes, *skipped))
-
-
-def _fetch(login: str, progress: Progress) -> Listing:
-    from outrider.sources.github.listings import fetch_user_pulls
-    from outrider.workflows.github import connect
-
-    with connect(progress=progress) as github:
-        return fetch_user_pulls(github, login)
 
 
 def _reason_to_skip(pull: PullRequest, login: str) -> str | None:

@@ -1,6 +1,5 @@
 """What would Gittensor give for this branch, and is this repository worth the next move?"""
 
-import os
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 from typing import Any
@@ -19,7 +18,7 @@ from outrider.errors import InputError
 from outrider.sources.changes import Change, read_branch, read_diff
 from outrider.sources.clock import resolve_now
 from outrider.sources.exports import read_exports
-from outrider.sources.files import StrPath, read_text
+from outrider.sources.files import StrPath, input_name, read_text
 from outrider.sources.git import Git
 from outrider.sources.github.targets import remote_of
 from outrider.sources.gittensor import Facts, read_facts, read_model
@@ -46,7 +45,7 @@ def score(
     registry: StrPath | None = None,
     constants: StrPath | None = None,
     facts: StrPath | None = None,
-    issues: Sequence[StrPath] = (),
+    issues: Sequence[StrPath] | StrPath = (),
     labels: Sequence[str] = (),
     login: str = "",
     name: str | None = None,
@@ -98,7 +97,7 @@ def _read_change(repo: StrPath, base: str | None, diff: StrPath | None) -> Chang
         return read_branch(Git.open(repo), base)
     if base:
         raise InputError("give either --diff or --base, not both")
-    return read_diff(read_text(diff), os.fspath(diff))
+    return read_diff(read_text(diff), input_name(diff))
 
 
 def _sizes(change: Change) -> Iterator[ChangedFile]:

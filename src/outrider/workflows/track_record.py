@@ -7,22 +7,20 @@ from pathlib import Path
 import msgspec
 
 from outrider.engine.config import RepoConfig
-from outrider.engine.issues import Listing, PullRequest
+from outrider.engine.issues import PullRequest
+from outrider.engine.names import require_login
 from outrider.engine.records import Record
 from outrider.engine.text import counted, fold
 from outrider.engine.track_record import Incident, Outcome, TrackRecordSummary, render_markdown, summarise
-from outrider.errors import InputError
 from outrider.sources.clock import resolve_now
 from outrider.sources.documents import read_document
-from outrider.sources.exports import read_exports
 from outrider.sources.files import StrPath
-from outrider.sources.github.listings import LOGIN, fetch_user_pulls
 from outrider.sources.github.rest import fetch_repository
 from outrider.sources.github.targets import parse_target
 from outrider.sources.github.tree import GitHubTree
 from outrider.sources.progress import Progress, no_progress
 from outrider.sources.trees import open_tree
-from outrider.workflows.github import connect
+from outrider.workflows.github import connect, user_pulls
 from outrider.workflows.settings import Loaded, load_repo_config
 
 __all__ = ["TrackRecord", "track_record"]
@@ -45,7 +43,7 @@ def track_record(
     login: str,
     repo: StrPath = ".",
     *,
-    pulls: Sequence[StrPath] = (),
+    pulls: Sequence[StrPath] | StrPath = (),
     incidents: StrPath | None = None,
     now: datetime | str | None = None,
     progress: Progress = no_progress,
@@ -55,10 +53,10 @@ def track_record(
     `repo` is the folder or `owner/name` whose config holds the switch. `incidents` is a JSON or YAML list of conduct
     records; without it, nothing is claimed about conduct.
     """
-    login = _login(login)
+    login = require_login(login)
     records = [] if incidents is None else _read_incidents(incidents)
     config, host = _load_config(repo, progress)
-    listing = _read_pulls(pulls) if pulls else _fetch_pulls(login, host, progress)
+    listing = user_pulls(login, pulls, host, progress)
     public = [pull for pull in listing.pulls if not pull.private]
     enabled = config.spec.track_record.include_track_record_summary
     summary = summarise(login, list(map(_outcome, public)), resolve_now(now), records, enabled=enabled)
@@ -82,32 +80,13 @@ def _load_config(repo: StrPath, progress: Progress) -> tuple[Loaded[RepoConfig],
         return load_repo_config(GitHubTree(github, fetch_repository(github, target.name).name)), target.host
 
 
-def _fetch_pulls(login: str, host: str | None, progress: Progress) -> Listing:
-    with connect(host, progress) as github:
-        return fetch_user_pulls(github, login)
-
-
-def _read_pulls(files: Sequence[StrPath]) -> Listing:
-    listing = read_exports((), files)
-    if listing.pulls and not any(pull.author for pull in listing.pulls):
-        raise InputError("the export names no author; save it with --json number,author,state,createdAt,closedAt,url")
-    return listing
-
-
 def _read_incidents(file: StrPath) -> Sequence[Incident]:
     def convert(document: object) -> list[Incident]:
         # A login such as `@ann` would match nobody, and so pass for a clean record.
         records = msgspec.convert(document, list[Incident])
-        return [msgspec.structs.replace(record, login=_login(record.login)) for record in records]
+        return [msgspec.structs.replace(record, login=require_login(record.login)) for record in records]
 
     return read_document(file, convert, "write a list of {login, kind, active, publicEvidenceUrl}")
-
-
-def _login(text: str) -> str:
-    login = text.strip().removeprefix("@")
-    if not LOGIN.fullmatch(login):
-        raise InputError(f"{text!r} is not a GitHub login, which has only letters, digits and hyphens")
-    return login
 
 
 def _outcome(pull: PullRequest) -> Outcome:

@@ -1,22 +1,20 @@
 """Lists of issues and pull requests: from GraphQL with a token, and from REST without one."""
 
-import re
 from collections.abc import Iterable, Iterator
 
 import msgspec
 
 from outrider.engine.issues import Listing
-from outrider.engine.names import RepoName
+from outrider.engine.names import RepoName, require_login
 from outrider.engine.text import counted
-from outrider.errors import InputError, SourceError
+from outrider.errors import SourceError
 from outrider.sources.github import queries
 from outrider.sources.github.client import GitHub
 from outrider.sources.github.queries import Page
 from outrider.sources.issue_json import ItemJson, to_issue, to_pull
 
-__all__ = ["LOGIN", "fetch_closed_pulls", "fetch_open_issues", "fetch_open_pulls", "fetch_user_pulls"]
+__all__ = ["fetch_closed_pulls", "fetch_open_issues", "fetch_open_pulls", "fetch_user_pulls"]
 
-LOGIN = re.compile(r"[\w-]{1,60}(?:\[bot\])?", re.ASCII)
 _LAST_UPDATED_FIRST = {"sort": "updated", "direction": "desc"}
 
 
@@ -45,8 +43,7 @@ def fetch_closed_pulls(github: GitHub, name: RepoName, most: int) -> Listing:
 
 def fetch_user_pulls(github: GitHub, login: str, most: int = 5_000) -> Listing:
     """A user's pull requests in all repositories and states. With a token, those in private repositories too."""
-    if not LOGIN.fullmatch(login):
-        raise InputError(f"{login!r} is not a GitHub login; write it without @ or spaces")
+    login = require_login(login)
     is_user = github.authenticated and not login.endswith("[bot]")
     pages = queries.USER_PULLS.pages(github, {"login": login}) if is_user else _search_pages(github, login)
     return _collect(github, pages, most, f"pull requests of {login}")
