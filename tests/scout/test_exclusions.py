@@ -188,10 +188,14 @@ def test_the_rules_of_the_folder_exclude(tmp_path, file, text, expected):
         "beginner": [":thumbsup: good first issue", "first-timers-only", "exp:novice", "GoodFirstIssue"],
         "bug": ["C-bug", "kind/bug", "type-bug", "00 - Bug", "🐛 Bug", "Issue-Bug"],
         "documentation": ["area/docs", "A-docs", "Documentation"],
-        "confirmed": ["triage/accepted", "confirmed-bug", "NeedsFix", "has reproducible steps"],
-        "needs-info": ["info-needed", "WaitingForInfo", "triage/needs-information", "needs repro"],
+        "confirmed": ["triage/accepted", "confirmed-bug", "NeedsFix", "has reproducible steps", "Triage: Done"],
+        "needs-info": ["info-needed", "WaitingForInfo", "triage/needs-information", "needs repro", "Needs Logs"],
         "blocked": ["blocked: upstream", "Status: On Hold"],
     }.items(),
 )
 def test_projects_spell_one_label_in_many_ways(meaning, labels):
     assert [label for label in labels if meaning not in meanings_of((label,))] == []
+
+
+def test_finished_triage_is_not_finished_work():
+    assert "declined" not in meanings_of(("Triage: Done", "triage/completed"))

@@ -104,7 +104,8 @@ class Reading:
             return "documentation"
         if opening := _KIND_BY_OPENING.match(self.subject):
             return cast(Kind, opening.lastgroup)
-        is_report = "fault" in self.title or "traceback" in self.phrases
+        faults, harmless = ({start for start, _ in self.title.get(kind, ())} for kind in ("fault", "harmless"))
+        is_report = faults - harmless or "traceback" in self.phrases
         return "bug" if is_report or self.has_section("steps") or self.has_section("actual") else None
 
 
