@@ -134,6 +134,11 @@ def test_installing_keeps_all_else_and_can_be_repeated(tmp_path, encoding):
     assert (install_hook(file).changed, file.read_bytes(), file.stat().st_mode & 0o777) == (False, written, 0o640)
 
 
+def test_installing_says_if_hooks_are_switched_off(tmp_path):
+    (tmp_path / "settings.json").write_text('{"disableAllHooks": true}')
+    assert install_hook(tmp_path / "settings.json").disabled
+
+
 def test_a_users_own_command_is_kept_and_its_matcher_widened(tmp_path):
     own = {"type": "command", "command": "OUTRIDER_MODE=live uvx outrider hook", "timeout": 15}
     file = tmp_path / "settings.json"

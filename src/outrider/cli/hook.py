@@ -2,7 +2,7 @@
 
 import click
 
-from outrider.cli.common import json_option, print_json, print_text
+from outrider.cli.common import json_option, print_json, print_text, warn
 
 
 @click.command("hook")
@@ -26,6 +26,8 @@ def command(settings: str | None, as_json: bool) -> None:
     from outrider.workflows.hook_install import install_hook
 
     done = install_hook(settings)
+    if done.disabled:
+        warn(f"{done.path} sets disableAllHooks; remove that, or the hook will not run")
     if as_json:
         print_json(done)
     else:

@@ -28,6 +28,8 @@ class Installation(Record, frozen=True):
     """What Claude Code will run."""
     changed: bool
     """False if the hook was there already."""
+    disabled: bool
+    """The file has `disableAllHooks`, so the hook will not run."""
 
 
 def install_hook(settings: StrPath) -> Installation:
@@ -49,18 +51,19 @@ def install_hook(settings: StrPath) -> Installation:
         ours = [(group, hook) for group, hooks in handlers for hook in hooks if _is_ours(hook)]
     except InputError as error:
         raise InputError(f"{path}: {error}; nothing was changed, so mend it and try again") from error
+    disabled = document.get("disableAllHooks") is True
     handler = {"type": "command", "command": _command(), "timeout": _TIMEOUT_SECONDS}
     for group, hook in ours:
         if not _is_gone(hook["command"]):
             handler = hook  # it may be wrapped, or set variables
             if group.get("matcher") in (_MATCHER, "*", "", None):
-                return Installation(path, hook["command"], changed=False)
+                return Installation(path, hook["command"], changed=False, disabled=disabled)
         group["hooks"].remove(hook)
         if not group["hooks"]:
             groups.remove(group)
     groups.append({"matcher": _MATCHER, "hooks": [handler]})
     write_atomically(path, _in_style_of(text, document))
-    return Installation(path, str(handler["command"]), changed=True)
+    return Installation(path, str(handler["command"]), changed=True, disabled=disabled)
 
 
 def _expect(value: object, kind: type) -> Any:
