@@ -134,5 +134,9 @@ def test_no_process_outlives_its_attempt(mined, tmp_path, ending, outcome):
     pids = tmp_path / "pids"
     daemon = "import os; os.setsid(); os.chdir('/'); print(os.fork() or os.execve('/bin/sleep', ['sleep', '600'], {}))"
     agent = f'sleep 600 & echo $! >> {pids}; {PYTHON} -S -c "{daemon}" >> {pids}; {ending}'
-    assert attempts_of(mined, f"agent={agent}", timeout=2)["agent"].outcome == outcome
+    for timeout in (1, 10, 100) if outcome == "timeout" else (600,):  # longer only if the daemon had no time to start
+        pids.write_text("")
+        assert attempts_of(mined, f"agent={agent}", timeout=timeout)["agent"].outcome == outcome
+        if len(pids.read_text().split()) == 2:
+            break
     assert [is_running(pid) for pid in pids.read_text().split()] == [False, False]

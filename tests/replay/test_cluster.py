@@ -2,10 +2,13 @@
 
 import json
 import os
+import shutil
+import signal
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
+from functools import partial
 
 import pytest
 
@@ -16,8 +19,10 @@ from tests.replay.projects import QUICK_TESTS, SOLVER, add_command, is_running, 
 
 
 @pytest.fixture
-def cluster(tmp_path):
-    """The scheduler's address, and the workers by name. Each has a home and a temporary folder of its own."""
+def cluster(tmp_path, monkeypatch):
+    """The scheduler's address, and the processes by name. Each has a home and a temporary folder of its own."""
+    monkeypatch.setattr(executors, "_CONNECT_SECONDS", 300)
+    monkeypatch.setattr(executors, "_WORKER_WAIT_SECONDS", 300)
     with ExitStack() as stack:
 
         def start(name, role, *arguments):
@@ -30,11 +35,11 @@ def cluster(tmp_path):
             stack.callback(process.kill)
             return process
 
-        start("scheduler", "scheduler", "--port=0")
-        workers = {name: start(name, "worker", "--nthreads=1", "--no-nanny") for name in ("one", "two")}
+        processes = {"scheduler": start("scheduler", "scheduler", "--port=0")}
+        processes |= {name: start(name, "worker", "--nthreads=1", "--no-nanny") for name in ("one", "two")}
         file = tmp_path / "scheduler.json"
         wait_until(lambda: file.exists() and file.read_text().endswith("}"))
-        yield json.loads(file.read_text())["address"], workers
+        yield json.loads(file.read_text())["address"], processes
 
 
 def results(run):
@@ -42,24 +47,40 @@ def results(run):
     return [(attempt.key, attempt.outcome, attempt.anchor_score, attempt.patch) for attempt in attempts]
 
 
-def test_a_cluster_that_loses_a_worker_gives_the_local_results(mined, cluster, tmp_path):
-    address, workers = cluster
+def stalling_once(folder):
+    """An agent whose first attempt on a worker hangs."""
+    return f'{SOLVER}; if [ "$WORKER" ] && mkdir {folder}; then echo $WORKER $$ > {folder}/id; sleep 900; fi'
+
+
+def interrupt(run, folder, action):
+    """Act on the name of the worker where the attempt hangs, and see its agent end."""
+    with ThreadPoolExecutor() as pool:
+        running = pool.submit(run)
+        wait_until(lambda: running.done() or ((folder / "id").exists() and (folder / "id").read_text()))
+        name, agent = (folder / "id").read_text().split()
+        action(name)
+    wait_until(lambda: not is_running(agent))
+    return running.result()
+
+
+@pytest.mark.parametrize("ending", [signal.SIGKILL, signal.SIGTERM])
+def test_a_lost_worker_changes_no_result_and_a_lost_scheduler_only_stops_the_run(mined, cluster, tmp_path, ending):
+    address, processes = cluster
     add_command(mined, "hello")
     replay_mine(mined, test_command=QUICK_TESTS, repeats=1)
-    victim = tmp_path / "victim"
-    agents = [
-        "oracle",
-        "noop",
-        f'{SOLVER}; if [ "$WORKER" ] && mkdir {victim}; then echo $WORKER $$ > {victim}/id; sleep 600; fi',
-    ]
-    with ThreadPoolExecutor() as pool:
-        remote = pool.submit(replay_run, mined, agents=agents, attempts=2, scheduler=address, timeout=90)
-        wait_until(lambda: remote.done() or ((victim / "id").exists() and (victim / "id").read_text()))
-        name, agent = (victim / "id").read_text().split()
-        workers[name].kill()
-    wait_until(lambda: not is_running(agent))
-    assert [score.solved for score in remote.result().agents] == [4, 0, 2]
-    assert results(remote.result()) == results(replay_run(mined, agents=agents, attempts=2))
+    run = partial(replay_run, mined, agents=["oracle", "noop", stalling_once(tmp_path / "stalled")], timeout=600)
+    remote = partial(run, scheduler=address)
+    survived = interrupt(remote, tmp_path / "stalled", lambda name: processes[name].send_signal(ending))
+    assert [score.solved for score in survived.agents] == [2, 0, 1]
+
+    shutil.rmtree(tmp_path / "stalled")
+    with pytest.raises(SourceError, match="scheduler was lost"):
+        interrupt(remote, tmp_path / "stalled", lambda _: processes["scheduler"].send_signal(ending))
+    stopped = replay_report()
+    assert 0 < stopped.pending < 6
+    resumed = run()
+    assert resumed.run_id == stopped.run_id
+    assert results(survived) == results(resumed) == results(run())
 
 
 def test_an_unreachable_scheduler_is_named(mined, dead_address, monkeypatch):

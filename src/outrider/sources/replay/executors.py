@@ -10,8 +10,8 @@ import uuid
 import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from concurrent.futures import CancelledError, ThreadPoolExecutor
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from importlib import import_module
 from queue import SimpleQueue
@@ -37,9 +37,7 @@ class Executor(ABC):
 
         def collect() -> tuple[_J, _R | BaseException]:
             future = ended.get()
-            if future.cancelled():
-                raise SourceError("the scheduler was lost; run the same command again to resume")
-            return running.pop(future), future.exception() or future.result()
+            return running.pop(future), self._outcome(future)
 
         for job in jobs:
             while running and (not ended.empty() or len(running) >= self._width()):
@@ -61,6 +59,9 @@ class Executor(ABC):
     @abstractmethod
     def _submit(self, work: Callable[[Shell, _J], _R], job: _J) -> Any:
         """Start a job, and give its future."""
+
+    def _outcome(self, future: Any) -> Any:
+        return future.exception() or future.result()
 
 
 def open_executor(jobs: int | None = None, scheduler: str | None = None) -> closing[Executor]:
@@ -125,13 +126,29 @@ class _Cluster(Executor):
             log.disabled = was_disabled
 
     def _width(self) -> int:
-        return self._jobs or max(1, sum(self._client.nthreads().values()))
+        with self._connection():
+            return self._jobs or max(1, sum(self._client.nthreads().values()))
 
     def _submit(self, work: Callable[[Shell, _J], _R], job: _J) -> Any:
         # Wrapped, because Dask would search the job's collections for tasks of its own.
-        with warnings.catch_warnings():
+        with self._connection(), warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Sending large graph")
             return self._client.submit(_Parcel(work, job), key=f"outrider-{uuid.uuid4().hex}")
+
+    def _outcome(self, future: Any) -> Any:
+        with self._connection():
+            return super()._outcome(future)
+
+    @contextmanager
+    def _connection(self) -> Iterator[None]:
+        """Dask cancels every future when it loses the scheduler, and queues new ones that may never be sent."""
+        lost = SourceError("the scheduler was lost; run the same command again to resume")
+        if self._client.status != "running":
+            raise lost
+        try:
+            yield
+        except (OSError, CancelledError) as error:
+            raise lost from error
 
 
 @dataclass

@@ -105,14 +105,15 @@ class _Runner:
         is_proven = not self._run.task_set.test_command
         for task in self._run.task_set.tasks:
             if keys := self._pending.get(task.id):
+                fault: object = None
                 try:
                     material = self._material(task)
-                    if not is_proven:
-                        ((_, fault),) = self._executor.map(find_fault, [material])
-                        if fault:
-                            raise SourceError(str(fault))
                 except SourceError as error:
-                    self._lost += (_lost(key, error) for key in keys)
+                    fault = error
+                if not (fault or is_proven):
+                    ((_, fault),) = self._executor.map(find_fault, [material])
+                if fault:
+                    self._lost += (_lost(key, fault) for key in keys)
                     continue
                 is_proven = True
                 yield from (Job(material, self._agents[key.agent], key.number, self._run.plan.timeout) for key in keys)
@@ -125,7 +126,7 @@ class _Runner:
         return Material(task, exam, grader, (*self._locations, task.commit))
 
 
-def _lost(key: AttemptKey, error: BaseException) -> Attempt:
+def _lost(key: AttemptKey, error: object) -> Attempt:
     return Attempt(task=key.task, agent=key.agent, number=key.number, outcome="error", reason=str(error) or repr(error))
 
 
