@@ -14,7 +14,7 @@ permission is for a use that puts nothing into a patch, such as research or tran
 
 BANS: frozenset[Claim] = frozenset(("total-ban", "ban", "loose-ban"))
 
-_CLAUSE_END = "BUT | STOP | COMMA AND (?= [WE YOU SUCH NO DO_NOT]) | AND (?= WE)"
+_CLAUSE_END = "BUT | STOP | COMMA AND (?= [WE YOU SUCH NO DO_NOT]) | [AND COLON] (?= WE)"
 _ASIDES = "EVEN [^COMMA]* | OPEN (?! [^CLOSE]* [WHOLLY UNLESS UNREVIEWED]) [^CLOSE AI]* CLOSE"
 _WHAT_AI_WRITES = "AI (?: MADE | USE? TO [TOOL MAKE]* YOU?) [NOUN] [NOUN AND COMMA WORD]*"
 
@@ -39,7 +39,7 @@ def claims_of(tags: str, setting: Setting) -> set[Claim]:
     if _sends_agents_away(tags, setting):
         return {"ban"}
     if setting.about_ai:
-        tags = rewrite("SUCH TOOL | MACHINE", "AI", tags)
+        tags = rewrite("SUCH TOOL | MACHINE | (?<= MADE BY) SUCH", "AI", tags)
     claims: set[Claim] = set()
     previous = ""
     for clause in pattern(_CLAUSE_END).split(tags):
@@ -55,12 +55,20 @@ def claims_of(tags: str, setting: Setting) -> set[Claim]:
 
 def with_subject(tags: str, previous: str) -> str:
     """Words such as "No." or "They will be closed.", completed by the words about AI that they refer to."""
+    if has("ACCEPT", previous):  # "This is fine. That is not."
+        tags = rewrite("(?<= .) NOT $", "REFUSE", tags)
+    if has("MAY USE AI", previous):
+        tags = rewrite("NOT_TO $", "NOT_TO USE AI", tags)
+    if has("FIRST_ISSUE", previous):
+        tags = rewrite("(?<= [TO IN]) [SUCH YOU] (?= REFUSE | $)", "FIRST_ISSUE", tags)
     if has("AI", tags) or not has("AI", previous):
         return tags
-    if has("[DO_NOT THAT] USE SUCH | NO SUCH [MAKE MADE] | MADE BY SUCH", tags):
-        return rewrite("SUCH", "AI", tags)
-    answers_no = has("^ (?: WORD? COLON)? (?: NO | DO_NOT | NOT HERE?) (?: $ | [COMMA STOP])", tags)
-    refuses_it = has("^ [SUCH WE MUST]* [THING USE]* REFUSE [SUCH WORK CODE IN HERE]* WORD? $", tags)
+    if has("[DO_NOT THAT] USE SUCH | NO SUCH [MAKE MADE] | MADE BY SUCH | USE SUCH MAKE | SUCH TOOL", tags):
+        return rewrite("SUCH TOOL?", "AI", tags)
+    answers_no = has("^ (?: WORD? COLON)? [WE WORD]? (?: NO | DO_NOT | NOT IN? HERE?) (?: $ | [COMMA STOP])", tags)
+    if has("^ (?: WORD? COLON)? ACCEPT (?: $ | [COMMA STOP])", tags):  # "Yes."
+        return previous + tags
+    refuses_it = has("^ [SUCH WE MUST]* [THING USE]* REFUSE [SUCH WORK CODE IN HERE NAMED]* WORD? $", tags)
     if (answers_no or refuses_it) and not has("[REFUSE ACCEPT DO_NOT NOT_TO] | ^ NO", previous):
         return previous + rewrite(".+", "REFUSE", tags)
     return tags
@@ -103,15 +111,17 @@ def _ruling(clause: str, setting: Setting) -> set[Claim]:
     clause = rewrite("(?<! NO) AI [AI AND USE WORK]* POLICY (?! COLON)", "POLICY", clause)
     if has("HUMAN", clause) and frames.HUMANS_ONLY.fits(clause) and not has("AND BY? AI", clause):
         rule = rewrite("COMMA? [NOT SANS] .*", "", clause)
-        return reach_of_refusal(rule) if has("[THING TEXT ISSUE HERE]", rule) else set()
+        return (
+            reach_of_refusal(rule) if has("[THING TEXT ISSUE HERE] | (?: ^ HUMAN | HUMAN MADE) ONLY $", rule) else set()
+        )
     claims = _ruling_on_ai(clause, setting) if has("AI", clause) else set()
     return claims or ({"no-autonomous-agents"} if _refuses_agents(clause, setting) else set())
 
 
 def _ruling_on_ai(clause: str, setting: Setting) -> set[Claim]:
-    is_on_topic = has("[WORK CODE SEND USE HERE WE YOU] | AI [MADE STUFF] | [MADE STUFF] BY? AI", clause) or not has(
-        "WORD", clause
-    )
+    is_on_topic = has(
+        "[WORK CODE SEND USE HERE NAMED WE YOU] | AI [MADE STUFF] | [MADE STUFF] BY? AI | ^ NO AI COMMA", clause
+    ) or not has("WORD", clause)
     is_about_author = setting.about_ai or (is_on_topic and frames.AI_AS_AUTHOR.fits(clause))
     if is_about_author and not has("WE DO_NOT USE AI", clause):
         if frames.REFUSAL.fits(clause):
@@ -143,7 +153,7 @@ def _refuses_agents(clause: str, setting: Setting) -> bool:
 
 def _sends_agents_away(tags: str, setting: Setting) -> bool:
     """Whether the sentence tells an agent to do no work here at all."""
-    if not has("[DO_NOT NOT_TO REFUSE]", tags) or has("[NARROWER EXCEPT BEFORE] | IF (?! YOU? [AI AGENT])", tags):
+    if not has("[DO_NOT NOT_TO REFUSE NO]", tags) or has("[NARROWER EXCEPT BEFORE] | IF (?! YOU? [AI AGENT])", tags):
         return False
     return (setting.to_agents or frames.AGENT_ADDRESSED.fits(tags)) and frames.AGENT_SENT_AWAY.fits(tags)
 
@@ -166,12 +176,15 @@ def _may_set_duties(tags: str, setting: Setting) -> bool:
         return True
     if setting.to_contributors:
         return setting.near_ai and not has("TOPIC", tags)
+    if setting.to_agents and frames.AGENT_DUTY.fits(tags):
+        return True
     is_rule = has("[MUST DISCLOSE ACCEPT REFUSE]", tags) and not has("YOU HERE | TOPIC | PRODUCT", tags)
     return is_rule and has("WORK | DISCLOSE", tags) and frames.AI_AS_AUTHOR.fits(tags)
 
 
 def _duties(tags: str) -> set[Claim]:
     tags = rewrite("[REVIEW UNDERSTAND] (?= [^COMMA]{0,12} POLICY)", "WORD", tags)  # "read our policy"
+    tags = rewrite("EVEN (?! .* MUST) .*", "", tags)  # "even if you understand it"
     claims: set[Claim] = {duty for duty, frame in frames.DUTIES.items() if frame.fits(tags)}
     if frames.NO_DISCLOSURE.fits(tags) or ("no-ai-coauthor" in claims and not has("DISCLOSE", tags)):
         claims.discard("disclosure")

@@ -3,10 +3,11 @@
 import re
 from collections import Counter
 from collections.abc import Mapping
-from itertools import islice
+from itertools import groupby, islice
 from typing import NamedTuple
 
-from outrider.engine.policy.claims import BANS
+from outrider.engine.policy import frames
+from outrider.engine.policy.claims import BANS, reach_of_refusal
 from outrider.engine.policy.markup import read_blocks
 from outrider.engine.policy.places import Kind, confirm_kind, kind_of
 from outrider.engine.policy.pointers import Pointer, guide_pointers, rule_pointers
@@ -42,6 +43,8 @@ def classify(path: str, text: str, kind: Kind) -> Document:
     blocks = read_blocks(text)
     statements = list(islice(statements_of(blocks, kind), MAX_SENTENCES + 1))
     pointers = list(rule_pointers(path, statements))
+    if not pointers:
+        _assume_subject(statements)
     stance = _stance(statements, defers=bool(pointers))
     pointers += guide_pointers(path, blocks, may_be_stub=kind <= Kind.GUIDE and stance == "silent")
     quotes = _quotes(path, statements, stance)
@@ -52,6 +55,22 @@ def classify(path: str, text: str, kind: Kind) -> Document:
         stance, skipped = "unclear", (Unread(path, f"only {MAX_SENTENCES:,} sentences about AI are read"),)
     conditions = tuple(condition for condition in OBLIGATIONS if any(condition in quote.shows for quote in quotes))
     return Document(PolicyVerdict(stance, stance != "banned", conditions, tuple(quotes), skipped=skipped), pointers)
+
+
+def _assume_subject(statements: list[Statement]) -> None:
+    """A bare refusal is taken to be of AI work if its passage speaks of that, and narrows or claims nothing else."""
+    for _, group in groupby(statements, lambda each: each.block.headings if each.setting.about_ai else each.block):
+        passage = list(group)
+        whole, setting = "".join(each.tags for each in passage), passage[0].setting
+        if not (setting.to_contributors and (setting.about_ai or frames.AI_IN_PASSAGE.fits(whole))):
+            continue
+        passage = [each for each in passage if not has("OTHERS", each.tags)]
+        if any(has("[NARROWER TRAINING TOPIC PRODUCT TEXT MEDIA FIRST_ISSUE]", each.tags) for each in passage):
+            continue
+        if all(each.claims <= {"side-permission"} for each in passage):
+            for _, tags, claims, _, block in passage:
+                if not block.level and frames.BARE_REFUSAL.fits(tags) and reach_of_refusal(tags) & BANS:
+                    claims.add("loose-ban")
 
 
 def _stance(statements: list[Statement], *, defers: bool) -> Stance:
@@ -79,10 +98,10 @@ def _quotes(path: str, statements: list[Statement], stance: Stance) -> list[Evid
 
 
 def _obscurity(statement: Statement) -> tuple[bool, ...]:
-    _, tags, claims, _, is_heading = statement
+    _, tags, claims, _, block = statement
     is_order = has("[MUST DO_NOT NOT_TO REFUSE UNLESS] | ^ [NO DISCLOSE REVIEW UNDERSTAND TELL]", tags)
     is_mild = claims == {"limit"} and not has("[DO_NOT NOT_TO REFUSE DISCOURAGE] | ^ NO", tags)
-    return "loose-ban" in claims, is_mild, is_heading, not is_order, not has("[AI YOU]", tags)
+    return "loose-ban" in claims, is_mild, bool(block.level), not is_order, not has("[AI YOU]", tags)
 
 
 def _topics(statement: Statement, stance: Stance) -> tuple[str, ...]:
@@ -95,7 +114,7 @@ def _topics(statement: Statement, stance: Stance) -> tuple[str, ...]:
 def _is_unread_rule(statement: Statement) -> bool:
     """Whether a sentence that claims nothing heads an AI policy, or refuses something in another language."""
     text = statement.sentence.text
-    if statement.is_heading and statement.setting.about_ai and has("AI [USE WORK]* POLICY $", statement.tags):
+    if statement.block.level and statement.setting.about_ai and has("AI [USE WORK]* POLICY $", statement.tags):
         return True
     is_foreign = re.search(FOREIGN_REFUSALS, text, re.IGNORECASE) and re.search(FOREIGN_AI, text)
     return bool(statement.setting.to_contributors and is_foreign)

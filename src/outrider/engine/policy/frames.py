@@ -10,11 +10,12 @@ AI_AS_AUTHOR = Frame("""
     using tools such as Copilot
         [USE SANS] [TOOL LIKE WORD OPEN]{0,3} AI | MADE BY .{0,3} LIKE AI
     patches written by an LLM
-        [MADE THING TOOL] .{0,3} BY .? AI | [MAKE SEND] .{0,2} BY AI | NO BY AI
+        [MADE THING TOOL] .{0,3} BY .{0,2} AI | [MAKE SEND] .{0,2} BY AI | NO BY AI
     the output of ChatGPT
         [MADE STUFF] AI
     LLMs must not be used
-        AI .? [NOT_TO MAY] (?: [USE MAKE TOOL] | SEND (?! TO)) | AI COLON [REFUSE ACCEPT NO] | AI TO MAKE
+        AI MUST REFUSE | AI .? [NOT_TO MAY] (?: [USE MAKE TOOL] | SEND (?! TO))
+        | AI COLON [REFUSE ACCEPT NO] | AI TO MAKE
     no LLMs
         [REFUSE ACCEPT NO] [YOU IN]? AI | DO_NOT SEND AI IN
     AI answers in the forum
@@ -27,7 +28,7 @@ REFUSAL = Frame("""
     AI patches are not accepted
         REFUSE
     Do not use AI
-        (?: NOT_TO | _START DO_NOT) [YOU TO]? [VERB WORK AI] [^POLICY]* (?<! AI) AI
+        (?: NOT_TO | _START DO_NOT) TOTAL? [YOU TO]? [VERB WORK AI] [^POLICY]* (?<! AI) AI
     Refrain from AI
         NOT_TO AI | NOT_TO .{0,5} AI USE
     AI may not be used
@@ -40,7 +41,7 @@ REFUSAL = Frame("""
     Nothing you submit may be AI-generated
         ^ NO [YOU SEND THING THAT IN HERE]* MAY .{0,2} AI
     We have a no-AI policy
-        NO AI POLICY | HERE .* AI FREE | AI FREE [HERE POLICY]
+        NO AI [POLICY HERE] | HERE .* AI FREE | AI FREE [HERE POLICY]
     Keep your work free of AI
         KEEP .* NO AI
     Human patches, not AI-generated ones
@@ -59,13 +60,13 @@ HUMANS_ONLY = Frame("""
     Only code written by humans is merged
         ONLY [THING]* THAT? _BY_HUMANS .* [ACCEPT TAKE]
     Human-written code only
-        _BY_HUMANS [THING]+ ONLY | HUMAN ONLY (?: [HERE WORK CODE] | $)
+        _BY_HUMANS [THING]* ONLY | HUMAN ONLY (?: [HERE WORK CODE] | $)
     Only people may contribute
         ONLY HUMAN MAY [SEND MAKE YOU]
     We accept patches only from humans
         [ACCEPT TAKE] WORK ONLY BY HUMAN | WORK BY HUMAN ONLY
     We only accept human contributions
-        ONLY [ACCEPT TAKE] (?: HUMAN WORK | WORK BY HUMAN)
+        (?: ONLY [ACCEPT TAKE] | [ACCEPT TAKE] ONLY) (?: HUMAN WORK | WORK BY HUMAN)
 """)
 
 # Whatever its verb, a negative sentence about this is most often a refusal.
@@ -89,6 +90,26 @@ NOT_A_REFUSAL = Frame("""
         AND NOT | LIKE WORD
 """)
 
+# A passage can name AI work in one sentence and refuse it in another.
+AI_IN_PASSAGE = Frame("""
+    patches from chatbots
+        AI
+    model output
+        MACHINE [STUFF MACHINE] | BY STUFF? MACHINE | MACHINE .* [SUCH TOOL] STUFF | ^ MACHINE .* WE REFUSE STUFF
+""")
+BARE_REFUSAL = Frame("""
+    We will not merge any of it
+        WE REFUSE [SUCH THING]* (?: $ | [^WORD]) | ^ [^WORD]* REFUSE [^WORD]* $ | REFUSE SUCH | SUCH WORD? REFUSE
+    Not here
+        ^ WORD? COLON? (?: NO | NOT IN? HERE) $
+    Such patches, sadly, get declined
+        WORK [^THAT IF]* REFUSE $
+    If a model is behind it, the patch is rejected
+        [AI MACHINE] .* [THING] REFUSE | REFUSE [THING] .* [AI MACHINE] | SUCH MADE .? REFUSE
+    Do not send it
+        (?: _START DO_NOT | NOT_TO) [SEND USE CONTAIN] (?: [SUCH THING WE MADE] | $)
+""")
+
 # What keeps a refusal from covering all AI-written work.
 RESTRICTION = Frame("""
     unreviewed AI code
@@ -100,7 +121,9 @@ RESTRICTION = Frame("""
     AI in the parser core
         _AI_WORK (?: REFUSE | NOT_TO USE)? (?: TO MAKE? | IN) YOU? [WORD STUDY REVIEW PRODUCT]
     Claude must never use sudo
-        AI NOT_TO USE WORD
+        AI NOT_TO (?: USE WORD | [MAKE SEND] .* [WORD NAMED])
+    AI patches for those are closed
+        _AI_WORK [TO IN] [SUCH YOU] REFUSE
     AI patches may be closed
         (?<! YOU WORK) MAY WORD? REFUSE
     It is closed if the linter fails
@@ -147,13 +170,25 @@ OWN_BAN = Frame("""
 
 AGENT_REFUSED = Frame("""
     Agents may not open pull requests
-        AGENT .{0,2} [NOT_TO REFUSE] .{0,2} SEND | AGENT NOT SEND WORK
+        AGENT .{0,2} [NOT_TO REFUSE] .{0,2} SEND | AGENT NOT SEND WORK | AGENT .{0,2} UNATTENDED REFUSE
     Do not let an agent submit
         [DO_NOT NOT_TO] USE AGENT [SEND TO]
     Bots that open PRs are blocked
-        AGENT THAT SEND .* REFUSE | WORK SEND BY UNATTENDED? AGENT REFUSE
+        AGENT THAT SEND .* REFUSE | WORK SEND BY UNATTENDED? AGENT .* REFUSE
     No unsupervised agents
         NO WHOLLY? UNATTENDED [AGENT WORK]
+""")
+
+# Orders to agents that set a duty without naming AI.
+AGENT_DUTY = Frame("""
+    Never add a co-author line
+        [DO_NOT NOT_TO NO] .* COAUTHOR
+    Do not open pull requests on your own
+        [DO_NOT NOT_TO] SEND WORK UNATTENDED
+    Add an Assisted-by trailer
+        DISCLOSE COLON? TELL | OWN_WORDS | DO_NOT .* FIRST_ISSUE
+    A person must review the diff
+        HUMAN .{0,4} MUST [REVIEW UNDERSTAND] .{0,2} WORK
 """)
 
 AGENT_ADDRESSED = Frame("""
@@ -164,13 +199,17 @@ AGENT_ADDRESSED = Frame("""
 """)
 AGENT_SENT_AWAY = Frame("""
     Do not write code for this project
-        _ORDER _OBJECTS [IN TO]? HERE $ | REFUSE TO MAKE CODE $
+        _ORDER _OBJECTS [IN TO]? HERE $ | REFUSE TO MAKE CODE $ | ^ MAKE NO (?: [IN TO] HERE | WORK HERE?) $
     Agents must not contribute
         ^ [AI AGENT] (?: COLON DO_NOT | NOT_TO (?: SEND | MAKE WORK (?: AND WORK)?)) $
+    Do not work on this repository
+        ^ DO_NOT USE HERE $
+    You are not allowed to work on this repository
+        ^ [YOU AGENT AI] REFUSE (?: TO USE IN? | TO SEND TO)? HERE $ | [HERE WE] REFUSE YOU [TOOL WORK] $
     If you are an AI, do not open pull requests
         [IF AS] YOU? [AI AGENT] .* _ORDER _OBJECTS $
     If you are an AI, you must refuse
-        [IF AS] YOU? [AI AGENT] .* (?<= [COMMA COLON YOU MUST]) REFUSE
+        [IF AS] YOU? [AI AGENT] .* (?<= [COMMA COLON YOU MUST]) (?: REFUSE | DO_NOT HERE? $)
 """)
 
 PERMISSION = Frame("""
@@ -210,7 +249,7 @@ DUTIES: dict[Condition, Frame] = {
         State which tool you used
             TELL (?! COLON | IN) [^STOP]{0,6} (?: AI (?! POLICY) | TOOL | MACHINE)
         If you used AI, mention that
-            AI .* [MUST COMMA] (?: YOU MUST)? TELL
+            AI .* [MUST COMMA] (?: YOU MUST)? TELL | TELL WE? [THAT IF WORD] YOU USE
         Did you use AI for this PR?
             ^ YOU USE AI [TO IN] SUCH WORK $
     """),
@@ -228,11 +267,11 @@ DUTIES: dict[Condition, Frame] = {
         Unattended changes are forbidden
             UNATTENDED [^BUT STOP]* REFUSE | REFUSE [^BUT STOP]* UNATTENDED
         Pull requests must be opened by a person
-            WORK MUST SEND BY HUMAN
+            WORK MUST SEND BY HUMAN | DO_NOT SEND WORK UNATTENDED | REFUSE .? WHOLLY MADE WORK | WHOLLY MADE WORK REFUSE
     """),
     "no-ai-prose": Frame("""
         Reply in your own words
-            OWN_WORDS | OWN TEXT | MAKE YOU? TEXT HUMAN
+            OWN_WORDS | OWN TEXT | MAKE YOU? TEXT HUMAN | TEXT .* NOT BY AI
         Issues must be written by you
             [TEXT ISSUE] .{0,6} MUST .? (?: _BY_HUMANS | BY HUMAN | MADE BY YOU)
         All comments were written by a person

@@ -21,6 +21,7 @@ _FENCE = re.compile(r"(`{3,}(?=[^`]*$)|~{3,})")
 _RULE = re.compile(r"([-=~^*#+\"'_.])\1{2,}")
 _HEADING = re.compile(r"(#{1,6}|={1,6}(?= ))(?![!#]) *|<h([1-6])[^<>]*>")
 _BOLD_LINE = re.compile(r"\*\*[^*.!]{1,60}\*\*:?|<summary>.{1,120}")
+_CAPITALS = re.compile(r"[A-Z][A-Z /&-]{1,40}")
 _ITEM = re.compile(r"(?:([-*+•]+|\.{1,3}(?= [^_])|\d{1,3}[.)]) +|(?=[|❌✅🚫⛔]|\[[ xX]?\] |<li>))(\[[ xX]?\] *)?")
 _CODE_DIRECTIVE = re.compile(r"\.\. (?:code|sourcecode|literalinclude|toctree|doctest)")
 _DEFINITION = re.compile(r"^ {0,3}(?:\[([^\[\]^\n]{1,99})\]|\.\. _`?([^:`\n]{1,99})`?): +<?([^\s>]+)", re.MULTILINE)
@@ -43,6 +44,8 @@ _SENTENCE_END = re.compile(
     r"(?<!\be\.g)(?<!\bi\.e)(?<!\betc)(?<!\bvs)(?<!\bA\.I)(?<!\bincl)(?<!\.\.)[.!?][\"”')]?\s+|(?<=etc)\.\s+(?=[A-Z])|。"
 )
 _LINK_MARK = "\0"
+_MINOR_HEADING = 7
+"""The level of a line in bold or in capitals."""
 
 
 class Sentence(NamedTuple):
@@ -61,7 +64,7 @@ class Block:
     headings: tuple["Block", ...] = ()
     """From the outermost in. A heading is the last of its own."""
     lead: "Block | None" = None
-    """The item or paragraph that introduces this item or quotation."""
+    """The heading, question, paragraph or item that leads into this block."""
     level: int = 0
     """Of a heading, from 1."""
     indent: int | None = None
@@ -137,7 +140,10 @@ def read_blocks(text: str) -> list[Block]:
             current.lines = [line[item.end() :]]
             current.indent, current.checkbox = indent + len(item[1] or "") * (line[0] in "*."), bool(item[2])
         elif _BOLD_LINE.fullmatch(line):
-            current.level, current = 7, None
+            current.level, current = _MINOR_HEADING, None
+    for block in blocks:
+        if not (block.level or block.is_item) and _CAPITALS.fullmatch(block.source):
+            block.level = _MINOR_HEADING
     _nest(blocks)
     return blocks
 
@@ -165,6 +171,10 @@ def _prose_lines(text: str) -> Iterator[tuple[int, int, str, bool]]:
         yield number, indent, shown, bool(marks)
 
 
+def _asks(block: Block) -> bool:
+    return block.lines[-1].rstrip("*_").endswith("?")
+
+
 def _nest(blocks: list[Block]) -> None:
     headings: tuple[Block, ...] = ()
     leads: list[Block] = []
@@ -172,7 +182,7 @@ def _nest(blocks: list[Block]) -> None:
         if block.level:
             headings, leads = (*(heading for heading in headings if heading.level < block.level), block), [block]
         elif block.indent is None:
-            block.lead = leads[-1] if leads and (block.quoted or leads[-1].level) else None
+            block.lead = leads[-1] if leads and (block.quoted or leads[-1].level or _asks(leads[-1])) else None
             leads = [block]
         else:
             while leads and leads[-1].indent is not None and leads[-1].indent >= block.indent:

@@ -10,8 +10,15 @@ from outrider.engine.policy.tags import Frame, rewrite, tag
 __all__ = ["parse"]
 
 WHAT_IS_AI = Frame(r"""
+    use an assistant, if a model helped
+        (?<! [THE WORD]) (?: HELPER (?! [WORD NAME PRODUCT])
+        | MACHINE (?= MADE (?! BY) | MAY? [TOOL MAKE] [TOTAL THING SUCH] | MAY TOOL)) -> AI
+    the assistant
+        HELPER -> MACHINE
     AI-powered coding tools
         AI (?: MADE? (?: AI | CODE? [TOOL MACHINE AGENT]))+ -> AI
+    written with a thing (ChatGPT)
+        BY [WORD NAME STUFF TOOL]{1,2} OPEN (?= AI) -> BY AI OPEN
     Copilot, Claude or similar tools
         AI (?: [COMMA AND LIKE]+ (?: AI (?! MADE) | [TOOL MACHINE]))+ -> AI
     ask an LLM to write
@@ -19,7 +26,7 @@ WHAT_IS_AI = Frame(r"""
     helped to write
         MADE TO? MAKE -> MADE
     enemy AI, LLM providers
-        PRODUCT [AI AGENT] (?! MADE) | [AI AGENT MACHINE]+ PRODUCT -> TOPIC
+        PRODUCT [AI AGENT] (?! MADE) | (?<! MADE BY) [AI AGENT MACHINE]+ PRODUCT -> TOPIC
     used to develop AI systems
         USE TO MAKE AI (?! [MADE THING]) -> TRAINING
     changes to the AI
@@ -35,7 +42,9 @@ WHAT_IS_AI = Frame(r"""
     do not vibe code
         DO_NOT (?= WHOLLY AI MADE) -> DO_NOT USE
     in SymPy
-        ([IN TO]) (?: THE? NAME+ HERE? | WORD HERE | WORD (?= $ | [COMMA STOP])) -> \1 HERE
+        [IN TO] (?: THE? NAME+ (?! [NAME HERE]) | WORD (?= $ | [COMMA STOP])) -> NAMED
+    in the jsoup project
+        ([IN TO]) THE? [NAME WORD] HERE -> \1 HERE
     like Widget
         NAME -> WORD
 """)
@@ -79,7 +88,7 @@ WHAT_IS_WRITTEN = Frame(r"""
 
 WHAT_IS_REFUSED = Frame(r"""
     without the help of AI
-        UNLESS [USE TOOL BY]* AI (?! [MADE USE]* [DISCLOSE TELL]) -> SANS AI
+        (?: UNLESS | BY NO) [USE TOOL BY]* AI (?! [MADE USE]* [DISCLOSE TELL]) -> SANS AI
     rejected without review
         (REFUSE [WORK SUCH]* | ^ WE? REFUSE [^COMMA]* AI [VERB THING]*) UNLESS WORD? REVIEW -> \1
     this project forbids
@@ -93,22 +102,31 @@ WHAT_IS_REFUSED = Frame(r"""
     is not to be used
         NOT TO -> NOT_TO
     neither code nor docs may be generated
-        ^ [NOT NO] ([NOUN AND COMMA]+) MAY | NOT_TO MAY -> \1 NOT_TO
+        ^ [NOT NO] ([NOUN AND COMMA]+) MAY | NOT_TO [MAY MUST] -> \1 NOT_TO
     we do not ban
         [NOT DO_NOT] [WE TO TOTAL]{0,2} REFUSE | NO REFUSE -> ACCEPT
     we do not use or accept
-        [NOT DO_NOT NOT_TO] (?: [WE TO AND NOT REVIEW USE STUFF WORD TOTAL IN POLICY MUST] | COMMA (?! WE)){0,5}
+        (?: [NOT DO_NOT] | NOT_TO (?: IN THAT)?)
+        (?: [WE TO AND NOT REVIEW USE STUFF WORD TOTAL IN POLICY MUST] | COMMA (?! WE)){0,5}
         [ACCEPT TAKE] (?: [AND COMMA]+ [ACCEPT TAKE REVIEW])* -> REFUSE
+    that does not make AI code acceptable
+        NOT MAKE (AI [MADE THING]*) ACCEPT -> STOP REFUSE \1
     I will not review
         ([WE STAFF THING AI MADE USE]) (?: NOT | DO_NOT | REFUSE TO) REVIEW (?! BY) -> \1 REFUSE
     we take no code
         REFUSE TO? [ACCEPT TAKE] | (?<! AND) NO [ACCEPT TAKE] | [ACCEPT TAKE] NO (?= [THING AI]) -> REFUSE
+    such code is never committed
+        (?<= [THING AI]) NOT SEND (?= COLON? $ | [IN TO]? HERE) -> REFUSE
     we cannot include
-        WE NOT (?: CONTAIN | USE (?= [THING] | AI [MADE THING])) -> WE REFUSE
+        WE NOT (?: CONTAIN | USE (?= [THING SUCH] | AI [MADE THING])) -> WE REFUSE
     no patch from AI is accepted
         ^ NO (?! [TELL DISCLOSE POLICY NEUTRAL]) ([^COMMA STOP BUT]* AI [^COMMA STOP BUT]*) [ACCEPT TAKE] -> \1 REFUSE
+    no patch shall be accepted if AI wrote it
+        ^ NO ([THING]) [MUST MAY]? [ACCEPT TAKE] -> \1 REFUSE
+    I understand that AI patches are closed
+        ^ [^AI]* UNDERSTAND THAT (?= AI .* REFUSE) ->
     only acceptable if no AI
-        ONLY ACCEPT IF (?= NO AI) -> MUST
+        (?: ONLY ACCEPT IF | ACCEPT COMMA? UNLESS THAT?) (?= NO AI | HUMAN MADE) -> MUST
     keep Copilot out
         KEEP ([^COMMA]{0,5} AI [^COMMA]{0,4}) AWAY | ^ KEEP SUCH AWAY -> REFUSE \1
     patches are welcome, except AI-generated ones

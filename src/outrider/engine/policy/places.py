@@ -20,7 +20,7 @@ class Kind(IntEnum):
     """Mostly about the product, so a rule must speak of contributions."""
 
 
-ABOUT_CONTRIBUTING = re.compile(r"contribut|pull request|\bprs?\b|patches|get involved", re.IGNORECASE)
+ABOUT_CONTRIBUTING = re.compile(r"contribut|pull request|\bprs?\b|patches|get involved|to help\b", re.IGNORECASE)
 
 _OPENING_LENGTH = 1_500
 _EXTENSIONS = ("", ".md", ".markdown", ".mdx", ".mkd", ".rst", ".rest", ".adoc", ".asciidoc", ".asc", ".txt", ".org")

@@ -15,7 +15,11 @@ from outrider.engine.policy.vocabulary import ORDER_CUES
 
 __all__ = ["Statement", "statements_of"]
 
+_SHORT_BLOCKS = 12
+"""Orders to agents this short are read whole."""
 _QUOTATION = re.compile(r"[\"“](?:[^\s\"“”]{1,40} ){3}[^\"“”]{1,400}[\"”]")
+_OUR_CONTRIBUTIONS = re.compile(r"\b(?:I|[Ww]e)\b[^.]{0,60}?\b(?:PRs|pull requests|patches|contributions)\b")
+_ABOUT_A_MODEL = "COAUTHOR .* MACHINE | NO POOR? AGENT WORK"
 _OTHERS_CLAUSE = "(?: ^ | (?<= [STOP BUT])) [^STOP BUT]*? OTHERS .*? (?= COMMA WE | [STOP BUT] | $)"
 
 
@@ -24,7 +28,7 @@ class Statement(NamedTuple):
     tags: str
     claims: set[Claim]
     setting: Setting
-    is_heading: bool
+    block: Block
 
 
 def statements_of(blocks: list[Block], kind: Kind) -> Iterator[Statement]:
@@ -37,6 +41,7 @@ def statements_of(blocks: list[Block], kind: Kind) -> Iterator[Statement]:
 class _Reader:
     def __init__(self, blocks: list[Block], kind: Kind) -> None:
         self._kind = kind
+        self._is_short = len(blocks) <= _SHORT_BLOCKS
         self._title = next((block for block in blocks if block.level), None)
         self._tags = cache(lambda text: parse(_QUOTATION.sub("quotation", text)))
         self._has_cue = cache(lambda block: has_cue(block.source))
@@ -48,7 +53,7 @@ class _Reader:
         section = self._section(block.headings)
         if not section.to_contributors and block.source.startswith("|"):
             return False
-        is_order = section.to_agents and any(cue in block.source.lower() for cue in ORDER_CUES)
+        is_order = section.to_agents and (self._is_short or any(cue in block.source.lower() for cue in ORDER_CUES))
         is_led = block.lead and not block.lead.level and self._has_cue(block.lead)
         if not (section.about_ai or is_order or is_led or self._has_cue(block)):
             return False
@@ -60,22 +65,28 @@ class _Reader:
         setting, opening = self._section(block.headings), self._opening(block)
         if block.lead and not block.lead.level and frames.AI_AS_AUTHOR.fits(opening):
             setting = setting._replace(near_ai=True)
+        if self._kind is Kind.GENERAL and _OUR_CONTRIBUTIONS.search(block.source):
+            setting = setting._replace(to_contributors=True)
+        is_product = any(has("TOPIC", self._heading(heading)) for heading in block.headings[-1:])
         is_form = block.checkbox or self._kind is Kind.TEMPLATE or has("ATTEST", opening)
         tags = ""
         for sentence in block.sentences:
             own = self._tags(sentence.text)
+            if is_product:
+                own = rewrite("(?<! [BY USE]) AI (?! MADE)", "TOPIC", own)
             tags = with_subject(own, tags) if tags else _continue(opening, own)
-            if has("AI", tags) and frames.AI_AS_AUTHOR.fits(tags):
+            if (has("AI", tags) and frames.AI_AS_AUTHOR.fits(tags)) or has(_ABOUT_A_MODEL, tags):
                 setting = setting._replace(near_ai=True)
             is_others = has("OTHERS", own) and not has("ADOPT", own)
             claims = claims_of(rewrite(_OTHERS_CLAUSE, "", tags) if is_others else tags, setting)
             if sentence.text.endswith("?"):
                 claims &= {"disclosure"} if is_form else set()
+                tags = rewrite("ACCEPT", "", tags)  # the answer decides
             elif is_form and _attests_no_ai(own):
                 claims = {"disclosure"} if self._offers_choice() else reach_of_refusal(own)
             else:
                 claims = self._as_placed(claims, own, block)
-            yield Statement(sentence, own, claims, setting, bool(block.level))
+            yield Statement(sentence, own, claims, setting, block)
 
     def _as_placed(self, claims: set[Claim], tags: str, block: Block) -> set[Claim]:
         """What a sentence's claims come to in a checkbox, a heading or a list of links."""
@@ -92,15 +103,18 @@ class _Reader:
         about_ai, to_contributors = self._kind is Kind.POLICY, self._kind <= Kind.TEMPLATE
         for heading in headings:
             is_name = heading is self._title and self._kind >= Kind.AGENT_ORDERS
-            if self._has_cue(heading) and heading.sentences:
-                tags = self._tags(heading.sentences[0].text)
-                if has("TRAINING", tags):
-                    about_ai = False
-                elif not (is_name and has("WORD", tags)):
-                    about_ai |= _heads_ai_section(tags, to_contributors, to_agents)
+            tags = self._heading(heading)
+            if has("TRAINING", tags):
+                about_ai = False
+            elif tags and not (is_name and has("WORD", tags)):
+                about_ai |= _heads_ai_section(tags, to_contributors, to_agents)
             if not (is_name or to_agents) and ABOUT_CONTRIBUTING.search(heading.source):
                 to_contributors = True
         return Setting(about_ai, near_ai=False, to_contributors=to_contributors or about_ai, to_agents=to_agents)
+
+    def _heading(self, heading: Block) -> str:
+        """The tags of a heading, if it could be about AI."""
+        return self._tags(heading.sentences[0].text) if self._has_cue(heading) and heading.sentences else ""
 
     def _lead(self, block: Block) -> str:
         return self._tags(block.lead.sentences[-1].text) if block.lead and block.lead.sentences else ""
@@ -110,7 +124,9 @@ class _Reader:
         if not (block.lead and block.lead.sentences):
             return ""
         ending = block.lead.sentences[-1].text[-1:]
-        if block.lead.level or ending in ":?" or (block.is_item and ending not in ".!"):
+        if ending == "?":
+            return rewrite("ACCEPT", "", "".join(self._tags(sentence.text) for sentence in block.lead.sentences[-2:]))
+        if block.lead.level or ending == ":" or (block.is_item and ending not in ".!"):
             return rewrite("COLON $", "", self._lead(block))
         return ""
 
@@ -151,5 +167,8 @@ def _continue(opening: str, own: str) -> str:
         return answered if stands_alone or answered != own else opening + own
     if stands_alone or (has("AI", opening) and not has("[REFUSE NOT_TO DO_NOT ACCEPT UNLESS]", opening)):
         return own
-    opening = rewrite("^ BEFORE .* COMMA", "", opening)
-    return rewrite("^ (?: [DO_NOT NO] WORD? | REFUSE TOOL) $", "REFUSE", opening) + own
+    if has("REFUSE | ^ [DO_NOT NO] WORD? $", opening) and not has(
+        "[AI NARROWER IF THAT TO TEXT ISSUE MEDIA MAY]", opening
+    ):
+        return rewrite(".+", "REFUSE", opening) + own
+    return rewrite("^ BEFORE .* COMMA", "", opening) + own

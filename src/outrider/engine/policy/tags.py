@@ -9,9 +9,9 @@ from outrider.engine.policy.vocabulary import AUTHORSHIP_CUES, CUES, NOISE, PHRA
 __all__ = ["Frame", "has", "has_cue", "pattern", "rewrite", "tag"]
 
 _MARKS = {"COMMA": ",", "COLON": ":|=", "OPEN": "(", "CLOSE": ")", "STOP": [";", "—", "–", "--", " - "]}
-# Tags that no phrase has: an unknown word, one with a capital, the article before a phrase, and two that `phrasing`
-# makes: AI as the software's subject, and the "without" of "without AI".
-_UNLISTED = ("WORD", "NAME", "THE", "TOPIC", "SANS")
+# Tags that no phrase has: an unknown word, one with a capital, the article before a phrase, and three that `phrasing`
+# makes: AI as the software's subject, the "without" of "without AI", and "in X", where X may be the project's name.
+_UNLISTED = ("WORD", "NAME", "THE", "TOPIC", "SANS", "NAMED")
 _NAMES = dict.fromkeys([*" ".join(PHRASES).split(), *_MARKS, *_UNLISTED])
 _LETTERS = {name: chr(0xA1 + index) for index, name in enumerate(_NAMES)}
 # For use within [...], except for those with a leading underscore.
@@ -22,9 +22,10 @@ _SHORTHANDS = {
     "NARROWER": "WHOLLY UNATTENDED UNREVIEWED POOR CERTAIN UNLESS DISCLOSE UNDERSTAND APPROVAL DISCOURAGE ANSWER_FOR",
     "_START": "(?: ^ | [COLON COMMA STOP AND WE YOU MUST ATTEST THAT HERE])",
     "_AI_WORK": "AI [AI MADE USE THING AND TEXT ISSUE]*",
-    "_OBJECTS": "[COMMA AND MAKE SEND TO NOUN STUDY]*",
+    "_OBJECTS": "[COMMA AND MAKE SEND TO NOUN STUDY REVIEW TOOL]*",
     "_ORDER": "(?: DO_NOT | NOT_TO YOU? | REFUSE WORD? [TO BY])"
-    "(?: SEND TO | MAKE | WORK | [SEND USE] _OBJECTS [WORK CODE])",
+    "(?: MAKE (?= HERE) | (?: [MAKE SEND USE] | WORK [COMMA AND]) _OBJECTS [WORK CODE]"
+    "| (?<= TO) [WORK MAKE] STUFF)",
     "_BY_HUMANS": "(?: THAT? HUMAN MADE | MADE (?: AND [REVIEW UNDERSTAND])? ONLY? BY? ONLY? HUMAN)",
 }
 _NAME = re.compile(r"[A-Z_]{2,}")
@@ -32,6 +33,8 @@ _TOKEN = re.compile(r"(?i:(?:assisted|generated)-by(?!-))|[^\W_]+|--| - |[,:;()|
 _ADDRESS = re.compile(
     r"https?://\S+|(?<![\w./-])[\w./-]*\w\.(?:md|rst|txt|ai|com|org|py|js|ts|json|ya?ml|toml)\b|(?<!\S)(?:\.|--)\w[\w-]*"
 )
+_FOLDER = re.compile(r"(?<!\S)(?:[\w/.-]*\w/(?![\w/])|(?:src|lib)/\S+)")
+_ENUMERATOR = re.compile(r"\((?:[a-z1-9]|i[iv]i?)\)")
 _CONTRACTIONS = {"can't": "can not", "cannot": "can not", "won't": "will not", "shan't": "shall not", "dont": "do not"}
 _CONTRACTIONS |= {"n't": " not", "'re": " are", "'ll": " will", "'ve": " have", "'m": " am", "'d": " would"}
 _CONTRACTION = re.compile(rf"(?:{'|'.join(_CONTRACTIONS)})\b", re.IGNORECASE | re.ASCII)
@@ -65,11 +68,15 @@ def has_cue(text: str) -> bool:
 
 def tag(text: str) -> str:
     """The tag of each phrase of a sentence."""
-    text = _ADDRESS.sub("x", text.replace("’", "'").replace("A.I", "AI"))
+    text = _ADDRESS.sub("x", _ENUMERATOR.sub("", text.replace("’", "'").replace("A.I", "AI")))
+    text = _FOLDER.sub("folder", text)
     tokens = _TOKEN.findall(_CONTRACTION.sub(lambda found: _CONTRACTIONS[found[0].lower()], text))
-    places = [place for place, token in enumerate(tokens) if token.lower() not in _NOISE]
-    words = [tokens[place].lower() for place in places]
-    phrases, longest = _lexicon()
+    phrases, longest, adverbs = _lexicon()
+    lowered = [token.lower() for token in tokens]
+    places = [
+        place for place, word in enumerate(lowered) if word not in _NOISE and (word[-2:] != "ly" or word in adverbs)
+    ]
+    words = [lowered[place] for place in places]
     tags, start = [], 0
     while start < len(words):
         size, place = longest.get(words[start], 1), places[start]
@@ -104,8 +111,8 @@ def _to_letters(source: str) -> str:
 
 
 @cache
-def _lexicon() -> tuple[dict[str, str], dict[str, int]]:
-    """The tags of each phrase, and the length of the longest phrase that starts with each word."""
+def _lexicon() -> tuple[dict[str, str], dict[str, int], set[str]]:
+    """The tags of each phrase, the length of the longest phrase that each word starts, and the adverbs that matter."""
     phrases = {}
     for names, listing in PHRASES.items():
         letters = _to_letters(names)
@@ -115,4 +122,5 @@ def _lexicon() -> tuple[dict[str, str], dict[str, int]]:
                 spellings = [start + end for start in spellings for end in (part.split("|") if index % 2 else [part])]
             phrases.update(dict.fromkeys(spellings, letters))
     longest = {words[0]: len(words) for words in sorted(map(str.split, phrases), key=len)}
-    return phrases | {mark: _LETTERS[name] for name, marks in _MARKS.items() for mark in marks}, longest
+    adverbs = {word for word in " ".join(phrases).split() if word.endswith("ly")}
+    return phrases | {mark: _LETTERS[name] for name, marks in _MARKS.items() for mark in marks}, longest, adverbs

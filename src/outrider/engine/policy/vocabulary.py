@@ -12,12 +12,25 @@ CUES = """
     chatbot chatbots generative artificial neural vibe vibecoded vibecoding vibecode slop clanker clankers agent agents
     agentic assistant assistants handwritten parrot parrots assisted ki ia
 """
-WEAK_CUES = "model models machine machines robot robots bot bots human humans hand person people automated synthetic"
+WEAK_CUES = """
+    model models machine machines robot robots bot bots human humans hand person people automated synthetic prompted
+"""
 AUTHORSHIP_CUES = """
     written wrote authored author authorship generated produced made only come originate effort language learning
+    helped output write prompted prompting
 """
 # Orders to agents need not name AI, so they are also read if they hold one of these.
-ORDER_CUES = ("refuse", "contribut", "this project", "this repo", "this codebase", "any code")
+ORDER_CUES = (
+    "refuse",
+    "contribut",
+    "this project",
+    "this repo",
+    "code base",
+    "codebase",
+    "any code",
+    "co-author",
+    "pull request",
+)
 
 # Regular expressions. Rules in other languages are noticed, and not read.
 FOREIGN_AI = r"(?<![A-Za-z])(?:AI|LLMs?|IA|KI|ChatGPT)(?![A-Za-z])"
@@ -25,18 +38,15 @@ FOREIGN_REFUSALS = (
     "禁止|不接受|不允许|请勿|不得|금지|запрещ|nicht (?:erlaubt|akzeptiert|gestattet)|interdit|prohibid|proibid|vietat"
 )
 
-# Dropped before phrases are looked up.
+# Dropped before phrases are looked up, as is any word in -ly that no phrase has.
 NOISE = """
-    a an the please kindly also really currently now still therefore thus hence generally strictly
-    expressly explicitly absolutely categorically immediately instantly automatically summarily promptly swiftly
-    permanently outright unfortunately politely respectfully hereby ever very perfectly totally certainly definitely
-    explicit strict firm strongly greatly highly clearly actually personally carefully thoroughly properly gladly
-    happily quite always obviously silently flatly likely probably knowingly unconditionally indefinitely
+    a an the please now still therefore thus hence outright hereby ever very explicit strict firm quite always
+    altogether anymore
 """
 
 _FORBIDDING = """
     forbid(s|den|), prohibit(s|ed|ion|), ban(s|ned|ning|), disallow(s|ed|), barred, outlawed, proscribed, verboten,
-    veto(ed|), (rule|rules|ruled) out, exclud(e|es|ed|ing), not authori(z|s)ed, impermissible, inadmissible,
+    veto(ed|), (rule|rules|ruled) out, exclud(e|es|ed|ing), (is |are |)not authori(z|s)ed, impermissible, inadmissible,
     ineligible, off limits, out of (question|bounds|scope), off table, (is|are) (out|illegal|taboo), moratorium,
     zero tolerance, no tolerance, against (our |project |project s |)(policy|rules), (policy|rule|stance) against,
     red line, violat(es|ion) (of |)(our|this|project), (is|are) violation, offen(c|s)e, (draw|draws) line at, ❌, 🚫, ⛔
@@ -45,27 +55,27 @@ _TURNING_AWAY = """
     reject(s|ed|ion|ing|), refus(e|es|ed|al), declin(e|es|ed), den(y|ies|ied), turn(s|ed|) (down|away),
     say(s|) no(| to), answer is no, hard no, no (thanks|thank you), nope, decid(e|ed) against,
     stop(ped|) (accepting|taking|merging), opt(s|ed|) out of, forgo, eschew(s|), renounce(s|), shun(s|), boycott(s|),
-    (shut|frozen|left|kicked) out, closed to, need not apply, go away, (stay|keep) out, stay away from, do nothing,
-    hands off,
-    turn off, disable (all|any), (take|keep) (it|them|that) (elsewhere|somewhere else|out|away), go elsewhere,
-    (do|does) not (even think|bother), no (intention|desire|wish|plans), want(s|) nothing to do with, none of it,
-    (must |)play(s|) no part
+    (shut|frozen|left|kicked) out, closed to, need not apply, go away, (stay|stays|keep) out, stay away from,
+    do nothing, hands off, (turn|turned|switch|switched) off, disable (all|any),
+    (take|keep) (it|them|that) (elsewhere|somewhere else|out|away), go elsewhere, (do|does) not (even think|bother),
+    no (intention|desire|wish|plans), want(s|) (nothing to do with|no part), none of it, (must |)play(s|) no part
 """
 _UNWELCOME = """
-    unwelcome, unacceptable, unwanted, unmergeable, (is|are) (unsuitable|inappropriate|no good),
-    no (place|room|interest), (have|has) no (role|business|home|future), (is |are |)not (good|right) fit,
-    not (for you|cool|in scope), no go, non starter, deal(| )breaker, dead on arrival, (will|shall) not fly,
-    incompatible with (this|our) project, contrary to, outside what, oppose(s|), opposed to, object to,
-    (we|i) (hate|detest|despise), waste of (my|our|everyone s|your) time
+    unwelcome, unacceptable, (as|is|are|considered|presumed) tainted, unwanted, unmergeable,
+    (is|are) (unsuitable|inappropriate|no good), no (place|room|interest), (have|has) no (role|business|home|future),
+    (is |are |)not (good|right) fit, not (for you|cool|in scope), no go, non starter, deal(| )breaker(s|), breach of,
+    dead on arrival, (will|shall) not fly, incompatible with (this|our) project, contrary to, outside what, oppose(s|),
+    opposed to, object to, (we|i) (hate|detest|despise), waste of (my|our|everyone s|your) time
 """
 _CONSEQUENCES = """
     (be|get|gets|are|is|being|you) (closed|blocked|ignored|discarded|deleted|removed|reverted|dropped|dismissed),
-    (will|to|we|i) (close|ignore|discard|revert|block), closes, closure, closed (on sight|unread|unmerged), wontfix,
+    (will|to|we|i) (close|ignore|discard|revert|block), closes, closure, auto close(d|),
+    closed (on sight|unread|unmerged), wontfix,
     (get|gets|see) (your|their) (pr|prs|pull request|patch|account) (closed|blocked|banned), instant block, bannable,
-    throw(s|n|) (out|away), (send it|send them|sent) back, bounce(d|s), toss(ed|), scrapped, axed, binned, trashed,
-    nuked, purged, culled, junked, taken down, (in|into|to) (bin|trash|garbage|rubbish), (sent|go|goes) to dev null,
-    (go|goes) nowhere, shown door, get(s|) boot, disqualif(y|ies|ied), grounds for, revoked,
-    lose (your |their |)(commit |contribution |)(right|access|privileges),
+    throw(s|n|) (out|away), (send it|send them|send those|sent) back, bounce(d|s), toss(ed|), scrapped, axed, binned,
+    trashed, nuked, purged, culled, junked, taken down, (in|into|to) (bin|trash|garbage|rubbish),
+    (sent|go|goes) to dev null, (go|goes) nowhere, shown door, get(s|) boot, disqualif(y|ies|ied), grounds for,
+    revoked, lose (your |their |)(commit |contribution |)(right|access|privileges),
     (considered|treated as|marked as|reported as|regarded as|counts as) (spam|plagiarism|abuse|vandalism)
 """
 
@@ -83,17 +93,24 @@ PHRASES = {
         agentic (coding|development|tool|tools), (ai|llm) s, generative (ml|ais), ais,
         (transformer|ml) based (tool|model)(s|), machine learning (system|systems), large model(s|),
         autocomplete engine(s|), codeium, qwen, mistral, perplexity, bard, codewhisperer,
-        (gen|generative) (tech|stuff), based on (llm|llms|ai)
+        (gen|generative) (tech|stuff), based on (llm|llms|ai), ia, generative, code (completion|generation) model(s|),
+        completion (plugin|engine)(s|), automated (assistant|generative system|generative tool)(s|)
     """,
-    "AI MADE": "(machine|model|robot) (generated|written|authored|made|produced), synthetic, synthetically generated",
+    "AI MADE": """
+        prompted, (machine|model|robot) (generated|written|authored|made|produced), synthetic, synthetically generated
+    """,
     "WHOLLY AI MADE": "vibe(| )(code|coded|coding|coder|coders), vibed",
     "REFUSE WHOLLY AI MADE": """
         be (mostly|majority|primarily|mainly|predominantly|largely) human (written|made|authored)
     """,
     "AGENT": "agent(s|), agentic, bot(s|), robot(s|), automated (agent|tool|system)(s|), openclaw",
     "MACHINE": """
-        model(s|), machine(s|), assistant(s|), cursor, code generator(s|), prompt(s|ing|), computer(s|),
-        automated code generation, llama, openai, anthropic
+        model(s|), machine(s|), cursor, code generator(s|), prompt(s|ing|), computer(s|), automated code generation,
+        llama, openai, anthropic
+    """,
+    "HELPER": "assistant(s|)",
+    "SUCH TOOL STUFF": """
+        (their|its) (output|outputs|suggestions), what (they|it) (produce|produces|write|writes|generate|generates)
     """,
     "TOOL": """
         tool(s|ing|), technolog(y|ies), system(s|), software, service(s|), product(s|), program(s|), help, aid,
@@ -113,8 +130,8 @@ PHRASES = {
     "STAFF": "maintainer(s|), core (team|developers|contributors), reviewer(s|), team members, committers",
     "HERE": """
         here, (this|our|my) (project|repository|repo|codebase|code base|tree|library|list|organization|community),
-        (these|our|my) (projects|repositories|repos), project, repository, repo, codebase, code base, upstream, tree,
-        zone, space, repositories, repos
+        (these|our|my) (projects|repositories|repos), project, repository, repo, codebase, code base, tree, zone,
+        space, repositories, repos
     """,
     "SUCH": "such, these, them, they, it, this, doing so, that kind, this kind",
     # What is written.
@@ -145,7 +162,8 @@ PHRASES = {
     "FIRST_ISSUE": """
         (good |)first (issue|issues|timers only), (beginner|newcomer|starter|easy|onboarding) (issue|task)(s|),
         (beginner|newcomer) friendly, for (newcomers|beginners|new contributors), e easy,
-        (marked|labelled|labeled|reserved|meant) for (beginners|newcomers)
+        (marked|labelled|labeled|reserved|meant) for (beginners|newcomers),
+        (beginner|newcomer|starter|easy) (label|ticket|bug)(s|), newcomers label
     """,
     "COAUTHOR": "co(| )author(s|ed|ship|ed by|ing|)",
     "STUDY": """
@@ -163,16 +181,17 @@ PHRASES = {
         backend(s|), call(s|), token(s|), secret(s|), credential(s|), plugin(s|), module(s|), config(uration|),
         inference, enem(y|ies), npc(s|), opponent(s|), player(s|), pathfinding, gameplay, difficulty, monster(s|),
         illustrator, dependenc(y|ies), (system prompt|skill|hook|session|server|client|adapter|wrapper)(s|),
-        support for, mcp, ci
+        support for, mcp, ci, user assistant, teaching assistant(s|), model weights
     """,
     # What is done with it.
     "MADE": """
         generated, written, authored, created, produced, made, assisted, aided, drafted, derived, coded, built, done,
         developed, composed, driven, powered, based, sourced, touched, prepared, crafted, suggested,
         (co|ghost) written, wrote, spat out, churned out, (came|comes|come|coming) (from|out of),
-        originat(e|es|ed|ing), had hand in, helped, completed, implemented, modified, derive(s|), product of,
-        result of, emitted, synthesi(z|s)ed, typed, churned, dreamed up, cooked up, coughed up, regurgitated,
-        autogenerated, obtained, copied, lifted, influenced, augmented, enhanced, edited, refactored, rewritten, gave
+        originat(e|es|ed|ing), had (hand in|role|part|anything to do with), helped, completed, implemented, modified,
+        derive(s|), product of, result of, emitted, synthesi(z|s)ed, typed, churned, dreamed up, cooked up, coughed up,
+        regurgitated, autogenerated, obtained, copied, lifted, influenced, augmented, enhanced, edited, refactored,
+        rewritten, gave, reali(s|z)ed, typed up, supplied, furnished, invented, conjured, spewed, took part
     """,
     "MAKE": """
         generat(e|es|ing|ion), writ(e|es|ing), creat(e|es|ing|ion), produc(e|es|ing), mak(e|es|ing), draft(ing|),
@@ -197,23 +216,27 @@ PHRASES = {
         (do|does) not (mind|care), no (problem|objection|objections|issue) (with|to), not (problem|against), fair game,
         nothing against, go ahead, support(s|) (use|using), no (restriction|restrictions|rule|rules) (on|against),
         great, send it in, love, (use|using) (whatever|any) (tool|tools) you (like|want|prefer),
-        no (ban|policy|rule) (on|against), nobody will reject, not anti, ✅
+        no (ban|policy|rule) (on|against), nobody will reject, not anti, ✅, nothing to worry about, yes, of course,
+        go for it, is possible
     """,
     "TAKE": """
         merg(e|ed|ing|eable), tak(e|en|ing), want(s|ed|), consider(ed|), interested, entertain(ed|), look(ed|) at,
         land(ed|), appreciated, supported, wish to (receive|see), receive, eligible, condone, desired, belong(s|),
         (make|get) it in(to|), bother, touch, admit(ted|), admissible, consent to, (spend|waste) (my |our |your |)time,
         merging, (go|goes|going|get|gets|getting) in(to|), end(s|) up in, enter, be part of, (appear|exist) in, honor,
-        make it (past|through)(| review), part of (this|our) (project|codebase|repository)
+        make it (past|through)(| review), part of (this|our) (project|codebase|repository), upstreamed,
+        incorporated into, pull in, pulled in
     """,
     "REFUSE": f"{_FORBIDDING}, {_TURNING_AWAY}, {_UNWELCOME}, {_CONSEQUENCES}",
     "NOT_TO": """
         (must|may|shall|should|might) (not|never), (can|could) (not|never) be, refrain from, abstain from, not to,
-        (under|in) no circumstance(s|), on no account, at no point, steer clear of, spare us
+        (under |in |)no circumstance(s|), on no account, at no point, steer clear of, spare us
     """,
     "UNLESS USE": "(instead of|rather than) (using|relying on|asking)",
-    "UNATTENDED UNDERSTAND": "(without|no|with no) human in loop",
+    "UNATTENDED UNDERSTAND": "(without|no|with no) (human|person) in loop",
     "USE DONE": "(was|were|has been|have been) (used|involved)",
+    "USE AI CERTAIN": "(point|aim|set|unleash) (agent|agents|llm|ai|bot) (at|on)",
+    "DO_NOT SEND WORK TO": "(do not|never) contribute to",
     "SHUT": "closed, close",
     "DO_NOT": "do not, never, stop",
     "NOT": """
@@ -237,7 +260,7 @@ PHRASES = {
     "MAY": "may, can, might, could, reserve(s|) right to",
     "ATTEST": """
         certif(y|ies), confirm(s|), attest(s|), affirm(s|), swear, warrant, promise, agree, pledge, assert,
-        (i|we|you) declare, represent
+        (i|we|you) declare, represent(s|), warrants
     """,
     # What narrows a rule.
     "WHOLLY": """
@@ -249,11 +272,14 @@ PHRASES = {
         autonomous(ly|), unsupervised, unattended, automated, automation, on (its|their) own,
         (on|in) (your|their) behalf, without (human|any human) (operator|involvement|intervention|input),
         no human (involvement|operator), without (meaningful|substantial) human (involvement|input), without person,
-        by (itself|themselves)
+        by (itself|themselves), on your own,
+        (no|without) (person|human|one) (steering|driving|behind|at wheel|supervising), hands free
     """,
     "UNREVIEWED": """
         un(reviewed|verified|tested|checked|edited|vetted|examined|modified|read|filtered|validated), raw, blind(ly|),
-        non reviewed, verbatim, (used|submitted|submit|pasted|it) as is, output as is, code as is
+        non reviewed, verbatim, (used|submitted|submit|pasted|it) as is, output as is, code as is, mindlessly,
+        thoughtlessly, recklessly, uncritically, never (looked at|read),
+        (nobody|no one) (has |)(read|reviewed|checked|tested|looked at)
     """,
     "POOR": """
         slop(py|), (low|poor|bad|lower) (quality|effort|value), spam(my|ming|), lazy, careless(ly|), drive by, bulk,
@@ -265,7 +291,8 @@ PHRASES = {
     "CERTAIN": """
         alone, directly, (first time|new|inexperienced|unknown) contributors, newcomers, unsolicited, unrelated,
         unnecessary, sensitive, confidential, proprietary, copyrighted, infring(e|es|ing), at same time, more than,
-        multiple, (existing|established|trusted|regular) contributors
+        multiple, (existing|established|trusted|regular) contributors, director(y|ies), folder(s|), subsystem(s|),
+        area(s|), (security|safety) (critical|sensitive), crypto(graphy|graphic|), up to, at most, (fewer|less) than
     """,
     "UNLESS": """
         unless, without, until, (as|so) long as, provided, providing, only (if|when|after), on condition, lack(s|ing|)
@@ -280,7 +307,9 @@ PHRASES = {
     """,
     "EVEN": """
         even (if|when|where|with|after|though|for), regardless, no matter, irrespective, whether or not,
-        however (small|well|good)
+        however (small|well|good), (makes|make) no difference, (does|do) not matter, with or without,
+        (that|this|same) (holds|goes|applies) (for|to|even|whether), same if, notwithstanding, no difference,
+        reviewed or not, disclosed or not, also if
     """,
     "NEUTRAL": """
         differ(ent|ently|ence), distinguish, distinction, discriminate, exempt(ion|), excuse, replace(ment|),
@@ -301,10 +330,12 @@ PHRASES = {
     # Duties.
     "DISCLOSE": """
         disclos(e|es|ed|ing|ure|ures), undisclosed, declar(e|ed|ing|ation), undeclared, transparen(t|cy), assisted-by,
-        generated-by, generated by (trailer|tag), (hide|hiding|conceal|concealing) (ai|use|it|that|your), say so,
-        fail(ing|ure|) to (mention|say|tell|state|note|report), report (use|your use), saying so, telling us,
+        generated-by, generated by (trailer|tag), (hide|hiding|conceal|concealing) (ai|use|it|that|your|such|this),
+        say so, fail(ing|ure|) to (mention|say|tell|state|note|report), report (use|your use), saying so, telling us,
         you (mention|say|note|state) (it|this|that), (is|are) (labelled|labeled|marked),
-        (labelled|labeled|marked) as such, secretly, covertly, make (it|this|that) clear
+        (labelled|labeled|marked) as such, secretly, covertly, make (it|this|that) clear, give notice,
+        notify (us|maintainers), inform (us|maintainers), saying (which|what tool), (lie|lying) about,
+        (say|flag|mention|note|state) it in
     """,
     "TELL": """
         mention(ed|ing|), stat(e|ed|ing), not(e|ed|ing), say, tell, indicat(e|ed|ing), label(ed|led|), mark(ed|),
@@ -314,7 +345,7 @@ PHRASES = {
     "UNDERSTAND": """
         underst(and|ands|ood|anding), explain(ed|), defend, justify, stand behind, vouch, comprehend, oversight,
         (human|person) in loop, know what, supervis(e|ed|ion), self review(ed|), human review(ed|),
-        answer questions about, own every line, say why, manual (review|verification|inspection)
+        answer questions about, own every line, say why, manual (review|verification|inspection), tell (me|us) why
     """,
     "REVIEW": """
         review(ed|ing|), verif(y|ied|ying|ication), check(ed|), read, vet(ted|), validat(e|ed), inspect(ed|),
@@ -323,7 +354,9 @@ PHRASES = {
     "ANSWER_FOR": """
         responsib(le|ility), accountab(le|ility), ownership, you own, same (standard|standards|bar|quality|rules)
     """,
-    "OWN_WORDS": "(your|their|my|his|her) own (words|voice), (human|own) voice, (author|contributor) s own words",
+    "OWN_WORDS": """
+        (your|their|my|his|her) own (words|voice), (human|own) voice, (author|contributor) s own words, your own word
+    """,
     "APPROVAL": """
         (prior|advance|maintainer|maintainer s|written) (approval|permission|consent|agreement|discussion),
         pre approved, (accepted|approved|agreed|triaged|assigned) issue(s|),
@@ -334,7 +367,8 @@ PHRASES = {
         (open|file|create) issue (before|and wait), (agree|agreed) (on approach|before),
         maintainer (asked|asks|requests|requested|approves|approved|agrees|has approved|has agreed),
         (requested|invited) by maintainer,
-        (ask|consult|contact|talk to|check with) (us|me|maintainer|maintainers) before
+        (ask|consult|contact|talk to|check with) (us|me|maintainer|maintainers) before,
+        maintainer s (go ahead|blessing|ok|sign off), green light, go ahead first, issue assigned
     """,
     # Whose rule it is, and where.
     "POLICY": """
@@ -346,7 +380,9 @@ PHRASES = {
         (projects|repositories) (like|such as|that|which), unlike, their polic(y|ies), (we|i|project) used to,
         previously, formerly, (example|sample) (policy|wording|text), another project, (was|been) (lifted|repealed),
         (old|former) policy, (if|when|whether) (project|repository|repo) (bans|forbids|prohibits|says),
-        (gentoo|netbsd|qemu|servo|zig|freebsd|gnome) (forbids|bans|prohibits|rejects|has banned|s policy|s ban)
+        (gentoo|netbsd|qemu|servo|zig|freebsd|gnome) (forbids|bans|prohibits|rejects|has banned|s policy|s ban),
+        (we|i) (allowed|permitted|accepted|considered|thought about|once|tried|experimented), until (last|recently),
+        in past, originally, at first, (earlier|previous|older|past) (version|versions|policy|rule|rules)
     """,
     "SAYS": "says, said, states, reads, for (example|instance), quote(s|d|), puts it",
     "ADOPT": "adopt(s|ed|), adhere(s|) to, follow(s|), abide by, appl(y|ies)",
@@ -369,7 +405,7 @@ PHRASES = {
     "THAT": "that, which, who, whose",
     "AND": "and, or, nor, as well as, either, both, &",
     "LIKE": "such as, like, including(| but not limited to), e g, i e, etc, (and|or) (similar|other|like|any other)",
-    "BY": "by, with, via, through, from",
+    "BY": "by, with, via, through, from, by means of",
     "TO": "to, for",
     "IN": "in, into, on, within, inside, at, under, during, across",
     "AS": "as",
@@ -380,6 +416,7 @@ PHRASES = {
         going to, just, simply, straight, ones, at this time, for now, on sight, external, third party, following,
         without (further |any |)(comment|discussion|notice|warning|explanation|response|hesitation|consideration),
         sorry, without (further |)(recourse|appeal|mercy|ado|question|reply|feedback|debate|second thought|being read),
-        without prior (notice|warning)
+        without prior (notice|warning), until (then|further notice|that changes|this changes|that is settled),
+        without reading, once again, from now on, also, with no (appeal|comment|discussion|warning|explanation|notice)
     """,
 }
