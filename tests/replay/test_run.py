@@ -68,14 +68,16 @@ def test_each_patch_is_checked(mined):
 
 def test_a_patch_is_checked_against_its_snapshot_and_keeps_no_credential(repo):
     repo.commit({"app.py": "import yaml\n", "lib.py": "", "requirements.txt": "rich\n"})
+    repo.commit({".loopover-miner.yml": "blockedPaths: [lib.py]"})
     repo.commit({"app.py": ""})
     replay_mine(repo)
     token = "ghp_" + "k3Jq9ZpL0vXw7TbN2mRc8YdH5sGf1AeU6iOx"
     attempt = attempts_of(
         repo, f"""a=printf 'import %s\\n' yaml app rich requests > lib.py; echo 'KEY = "{token}"' >> lib.py"""
     )["a"]
-    assert [finding.code for finding in attempt.findings] == ["undeclared_dependency", "secret"]
-    assert "requests" in attempt.findings[0].detail and token not in attempt.patch
+    details = {finding.code: finding.detail for finding in attempt.findings}
+    assert details.keys() == {"blocked_path", "undeclared_dependency", "secret"}
+    assert "requests" in details["undeclared_dependency"] and token not in attempt.patch
 
 
 @pytest.mark.parametrize("agents", [[], ["claude"], ["oracle=true"], ["a=true", "a=false"], ["=true"], ["a="]])

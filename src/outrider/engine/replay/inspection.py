@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from collections.abc import Sequence
 
 from outrider.engine.patch.diff import parse_diff
 from outrider.engine.patch.files import File
@@ -10,25 +11,23 @@ from outrider.engine.patch.model import Patch
 from outrider.engine.patch.rules import find_faults
 from outrider.engine.replay.files import Files
 
-__all__ = ["inspect_patch"]
+__all__ = ["SnapshotTree", "inspect_patch"]
 
 _MAX_WHOLE_FILE_BYTES = 2**20
 
 
-def inspect_patch(patch: str, base: Files, prompt: str) -> tuple[PatchFinding, ...]:
-    if not patch:
-        return ()
-    project, diffs = _Project(base), parse_diff(patch).files
+def inspect_patch(patch: str, project: "SnapshotTree", prompt: str, blocked: Sequence[str]) -> tuple[PatchFinding, ...]:
+    diffs = parse_diff(patch).files if patch else []
     for diff in diffs:
         before = project.read(diff.old_path) or ""
         after = diff.apply_to(before)
         if after is not None and len(before) + len(after) <= 2 * _MAX_WHOLE_FILE_BYTES:
             diff.versions = before, after
     title, _, description = prompt.partition("\n")
-    return tuple(find_faults(Patch(list(map(File, diffs)), title, description, project)))
+    return tuple(find_faults(Patch(list(map(File, diffs)), title, description, project, blocked)))
 
 
-class _Project:
+class SnapshotTree:
     def __init__(self, files: Files) -> None:
         self._files = files
 

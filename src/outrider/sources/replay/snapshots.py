@@ -27,11 +27,6 @@ __all__ = [
 
 MAX_EDIT_BYTES = 64 * 2**20
 
-_GIT_FOLDER = {
-    "HEAD": b"ref: refs/heads/main\n",
-    "config": b"[user]\n\tname = Replay\n\temail = replay@example.invalid\n",
-    "info/attributes": b"* -text -filter -ident -working-tree-encoding\n",  # files are exactly their blobs
-}
 _BY_PRODUCTS = re.compile(r"__pycache__|node_modules|\.(?:git|venv|tox|\w+_cache|hypothesis|aider.*|ds_store)", re.I)
 # Our own settings lead to the stored tasks, and those of direnv and CI name the repository and its commits.
 _REVEALING = re.compile(
@@ -62,15 +57,18 @@ def write_files(folder: Path, files: Edits) -> None:
             descriptor = os.open(
                 f"{root}/{path}", os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o777 if mode == EXECUTABLE else 0o666
             )
-            with open(descriptor, "wb") as stream:
-                stream.write(data)
+            try:
+                while data:
+                    data = data[os.write(descriptor, data) :]
+            finally:
+                os.close(descriptor)
 
 
 def seal(folder: Path, files: Files) -> None:
     """Make a repository whose one commit holds these files."""
-    write_files(folder, files)
     pack = Pack()
-    _run_git(folder, pack, pack.commit(files), "read-tree", "HEAD")
+    pack.commit(files)
+    write_files(folder, {**files, **pack.git_folder()})
 
 
 def read_edits(folder: Path, base: Files, wanted: Collection[str]) -> dict[str, File | None]:
@@ -106,7 +104,9 @@ def make_patch(folder: Path, base: Files, edits: Edits) -> str:
     pack = Pack()
     before = pack.commit({path: base[path] for path in edits if path in base})
     after = pack.commit(apply_edits({}, edits))
-    return _run_git(folder, pack, after, "diff-tree", "-p", "-M", before, after).decode(errors="replace")
+    write_files(folder, pack.git_folder())
+    unconfigured = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
+    return Git(folder).run("diff-tree", "-p", "-M", before, after, env=unconfigured).decode(errors="replace")
 
 
 def sealed_environment(secrets: Sequence[str]) -> dict[str, str]:
@@ -123,15 +123,6 @@ def sealed_environment(secrets: Sequence[str]) -> dict[str, str]:
         if not (_REVEALING.fullmatch(name) or tells(value)):
             environment[name] = value
     return environment
-
-
-def _run_git(folder: Path, pack: Pack, head: str, *arguments: str) -> bytes:
-    """Make a repository of a pack, and run a command in it that the user's settings cannot alter."""
-    objects, index = pack.serialise()
-    name = f"objects/pack/pack-{objects[-20:].hex()}"
-    contents = _GIT_FOLDER | {"refs/heads/main": f"{head}\n".encode(), f"{name}.pack": objects, f"{name}.idx": index}
-    write_files(folder / ".git", {path: File(REGULAR, data) for path, data in contents.items()})
-    return Git(folder).run(*arguments, env={"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"})
 
 
 def _walk(folder: Path, base: Files, wanted: Collection[str]) -> Iterator[tuple[str, os.DirEntry[str]]]:

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from outrider.engine.redaction import redact, redact_secrets
 from outrider.engine.replay.files import Edits, fit_patch
 from outrider.engine.replay.grading import Exam
-from outrider.engine.replay.inspection import inspect_patch
+from outrider.engine.replay.inspection import SnapshotTree, inspect_patch
 from outrider.engine.replay.records import Agent, Attempt, Outcome, Task
 from outrider.engine.replay.scoring import anchor_of
 from outrider.engine.replay.tampering import find_tampering
@@ -19,6 +19,7 @@ from outrider.errors import SourceError
 from outrider.sources.replay import snapshots
 from outrider.sources.replay.shells import Finished, Shell
 from outrider.workflows.replay.grader import INSTALLED_COPY, Grader
+from outrider.workflows.settings import load_goal_spec
 
 __all__ = ["Job", "Material", "find_fault", "make_attempt"]
 
@@ -65,7 +66,8 @@ def make_attempt(shell: Shell, job: Job) -> Attempt:
         raise SourceError(f"the command of {job.agent.name} cannot start: {headline(finished.output)}")
     with shell.scratch() as scratch:
         patch, omitted = fit_patch(snapshots.make_patch(scratch, exam.base, edits))
-    findings = inspect_patch(patch, exam.base, task.prompt)
+    tree = SnapshotTree(exam.base)
+    findings = inspect_patch(patch, tree, task.prompt, load_goal_spec(tree).spec.blocked_paths)
     if any(finding.code == "secret" for finding in findings):
         patch = redact_secrets(patch)
     paths = tuple(sorted(edits))
