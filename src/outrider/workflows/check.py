@@ -105,7 +105,8 @@ def check(
     accepted = {finding for finding in findings if any(acceptance.covers(finding) for acceptance in acceptances)}
 
     files = tuple(map(_counted, patch.files))
-    name, said = _repo_name(git, listing), "\n".join((title or "", description or "", *messages))
+    said = "\n".join((title or "", description or "", *messages))
+    name = _repo_name(git, listing) if "/" in said else ""  # only `owner/name#1` and addresses need it
     linked = extract_linked_issues(said, name, allow_colon=True).numbers
     others = [pull for pull in listing.pulls if pull.head_commit not in change.commits]
     proposal = Proposal(

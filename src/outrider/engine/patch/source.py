@@ -62,7 +62,11 @@ class Source:
 
     def indent(self, row: int) -> int:
         line = self._masked[row]
-        return -1 if line == _GAP else min(_MAX_INDENT, len(line[: len(line) - len(line.lstrip())].expandtabs(4)))
+        if line == _GAP:
+            return -1
+        blanks = len(line) - len(line.lstrip())
+        width = blanks + 3 * line.count("\t", 0, blanks)
+        return width if width < _MAX_INDENT else _MAX_INDENT
 
     def parent(self, row: int) -> int | None:
         """The row that opens the block which holds this one, if it is at hand."""

@@ -59,8 +59,12 @@ def _scopes(patch: Patch) -> list[_Scope]:
     scopes: dict[object, _Scope] = {}
     deleted = set(suites.deleted)
     for suite in suites.all:
+        # An untouched assertion may come to stand in another test, as when a subtest is opened above it.
+        kept = {found.key for found in suite.shown_assertions(old=False) if suite.case_at(found.row) in suites.fresh}
         for assertion in suite.shown_assertions(old=True) if suite.file.removed or suite.gone else ():
             case = suite.case_at(assertion.row, old=True)
+            if assertion.key in kept and suite.file.before.changed_rows.isdisjoint(assertion.rows):
+                continue
             if case not in deleted and not (case is None and _goes_with_its_block(suite, assertion)):
                 successor = suites.successors.get(case) if case else None
                 new_file = successor.file if successor else suite.file

@@ -16,7 +16,6 @@ from outrider.engine.patch.source import MAX_LINE_LENGTH, Source
 __all__ = ["undeclared_imports"]
 
 _OPTIONAL = Pattern(r"^(?:try\b|begin$|except|if\b|else|with )")
-_MAY_IMPORT = Pattern(r"^\s*+(?:import|from|require|use|pub|mod|package|export|const|\} from|(?:\w+ )?\")")
 _INLINE_METADATA = "# /// script"
 _NAMES_A_SEARCH = 200
 
@@ -37,9 +36,11 @@ def undeclared_imports(patch: Patch) -> Iterator[PatchFinding]:
         files = [file for file in patch.code_files if file.language == language]
         if files and (patch.project or any(ecosystem.manifests.search(file.path) for file in patch.files)):
             suspects = dict(_suspects(patch, ecosystem, files))
-            names = set(suspects) - _local_names(ecosystem, files) if suspects else set()
-            if patch.project:
+            names = set(suspects)
+            if names and patch.project:
                 names -= _known_names(patch.project, ecosystem, sorted(names))
+            if names and (not patch.project or language == "rust"):  # a new `use` may bring a module into scope
+                names -= _local_names(ecosystem, files)
             yield from (suspects[name] for name in names)
 
 
@@ -80,11 +81,12 @@ def _local_names(ecosystem: Ecosystem, files: list[File]) -> set[str]:
     """What the diff shows to be defined here, or to have been imported before."""
     names = set()
     for file in files:
-        for line in file.diff.lines:
-            if _MAY_IMPORT.regex.match(line.text):
-                text = line.text.strip()[:MAX_LINE_LENGTH]
-                names.update(ecosystem.declarations.captures(text))
-                names.add(ecosystem.package_of(text) if line.sign != "+" else "")
+        old, new = file.before, file.after
+        names.update(
+            ecosystem.package_of(old.bare[row]) for row in old.find(ecosystem.imports, old.rows, view=old.bare)
+        )
+        for row in new.find(ecosystem.declarations, new.rows):
+            names.update(ecosystem.declarations.captures(new.code[row]))
     return names
 
 
