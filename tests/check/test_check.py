@@ -163,7 +163,7 @@ def test_accepting_findings(branch):
     with pytest.raises(InputError, match="not a finding's code"):
         check(branch, accept=["debug"])
     settings = Path(os.environ["OUTRIDER_HOME"], "check.yml")
-    settings.parent.mkdir()
+    settings.parent.mkdir(exist_ok=True)
     settings.write_text("accept: [debug_leftover]\n")
     result = check(branch)
     assert result.passed and len(result.accepted) == 1

@@ -33,6 +33,7 @@ class BaseTree(CommitTree):
 
     def __init__(self, git: Git, commit: str) -> None:
         super().__init__(git, commit)
+        self.commit = commit
         self._texts: dict[str, str | None] = {}
 
     def read(self, path: str) -> str | None:

@@ -1,6 +1,5 @@
 """Is this patch fit to submit?"""
 
-import os
 from collections.abc import Iterable, Sequence
 from functools import partial
 from typing import get_args
@@ -29,11 +28,10 @@ from outrider.engine.references import extract_linked_issues
 from outrider.engine.text import counted
 from outrider.errors import InputError, SourceError
 from outrider.sources.changes import BaseTree, Change, locate_diff, read_branch, read_diff
-from outrider.sources.files import StrPath, read_text
+from outrider.sources.files import StrPath, input_name, read_text
 from outrider.sources.git import Git
-from outrider.sources.home import config_folder
 from outrider.sources.trees import MAX_DOCUMENT_BYTES
-from outrider.workflows.settings import load_goal_spec, load_manifest, load_operator_policy
+from outrider.workflows.settings import find_operator_file, load_operator_policy
 
 __all__ = ["CheckResult", "CompetingPull", "check"]
 
@@ -158,7 +156,7 @@ def _read_change(
         return branch_git, change, [] if change.files else ["nothing has changed since the base; --base names another"]
     if base or head or staged or (diff is not None and diff_text is not None):
         raise InputError("give one diff, and no --base, --head or --staged with it")
-    name = "the diff" if diff is None else "standard input" if os.fspath(diff) == "-" else os.fspath(diff)
+    name = "the diff" if diff is None else input_name(diff)
     change = read_diff(read_text(diff) if diff is not None else diff_text or "", name)
     git = Git.find(repo) if repo is not None else _current_repository()
     fits = git is not None and locate_diff(git, change, is_trusted=repo is not None)
@@ -182,16 +180,16 @@ def _read_rules(
     if tree is None:
         unknown = PolicyVerdict("unclear", skipped=(Unread(".", _NO_REPOSITORY),))
         return PolicyVerdict() if is_new else unknown, GoalSpec(), FocusManifest()
-    from outrider.workflows.policy import read_policy
+    from outrider.workflows.rules import recall_rules
 
-    goal, manifest = load_goal_spec(tree), load_manifest(tree)
-    notes += goal.warnings + manifest.warnings
-    return read_policy(tree), goal.spec, manifest.spec
+    rules = recall_rules(tree, tree.commit)
+    notes += rules.goal.warnings + rules.manifest.warnings
+    return rules.policy, rules.goal.spec, rules.manifest.spec
 
 
 def _configured_acceptances() -> list[Acceptance]:
-    path = config_folder() / "check.yml"
-    if not path.exists():
+    path = find_operator_file("check.yml")
+    if path is None:
         return []
     try:
         match load_yaml(read_text(path, MAX_DOCUMENT_BYTES)):
@@ -215,7 +213,7 @@ def _read_listing(exports: list[StrPath]) -> Listing:
 def _repo_name(git: Git | None, listing: Listing) -> str:
     from outrider.sources.github.targets import remote_of
 
-    remote = remote_of(git.root) if git else None
+    remote = remote_of(git) if git else None
     return remote.name if remote else next((item.repo for item in (*listing.issues, *listing.pulls) if item.repo), "")
 
 
