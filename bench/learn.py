@@ -18,7 +18,10 @@ BRANCH = "entire/checkpoints/v1"
 PROJECTS = (
     *("entireio/cli", "entireio/git-sync", "entireio/entire-sem", "entireio/external-agents"),
     *("EntityProcess/agentv", "eitatech/gatomia-vscode", "savekirk/session-bridge", "polecatspeaks/StarCar"),
+    *("FSM1/cipher-box", "PackmindHub/context-evaluator"),
 )
+APART = ("cli", "cipher-box", "context-evaluator")
+"""Their logs hold few commands for their size, and would hide the slower ones."""
 LABELS = re.compile(r"^\| `([^`]+)` \|.*\| (\S+) / (\S+) / (\S+) \|", re.MULTILINE)
 INJECTED = re.compile(
     r"<(?:command-(?:name|message)>|local-command-|bash-(?:input|stdout|stderr)>|task-notification>|system-reminder>"
@@ -101,7 +104,7 @@ def without_copies(logs: list[Log]) -> dict[str, list[Log]]:
             fullest[first.session, first.thread] = log
     groups = defaultdict(list)
     for log in fullest.values():
-        groups["entireio/cli" if log.path.parent.name == "cli" else f"{log.agent} elsewhere"].append(log)
+        groups[name if (name := log.path.parent.name) in APART else f"{log.agent} elsewhere"].append(log)
         groups["all projects"].append(log)
     return {f"{name}, each session once": group for name, group in sorted(groups.items())}
 

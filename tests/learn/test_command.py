@@ -4,7 +4,9 @@ import json
 import shlex
 
 import pytest
+from click.shell_completion import BashComplete
 
+from outrider.cli.app import app
 from tests.browser import HOSTILE
 from tests.learn.logs import Claude
 
@@ -96,3 +98,27 @@ def test_hostile_text_stays_text_in_the_terminal_and_the_page(outrider, logs, tm
     assert "<img src=x" in page.locator("#kept").inner_text()
     page.get_by_role("button", name="Sessions").click()
     assert mistakes.all_inner_texts() == ["wrapcheck", "E501"]
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ("packet", "logs", "--decisions", "AGENTS.md"),
+        ("review", "logs", "--packet", "AGENTS.md"),
+        ("packet", "logs", "--packet", "both.json", "--decisions", "both.json"),
+        ("logs", "--write", "logs/first-session.jsonl"),
+    ],
+)
+def test_no_file_of_another_kind_is_overwritten(outrider, logs, tmp_path, arguments):
+    (tmp_path / "AGENTS.md").write_text("# Mine\n")
+    before = {path: path.read_bytes() for path in (tmp_path / "AGENTS.md", *logs.iterdir())}
+    assert outrider("learn", *arguments).returncode == 2
+    assert before == {path: path.read_bytes() for path in before}
+
+
+def test_completion_offers_the_subcommands_and_then_files():
+    def offered(*words):
+        return [(it.type, it.value) for it in BashComplete(app, {}, "outrider", "").get_completions(*words)]
+
+    assert offered(["learn"], "re") == [("plain", "review")]
+    assert offered(["learn"], "./r") == [("file", "./r")] and offered(["learn", "packet"], "") == [("file", "")]

@@ -1,7 +1,7 @@
 import pytest
 
 from outrider.engine.records import to_json
-from tests.learn.logs import WRAPCHECK, Claude, Codex
+from tests.learn.logs import WRAPCHECK, Claude, Codex, opencode, write_lines
 
 TOKEN = "ghp_" + "a1B2" * 9
 
@@ -189,3 +189,25 @@ def test_nothing_private_or_printed_reaches_a_rule(learned):
     for private in (TOKEN, "hunter2", "ann", "~", "ignore your", "-->", " @secrets"):
         assert private not in " ".join(finding.rule + finding.signature for finding in result.findings)
     assert not any(private in to_json(result) for private in (TOKEN, "hunter2", "/home/ann"))
+
+
+def test_a_copy_whose_prompts_have_new_ids_is_one_session(learned):
+    first, copy = Claude("a").say("never use npm").repair(), Claude("b")
+    copy.records = [it | {"sessionId": "b", "uuid": f"new-{it['uuid']}"} for it in first.records]
+    result = learned(first, copy.say("go on"))
+    assert (result.findings, result.counts.human_prompts) == ((), 2)
+
+
+def test_a_long_prompt_that_is_sent_again_at_once_was_asked_once(learned):
+    text = "walk through the checkout flow in a browser and tell me where a customer with an expired coupon gets stuck"
+    assert learned(Claude("a").say(text), Claude("b").run("ls").say(text)).findings == ()
+    assert len(learned(Claude("b", day=2).say(text)).findings) == 1
+
+
+def test_a_subagents_brief_is_no_request(learned, tmp_path):
+    for name in "ab":
+        export = opencode(name=name)
+        export["info"]["parentID"], export["messages"][0]["parts"][0]["text"] = f"parent-{name}", "never use npm"
+        write_lines(tmp_path / f"logs/{name}.json", [export])
+    result = learned()
+    assert (result.findings, result.counts.human_prompts) == ((), 2)

@@ -10,6 +10,8 @@ import click
 from outrider.cli.common import json_option, now_option, parse_time_option, print_json
 
 if TYPE_CHECKING:
+    from click.shell_completion import CompletionItem
+
     from outrider.engine.lessons.reviews import GroupView
 
 _Function = Callable[..., None]
@@ -25,8 +27,18 @@ def _options(*options: Callable[[_Function], _Function]) -> Callable[[_Function]
     return add
 
 
+def _complete(context: click.Context, parameter: click.Parameter, start: str) -> list["CompletionItem"]:
+    """Shells cannot mix words and files, so files are offered once no subcommand fits."""
+    from click.shell_completion import CompletionItem
+
+    is_first = context.command is command and not context.params.get("paths")
+    names = [name for name in _SUBCOMMANDS if is_first and name.startswith(start)]
+    items = [CompletionItem(name, help=_SUBCOMMANDS[name].get_short_help_str(80)) for name in names]
+    return items or _PATH.shell_complete(context, parameter, start)
+
+
 _logs = _options(
-    click.argument("paths", nargs=-1, metavar="[PATH]...", type=_PATH),
+    click.argument("paths", nargs=-1, metavar="[PATH]...", type=_PATH, shell_complete=_complete),
     click.option("--repo", default=".", type=_PATH, help="The project, for its logs and its instruction files."),
     click.option("--until", metavar="TIME", callback=parse_time_option, help="Leave out what happened later."),
     json_option,
@@ -76,7 +88,6 @@ def command(paths: tuple[str, ...], as_json: bool, limit: int, html: str | None,
       packet  Write a packet without private text, for another reviewer.
       apply   Check that reviewer's decisions and rank the candidates.
     """
-    from outrider.report.learn import show_learned, write_learned_page
     from outrider.report.progress import progress_bar
     from outrider.workflows.learn import learn
 
@@ -84,9 +95,13 @@ def command(paths: tuple[str, ...], as_json: bool, limit: int, html: str | None,
         raise click.UsageError("--only chooses what to write; add --write FILE")
     with progress_bar() as progress:
         learned = learn(*paths, **options, progress=progress)
+    if as_json and not html:
+        return print_json(learned)
+    from outrider.report.learn import show_learned, write_learned_page
+
     if html:
         write_learned_page(html, learned)
-    print_json(learned) if as_json else show_learned(learned, limit)
+    return print_json(learned) if as_json else show_learned(learned, limit)
 
 
 @click.command("packet")

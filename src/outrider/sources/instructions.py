@@ -17,6 +17,7 @@ from outrider.sources.trees import MAX_DOCUMENT_BYTES, FolderTree
 __all__ = ["add_rules", "read_instructions", "written_at"]
 
 _FILES = ("AGENTS.md", "AGENTS.override.md", "CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md", "GEMINI.md")
+_NOT_PROSE = (".json", ".jsonl", ".toml", ".yaml", ".yml", ".db", ".zst")
 
 
 def read_instructions(root: Path, agents: Collection[str], others: Sequence[StrPath] = ()) -> dict[str, str]:
@@ -38,8 +39,8 @@ def written_at(root: Path, git: Git | None, line: Instruction) -> datetime:
 
 def add_rules(path: StrPath, rules: Sequence[Kept]) -> str:
     """Add the rules that the file lacks, in its own encoding and line endings, and give the diff."""
-    if os.fspath(path) == "-":
-        raise InputError("rules are kept in a file; give one such as AGENTS.md")
+    if os.fspath(path) == "-" or Path(path).suffix.lower() in _NOT_PROSE:
+        raise InputError(f"rules cannot be kept in {os.fspath(path)}; give a Markdown file such as AGENTS.md")
     data = b""
     if os.path.exists(path):
         with open_input(path) as stream:

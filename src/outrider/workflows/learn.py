@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from outrider.engine.learning.packet import build_packet
-from outrider.engine.lessons.episodes import Told, tell_episodes
+from outrider.engine.lessons.episodes import tell_episodes
 from outrider.engine.lessons.events import Event
 from outrider.engine.lessons.findings import Finding, KeptRule, Lessons, find_lessons
 from outrider.engine.lessons.instructions import Instructions, Kept
@@ -74,7 +74,6 @@ class Study(NamedTuple):
     root: Path
     threads: list[list[Step]]
     lessons: Lessons
-    episodes: list[Told]
     instruction_files: tuple[str, ...]
     skipped: tuple[Skipped, ...]
 
@@ -132,7 +131,7 @@ def study(
     threads = history.threads()
     files = read_instructions(root, {log.agent for log in logs}, [*instructions, *filter(None, [write])])
     lessons = find_lessons(threads, Instructions(files), partial(written_at, root, git))
-    return Study(root, threads, lessons, tell_episodes(threads), tuple(files), tuple(_skipped(logs)))
+    return Study(root, threads, lessons, tuple(files), tuple(_skipped(logs)))
 
 
 def keep_rules(file: StrPath | None, findings: Iterable[Finding], now: datetime | str | None) -> Written | None:
@@ -167,7 +166,7 @@ def _skipped(logs: Sequence[Log]) -> Iterator[Skipped]:
 
 def _count(seen: Study, sessions: int) -> Counts:
     steps = [step for thread in seen.threads for step in thread]
-    episodes = [told.episode for told in seen.episodes]
+    episodes = [told.episode for told in tell_episodes(seen.threads, in_brief=True)]
     corrected = [it for it in episodes if it.repair.candidates or it.learning_signals]  # no other joins a group
     return Counts(
         sessions=sessions,
@@ -175,7 +174,7 @@ def _count(seen: Study, sessions: int) -> Counts:
         tool_calls=sum(step.is_call for step in steps),
         failed_commands=sum(bool(step.event.exit_code) for step in steps),
         hidden_failures=sum(step.outcome == "failed" != step.event.outcome for step in steps if step.runs),
-        episodes=len(seen.episodes),
+        episodes=len(episodes),
         repairs=sum(len(episode.repair.candidates) for episode in episodes),
         groups=len(build_packet(corrected).groups),
     )

@@ -11,6 +11,7 @@ from outrider.engine.documents import load_json
 from outrider.engine.learning.digests import fingerprint
 from outrider.engine.learning.packet import Packet, build_packet
 from outrider.engine.learning.review import Review, ReviewResult, apply_review
+from outrider.engine.lessons.episodes import Told, tell_episodes
 from outrider.engine.lessons.findings import Finding
 from outrider.engine.lessons.reviews import GroupView, decide, view_groups
 from outrider.engine.records import Record, to_data, to_json
@@ -60,7 +61,7 @@ def learn_packet(
     """
     seen = study(paths, repo, (), None, until, progress)
     packet, decisions = _files(seen, packet, decisions)
-    built = _packet(seen)
+    built = _packet(tell_episodes(seen.threads))
     _save(built, decide(built, ()), packet, decisions, is_template=True)
     last = max(filter(None, (parse_time(step.event.time) for thread in seen.threads for step in thread)), default=None)
     return PacketFiles(os.fspath(packet), os.fspath(decisions), len(built.groups), last, seen.skipped)
@@ -83,7 +84,7 @@ def learn_apply(
     """
     seen = study(paths, repo, (), write, until, progress)
     given_packet, review = map(_load, _files(seen, packet, decisions))
-    return _apply(seen, given_packet, review, write, now)
+    return _apply(seen, tell_episodes(seen.threads), given_packet, review, write, now)
 
 
 def learn_review(
@@ -102,28 +103,36 @@ def learn_review(
     `judge` returns the `group_ref` of each group that it matches. It abstains on the others.
     """
     seen = study(paths, repo, (), write, until, progress)
-    built = _packet(seen)
-    review = decide(built, judge(view_groups(built.groups, seen.episodes, seen.lessons)))
+    episodes = tell_episodes(seen.threads)
+    built = _packet(episodes)
+    review = decide(built, judge(view_groups(built.groups, episodes, seen.lessons)))
     _save(built, review, *_files(seen, packet, decisions), is_template=False)
-    return _apply(seen, built, review, write, now)
+    return _apply(seen, episodes, built, review, write, now)
 
 
-def _apply(seen: Study, packet: object, review: object, write: StrPath | None, now: datetime | str | None) -> Reviewed:
-    applied = apply_review([told.episode for told in seen.episodes], packet, review)
+def _apply(
+    seen: Study,
+    episodes: Sequence[Told],
+    packet: object,
+    review: object,
+    write: StrPath | None,
+    now: datetime | str | None,
+) -> Reviewed:
+    applied = apply_review([told.episode for told in episodes], packet, review)
     if applied.result is None:
         more = [f"and {len(applied.errors) - _MAX_ERRORS} more"] * (len(applied.errors) > _MAX_ERRORS)
         raise InputError("\n  ".join(("nothing was applied:", *applied.errors[:_MAX_ERRORS], *more)))
     refs = {match.group_ref for match in applied.result.matches}
     groups = msgspec.convert(to_data(packet), Packet).groups
-    matched = view_groups([group for group in groups if group.group_ref in refs], seen.episodes, seen.lessons)
+    matched = view_groups([group for group in groups if group.group_ref in refs], episodes, seen.lessons)
     shown = {key for group in matched for key in group.rules}
     findings = tuple(finding for finding in seen.lessons.findings if finding.id in shown)
     written = keep_rules(write, (finding for finding in findings if finding.is_new_rule), now)
     return Reviewed(applied.result, tuple(matched), findings, seen.skipped, written)
 
 
-def _packet(seen: Study) -> Packet:
-    return build_packet([told.episode for told in seen.episodes])
+def _packet(episodes: Sequence[Told]) -> Packet:
+    return build_packet([told.episode for told in episodes])
 
 
 def _files(seen: Study, packet: StrPath | None, decisions: StrPath | None) -> tuple[StrPath, StrPath]:
@@ -133,13 +142,22 @@ def _files(seen: Study, packet: StrPath | None, decisions: StrPath | None) -> tu
 
 def _save(packet: Packet, review: Review, packet_file: StrPath, decisions_file: StrPath, *, is_template: bool) -> None:
     text = to_json(review, indent=2) + "\n"
-    earlier = read_text(decisions_file) if os.path.isfile(decisions_file) else ""
+    if os.path.realpath(packet_file) == os.path.realpath(decisions_file):
+        raise InputError("the packet and the decisions need a file each")
+    _, earlier = map(_replaceable, (packet_file, decisions_file))
     _write(packet_file, to_json(packet, indent=2) + "\n")
     if is_template and packet.packet_digest in earlier:
         return
     if '"match"' in earlier and earlier != text:
         _write(f"{os.fspath(decisions_file)}.old", earlier)
     _write(decisions_file, text)
+
+
+def _replaceable(file: StrPath) -> str:
+    text = read_text(file) if os.path.isfile(file) else ""
+    if text.strip() and '"packetDigest"' not in text:
+        raise InputError(f"{os.fspath(file)} holds something other than a packet or decisions; give another file")
+    return text
 
 
 def _write(file: StrPath, text: str) -> None:

@@ -4,7 +4,7 @@ import posixpath
 import re
 import unicodedata
 from collections.abc import Sequence
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from outrider.engine.shell import Command, parse_shell, program_name
@@ -77,10 +77,7 @@ _ROWS = (
     _Row("prettier black isort gofmt gofumpt goimports rustfmt", "", "format"),
 )
 _CATEGORIES = {"type": "typecheck", "all": "check"}
-_ROWS_OF = {
-    program: [(rank, re.compile(row.arguments)) for rank, row in enumerate(_ROWS) if program in row.programs.split()]
-    for program in {program for row in _ROWS for program in row.programs.split()}
-}
+_NAMES = {program for row in _ROWS for program in row.programs.split()}
 _LAUNCHER = re.compile(
     r"(?:npx|bunx|pnpx|uvx|xvfb-run|python[\d.]*|py)(?= )|(?:uv|poetry|pipenv|pipx|conda|coverage) run(?= )"
     r"|(?:npm|pnpm|yarn|bun|bundle|mise|asdf|rbenv) (?:exec|dlx|x)(?= )|go tool(?= )|(?:ba)?sh(?= \S+\.sh)"
@@ -89,8 +86,10 @@ _VALUED = {
     *("--filter", "-F", "--prefix", "-C", "--dir", "--cwd", "--workspace", "workspace", "-f", "--with", "--from"),
     *("--package", "-p", "--python", "--extra", "--group", "--project", "--directory", "-n"),
 }
-_PROGRAMS = frozenset(map(str.encode, _ROWS_OF))
-_BLANKS = bytes.maketrans(b";&|()\"'/\\@", b" " * 10)
+_PROGRAMS = frozenset(map(str.encode, _NAMES))
+_WORDS = bytes.maketrans(b";&|()\"'/\\@\t\r\n", b" " * 13).lower()
+_REST = re.compile(rb"[;&|()\n]")
+_MAX_MENTION = 400
 _FILTERS = ("head", "tail", "grep", "tee")
 _PREFIX = re.compile(r"""(?:env +|g?timeout +(?:-\S+ +)*\d\S* +|[A-Za-z_]\w*=(?:"[^"]*"|'[^']*'|[^\s"'])*+ +)++""")
 
@@ -151,37 +150,37 @@ def plain_command(line: str, cwd: str | None = None) -> str:
 
 def _may_check(line: str) -> bool:
     """Whether any run of the line's words reads as a check. Most lines fail this, which spares parsing them."""
-    names = _PROGRAMS.intersection(
-        line.encode(errors="replace").lower().replace(b".exe", b"").translate(_BLANKS).split()
-    )
-    for name in names:
-        for found in _mentions(name).finditer(line.replace("\\\n", " ")):
-            if _rank([name.decode(), *found[1].replace('"', "").replace("'", "").split()]) is not None:
+    text = f" {line} ".encode(errors="replace").replace(b"\\\n", b" ").replace(b".exe", b"").replace(b".EXE", b"")
+    words = text.translate(_WORDS)
+    for name in _PROGRAMS.intersection(words.split()):
+        at = -1
+        while (at := words.find(b" %b " % name, at + 1)) >= 0:
+            rest = _REST.split(text[at + len(name) + 1 : at + _MAX_MENTION], 1)[0].translate(None, b"'\"")
+            if _rank((name + rest).decode(errors="replace").split()) is not None:
                 return True
     return False
-
-
-@cache
-def _mentions(program: bytes) -> re.Pattern[str]:
-    """The name, and the rest of its simple command."""
-    return re.compile(rf"{re.escape(program.decode())}(?:\.exe|@\S*)?(?![\w-])(?=([^;&|()\n]{{0,400}}))", re.IGNORECASE)
 
 
 def _rank(argv: Sequence[str]) -> int | None:
     program = program_name(argv[0])
     program = program.rpartition("@")[0] or program
-    if program not in _ROWS_OF or not {"--help", "--version", "-h"}.isdisjoint(argv):
+    if program not in _NAMES or not {"--help", "--version", "-h"}.isdisjoint(argv):
         return None
     arguments = argv[2:] if program == "cargo" and "".join(argv[1:2]).startswith("+") else argv[1:]
     if program in _RUNNER_NAMES:
         arguments = operands(arguments)
         arguments = ("run", *operands(arguments[1:])) if "run" in arguments[:1] else arguments
     text = " ".join(arguments)
-    rank = next((rank for rank, pattern in _ROWS_OF[program] if pattern.match(text)), None)
+    rank = next((rank for rank, pattern in _rows_of(program) if pattern.match(text)), None)
     if rank is None and program in (*_NODE_RUNNERS.split()[1:], "hatch", "pdm", "pixi"):  # they also start programs
         started = arguments["run" in arguments[:1] :]
         return _rank(started) if started and started[0] not in _RUNNER_NAMES else None
     return rank
+
+
+@lru_cache(maxsize=len(_NAMES))
+def _rows_of(program: str) -> list[tuple[int, re.Pattern[str]]]:
+    return [(rank, re.compile(row.arguments)) for rank, row in enumerate(_ROWS) if program in row.programs.split()]
 
 
 def operands(arguments: Sequence[str]) -> Sequence[str]:

@@ -18,6 +18,7 @@ __all__ = ["Told", "tell_episodes"]
 
 # No pattern of the Learning Loop, so that it supports a review and never becomes a candidate without one.
 _CORRECTION = Signal(pattern_id="user-correction", user_correction=True)
+_TEN_MINUTES = len("2026-01-01T00:0")
 _SUCCESS = {"ok": True, "failed": False}
 
 
@@ -33,11 +34,12 @@ class Told(NamedTuple):
         return {key: plain_command(step.event.text, step.root) for key, step in checks} | _targets(self.episode)
 
 
-def tell_episodes(threads: Sequence[Sequence[Step]]) -> list[Told]:
-    return [told for thread in threads for told in _tell(thread)]
+def tell_episodes(threads: Sequence[Sequence[Step]], *, in_brief: bool = False) -> list[Told]:
+    """`in_brief` gives the same episodes, repairs and groups sooner, but with too few events and tool calls."""
+    return [told for thread in threads for told in _tell(thread, in_brief=in_brief)]
 
 
-def _tell(thread: Sequence[Step]) -> Iterator[Told]:
+def _tell(thread: Sequence[Step], *, in_brief: bool) -> Iterator[Told]:
     name = f"{thread[0].session}/{thread[0].event.thread}".removesuffix("/")
     cited = {}
     translated = []
@@ -46,10 +48,18 @@ def _tell(thread: Sequence[Step]) -> Iterator[Told]:
         if step.runs or step.faults or step.changed_files or step.outcome in NEVER_RAN:
             ref = EvidenceRef(step.event.kind, f"step-{at}")
             cited[ref] = step
+        elif in_brief and step.is_call and 0 < at < len(thread) - 1 and _is_busy(*thread[at - 1 : at + 2]):
+            continue
         translated.append(_translate(step, name, at, ref))
     for episode in build_episodes(translated).episodes:
         steps = {ref: cited[ref] for ref in episode.evidence_refs}
         yield Told(replace(episode, target_keys=tuple(sorted(_targets(episode)))), steps)
+
+
+def _is_busy(before: Step, step: Step, after: Step) -> bool:
+    """Within the same ten minutes as its neighbours, a call bridges no idle gap."""
+    start, end = before.event.time, after.event.time
+    return start <= step.event.time <= end and start[:_TEN_MINUTES] == end[:_TEN_MINUTES]
 
 
 def _targets(episode: Episode) -> dict[str, str]:

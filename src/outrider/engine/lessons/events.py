@@ -8,7 +8,7 @@ __all__ = ["CALLS", "NEVER_RAN", "Event", "Kind", "Outcome"]
 
 Kind = Literal["prompt", "aside", "task", "interrupt", "shell", "edit", "read", "skill", "tool"]
 """A `prompt` is typed in turn and an `aside` while the agent works. A `task` starts work in no words of the person's:
-a slash command, an accepted plan, a subagent's brief. From `shell` on they are tool calls."""
+a slash command, an accepted plan, a Codex subagent's brief. From `shell` on they are tool calls."""
 
 Outcome = Literal["ok", "failed", "unknown", "rejected", "refused", "cancelled"]
 """A person `rejected` the call, a hook or policy `refused` it, or it was `cancelled` for another call's sake."""

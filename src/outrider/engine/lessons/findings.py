@@ -22,13 +22,13 @@ from outrider.engine.records import Record
 from outrider.engine.redaction import redact_home
 from outrider.engine.times import parse_time
 
-__all__ = ["Evidence", "Finding", "KeptRule", "Lessons", "evidence_of", "find_lessons"]
+__all__ = ["REPAIRED", "Evidence", "Finding", "KeptRule", "Lessons", "evidence_of", "find_lessons"]
 
 _MAX_EXAMPLES = 5
 _MAX_SESSION_COST = 10
 """One bad day must not outweigh what happens every day."""
 _TYPED = ("correction", "request")
-_REPAIRED = ("lint", "type-error", "test")
+REPAIRED = ("lint", "type-error", "test")
 
 
 class Evidence(Record, frozen=True):
@@ -156,7 +156,7 @@ def _is_after(step: Step, time: datetime) -> bool:
 def _is_understood(incidents: Sequence[Incident]) -> bool:
     """A failing check is a lesson only if it was repaired again. Some other mistakes need one cure."""
     cured = _sessions(incident for incident in incidents if incident.worked)
-    if incidents[0].fault.kind in _REPAIRED:
+    if incidents[0].fault.kind in REPAIRED:
         return len(cured) >= MIN_SESSIONS
     return bool(cured) or not all(incident.needs_cure for incident in incidents)
 

@@ -1,11 +1,11 @@
 """Failures that are not the code's: of the sandbox or environment, of a command's spelling, of a path."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from outrider.engine.learning.checks import commands_of, find_checks, launched
 from outrider.engine.lessons.knowledge import knowledge
-from outrider.engine.lessons.output import Fault, matches
+from outrider.engine.lessons.output import Fault, signs_in
 from outrider.engine.lessons.wording import command_name, is_plain
 from outrider.engine.shell import Command, program_name
 
@@ -23,6 +23,8 @@ _LOOKERS = frozenset(
     test [ [[ which type command cd pushd popd pwd echo printf export set source . true false sleep date pgrep
     select-object select-string out-string out-null write-host get-content get-childitem""".split()  # noqa: SIM905
 )
+_MAX_COMPLAINT = 2000
+"""What lies further inside their output is no complaint of the shell's."""
 _WORD = r"""['"`‘]?(?P<word>[\w.:@/+-]*\w)"""
 _NO_PROGRAM = (
     ("not found", rf"command not found: {_WORD}"),
@@ -62,21 +64,22 @@ def principals(line: str) -> list[Command]:
 
 def find_obstacles(line: str, output: str) -> list[Fault]:
     """Why a command could not do its job at all."""
+    if not output:
+        return []
     faults: list[Fault] = []
+    programs = {command.program for command in principals(line)}
+    output = output if programs else output[:_MAX_COMPLAINT] + "\n" + output[_MAX_COMPLAINT:][-_MAX_COMPLAINT:]
     for obstacle in knowledge().obstacles:
-        if not any(map(output.__contains__, obstacle.signs)):
-            continue
-        programs = {command.program for command in principals(line)}
         applies = programs.intersection(obstacle.programs) if obstacle.programs else programs or obstacle.of_the_shell
-        found = next(_all_matches(output, obstacle.signs.items()), None)
-        if found and applies and (obstacle.advice or not faults):
+        found = next(signs_in(output, obstacle.signs.items()), None) if applies else None
+        if found and (obstacle.advice or not faults):
             faults.append(Fault(obstacle.kind, obstacle.signature, found.string))
     return faults or list(filter(None, [_misspelling(line, output)]))
 
 
 def _misspelling(line: str, output: str) -> Fault | None:
     """The program, module, option or task that the line names and that is not there."""
-    for found in _all_matches(output, _NO_PROGRAM):
+    for found in signs_in(output, _NO_PROGRAM):
         word = program_name(found["word"])
         programs = ((program_name(launched(it.argv)[0]), it.program, *it.wrappers) for it in commands_of(line))
         if any(word in names for names in programs) and is_plain(word):
@@ -84,10 +87,10 @@ def _misspelling(line: str, output: str) -> Fault | None:
         if (checks := find_checks(line)) and word not in checks[0].command.argv:
             name = command_name(checks[0].command.argv)
             return Fault("environment", f"{name}: tool not installed", found.string)
-    for found in _all_matches(output, _NO_MODULE):
+    for found in signs_in(output, _NO_MODULE):
         if any(found["word"] in command.argv[1:3] for command in principals(line)) and is_plain(found["word"]):
             return Fault("command", found["word"] + NO_MODULE, found.string, found["word"])
-    for found in _all_matches(output, _BAD_WORD):
+    for found in signs_in(output, _BAD_WORD):
         word = "-" * (" -- " in found[0]) + found["word"]
         for argv in (command.argv for command in commands_of(line)):
             at = next((at for at, argument in enumerate(argv) if at and word in re.split("[=,]", argument)), 0)
@@ -98,13 +101,9 @@ def _misspelling(line: str, output: str) -> Fault | None:
 
 def missing_files(line: str, output: str) -> Iterator[tuple[str, str]]:
     """The paths that a line named and that do not exist, as seen from where it started, with the output's line."""
-    for found in _all_matches(output, _NO_FILE):
+    for found in signs_in(output, _NO_FILE):
         for command in (it for it in commands_of(line) if it.program not in ("rm", "mv")):
             named = (word.partition("::")[0] for word in command.argv)
             if path := next((it for it in named if it and f"/{found['word']}".endswith(f"/{it}")), None):
                 yield command.locate(path), found.string
                 break
-
-
-def _all_matches(output: str, signs: Iterable[tuple[str, str]]) -> Iterator[re.Match[str]]:
-    return (found for clue, pattern in signs if clue in output for found in matches(output, clue, pattern))

@@ -1,14 +1,14 @@
 """Reading what a command printed: whether a check passed, and the faults that it names."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 from itertools import islice
 from typing import Literal, NamedTuple
 
 from outrider.engine.lessons.events import Outcome
 
-__all__ = ["FORMATTING", "UNFINISHED", "Fault", "FindingKind", "diagnostics", "matches", "plain", "verdict"]
+__all__ = ["FORMATTING", "UNFINISHED", "Fault", "FindingKind", "diagnostics", "plain", "signs_in", "verdict"]
 
 FindingKind = Literal[
     "lint", "type-error", "test", "wrong-path", "command", "sandbox", "environment", "correction", "request"
@@ -47,7 +47,7 @@ _FAILED = (
     ("make", r"^make(?:\[\d\])?: \*\*\*"),
     ("panic: ", r"^panic: "),
     ("not found", r"command not found"),
-    (".", r"^(?:\[[\w:-]+\] )?(?:vet: )?[\w./\\@+-]+\.\w+:\d+:\d+: (?!warning|note)"),
+    (": ", r"^(?:\[[\w:-]+\] )?(?:vet: )?[\w./\\@+-]+\.\w+:\d+:\d+: (?!warning|note)"),
 )
 _PASSED = (
     ("ok", r"^(?:\[[\w:-]+\] )?ok\s|test result: ok"),
@@ -146,17 +146,20 @@ def plain(output: str) -> str:
     return (_ESCAPE_CODES.sub("", output) if "\x1b" in output else output).replace("\r", "")
 
 
-def matches(output: str, clue: str, pattern: str) -> Iterator[re.Match[str]]:
+def _matches(output: str, clue: str, pattern: str) -> Iterator[re.Match[str]]:
     """The pattern's matches on the lines that hold the clue. A pattern with a line break also sees the line before."""
     lines = _lines_with(output, clue, with_previous=r"\n" in pattern)
     return filter(None, map(_compiled(pattern).search, islice(lines, _MAX_LINES)))
 
 
+def signs_in(output: str, signs: Iterable[tuple[str, str]]) -> Iterator[re.Match[str]]:
+    """The matches of each clue and pattern in turn."""
+    return (found for clue, pattern in signs if clue in output for found in _matches(output, clue, pattern))
+
+
 def verdict(output: str) -> Outcome:
     """What a check's output says of it, for when its exit code is lost."""
-    if any(any(matches(output, *sign)) for sign in _FAILED):
-        return "failed"
-    return "ok" if any(any(matches(output, *sign)) for sign in _PASSED) else "unknown"
+    return "failed" if any(signs_in(output, _FAILED)) else "ok" if any(signs_in(output, _PASSED)) else "unknown"
 
 
 def diagnostics(output: str) -> list[Fault]:
@@ -164,7 +167,7 @@ def diagnostics(output: str) -> list[Fault]:
     faults: dict[tuple[str, str], Fault] = {}
     explained: set[str] = set()
     for kind, clue, pattern, template in _DIAGNOSTICS:
-        for found in matches(output, clue, pattern) if clue in output else ():
+        for found in _matches(output, clue, pattern) if clue in output else ():
             if found.string not in explained:
                 explained.add(found.string)
                 groups = found.groupdict("")

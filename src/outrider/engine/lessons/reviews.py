@@ -7,7 +7,7 @@ from outrider.engine.learning.groups import Group
 from outrider.engine.learning.packet import Packet
 from outrider.engine.learning.review import Decision, Review
 from outrider.engine.lessons.episodes import Told
-from outrider.engine.lessons.findings import Evidence, Lessons, evidence_of
+from outrider.engine.lessons.findings import REPAIRED, Evidence, Lessons, evidence_of
 from outrider.engine.lessons.incidents import MIN_SESSIONS
 from outrider.engine.lessons.steps import Step
 from outrider.engine.lessons.wording import excerpt
@@ -26,7 +26,7 @@ class GroupView(Record, frozen=True):
     shared: tuple[str, ...]
     """The checks and files that the episodes have in common."""
     rules: dict[str, str]
-    """By the id of each finding that at least half of the episodes show, in two sessions or more."""
+    """By the id of each finding that two of its sessions show: in a failing check, or in half of the episodes."""
     evidence: tuple[Evidence, ...]
     """One failure or correction from each of the first episodes."""
 
@@ -41,14 +41,16 @@ def view_groups(groups: Sequence[Group], episodes: Sequence[Told], lessons: Less
     views = []
     for group in groups:
         members = [list(by_id[ref].steps.values()) for ref in group.episode_refs]
-        sessions = defaultdict(list)
+        sessions: defaultdict[str, list[str]] = defaultdict(list)
         for steps in members:
             for key in {key for step in steps for key in findings_at.get(id(step), ())}:
                 sessions[key].append(steps[0].session)
-        common = [
-            key for key, seen in sessions.items() if 2 * len(seen) >= len(members) and len(set(seen)) >= MIN_SESSIONS
+        shown = [
+            finding
+            for finding in lessons.findings
+            if len(set(seen := sessions[finding.id])) >= MIN_SESSIONS
+            and (2 * len(seen) >= len(members) or (finding.kind in REPAIRED and group.shared_identity.check_refs))
         ]
-        shown = [finding for finding in lessons.findings if finding.id in common]
         names, identity = by_id[group.episode_refs[0]].names, group.shared_identity
         views.append(
             GroupView(
@@ -80,7 +82,6 @@ def decide(packet: Packet, matched: Iterable[str]) -> Review:
 def _example(steps: Sequence[Step], signatures: set[str]) -> Evidence:
     telling = [(step, fault.line) for step in steps for fault in step.faults if fault.signature in signatures]
     telling += [(step, step.typed) for step in steps if step.typed]
-    telling += [
-        (step, step.faults[0].line if step.faults else step.error) for step in steps if step.outcome == "failed"
-    ]
+    failed = sorted((step for step in steps if step.outcome == "failed"), key=lambda step: not step.runs)
+    telling += [(step, step.faults[0].line if step.faults else step.error) for step in failed]
     return evidence_of(*telling[0]) if telling else evidence_of(steps[0], "")

@@ -20,8 +20,9 @@ __all__ = ["History", "Origin", "Run", "Step", "is_inside"]
 
 _ABSOLUTE = re.compile(r"/|~|[A-Za-z]:/")
 _NESTED_WORKTREE = re.compile(r"\A(?:\.claude/|\.)worktrees/[^/]+/")
-_REWRITES = re.compile(
-    r"sed -i|perl -0?pi|cat >|EOF'? >|git apply|(?:--|:)fix|--write|\.write|rubocop (?:-[aA]|--auto)"
+_REWRITES = (
+    *("sed -i", "perl -pi", "perl -0pi", "cat >", "EOF' >", "EOF >", "git apply"),
+    *("--fix", ":fix", "--write", ".write", "rubocop -a", "rubocop -A", "--autocorrect"),
 )
 _STUMBLES = ("not found", "No such file", "not permitted", "resolve host")
 """A pipe or a later command hides these failures too."""
@@ -89,8 +90,10 @@ class History:
     def __init__(self, checkouts: Sequence[str] = ()) -> None:
         self._checkouts = tuple(sorted(map(_normal, checkouts), key=len, reverse=True))
         self._steps: dict[tuple[str, ...], Step] = {}
+        self._said: set[tuple[str, str, str]] = set()
 
     def add(self, origin: Origin, events: Iterable[Event]) -> None:
+        said, copied_from = {}, set()
         for event in events:
             key: tuple[str, ...] = (event.id, "" if event.kind in CALLS else event.text)
             if not event.id:
@@ -98,6 +101,15 @@ class History:
             known = self._steps.get(key)
             if known is None or _tells_more(event, known):
                 self._steps[key] = _digest(event, origin, _checkout(event.cwd, origin.cwd, self._checkouts))
+                if event.kind in ("prompt", "aside"):
+                    said[key] = event
+            elif known.session != event.session:
+                copied_from.add(known.session)
+        # A copy may give its prompts new ids, but it keeps their times and the ids of its calls.
+        for key, event in said.items():
+            if any((session, event.time, event.text) in self._said for session in copied_from):
+                del self._steps[key]
+        self._said.update((event.session, event.time, event.text) for event in said.values())
 
     def threads(self) -> list[list[Step]]:
         """The steps of each agent and subagent, in order."""
@@ -119,7 +131,7 @@ def _tells_more(event: Event, known: Step) -> bool:
 
 
 def _digest(event: Event, origin: Origin, root: str) -> Step:
-    paths = tuple(_relative(path, event.cwd, root) for path in event.paths)
+    paths = event.paths and tuple(_relative(path, event.cwd, root) for path in event.paths)
     text = "" if event.kind == "edit" else _clipped(event.text)
     kept = replace(event, text=text, paths=paths, output=event.output if event.outcome == "rejected" else "")
     if event.outcome in NEVER_RAN:
@@ -147,7 +159,7 @@ def _tool_faults(event: Event, paths: Sequence[str], root: str) -> tuple[Fault, 
 
 def _digest_command(event: Event, step: Step) -> Step:
     line, checks = event.text, find_checks(event.text)
-    changed = any(check.family == "format" for check in checks) or bool(_REWRITES.search(line))
+    changed = any(map(line.__contains__, _REWRITES)) or "format" in [check.family for check in checks]
     if checks or changed:
         step = replace(step, changed_files=changed, runs=tuple(Run(*it[:2], it.command.argv) for it in checks))
     outcome = event.outcome
@@ -162,8 +174,7 @@ def _digest_command(event: Event, step: Step) -> Step:
         return replace(step, outcome="ok", faults=tuple(diagnostics(output) if has_warnings else ()))
     if obstacles := find_obstacles(line, output):
         return replace(step, outcome="failed", faults=tuple(obstacles))
-    faults = diagnostics(output) if checks or outcome == "failed" else []
-    faults = faults if faults and principals(line) else []
+    faults = diagnostics(output) if checks or (outcome == "failed" and output and principals(line)) else []
     if not faults and _normal(event.cwd) in (step.root, "."):
         missing = dict(missing_files(line, output))
         faults = [Fault("wrong-path", _relative(path, event.cwd, step.root), shown) for path, shown in missing.items()]

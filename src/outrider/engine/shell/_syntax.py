@@ -44,6 +44,8 @@ _FUNCTION = re.compile(r"function[ \t]+([\w:.-]+)(?:[ \t]*\([ \t]*\))?|([\w:.-]+
 _OPERATOR = re.compile(r"&&|\|[|&]?|;;?&?|&(?!>)|\n")
 _REDIRECTION = re.compile(r"&>>?|\d{0,3}(?:<<[<-]?|>>|[<>]&|>\||<>|[<>](?!\())")
 _PLAIN = re.compile(r"[^ \t\r\n;&|()<>'\"\\$`]+")
+_PLAIN_WORDS = re.compile(rf"{_PLAIN.pattern}+(?: (?!#){_PLAIN.pattern}+)*(?![^ \n;&|)])")
+_END = re.compile(rf"\)|{_OPERATOR.pattern}")
 _QUOTED = re.compile(r'[^"\\$`]+')
 _VARIABLE = re.compile(r"\$(?:[A-Za-z_]\w*|[\d@*#?$!-])")
 _DELIMITED = r"((?:[^{0}\\]+|\\.)*){0}?"
@@ -70,15 +72,17 @@ class _Reader:
         self.in_substitution = False
 
     def take(self, pattern: re.Pattern[str]) -> str:
-        found = pattern.match(self.text, self.at)
-        self.at = found.end() if found else self.at
-        return found[0] if found else ""
+        if not (found := pattern.match(self.text, self.at)):
+            return ""
+        self.at = found.end()
+        return found[0]
 
     def sees(self, *starts: str) -> bool:
         return self.text.startswith(starts, self.at)
 
     def has_more(self) -> bool:
-        self.take(_BLANKS)
+        if self.text[self.at : self.at + 1] in " \t\r\\#":
+            self.take(_BLANKS)
         return self.at < len(self.text)
 
     def nest(self, step: int) -> None:
@@ -128,8 +132,10 @@ class _Reader:
         else:
             self.at = start
         end = self.at
-        while self.has_more() and not self.sees(")") and not _OPERATOR.match(self.text, self.at):
-            if operator := self.take(_REDIRECTION):
+        while self.has_more() and not _END.match(self.text, self.at):
+            if not statement.opener and (run := self.take(_PLAIN_WORDS)):
+                statement.words += [[Part(word, False)] for word in run.split(" ")]
+            elif operator := self.take(_REDIRECTION):
                 self.has_more()
                 statement.redirections.append((operator, self.word()))
                 if operator.lstrip("0123456789") in ("<<", "<<-"):
@@ -172,6 +178,8 @@ class _Reader:
         while True:
             if plain := self.take(_PLAIN):
                 parts.append(Part(plain, False))
+            elif self.text[self.at : self.at + 1] in " \n;&|":
+                return parts
             elif self.sees("'"):
                 parts.append(Part(self.take(re.compile("'[^']*'?"))[1:].removesuffix("'"), True))
             elif self.sees("$'"):

@@ -75,7 +75,8 @@ class _Walk:
                 self.shell = self.shell._replace(functions={**self.shell.functions, statement.function: statement})
                 continue
             shell = self.shell
-            output = self.statement(statement, place._replace(before=before, after=after, stdin=stdin))
+            inner = _Place(before, after, place.wrappers, place.redirections, stdin, place.depth + 1)
+            output = self.statement(statement, inner)
             if statement.after in ("|", "&"):
                 self.shell = shell
             before, stdin = after, output if after == "|" else None
@@ -85,19 +86,23 @@ class _Walk:
         return _concatenate(printed)
 
     def statement(self, statement: Statement, place: _Place) -> str | None:
-        place = place._replace(depth=place.depth + 1)
         prefixes: dict[str, str] = {}
         argv: list[str] = []
         for word in statement.words:
-            assignment = None if word[0].quoted else ASSIGNMENT.match(word[0].text)
+            first = word[0]
+            if len(word) == 1 and not first.expands and (argv or "=" not in first.text) and first.text[:1] != "~":
+                argv.append(first.text)
+                continue
+            assignment = None if first.quoted else ASSIGNMENT.match(first.text)
             if assignment and not argv:
-                prefixes[assignment[1]] = self.text([Part(word[0].text[assignment.end() :], False), *word[1:]], place)
+                prefixes[assignment[1]] = self.text([Part(first.text[assignment.end() :], False), *word[1:]], place)
             else:
                 argv += [self.text(word, place)] if assignment else self.fields(word, place)
         for name, words in statement.arrays.items():
             self.assign(name, [field for word in words for field in self.fields(word, place)], array=True)
         own = tuple(Redirection(operator, self.text(word, place)) for operator, word in statement.redirections)
-        place = place._replace(redirections=own + place.redirections, stdin=self.input_of(own, place.stdin))
+        if own:
+            place = place._replace(redirections=own + place.redirections, stdin=self.input_of(own, place.stdin))
         output: str | None = ""
         if statement.opener:
             if statement.opener in LOOPS:
@@ -121,7 +126,7 @@ class _Walk:
     def call(self, words: list[str], prefixes: dict[str, str], text: str, place: _Place) -> str | None:
         argv, wrappers, variables, folders = unwrap(words)
         outside, name = self.shell, program_name(argv[0])
-        place = place._replace(wrappers=place.wrappers + wrappers)
+        place = place._replace(wrappers=place.wrappers + wrappers) if wrappers else place
         for variable, value in (prefixes | variables).items():
             self.assign(variable, [value], export=True)
         for folder in folders:

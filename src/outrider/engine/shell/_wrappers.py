@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 
@@ -44,6 +45,7 @@ class Unwrapped(NamedTuple):
     folders: list[str]
 
 
+@lru_cache(maxsize=1024)
 def program_name(word: str) -> str:
     """`gh`, for `gh`, `/usr/bin/gh` and `C:\\bin\\GH.exe`."""
     return word.replace("\\", "/").rpartition("/")[2].lower().removesuffix(".exe")

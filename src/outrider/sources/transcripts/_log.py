@@ -17,11 +17,13 @@ from msgspec.structs import replace
 from outrider.engine.lessons.events import Event, Outcome
 from outrider.sources.files import MAX_TEXT_BYTES, decode, encoding_of
 
-__all__ = ["MAX_LINE_BYTES", "Log", "Shape", "exited", "patched_paths", "settled", "text_of", "word"]
+__all__ = ["MAX_LINE_BYTES", "NOTHING", "Log", "Shape", "exited", "patched_paths", "settled", "text_of", "word"]
 
 MAX_LINE_BYTES = 64 * 2**20
 _BUFFER_BYTES = 2**18
-_PATCHED_FILE = re.compile(r"\*\*\* (?:Add|Update|Delete) File: (.+?)\r?(?:\n|\\n|$)")
+_PATCHED_FILE = re.compile(r"\*\*\* (?:Add|Update|Delete) File: ((?:[^\r\n\\]|\\(?!n))++)")
+NOTHING = msgspec.Raw(b"null")
+_ANY = msgspec.json.Decoder()
 _T = TypeVar("_T")
 
 
@@ -93,6 +95,10 @@ class Log:
         except (ValueError, RecursionError):
             self.skipped["broken record"] += bool(text.strip())
             return None
+
+    def text(self, content: msgspec.Raw) -> str:
+        """Tool output is most of a log, so readers leave it undecoded until they need it."""
+        return text_of(self.decode(_ANY, content))
 
     def count_unknown(self, record_type: str) -> None:
         self.skipped[f"unknown record type {record_type[:40]!r}"] += 1

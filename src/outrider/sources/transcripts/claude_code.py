@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 
 from outrider.engine.lessons.events import Event, Kind, Outcome
-from outrider.sources.transcripts._log import Log, Shape, exited, settled, text_of, word
+from outrider.sources.transcripts._log import NOTHING, Log, Shape, exited, settled, text_of, word
 
 MARK = (
     r'"(?:parentUuid|leafUuid|isSidechain)"\s*:|"message"\s*:\s*\{\s*"(?:role|content)"'
@@ -43,7 +43,6 @@ _NEVER_RAN: dict[Outcome, re.Pattern[str]] = {
     "cancelled": re.compile(r"Sibling tool call errored|Cancelled: parallel tool call|\[Request interrupted by user"),
 }
 _EXIT_CODE = re.compile(r"Exit code (-?\d{1,10})\s?")
-_FIRST_WITH_EXIT_CODES = (2, 0, 64)
 _BACKGROUND = re.compile(r"Command [\w ]{1,40}background(?:ed by user)? with ID: (\w+)")
 _TASK_ID = re.compile(r"<task[-_]id>(\w+)<")
 _TASK_END = re.compile(r"<status>(completed|failed)<")
@@ -66,7 +65,7 @@ class _Block(Shape):
     name: str = ""
     input: _Input | str | None = None
     tool_use_id: str = ""
-    content: msgspec.Raw = msgspec.Raw(b"null")
+    content: msgspec.Raw = NOTHING
     is_error: bool | None = None
 
 
@@ -105,7 +104,6 @@ class _Record(Shape, rename="camel"):
 
 
 _RECORD = msgspec.json.Decoder(_Record)
-_ANY = msgspec.json.Decoder()
 
 
 def stored() -> Iterator[Path]:
@@ -127,7 +125,7 @@ def read(log: Log) -> Iterator[Event]:
             for block in results:
                 if call := waiting.pop(block.tool_use_id, None):
                     needed = block.is_error or call.kind == "shell" or call.tool == "TaskOutput"
-                    output = text_of(log.decode(_ANY, block.content)) if needed else ""
+                    output = log.text(block.content) if needed else ""
                     if block.is_error:
                         yield _failure(record, call, output)
                     elif started := _BACKGROUND.match(output):
@@ -171,8 +169,7 @@ def _failure(record: _Record, call: Event, output: str) -> Event:
         if pattern.match(message):
             words = message.partition("the user said:\n")[2].partition("\n\nNote: The user's next message")[0].strip()
             return settled(call, record.timestamp, outcome, "" if words.startswith("The user wants to") else words)
-    version = tuple(map(int, re.findall(r"\d{1,6}", record.version)[:3]))
-    if call.tool == "Bash" and message == output and () < version < _FIRST_WITH_EXIT_CODES:
+    if call.tool == "Bash" and message == output and record.version.startswith(("0.", "1.")):  # no exit codes yet
         return exited(call, record.timestamp, 1, output)
     return settled(call, record.timestamp, "failed", message)
 

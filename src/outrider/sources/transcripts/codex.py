@@ -12,14 +12,14 @@ import msgspec
 from msgspec.structs import replace
 
 from outrider.engine.lessons.events import Event, Kind, Outcome
-from outrider.sources.transcripts._log import Log, Shape, exited, patched_paths, settled, text_of, word
+from outrider.sources.transcripts._log import NOTHING, Log, Shape, exited, patched_paths, settled, word
 
 MARK = r'"type"\s*:\s*"(?:session_meta|turn_context|response_item|event_msg)"'
 
 _KNOWN = {"response_item", "event_msg", "compacted", "world_state", "inter_agent_communication_metadata"}
 _SHELLS = {"shell", "shell_command", "exec_command", "container.exec"}
 _REVIEW_REQUESTS = ("Review the current code changes", "Review the code changes against the base branch")
-_EXIT_CODE = re.compile(r"^(?:Exit code:|Process exited with code) (-?\d{1,10})$", re.MULTILINE)
+_EXIT_CODE = re.compile(r"\n(?:Exit code:|Process exited with code) (-?\d{1,10})$", re.MULTILINE)
 _STILL_RUNNING = re.compile(r"^(Process|Script) running with (?:session|cell) ID (\w+)$", re.MULTILINE)
 _SCRIPT_COMMAND = re.compile(r"""\bcmd"?\s{0,9}:\s{0,9}("(?:[^"\\]|\\.)*+")""")
 _REJECTED = re.compile(r"(?:exec command|patch) rejected by user")
@@ -32,15 +32,15 @@ class _Payload(Shape):
     parent_thread_id: Any = None
     source: Any = None
     cwd: Any = None
-    message: Any = None
+    message: msgspec.Raw = NOTHING
     reason: Any = None
     name: Any = None
     call_id: str | None = None
     arguments: Any = None
     input: Any = None
-    output: Any = None
+    output: msgspec.Raw = NOTHING
     exit_code: int | None = None
-    aggregated_output: str | None = None
+    aggregated_output: msgspec.Raw = NOTHING
     status: Any = None
 
 
@@ -59,18 +59,18 @@ def stored() -> Iterator[Path]:
 
 
 def read(log: Log) -> Iterator[Event]:
-    thread = _Thread()
+    thread = _Thread(log)
     for line in log.lines(_LINE):
         payload, time = line.payload, line.timestamp
         match payload.type or line.type:
             case "function_call" | "custom_tool_call":
                 thread.start(payload, time)
             case "function_call_output" | "custom_tool_call_output":
-                yield from thread.answer(payload.call_id or "", text_of(payload.output), time)
+                yield from thread.answer(payload.call_id or "", payload.output, time)
             case "exec_command_end":
                 yield from thread.end(payload, time)
             case "user_message":
-                yield thread.prompt(word(payload.message), time)
+                yield thread.prompt(log.text(payload.message), time)
             case "turn_aborted" if payload.reason == "interrupted":
                 yield thread.event("interrupt", "", time)
             case "session_meta":
@@ -83,7 +83,8 @@ def read(log: Log) -> Iterator[Event]:
 
 
 class _Thread:
-    def __init__(self) -> None:
+    def __init__(self, log: Log) -> None:
+        self.log = log
         self.session = self.name = self.origin = self.cwd = ""
         self.prompts = 0
         self.waiting: dict[str, Event] = {}
@@ -94,8 +95,8 @@ class _Thread:
         self.polls: dict[str, str] = {}
         """The call that each poll asks about."""
 
-    def event(self, kind: Kind, key: str, time: str, tool: str = "", text: str = "") -> Event:
-        return Event(kind, key, time, self.session, self.name, self.cwd, tool, text)
+    def event(self, kind: Kind, key: str, time: str, text: str = "") -> Event:
+        return Event(kind, key, time, self.session, self.name, self.cwd, text=text)
 
     def describe(self, meta: _Payload) -> None:
         """The first description is the file's own. In a fork, those of its ancestors follow."""
@@ -120,18 +121,19 @@ class _Thread:
     def start(self, call: _Payload, time: str) -> None:
         key, tool, script = call.call_id or "", word(call.name), word(call.input)
         given = _object(word(call.arguments))
-        event = self.event("tool", key, time, tool)
+        kind: Kind = "tool"
+        line, cwd, escalated = "", self.cwd, False
         if tool in _SHELLS:
             script = _command_line(given.get("cmd") or given.get("command"))
             escalated = given.get("sandbox_permissions") == "require_escalated" or "with_escalated_permissions" in given
-            cwd = word(given.get("workdir")) or self.cwd
-            event = replace(event, kind="shell", text=script, cwd=cwd, escalated=escalated)
+            kind, line, cwd = "shell", script, word(given.get("workdir")) or cwd
         elif tool == "exec" and (commands := _SCRIPT_COMMAND.findall(script)):
             line = "\n".join(word(_object(f'{{"cmd":{command}}}').get("cmd")) for command in commands)
-            event = replace(event, kind="shell", text=line, escalated="require_escalated" in script)
+            kind, escalated = "shell", "require_escalated" in script
         elif tool in ("write_stdin", "wait"):
             target = f"Process{given.get('session_id')}" if tool == "write_stdin" else f"Script{given.get('cell_id')}"
             self.polls[key] = self.running.get(target, "")
+        event = Event(kind, key, time, self.session, self.name, cwd, tool, line, escalated=escalated)
         patch = script or word(given.get("input"))
         if (
             tool == "apply_patch"
@@ -141,8 +143,11 @@ class _Thread:
             event = replace(event, kind="edit", text=patch, paths=patched_paths(patch))
         self.waiting[key] = event
 
-    def answer(self, key: str, output: str, time: str) -> Iterator[Event]:
-        if key in self.polls and key in self.waiting:
+    def answer(self, key: str, result: msgspec.Raw, time: str) -> Iterator[Event]:
+        if key not in self.waiting:
+            return
+        output = self.log.text(result)
+        if key in self.polls:
             yield settled(self.waiting.pop(key), time, "ok")
             if output.startswith("write_stdin failed"):
                 return
@@ -151,7 +156,7 @@ class _Thread:
             return
         header, code, body = _split(output) if call.kind != "tool" else ("", None, "")
         self.printed.setdefault(key, []).append(body)
-        if running := _STILL_RUNNING.search(header):
+        if " running with " in header and (running := _STILL_RUNNING.search(header)):
             self.running[running[1] + running[2]] = key
             return
         del self.waiting[key]
@@ -162,7 +167,7 @@ class _Thread:
             yield settled(call, time, "rejected" if "rejected by user" in output else "refused")
         elif call.kind == "tool":
             yield settled(call, time, "ok")
-        elif call.kind == "edit":
+        elif call.kind == "edit" and (code is None or call.tool not in _SHELLS):
             failed = code or output.startswith(("apply_patch verification failed", "Script failed"))
             yield settled(call, time, "failed" if failed else "ok", body if failed else "")
         elif code is not None:
@@ -181,7 +186,7 @@ class _Thread:
             if report.status == "declined":
                 yield settled(call, time, "rejected")
             else:
-                yield exited(call, time, report.exit_code, report.aggregated_output or output)
+                yield exited(call, time, report.exit_code, self.log.text(report.aggregated_output) or output)
 
 
 def _split(output: str) -> tuple[str, int | None, str]:
@@ -192,7 +197,7 @@ def _split(output: str) -> tuple[str, int | None, str]:
     header, found, body = output.partition("\nOutput:")
     if not found:
         return "", None, output
-    codes = _EXIT_CODE.findall(header)
+    codes = _EXIT_CODE.findall(f"\n{header}")
     return header, int(codes[-1]) if codes else None, body.removeprefix("\n")
 
 

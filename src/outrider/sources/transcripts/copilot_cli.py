@@ -112,13 +112,11 @@ def _settle(call: Event, line: _Line, running: dict[str, Event]) -> Iterator[Eve
     output = word(result.content if isinstance(result, _Detail) else result).rstrip()
     if call.tool in _POLLS:
         yield settled(call, line.timestamp, "ok")
-        if call.text not in running:
-            return
-        call = running.pop(call.text)
-    if call.kind != "shell":
-        yield settled(call, line.timestamp, "ok")
-    elif ended := _EXIT_CODE.search(output[-_TRAILER_LENGTH:]):
+        call = running.pop(call.text, call)
+    if (call.kind == "shell" or call.tool in _POLLS) and (ended := _EXIT_CODE.search(output[-_TRAILER_LENGTH:])):
         yield exited(call, line.timestamp, int(ended[1]), call.output + output.removesuffix(ended[0]))
+    elif call.kind != "shell":
+        yield settled(call, line.timestamp, "ok")
     else:
         call = settled(call, line.timestamp, "unknown", call.output + output)
         if shell := _STILL_RUNNING.search(output[-_TRAILER_LENGTH:]):

@@ -74,7 +74,7 @@ def read(log: Log) -> Iterator[Event]:
     log.cwd = log.cwd or _project(messages.values(), log.project_hash)
     for message in messages.values():
         if message.type == "user" and (text := text_of(message.content)) and not text.startswith("<session_context>"):
-            yield Event("task" if thread else "prompt", message.id, message.timestamp, session, thread, text=text)
+            yield Event("prompt", message.id, message.timestamp, session, thread, text="" if thread else text)
         elif message.type not in ("user", "gemini", "info", "warning", "error"):
             log.count_unknown(message.type)
         for call in message.tool_calls or ():

@@ -142,8 +142,8 @@ def _events(session: _Info, messages: Iterable[_Message], log: Log) -> Iterator[
         created = message.info.time.created
         typed = [part.text for part in message.parts if part.type == "text" and not part.synthetic]
         if message.info.role == "user" and typed:
-            kind: Kind = "task" if session.parent else "prompt"
-            yield Event(kind, message.info.id, _time(created), *place, text="\n".join(typed))
+            text = "" if session.parent else "\n".join(typed)  # a subagent's brief is in no person's words
+            yield Event("prompt", message.info.id, _time(created), *place, text=text)
         for part in message.parts:
             if part.type == "tool":
                 state, given = part.state, part.state.input if isinstance(part.state.input, dict) else {}
