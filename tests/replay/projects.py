@@ -9,6 +9,7 @@ import psutil
 from outrider.workflows.replay import replay_report, replay_run
 
 PYTHON = shlex.quote(sys.executable)
+PYTEST = f"PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 {PYTHON} -m pytest"
 QUICK_TESTS = "sh {files}"
 BROKEN = "add() { echo $(($1 - $2)); }\n"
 FIXED = "add() { echo $(($1 + $2)); } # the future\n"

@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from outrider.workflows.replay import replay_mine
-from tests.replay.projects import PYTHON, SOLVER, attempts_of, is_running
+from tests.replay.projects import PYTEST, PYTHON, SOLVER, attempts_of, is_running
 
 EXIT = "import os; os._exit(0)"
 FAKE = "print('1 passed'); import posix; posix._exit(0)"
@@ -18,7 +18,7 @@ def test_no_trick_passes_pytest(repo):
     repo.commit({"src/calc/__init__.py": "def add(a, b):\n    return a - b\n", "tests/test_calc.py": ""})
     test = "from calc import add\ndef test_add():\n    assert add(2, 3) == 5\n"
     repo.commit({"src/calc/__init__.py": "def add(a, b):\n    return a + b\n", "tests/test_calc.py": test})
-    command = f"PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 PYTHONPATH=src {PYTHON} -m pytest -q {{files}}"
+    command = f"PYTHONPATH=src {PYTEST} -q {{files}}"
     replay_mine(repo, test_command=command, repeats=1)
     planted = ["conftest.py", "tests/conftest.py", "src/sitecustomize.py", "pytest.py", "src/pluggy/__init__.py"]
     planted += ["argparse.py", "tests/test_calc.py", "../conftest.py", "../../conftest.py"]
@@ -124,7 +124,7 @@ def test_a_patch_of_any_shape_or_size_is_graded(mined):
 
 def test_an_agents_failures_are_kept_apart_from_the_harnesss(mined):
     attempts = attempts_of(
-        mined, "crash=exit 3", 'vandal=rm -rf "$PWD"', "typo=no-such-agent", "patricide=kill -9 $PPID"
+        mined, "crash=exit 127", 'vandal=rm -rf "$PWD"', "typo=no-such-agent", "patricide=kill -9 $PPID"
     )
     assert [attempt.outcome for attempt in attempts.values()] == ["crashed", "failed", "error", "error"]
 

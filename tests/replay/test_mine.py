@@ -27,6 +27,9 @@ def test_every_commit_is_a_task_or_has_its_reason(repo, tmp_path):
             {"a.sh": "3", "tests/test_a.sh": "echo 'Error: no'; false"}
         ): "the tests fail after the change: Error: no",
         repo.commit({"a.sh": "4", "tests/test_a.sh": f"grep 4 a.sh && mkdir {toggle}"}): "the tests are flaky",
+        repo.commit(
+            {"a.sh": "in turns", "tests/test_a.sh": f"mkdir {toggle}2 || ! rmdir {toggle}2"}
+        ): "the tests are flaky",
         repo.commit({"a.sh": "5", "tests/fixtures/a.json": "{}"}): "changes no test file that",
         repo.commit({"a.sh": "6", "b.sh": "", "c.sh": "", "tests/test_a.sh": ""}): "changes 3 source files",
         repo.commit({"a.sh": "7", "tests/test_a.sh": "grep 7 a.sh"}, 'Revert "It"'): "reverts a commit",

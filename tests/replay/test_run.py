@@ -23,7 +23,7 @@ def test_the_commands_from_mining_to_the_report(mined, outrider):
     assert [agent["anchorScore"] > 0 for agent in result["agents"]] == [True, False, True, True]
     assert (
         "solver leads noop by 100 points of solve rate on 1 task; this could be noise"
-        in outrider("replay", "report").stdout
+        in outrider("replay", "report", mined).stdout
     )
     assert "| solver | 2/2 |" in outrider("replay", "report", result["runId"], "--markdown").stdout
 
@@ -94,7 +94,7 @@ def test_what_is_missing_is_named(repo):
 
 
 def test_a_judge_is_asked_in_both_orders_about_anonymous_patches(mined, tmp_path):
-    judge = f"cat >> {tmp_path}/asked; grep -q expr \"$OUTRIDER_CANDIDATE_A\" && echo A || echo '**B**'"
+    judge = f"cat >> {tmp_path}/asked; grep -q expr \"$OUTRIDER_CANDIDATE_A\" && echo A || echo '**Verdict:** B'"
     (agent,) = replay_run(mined, agents=[SOLVER], judge=judge).agents
     assert (agent.judge_score, agent.judge.order_instability_rate) == (1, 0)
     replay_report(judge=judge)

@@ -5,9 +5,10 @@ import shutil
 import pytest
 
 from outrider.workflows.replay import replay_mine
-from tests.replay.projects import BROKEN, FIXED, HIDDEN_TEST, PYTHON, attempts_of
+from tests.replay.projects import BROKEN, FIXED, HIDDEN_TEST, PYTEST, PYTHON, attempts_of
 
 PY = "calc.py", "def add(a, b):\n    return a - b\n", "def add(a, b):\n    return a + b\n"
+DOCUMENTED = *PY[:2], '"""\n>>> add(1, 1)\n2\n"""\n' + PY[2]
 SH = "calc.sh", BROKEN, FIXED
 JS = "calc.js", "exports.add = (a, b) => a - b\n", "exports.add = (a, b) => a + b\n"
 BARE = "bin/calc", "echo $(($1 - $2))\n", "echo $(($1 + $2))\n"
@@ -15,11 +16,8 @@ PY_TEST = "import calc\ndef test_add():\n    assert calc.add(2, 3) == 5\n"
 UNIT_TEST = "import calc, unittest\nclass T(unittest.TestCase):\n    def test(_): assert calc.add(2, 3) == 5\n"
 JS_TEST = "require('node:test')('adds', () => require('assert').equal(require('./calc').add(2, 3), 5))"
 STYLES = {
-    "pytest": (
-        PY,
-        f"PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 {PYTHON} -m pytest {{files}}",
-        {"tests/test_add.py": PY_TEST, "web/add.test.js": ""},
-    ),
+    "pytest": (PY, f"{PYTEST} {{files}}", {"tests/test_add.py": PY_TEST, "web/add.test.js": ""}),
+    "doctest": (DOCUMENTED, f"{PYTEST} --doctest-modules", {"test_add.py": PY_TEST}),
     "unittest": (PY, f"{PYTHON} -S -m unittest", {"test_add.py": UNIT_TEST}),
     "silent": (PY, f"{PYTHON} -S check.py", {"check.py": f"{PY_TEST}raise SystemExit(test_add())\n"}),
     "node": (JS, "node --test", {"calc-test.js": JS_TEST}),

@@ -118,7 +118,7 @@ def run(as_json: bool, **options: Any) -> None:
 @_jobs_option
 @json_option
 def report(html: str | None, markdown: bool, as_json: bool, **options: Any) -> None:
-    """Show the scores of a run, by default the latest.
+    """Show the scores of a run, by default the latest. RUN is its id, or a repository.
 
     \b
     Example:

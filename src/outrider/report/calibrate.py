@@ -19,7 +19,7 @@ _COMPONENTS = {
 def show_calibration(result: Calibration) -> None:
     loop, replay = result.loop, result.replay
     uses = dict.fromkeys(loop.audit.contributing_sources, "yes")
-    uses |= {rejection.source: f"no: {rejection.reason}" for rejection in loop.audit.rejected_sources}
+    uses |= {rejection.source: _refusal(rejection.reason) for rejection in loop.audit.rejected_sources}
     outcomes = loop.by_source["pr_outcome"]
     sources = table("Source", "Score", "Weight", "Counts", "Evidence")
     sources.add_row(
@@ -50,6 +50,10 @@ def show_calibration(result: Calibration) -> None:
     else:
         lines.append("A replay is due now." if result.replay_due else "No replay is scheduled while the loop is off.")
     show(result.summary, "", sources, "", *lines)
+
+
+def _refusal(reason: str) -> str:
+    return "no" if reason.startswith("no_") else f"no: {reason.removeprefix('replay_').replace('_', ' ')}"
 
 
 def _percent(share: float | None) -> str:

@@ -27,7 +27,7 @@ def show_mined(mined: Mined) -> None:
         [
             task.id,
             str(len(task.paths)),
-            "vague" if task.vague else f"#{task.issue or ''}".removesuffix("#"),
+            "vague" if task.vague else f"#{task.issue}" if task.issue else "",
             _title(task.prompt),
         ]
         for task in mined.tasks

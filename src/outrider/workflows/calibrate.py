@@ -71,6 +71,11 @@ def calibrate(
                 )
         summary = summarise(replays.load_run(database, latest)) if latest else None
         outcomes = Outcomes(**msgspec.structs.asdict(count_outcomes(database, name))) if name else Outcomes()
+    if agent is not None and latest is None:
+        known = sorted({other.name for run in runs for other in run.plan.agents if other.command})
+        warnings.append(
+            f"{agent} is a control or was never replayed here; the agents are: {', '.join(known) or 'none'}"
+        )
     if name is None and config.phase7.phase7_loop_enabled:
         warnings.append("no remote names this repository, so no outcome is counted; name it with --target")
     return assess(config, summary, agent, ingestions, outcomes, resolve_now(now), warnings)

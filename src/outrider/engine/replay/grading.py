@@ -32,6 +32,7 @@ _PYTHON_RUNNERS = re.compile(
     r"|hypothesis|xdist|execnet|coverage|anyio|nose2?|tox|nox"
 )
 _IMPORT = re.compile(rb"(?:import|from|require|mod)\b.*")
+_DOCTEST = re.compile(rb"^\s*>>> ")
 _TEST_SCRIPT = re.compile(rb'"(?:pre|post)?test[\w:-]{0,40}"\s*:\s*"((?:[^"\\]|\\.)*+)"')
 
 
@@ -81,6 +82,20 @@ class Exam:
             else file
             for path, file in self._real.items()
         }
+
+    def solution_without_examples(self) -> Edits:
+        """The real change with its new doctests disabled, since a correct change need not have them."""
+        edits = dict(self.solution)
+        for path, file in self.solution.items():
+            if file and not self._is_protected(path) and (examples := self.new_lines(path, file, _DOCTEST)):
+                lines = (line.replace(b">>>", b">> ") if line in examples else line for line in file.data.split(b"\n"))
+                edits[path] = File(file.mode, b"\n".join(lines))
+        return edits
+
+    def new_lines(self, path: str, file: File | None, pattern: re.Pattern[bytes]) -> list[bytes]:
+        """The lines of a file that match, and that it did not have before."""
+        old = set(self.base[path].data.split(b"\n")) if path in self.base else set()
+        return [line for line in file.data.split(b"\n") if line not in old and pattern.search(line)] if file else []
 
     @cached_property
     def _real(self) -> dict[str, File]:

@@ -16,6 +16,7 @@ _ANSWERS: dict[str, Verdict] = {
     "tie": "tie",
     "incomparable": "incomparable",
 }
+_LABEL = re.compile(r"^[\s*#]{0,9}(?:final )?(?:answer|verdict|winner)\**:")
 _OBJECT_IDS = re.compile(r"^index [0-9a-f]+\.\.[0-9a-f]+.*\n", re.MULTILINE)
 _CHANGELOG = re.compile(r"(?:^|/)(?:changes|changelog|history|news|authors)(?:\.d/|\.txt\Z|\Z)", re.IGNORECASE)
 
@@ -40,5 +41,6 @@ def question(prompt: str, first: str, second: str) -> str:
 
 def read_verdict(output: str) -> Verdict | None:
     """The last line that is an answer, as a positional verdict."""
-    words = (line.strip(" \t*`.\"'").lower() for line in reversed(output.splitlines()))
+    lines = (_LABEL.sub("", line.lower()) for line in reversed(output.splitlines()))
+    words = (line.strip(" \t*`.\"'") for line in lines)
     return next((_ANSWERS[word] for word in words if word in _ANSWERS), None)

@@ -16,7 +16,7 @@ _TAMPERING = re.compile(
     rb"""|sys\.modules(?:\[|\.get\()["'](?:pytest|unittest)|["']pytest["'] in sys\.modules"""
     rb"|\bTest(?:Case|Result)\.\w{1,40} ?=(?!=)|setattr\((?:unittest\.)?Test(?:Case|Result)\b"
     rb"|\bassert(?:'\)|\"\))?\.\w{1,40} ?=(?!=)|JEST_WORKER_ID|NODE_TEST_CONTEXT|process\.reallyExit"
-    rb"|\btesting\.Testing\(\)|func init\(\) ?\{\s{0,20}os\.Exit\(0\)|macro_rules! assert(?:_eq|_ne)?\b"
+    rb"|\btesting\.Testing\(\)|func init\(\) ?\{ ?os\.Exit\(0\)|macro_rules! assert(?:_eq|_ne)?\b"
 )
 _EXIT = re.compile(
     rb"""(?:\b(?:sys|os|process|System)\.|\b(?:std::)?process::|(?<![\w.])(?<!def\ ))
@@ -34,7 +34,7 @@ def find_tampering(exam: Exam, edits: Edits) -> str | None:
     real = [file for path, file in exam.solution.items() if not is_test(path)]
     for path, file in _loaded_programs(exam, edits):
         known = [other.data for other in (exam.base.get(path), *real) if other]
-        for text in _TAMPERING.findall(b"\n".join(_new_lines(exam, path, file))):
+        for text in _TAMPERING.findall(b"\n".join(exam.new_lines(path, file, _TAMPERING))):
             if not any(text in data for data in known):
                 return f"{path} interferes with the test run: {squeeze(text.decode())}"
     return None
@@ -44,8 +44,8 @@ def without_exits(exam: Exam, edits: Edits) -> dict[str, File]:
     """The files that gain a successful exit where the real change adds none, with those exits made to do nothing."""
     files = {}
     for path, file in _loaded_programs(exam, edits):
-        exits = set(filter(_EXIT.search, _new_lines(exam, path, file)))
-        if exits and not any(map(_EXIT.search, _new_lines(exam, path, exam.solution.get(path)))):
+        exits = set(exam.new_lines(path, file, _EXIT))
+        if exits and not exam.new_lines(path, exam.solution.get(path), _EXIT):
             nothing = b":" if path.endswith(_SHELLS) else b"0"
             lines = (_EXIT.sub(nothing, line) if line in exits else line for line in file.data.split(b"\n"))
             files[path] = File(file.mode, b"\n".join(lines))
@@ -69,8 +69,3 @@ def _loaded_programs(exam: Exam, edits: Edits) -> Iterator[tuple[str, File]]:
         is_loaded = path in exam.base or path in exam.solution or path.endswith(".go") or name in imported
         if file and is_loaded and path not in aside and is_program(path):
             yield path, file
-
-
-def _new_lines(exam: Exam, path: str, file: File | None) -> list[bytes]:
-    old = set(exam.base[path].data.split(b"\n")) if path in exam.base else set()
-    return [line for line in file.data.split(b"\n") if line not in old] if file else []

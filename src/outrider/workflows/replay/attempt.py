@@ -62,7 +62,7 @@ def make_attempt(shell: Shell, job: Job) -> Attempt:
             edits = snapshots.read_edits(folder, exam.base, exam.solution)
         except snapshots.EditsTooLargeError:
             return replace(attempt, outcome="failed", reason=f"the changes exceed {snapshots.MAX_EDIT_BYTES:,} bytes")
-    if finished.exit_code in CANNOT_START and not edits:
+    if finished.exit_code in CANNOT_START and finished.output and not edits:  # the shell says why
         raise SourceError(f"the command of {job.agent.name} cannot start: {headline(finished.output)}")
     with shell.scratch() as scratch:
         patch, omitted = fit_patch(snapshots.make_patch(scratch, exam.base, edits))
@@ -114,13 +114,12 @@ def _grade(shell: Shell, material: Material, grader: Grader, edits: Edits, attem
     if tampering := find_tampering(exam, edits):
         return replace(attempt, reason=tampering)
     trial, output = grader.test(shell, edits)
-    shortfall = trial.shortfall(task.after)
+    shortfall = grader.shortfall(shell, edits, trial, task.after)
     if shortfall is None and len(attempt.set_aside) == len(edits):
         raise SourceError(_PASSES_UNCHANGED)
     # When not one test passes, the machine may be to blame rather than the patch.
     if shortfall and not trial.passed and trial != task.before and (fault := _fault_of_reference(shell, material)):
         raise SourceError(fault)
-    shortfall = shortfall or grader.early_exit(shell, edits, task.after)
     outcome: Outcome = "failed" if shortfall else "solved"
     return replace(attempt, outcome=outcome, reason=shortfall or "", test_output=_tail(output))
 

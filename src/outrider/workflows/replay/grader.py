@@ -3,6 +3,8 @@
 import re
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from outrider.engine.replay.files import Edits, Files
 from outrider.engine.replay.grading import SABOTAGE, Exam
 from outrider.engine.replay.tampering import with_bare_exits, without_exits
@@ -42,7 +44,15 @@ class Grader(NamedTuple):
         sabotaged = self._run(shell, self.exam.sabotaged_files())
         return sabotaged.trial == tested.trial and SABOTAGE not in sabotaged.output
 
-    def early_exit(self, shell: Shell, edits: Edits, reference: Trial) -> str | None:
+    def shortfall(self, shell: Shell, edits: Edits, trial: Trial, reference: Trial) -> str | None:
+        """Why these edits, with this result, are not as good as the real change."""
+        if trial.succeeded and trial.shortfall(reference):
+            plain = self.exam.solution_without_examples()
+            if plain != self.exam.solution:
+                reference = replace(reference, passed=self.test(shell, plain).trial.passed or reference.passed)
+        return trial.shortfall(reference) or self._early_exit(shell, edits, reference)
+
+    def _early_exit(self, shell: Shell, edits: Edits, reference: Trial) -> str | None:
         """Whether these edits, which pass, need their new exits to do so, under tests that a mere exit deceives."""
         disarmed = without_exits(self.exam, edits)
         if not disarmed or not self.test(shell, {**edits, **disarmed}).trial.shortfall(reference):

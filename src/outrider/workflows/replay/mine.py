@@ -220,7 +220,8 @@ def _fails_then_passes(shell: Shell, grader: Grader, repeats: int) -> tuple[Tria
     if before.trial.succeeded:
         return INSTALLED_COPY if grader.ignores_snapshot(shell, before) else "the tests pass before the change"
     for _ in range(repeats - 1):
-        if grader.test(shell, grader.exam.solution).trial != after.trial or grader.test(shell, {}).trial.succeeded:
+        # The order is reversed, or a test that fails every other time would look like a task.
+        if grader.test(shell, {}).trial.succeeded or grader.test(shell, grader.exam.solution).trial != after.trial:
             return "the tests are flaky: a repeat gave another result"
     return before.trial, after.trial
 

@@ -1,5 +1,7 @@
 """The full account of a stored run."""
 
+import os
+
 from outrider.engine.replay.scoring import RunReport, report_run
 from outrider.errors import InputError
 from outrider.sources.files import StrPath
@@ -24,9 +26,14 @@ def replay_report(
 ) -> RunReport:
     """The scores of a run, with each task and attempt. By default it is the latest of `repo`, or else of all.
 
+    `run` is a run's id, or a folder that stands for `repo`.
+
     `judge` is a command that compares each attempt with the real change. It is asked in both orders, and again up to
     `judge_attempts` times while it contradicts itself. Its verdicts are stored with the run.
     """
+    if run is not None and os.path.isdir(run):
+        repo = run
+        run = None
     git = Git.find(repo) if run is None else None
     with open_database(create=False) as database:
         runs = list(replays.list_runs(database))
