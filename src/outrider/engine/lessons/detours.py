@@ -19,7 +19,7 @@ from outrider.engine.lessons.variants import (
     preparation,
     variant,
 )
-from outrider.engine.lessons.wording import command_name
+from outrider.engine.lessons.wording import HIDDEN, command_name, safe_command
 from outrider.engine.shell import Command, program_name
 
 __all__ = ["detours"]
@@ -75,7 +75,7 @@ def _names(failed: Command, culprit: str) -> Sequence[str]:
     started = launched(failed.argv)
     if culprit in (failed.program, program_name(started[0])):
         return (culprit, *alike(culprit), *started[:2], *failed.argv[1:2])
-    return (program_name(started[0]), *started[1 : 2 if culprit else 1])
+    return (program_name(started[0]), *alike(failed.program), *started[1 : 2 if culprit else 1])
 
 
 def _is_retry(failed: Command, tried: Command, fault: Fault) -> bool:
@@ -101,17 +101,29 @@ def _unexplained(step: Step, following: Sequence[Step]) -> Iterator[Incident]:
         for tried in principals(later.event.text)[:10]:
             same = is_same(failed, tried)
             # With other arguments, it may just have left out the test that fails.
-            remedy = variant(failed, tried) if same or not step.faults else None
+            remedy = variant(failed, tried, _blamed(failed, tried, step)) if same or not step.faults else None
             prepared = None if remedy or not same else _prepared(following[:at], later, tried)
             if (remedy := remedy or prepared) and remedy.change:
-                name = remedy.program or command_name(failed.argv)
+                name = remedy.program or command_name(
+                    [word for word in failed.argv if word in tried.argv] or failed.argv
+                )
                 shown = step.faults[0].line if step.faults else step.error
                 fault = Fault("environment" if prepared else "command", f"{name} {remedy.change}", shown)
                 problem = "fails until something is set up" if prepared else "needs another form here"
-                lesson = Lesson(f"`{name}` {problem}: {remedy.advice}.", terms=(remedy.term,))
+                wrong = f", not `{blamed}`" if (blamed := _blamed(failed, tried, step)) else ""
+                lesson = Lesson(f"`{name}` {problem}: {remedy.advice}{wrong}.", terms=(remedy.term,))
                 yield Incident(fault, step, at + 2, lesson, _as_run(later))
             if same or (remedy and remedy.change):
                 return
+
+
+def _blamed(failed: Command, tried: Command, step: Step) -> str:
+    """The one word that was replaced, if the error quotes it."""
+    if len(failed.argv) != len(tried.argv) or failed.program != tried.program:
+        return ""
+    replaced = [old for old, new in zip(failed.argv, tried.argv, strict=True) if old != new]
+    is_quoted = len(replaced) == 1 and re.search(rf"['\"`]-*{re.escape(replaced[0].lstrip('-'))}['\"`]", step.error)
+    return replaced[0] if is_quoted and HIDDEN not in safe_command(failed.argv) + safe_command(tried.argv) else ""
 
 
 def _prepared(between: Sequence[Step], later: Step, tried: Command) -> Remedy | None:
@@ -126,7 +138,7 @@ def _workaround(
     """How the same command got past the sandbox or environment."""
     name = command_name(launched(failed.argv))
     if name != command_name(launched(tried.argv)):
-        return None
+        return variant(failed, tried) if not known and tried.program in alike(failed.program) else None
     if escalated:
         return Remedy(f"ask to run `{name}` outside the sandbox from the first try", "outside the sandbox")
     if known and known.variables:

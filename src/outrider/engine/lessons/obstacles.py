@@ -23,13 +23,12 @@ _LOOKERS = frozenset(
     test [ [[ which type command cd pushd popd pwd echo printf export set source . true false sleep date pgrep
     select-object select-string out-string out-null write-host get-content get-childitem""".split()  # noqa: SIM905
 )
-_MAX_COMPLAINT = 2000
-"""What lies further inside their output is no complaint of the shell's."""
 _WORD = r"""['"`‘]?(?P<word>[\w.:@/+-]*\w)"""
 _NO_PROGRAM = (
     ("not found", rf"command not found: {_WORD}"),
     ("not found", rf"(?:^|\s){_WORD}: (?:command )?not found$"),
     ("not found", rf"Command {_WORD}\" not found"),
+    ("env: ", rf"env: {_WORD}['’]?: No such file"),
     ("is not recognized as", rf"'{_WORD}' is not recognized"),
 )
 _NO_MODULE = (("No module named", rf"No module named {_WORD}"),)
@@ -68,7 +67,6 @@ def find_obstacles(line: str, output: str) -> list[Fault]:
         return []
     faults: list[Fault] = []
     programs = {command.program for command in principals(line)}
-    output = output if programs else output[:_MAX_COMPLAINT] + "\n" + output[_MAX_COMPLAINT:][-_MAX_COMPLAINT:]
     for obstacle in knowledge().obstacles:
         applies = programs.intersection(obstacle.programs) if obstacle.programs else programs or obstacle.of_the_shell
         found = next(signs_in(output, obstacle.signs.items()), None) if applies else None

@@ -30,6 +30,7 @@ class Fault(NamedTuple):
 
 
 _ESCAPE_CODES = re.compile(r"\x1b\[[0-9;?]{0,40}[A-Za-z]")
+_TURBO_TASK = re.compile(r"\A[\w@/-]{1,60}:[a-z][a-z:-]{1,40}: ")
 _MAX_LINE = 600
 _MAX_LINES = 5000
 _compiled = cache(re.compile)
@@ -66,7 +67,7 @@ _TASK = r"^(?:\[[\w:-]+\] )?"
 _GO = rf"{_TASK}(?:vet: )?{_FILE}:\d+:\d+: "
 _TYPESCRIPT = rf"(?:^|\s){_FILE}(?:\(\d+,\d+\):|:\d+:\d+ -)"  # TS1xxx are slips of syntax
 _MYPY = rf"^{_FILE}:\d+(?::\d+)?: error: .*"
-_ESLINT = r"^\s*\d+:\d+ +(?:error|warning|Error:) .*  (?P<rule>[\w@/-]{3,80})$"
+_ESLINT = r"^(?:\S+:|\s*)\d+:\d+ +(?:error|warning|Error:) .* (?P<rule>(?<=  )[\w@/-]{3,80}|[a-z@/]+-[a-z/-]+)$"
 _BIOME = rf"^(?: at )?{_FILE}(?::\d+:\d+)? "
 _UNFORMATTED = (
     *("ould be reformatted", "Code style issues found", "had format violations", "mix format failed"),
@@ -87,7 +88,8 @@ _DIAGNOSTICS: tuple[tuple[FindingKind, str, str, str], ...] = (
     ("lint", ".go:", rf"{_TASK}{_FILE}:\d+.*\((?:gofmt|gofumpt|goimports|gci|golines)\)$", FORMATTING),
     ("lint", ".go:", rf"{_GO}(?P<rule>[\w-]{{3,40}}): .* \((?P<tool>{_BUNDLES})\)$", "{tool} {rule}"),
     ("lint", ".go:", rf"{_TASK}{_FILE}:\d+(?::\d+)?: .* \((?!typecheck)(?P<tool>[a-z][a-z\d]{{2,30}})\)$", "{tool}"),
-    *(("lint", clue, _ESLINT, "{rule}") for clue in ("  error ", "  warning ", "  Error: ")),
+    *(("lint", clue, _ESLINT, "{rule}") for clue in (" error ", " warning ", "  Error: ")),
+    ("lint", " [Error/", rf"^{_FILE}:\d+:\d+: .* \[Error/(?P<rule>[\w@/-]{{3,80}})\]$", "{rule}"),
     ("lint", "eslint", r"^\s*[×x!⚠] [\w-]*eslint[\w-]*\((?P<rule>[\w-]{3,60})\): ", "{rule}"),
     ("lint", " lint/", rf"{_BIOME}lint/\w+/(?P<rule>\w{{3,60}})", "{rule}"),
     ("lint", "━", rf"{_BIOME}(?:assist/source/)?organizeImports", "organizeImports"),
@@ -126,6 +128,8 @@ _DIAGNOSTICS: tuple[tuple[FindingKind, str, str, str], ...] = (
     ("type-error", ".go:", rf"{_GO}(?:{_GO_UNFINISHED})", UNFINISHED),
     ("test", "--- FAIL: ", r"--- FAIL: (?P<name>\w{1,120})", "{name}"),
     ("test", "FAILED ", rf"^FAILED {_FILE}::(?:\w+::)?(?P<name>\w{{1,120}})", "{name}"),
+    ("test", " FAILED", rf"^{_FILE}::(?:\w+::)?(?P<name>\w{{1,120}})\S* FAILED", "{name}"),
+    ("test", "::test", r"^\d+\) [\w\\]+::(?P<name>test\w{1,120})", "{name}"),
     ("test", ": test", r"^(?:FAIL|ERROR): (?P<name>test\w{1,120}) \(", "{name}"),
     ("test", " stdout ----", r"^---- (?:\w+::)*(?P<name>\w{1,120}) stdout", "{name}"),
     ("test", "FAIL [", r"^\s*FAIL \[.{1,20}\] .* (?:\w+::)*(?P<name>\w{1,120})$", "{name}"),
@@ -185,7 +189,7 @@ def _lines_with(output: str, clue: str, *, with_previous: bool) -> Iterator[str]
         start, end = output.rfind("\n", 0, at) + 1, output.find("\n", at)
         end = len(output) if end < 0 else end
         start = output.rfind("\n", 0, max(0, start - 1)) + 1 if with_previous else start
-        line = output[start:end].rstrip()
+        line = _TURBO_TASK.sub("", output[start:end].rstrip())
         # The middle of a long line is a message, and its ends name the file and the rule. A cut word may be a secret.
         yield line if len(line) <= _MAX_LINE else f"{line[:300].rpartition(' ')[0]} … {line[-200:].partition(' ')[2]}"
         at = output.find(clue, end + 1)

@@ -20,6 +20,10 @@ _MAX_COSTS = {"lint": 8, "type-error": 2, "test": 4}
 _MAX_TESTS = 3
 """When more fail at once, the code is broken as a whole and none of them is the lesson."""
 _MODES = ("--check", "--check-formatted", "--verify-no-changes", "--write", "--fix", "-w")
+_NOT_YET = {
+    *("TS2305", "TS2307", "TS2339", "TS2554", "TS2724", "E0425", "E0432", "E0433", "E0599", "CS0103", "CS0246"),
+    *("CS1061", "mypy attr-defined", "mypy import-not-found"),
+}
 _MAX_OPEN_CALLS = 200
 
 
@@ -59,7 +63,8 @@ def repairs(thread: Sequence[Step]) -> Iterator[Incident]:
         is_test_work = is_writing_tests or sum(fault.kind == "test" for fault in faults.values()) > _MAX_TESTS
         for signature, fault in faults.items() if UNFINISHED not in faults else ():
             is_own = not edited.isdisjoint((signature, posixpath.basename(fault.subject)))
-            if all(map(is_plain, signature.split())) and not (fault.kind == "test" and (is_test_work or is_own)):
+            is_red = (is_test_work or is_own) if fault.kind == "test" else is_writing_tests and _awaits_code(fault)
+            if not is_red and all(map(is_plain, signature.split())):
                 pending.setdefault(signature, _Open(fault, step, at, len(faults)))
         is_writing_tests &= not (step.outcome == "ok" and any(run.family == "test" for run in step.runs))
     for entry in pending.values():
@@ -71,6 +76,11 @@ def _writes_tests(step: Step) -> bool:
     """Snapshots and fixtures do not count: forgetting to update them is a mistake."""
     names = map(posixpath.basename, step.event.paths)
     return bool(step.defines) or any(classify_path(name).is_test and not name.endswith(".snap") for name in names)
+
+
+def _awaits_code(fault: Fault) -> bool:
+    """Whether this is how a new test fails before its code is written."""
+    return fault.signature in _NOT_YET and (not fault.subject or classify_path(fault.subject).is_test)
 
 
 def _clears(step: Step, entry: _Open) -> bool:

@@ -14,7 +14,7 @@ from outrider.engine.lessons.output import Fault
 from outrider.engine.lessons.steps import Step
 from outrider.engine.lessons.wording import command_name, safe_sentence
 from outrider.engine.times import parse_time
-from outrider.engine.tokens import terms
+from outrider.engine.tokens import STOP_WORDS, terms
 
 __all__ = ["meaning", "requests"]
 
@@ -40,7 +40,8 @@ _LEAD_IN = re.compile(
     r"(?i)(?:(?:no|nope|ok|okay|yes|yeah|oh|hey|wait|again|stop|note|remember|reminder|important|wrong|actually)"
     r"(?:[,.!:]+| *[—–-] ) *"
     r"|(?:and|also|but|so|now|then|please|just|let'?s|(?:can|could|would) (?:you|we)|I (?:said|told you)(?: to)?)"
-    r"\b[,:]? *|(?P<reminder>you forgot|do ?n[o'’]?t forget) to )++"
+    r"\b[,:]? *|(?P<reminder>you forgot|do ?n[o'’]?t forget) to "
+    r"|(?:\w+ ){0,3}\w+: (?=never|always|do ?n|use|please))++"
 )
 _PROHIBITION = re.compile(r"(?i)^(?:I do ?n[o'’]?t want you to|(?:you|we) (?:should|must) ?n[o'’]?t) ")
 _TAIL = re.compile(r"(?i)(?:,? (?:please|again|thanks))?[ .!?;]{0,9}$")
@@ -49,11 +50,13 @@ _NEGATION = re.compile(r"(?i)\b(?:do ?n[o'’]?t|not|no|never|stop|avoid|without
 _DIRECTIVE = re.compile(
     r"(?i)(?:(?:we|you) (?:should |must )?)?(?:do ?n[o'’]?t(?! (?:have|think|know|see))|never|always|avoid|prefer"
     r"|stop \w+ing|use|only|no|remember to|make sure|(?:this|the|our) (?:project|repo\w*|codebase) uses)\b"
+    r"|leave .* alone$|(?!(?:i|it|the|this|that|there|if|we|you)\b)(?:\w+ ){1,3}(?:should|must) "
     r"|(?!(?:i|it|the|this|that|there|if|yes|no)\b)[\w.-]+,? not [\w.-]+$"
     r"|(?!(?:i|it|the|this|that|there|if)\b)[a-z]+ .*(?:\b(?:instead of|before|after) |, not )"
 )
 _STATEMENT = re.compile(r"(?i)(?:i|it|the|this|that|there|here|if|a|an|my|\d+)\b")
 _ONE_OFF = re.compile(r"://|[{}\[\]]|:(?:$| )|(?i:^no (?:such|module|space))")
+_CODE_WORD = re.compile(r"`(\w+)`")
 _REQUEST = re.compile(r"(?i)\b(?:please|let'?s|(?:can|could) (?:you|we))\b")
 
 
@@ -85,9 +88,9 @@ def requests(threads: Sequence[Sequence[Step]], kept: Sequence[str] = ()) -> Ite
 
 def meaning(sentence: str) -> frozenset[str]:
     """A sentence's terms. Those under a negation are marked, so that `X, not Y` differs from `Y, not X`."""
-    denied = [_synonyms().get(term, term) for clause in _NEGATION.findall(sentence) for term in terms(clause)]
+    denied = [term for clause in _NEGATION.findall(sentence) for term in _terms(clause)]
     filler = _words("filler")
-    affirmed = terms(_NEGATION.sub(" ", sentence))
+    affirmed = _terms(_NEGATION.sub(" ", sentence))
     return frozenset(
         [*(term for term in affirmed if term not in filler), *(f"!{it}" for it in denied if it not in filler)]
     )
@@ -146,7 +149,7 @@ def _clusters(said: Sequence[_Said], kept: Sequence[str]) -> dict[str, list[_Sai
 
     def is_alike(one: frozenset[str], other: frozenset[str]) -> bool:
         """A directive may come with its reason or its alternative, and so be twice as long."""
-        is_part = (one < other or other < one) and one in directives and other in directives
+        is_part = (one < other or other < one) and (max(one, other, key=len) in directives)
         return len(one & other) >= (_PART if is_part else _SIMILAR) * len(one | other)
 
     for sentence, found in [(name, meaning(name)) for name in kept] + [(one.sentence, one.meaning) for one in said]:
@@ -177,11 +180,11 @@ def _repeated(name: str, members: Sequence[_Said]) -> Iterator[Incident]:
     """A directive is a rule as it stands. Other words must recur exactly, or more often, to mean the same."""
     directives = [one.sentence for one in members if one.is_directive]
     is_frequent = len({one.step.session for one in members}) >= _FREQUENT
-    if not (is_frequent or 2 * len(directives) > len(members)):
+    if not (is_frequent or 2 * len(directives) >= len(members)):
         members = [one for one in members if one.meaning == members[0].meaning]
         directives = [one.sentence for one in members if one.is_directive]
     wording = safe_sentence(Counter(directives or [one.sentence for one in members]).most_common(1)[0][0])
-    said = tuple(sorted(term.lstrip("!") for term in members[0].meaning))
+    said = tuple(sorted(set(terms(members[0].sentence)) - _words("filler")))
     is_correction = bool(directives) or all(one.is_rebuke for one in members)
     follow_work = all(one.follows_work for one in members)
     if is_correction:
@@ -203,6 +206,12 @@ def _cost(lesson: Lesson) -> int:
     return 1 if lesson.place == "slash command" else _CORRECTION_COST
 
 
+def _terms(text: str) -> list[str]:
+    """A word in backticks counts even if it is a stop word, as `any` is."""
+    quoted = (word for word in _CODE_WORD.findall(text) if word in STOP_WORDS)
+    return [*(_synonyms().get(term, term) for term in terms(text)), *quoted]
+
+
 @cache
 def _synonyms() -> dict[str, str]:
     return {term: group[0] for group in map(terms, knowledge().words["synonyms"].splitlines()) for term in group}
@@ -214,4 +223,4 @@ def _words(name: str) -> frozenset[str]:
 
 @cache
 def _stems(words: str) -> frozenset[str]:
-    return frozenset(terms(words))
+    return frozenset(_terms(words))

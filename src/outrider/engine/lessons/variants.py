@@ -21,7 +21,7 @@ _BYPASS = re.compile(
 _COSMETIC = re.compile(r"-[qvxs]{1,4}|--(?:quiet|verbose|silent|no-header|no-color|tb=\w+|reporter=\w+)|-count=1")
 _ASKS_FOR_HELP = frozenset(("--help", "-h", "--dry-run", "--version"))
 _PREPARES = re.compile(
-    r"(?:source|\.|nvm use|fnm use|(?:conda|mamba|micromamba) activate|chmod \+x) "
+    r"(?:source|\.|nvm use|fnm use|(?:conda|mamba|micromamba) activate|chmod \+x)(?: |$)"
     r"|(?!git |gh |echo |cat |ls |rg |grep |sed |find )(?:\S+ ){1,3}(?:\S*[/:.])?"
     r"(?:install|i|ci|sync|restore|get|tidy|download|up|start|build|migrate|prepare|setup|bootstrap|codegen|gen"
     r"|(?:re)?generate|export|update)(?![a-z])"
@@ -98,8 +98,9 @@ def other_arguments(before: Sequence[str], after: Sequence[str], culprit: str = 
         if not changes or not command_name(after).startswith(command_name(before).partition(f" {culprit}")[0]):
             return None
         gone, come = changes[0]
-        if len(gone) == len(come) == 1 and is_plain(come[0]) and gone[0].startswith("-") == come[0].startswith("-"):
-            return Remedy(f"use `{come[0]}`", come[0])
+        is_swap = len(gone) == len(come) == 1 and gone[0].startswith("-") == come[0].startswith("-")
+        if is_swap and is_plain(come[0]) and not _BYPASS.search(come[0]):
+            return Remedy(f"use `{come[0]}`", come[0], f"{culprit} instead of {come[0]}" * is_plain(culprit))
         return Remedy("leave it out", culprit)
     match changes:
         case [([], [flag, *rest])] if flag.startswith("-") and is_plain(flag) and not _BYPASS.search(flag):

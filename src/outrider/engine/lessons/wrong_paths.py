@@ -21,6 +21,8 @@ _NEAR_NAME = 0.85
 _SHARED_START = 5
 _OPTIONAL = re.compile(r"\*|\.local\b|\.env$")
 """A pattern, or a file that only some checkouts have."""
+_READERS = ("cat ", "sed ", "head ", "tail ", "nl ", "ls ")
+"""These go on to other files whatever they find."""
 _PACKAGE = re.compile(r"/(?:index|__init__|mod)$")
 _SEARCH = re.compile(r"(?i)(?:\w+ (?:git )?)?(?:glob|grep|rg|find|fd|ls|list|tree|search)")
 _PATH_LIKE = re.compile(r"(?<![\w./*-])(?:\./)?([\w-]*+[./][\w./-]*+)")
@@ -71,8 +73,10 @@ def _misses(threads: Sequence[Sequence[Step]]) -> Iterator[_Miss]:
                 wrong = fault.signature
                 if fault.kind != "wrong-path" or not (is_gone(wrong, step) and is_inside(wrong) and is_plain(wrong)):
                     continue
-                following = enumerate(calls[at + 1 : at + 1 + _WINDOW], 1)
-                used = [(cost, path) for cost, later in following for path in _paths(later) if path not in missing]
+                following = list(enumerate(calls[at + 1 : at + 1 + _WINDOW], 1))
+                swapped = [(cost, path) for cost, later in following if (path := _in_place_of(wrong, step, later))]
+                used = [(cost, path) for cost, later in following for path in _paths(later)] + swapped
+                used = sorted((use for use in used if use[1] not in missing), key=lambda use: use[0])
                 near = ((cost, path) for cost, path in used if path == fault.subject or _is_near(wrong, path))
                 cost, right = next(near, (1, fault.subject if fault.subject in last_used else ""))
                 folder = next((folder for folder in _folders(wrong) if is_gone(folder, step)), None)
@@ -80,7 +84,17 @@ def _misses(threads: Sequence[Sequence[Step]]) -> Iterator[_Miss]:
                     rest = wrong.removeprefix(folder)
                     fault, right = fault._replace(signature=folder), right.removesuffix(rest) * right.endswith(rest)
                 guesses = {} if folder else _guesses(wrong, used, calls[at + 1 : at + 2])
+                if not (folder or step.event.text.startswith(_READERS)):
+                    guesses |= {path: cost for cost, path in swapped[:1]}
                 yield _Miss(fault, step, cost, right, guesses)
+
+
+def _in_place_of(wrong: str, step: Step, later: Step) -> str:
+    """The path with which the same line then worked."""
+    before, found, after = step.event.text.partition(wrong)
+    line = later.event.text
+    is_same = found and later.outcome == "ok" and not later.faults and line.startswith(before) and line.endswith(after)
+    return path if is_same and is_plain(path := line[len(before) : len(line) - len(after)]) else ""
 
 
 def _guesses(wrong: str, used: Sequence[tuple[int, str]], following: Sequence[Step]) -> dict[str, int]:
