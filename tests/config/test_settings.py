@@ -1,6 +1,7 @@
 import pytest
 
 from outrider.engine.config import OperatorPolicy
+from outrider.engine.globs import GOAL_SPEC
 from outrider.sources.git import Git
 from outrider.sources.home import config_folder
 from outrider.sources.trees import CommitTree, FolderTree
@@ -40,6 +41,12 @@ def test_a_goal_spec_is_found_however_its_name_was_typed(repo, name):
     repo.write({name: "blockedPaths: [/db/]"})
     loaded = load_goal_spec(FolderTree(repo))
     assert (loaded.path, loaded.spec.blocked_paths) == (name, ("db/",))
+
+
+@pytest.mark.parametrize("glob", ["“café/”".encode(), "café/".encode("cp1252")])
+def test_a_blocked_path_holds_as_other_editors_save_it(repo, glob):
+    repo.write({".loopover-miner.yml": b"blockedPaths:\n- " + glob})
+    assert GOAL_SPEC.matches_any(load_goal_spec(FolderTree(repo)).spec.blocked_paths, "café/menu.py")
 
 
 def test_an_exact_name_comes_before_a_near_one():

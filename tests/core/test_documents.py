@@ -27,14 +27,15 @@ def bomb(entry):
     [
         ("a: 1\na: 2", "line 2.*duplicate key"),
         ("a: " + "[" * 5000, "more than 100 levels"),
-        ("a:\n\tb: 1", "line 2"),
+        ("a:\n\tb: 1", "line 2: it is indented with a tab"),
+        ("a:\xa01\nb: 2", "no-break spaces"),
         ("&a [*a]", "contains itself"),
         (bomb(lambda alias: f"[{alias}, {alias}]"), "aliases expand"),
         (bomb(lambda alias: f"{{<<: [{alias}, {alias}]}}"), "aliases expand"),
         ("!!python/object/apply:os.getcwd []", "constructor"),
         ("- a\n" * 200_000, "limit for YAML"),
     ],
-    ids=["repeat", "depth", "tab", "cycle", "aliases", "merges", "tag", "size"],
+    ids=["repeat", "depth", "tab", "nbsp", "cycle", "aliases", "merges", "tag", "size"],
 )
 def test_yaml_refusals_name_the_cause(text, cause):
     with pytest.raises(InputError, match=cause):

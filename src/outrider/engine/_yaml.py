@@ -53,6 +53,10 @@ def load(text: str, max_depth: int, max_values: int) -> Any:
         problem = ", ".join(filter(None, (error.context, error.problem)))
         if isinstance(error, MaxDepthExceededError):
             problem = f"it is nested more than {max_depth} levels deep"
+        elif "character '\\t'" in problem:
+            problem = "it is indented with a tab, where YAML wants spaces"
+        elif "\xa0" in text:
+            problem += " (the file has no-break spaces, which YAML does not take for spaces)"
         raise InputError(f"not valid YAML{place}: {problem}") from error
     except RecursionError as error:
         raise InputError("the YAML is nested too deeply, or an alias contains itself") from error

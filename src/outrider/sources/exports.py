@@ -56,7 +56,7 @@ def read_exports(files: Iterable[StrPath] | StrPath, pull_files: Iterable[StrPat
         doubts: list[str] = []
         rows = _read_rows(file, name, doubts)
         kinds = [row.is_pull() for row in rows]
-        if only_pulls and not (True in kinds or any("/issues/" in (row.html_url or row.url or "") for row in rows)):
+        if only_pulls and not any(map(_tells_kinds_apart, rows)):
             kinds = [True] * len(rows)
         unmarked_are_pulls = only_pulls or (
             None in kinds and _seems_to_hold_pulls(Path(name).name, rows, is_alone=len(sources) == 1)
@@ -79,6 +79,12 @@ def read_exports(files: Iterable[StrPath] | StrPath, pull_files: Iterable[StrPat
     pulls = _newest([item for item in items if isinstance(item, PullRequest)], items)
     issues = _newest([item for item in items if isinstance(item, Issue)], items)
     return Listing(issues, pulls, tuple(notes), frozenset(omitted))
+
+
+def _tells_kinds_apart(row: ItemJson) -> bool:
+    """It comes from a list that marks its pull requests, so what is unmarked there is an issue."""
+    address = row.html_url or row.url or ""
+    return bool(row.pull_request or row.isPullRequest is False or ("/issues/" in address and "/repos/" not in address))
 
 
 def _seems_to_hold_pulls(file_name: str, rows: list[ItemJson], *, is_alone: bool) -> bool:

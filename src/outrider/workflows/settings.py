@@ -7,14 +7,12 @@ from functools import cache
 from pathlib import Path
 from typing import Generic, TypeVar
 
-from msgspec import structs
-
 from outrider.engine.config import FocusManifest, GoalSpec, OperatorPolicy, RepoConfig, parse_focus_manifest
 from outrider.engine.config.goal_spec import GOAL_SPEC_PATHS, MAX_BYTES
 from outrider.engine.config.manifest import MANIFEST_PATHS, MAX_MANIFEST_BYTES
 from outrider.engine.config.operator_policy import MAX_OPERATOR_POLICY_BYTES, OPERATOR_POLICY_NAMES
 from outrider.engine.config.parsing import NOTHING_SET, load_settings, parse_value
-from outrider.engine.config.slips import unknown_keys, with_plain_stops
+from outrider.engine.config.slips import unknown_keys, with_plain_stops, with_working_globs
 from outrider.engine.config.switches import REPO_CONFIG_PATHS
 from outrider.engine.records import Record
 from outrider.errors import InputError, SourceError
@@ -52,9 +50,7 @@ def load_goal_spec(tree: Tree) -> Loaded[GoalSpec]:
     goal, faults, _ = _parse(GoalSpec, content, MAX_BYTES)
     if content and faults and (stopped := with_plain_stops(goal, content)) != goal:
         goal, faults = stopped, [*faults, "its opt-out or pause holds all the same"]
-    # With a leading slash, as in .gitignore, a glob would match no file.
-    blocked = tuple(glob.lstrip("/") or "**" for glob in goal.blocked_paths)
-    return _loaded(structs.replace(goal, blocked_paths=blocked), path, faults)
+    return _loaded(with_working_globs(goal), path, faults)
 
 
 def folder_goal_spec(folder: StrPath) -> Loaded[GoalSpec]:

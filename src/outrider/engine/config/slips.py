@@ -9,7 +9,7 @@ from outrider.engine.config.goal_spec import GoalSpec, KillSwitch
 from outrider.engine.config.schema import Setting, decode
 from outrider.engine.records import Record
 
-__all__ = ["unknown_keys", "with_plain_stops"]
+__all__ = ["unknown_keys", "with_plain_stops", "with_working_globs"]
 
 _LEAST_LIKENESS = 0.8
 # A key and its value outside a comment, in any case and quoting.
@@ -37,6 +37,12 @@ def with_plain_stops(goal: GoalSpec, text: str) -> GoalSpec:
         miner_enabled=goal.miner_enabled and not re.search(_OPTS_OUT, text),
         kill_switch=KillSwitch(goal.kill_switch.paused or bool(re.search(_PAUSES, text))),
     )
+
+
+def with_working_globs(goal: GoalSpec) -> GoalSpec:
+    """Mend the blocked paths that could match nothing for a leading slash, curly quotes or a byte of a code page."""
+    globs = (glob.strip("“”‘’").replace("\ufffd", "?") for glob in goal.blocked_paths)
+    return structs.replace(goal, blocked_paths=tuple(glob.lstrip("/") or "**" for glob in globs if glob))
 
 
 def _names(record: Record) -> Iterator[str]:
