@@ -2,6 +2,8 @@
 
 import json
 import os
+import signal
+import subprocess
 import sys
 
 import anyio
@@ -86,3 +88,13 @@ def test_any_answer_fits_and_counts_what_it_lost(lengths, rows):
     )
     assert len(to_json(answer)) <= MAX_CHARACTERS
     assert [row["n"] for row in answer["rows"]] == list(range(rows - answer.get("omitted", {}).get("rows", 0)))
+
+
+def test_ctrl_c_ends_the_server():
+    line = [sys.executable, "-m", "outrider", "mcp"]
+    with subprocess.Popen(line, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as server:
+        server.stdin.write(b'{"jsonrpc": "2.0", "id": 1, "method": "ping"}\n')
+        server.stdin.flush()
+        assert json.loads(server.stdout.readline())["id"] == 1
+        server.send_signal(signal.SIGINT)
+        assert server.wait(30) == -signal.SIGINT

@@ -2,6 +2,7 @@
 
 import inspect
 import os
+import signal
 from typing import Any, get_type_hints
 
 import anyio
@@ -28,6 +29,8 @@ _INSTRUCTIONS = (
 def serve() -> None:
     """Answer until standard input ends. Relative paths start at the client's project."""
     os.chdir(os.environ.get("CLAUDE_PROJECT_DIR") or ".")
+    # The thread that reads standard input cannot be interrupted, and no tool leaves work half done.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
     anyio.run(_serve)
 
 
