@@ -144,8 +144,6 @@ class GitHubServer:
                 return page([shapes.pull(item) for item in repo.select(states, True)])
             case ["issues", number] if int(number) in repo.items:
                 return 200, {}, shapes.issue(repo.items[int(number)])
-            case ["issues", number, "comments"]:
-                return page([shapes.comment(post) for post in repo.items[int(number)]["comments"]])
             case ["issues", number, "timeline"]:
                 return page(shapes.timeline(repo.items[int(number)]))
             case ["commits"]:

@@ -13,7 +13,7 @@ FILES = {
     ".gittensory-miner.yml": "blockedPaths: [shop/billing.py]\n",
     "shop/export.py": "def export_dates(rows):\n    return [row.date for row in rows]\n",
     "shop/billing.py": "def charge(dates):\n    return 1\n",
-    "tests/test_export.py": "from shop.export import export_dates\n\ndef test_export_dates():\n    assert export_dates\n",
+    "tests/test_export.py": "from shop.export import export_dates\n\ndef test_dates():\n    assert export_dates\n",
 }
 TITLE = "export_dates loses the time zone"
 BAN = {"CONTRIBUTING.md": "We do not accept AI-generated pull requests.\n"}
@@ -98,6 +98,14 @@ def test_a_clone_gets_its_issue_from_github(repo, github, monkeypatch):
     assert "run this in a clone" in elsewhere.notes[0]
     monkeypatch.chdir(repo)
     assert brief("acme/shop", issue=7).files[0].path == "shop/export.py"
+
+
+def test_an_issue_that_moved_or_is_archived_needs_a_person(github):
+    github.add("acme/shop", archived=True).issue(7, TITLE)
+    assert brief("acme/shop", issue=7).cautions == ("archived: the repository is archived",)
+    github.add("acme/new").issue(40, TITLE)
+    github.script("issues/7", 301, headers={"Location": f"{github.url}/repos/acme/new/issues/40"})
+    assert "moved: it is now acme/new#40" in brief("acme/shop", issue=7).cautions[-1]
 
 
 @pytest.mark.parametrize("arguments", [{}, {"task": " "}, {"task": "x", "issue": 1}, {"issue": 1}])

@@ -194,9 +194,9 @@ def test_the_token_never_reaches_another_origin(github, member):
         other.add(NAME)
         github.script("/repos/acme/tool", 301, headers={"Location": f"{other.url}/repos/{NAME}"})
         rest.fetch_repository(member, NAME)
-        github.script("/comments", 200, [], {"Link": f'<{other.url}/next>; rel="next"'})
+        github.script("/timeline", 200, [], {"Link": f'<{other.url}/next>; rel="next"'})
         with pytest.raises(SourceError, match="another origin"):
-            list(member.pages(f"/repos/{NAME}/issues/1/comments"))
+            list(member.pages(f"/repos/{NAME}/issues/1/timeline"))
     assert [request.headers.get("authorization") for request in other.requests] == [None]
 
 

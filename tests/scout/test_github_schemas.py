@@ -65,7 +65,7 @@ def test_rest(github, monkeypatch):
             schema = operation["responses"]["200"]["content"]["application/json"]["schema"]
             sample = answer[:20] if isinstance(answer, list) else answer
             jsonschema.Draft7Validator({"allOf": [schema], "components": api["components"]}).validate(sample)
-    assert len(used) == 11
+    assert len(used) == 10
 
 
 def test_graphql(github, monkeypatch):

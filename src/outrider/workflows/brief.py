@@ -1,6 +1,6 @@
 """What must the agent know before it starts?"""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import datetime
 from pathlib import Path
 
@@ -76,10 +76,11 @@ def brief(
     folder = target if isinstance(target, Path) else _clone_at_hand(target)
     remote = remote_of(target) if isinstance(target, Path) else target
     tree, fetched = open_project(folder) if folder else None, None
+    repository = Repository(remote.name if remote else local_name("project"))
     if folder and (task or exports):
         policy, goal = folder_policy(folder), folder_goal_spec(folder)
     elif remote:
-        policy, goal, fetched = _read_from_github(remote, tree, None if exports else number, progress)
+        repository, policy, goal, fetched = _read_from_github(remote, tree, None if exports else number, progress)
     else:
         raise InputError(f"{folder} is not a clone of a GitHub repository; give the issue with --issues FILE")
     if not (policy.allowed and goal.spec.miner_enabled):
@@ -90,7 +91,9 @@ def brief(
     if number is not None:
         listing = Listing((fetched,)) if fetched else read_exports(exports)
         chosen = fetched or listing.issue(number, remote and remote.name)
-        cautions = _cautions(chosen, listing, policy, goal.spec, resolve_now(now))
+        cautions = tuple(_cautions(chosen, listing, repository, policy, goal.spec, resolve_now(now)))
+        if fetched and fetched.repo not in (repository.name, None):
+            cautions += (f"moved: it is now {fetched.repo}#{fetched.number}, whose policy was not read",)
         result = replace(result, task=describe_issue(chosen), cautions=cautions)
         task = f"{chosen.title}\n{chosen.body}"
     if not (folder and tree):
@@ -103,15 +106,13 @@ def brief(
 
 def _read_from_github(
     remote: Remote, clone: Tree | None, number: int | None, progress: Progress
-) -> tuple[PolicyVerdict, Loaded[GoalSpec], Issue | None]:
+) -> tuple[Repository, PolicyVerdict, Loaded[GoalSpec], Issue | None]:
     with connect(remote.host, progress) as github:
-        name = rest.fetch_repository(github, remote.name).name
-        tree = clone or GitHubTree(github, name)
-        policy, issue = read_policy(tree, rest.owner_tree(github, name)), None
-        if number is not None and policy.allowed:
-            issue = rest.fetch_issue(github, name, number)
-            issue = rest.with_timeline(github, issue.repo or name, issue)
-        return policy, load_goal_spec(tree), issue
+        repository = rest.fetch_repository(github, remote.name)
+        tree = clone or GitHubTree(github, repository.name)
+        policy = read_policy(tree, rest.owner_tree(github, repository.name))
+        issue = rest.fetch_issue(github, repository.name, number) if number and policy.allowed else None
+        return repository, policy, load_goal_spec(tree), issue
 
 
 def _clone_at_hand(remote: Remote) -> Path | None:
@@ -119,15 +120,17 @@ def _clone_at_hand(remote: Remote) -> Path | None:
     return Path() if here and (here.host, here.name.lower()) == (remote.host, remote.name.lower()) else None
 
 
-def _cautions(issue: Issue, listing: Listing, policy: PolicyVerdict, goal: GoalSpec, now: datetime) -> tuple[str, ...]:
+def _cautions(
+    issue: Issue, listing: Listing, repository: Repository, policy: PolicyVerdict, goal: GoalSpec, now: datetime
+) -> Iterator[str]:
     from outrider.engine.scouting.setting import Setting
     from outrider.engine.scouting.shortlist import Exclusion, judge
 
     pulls = tuple(pull for pull in listing.pulls if pull.repo in (issue.repo, None))
-    repository = Repository(issue.repo or local_name("project"))
+    repository = replace(repository, name=issue.repo or repository.name)
     setting = Setting(repository, Listing((issue,), pulls), FatigueVerdict(conditions=policy.conditions), goal, now)
-    verdict = judge(issue, setting)
-    return (f"{verdict.reason}: {verdict.detail}",) if isinstance(verdict, Exclusion) else ()
+    if isinstance(verdict := judge(issue, setting), Exclusion):
+        yield f"{verdict.reason}: {verdict.detail}"
 
 
 def _read_commands(tree: Tree) -> tuple[tuple[StatedCommand, ...], list[str]]:

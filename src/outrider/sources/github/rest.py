@@ -65,7 +65,7 @@ def owner_tree(github: GitHub, name: RepoName) -> GitHubTree | None:
 
 
 def fetch_issue(github: GitHub, name: RepoName, number: int) -> Issue:
-    """One issue with all of its comments. A transferred issue comes with its new repository and number."""
+    """One issue with its timeline. A transferred issue comes with its new repository and number."""
     try:
         row = github.get(f"/repos/{name}/issues/{number}").parse(ItemJson)
     except NotFoundError as error:
@@ -73,9 +73,7 @@ def fetch_issue(github: GitHub, name: RepoName, number: int) -> Issue:
     if row.is_pull():
         raise InputError(f"{name}#{number} is a pull request; give an issue's number")
     issue = to_issue(row)
-    pages = github.pages(f"/repos/{issue.repo or name}/issues/{issue.number}/comments") if issue.comments_count else ()
-    comments = tuple(to_comment(comment) for page in pages for comment in page.parse(list[CommentJson]))
-    return msgspec.structs.replace(issue, comments=comments)
+    return with_timeline(github, issue.repo or name, issue)
 
 
 def with_timeline(github: GitHub, name: RepoName, issue: Issue) -> Issue:
