@@ -5,6 +5,7 @@ from outrider.engine.globs import GOAL_SPEC
 from outrider.sources.git import Git
 from outrider.sources.home import config_folder
 from outrider.sources.trees import CommitTree, FolderTree
+from outrider.workflows.rules import read_rules, recall_rules
 from outrider.workflows.settings import (
     folder_goal_spec,
     load_goal_spec,
@@ -90,6 +91,7 @@ def test_the_first_name_wins_even_if_its_file_is_broken(repo):
     loaded = load_goal_spec(FolderTree(repo))
     assert loaded.spec.miner_enabled
     assert loaded.warnings[0].startswith(".github/gittensory-miner.json: not valid JSON at line 1")
+    assert "it comes before .loopover-miner.yml, whose opt-out" in loaded.faults[1]
 
 
 def test_the_older_repo_config_counts_only_without_the_newer(repo):
@@ -130,3 +132,13 @@ def test_the_operator_hears_of_a_misspelled_limit_but_not_of_a_default():
     assert misspelt.endswith("capLimits.budjet is not a setting; write capLimits.budget")
     assert foreign.endswith("owner is not a setting, and is ignored")
     assert loaded.faults == (misspelt,)
+
+
+@pytest.mark.parametrize("goal", ["blockedPaths: [db/]\nminerEnabled: no", "maxConcurrentClaims: 1e30"])
+def test_rules_come_back_from_the_cache_as_they_were_read(repo, goal):
+    manifest = "gate: {size: {maxFiles: 3}}\nreview: {pre_merge_checks: [{name: Plan, title_contains: plan}]}"
+    commit = repo.commit(
+        {".loopover-miner.yml": goal, ".loopover.yml": manifest, "CONTRIBUTING.md": "Disclose AI use."}
+    )
+    tree = CommitTree(Git.open(repo), commit)
+    assert recall_rules(tree, commit) == recall_rules(tree, commit) == read_rules(tree)

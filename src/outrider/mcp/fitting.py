@@ -26,7 +26,7 @@ def fit(answer: dict[str, Any]) -> dict[str, Any]:
     answer = _sample(answer, "", omitted)
     while len(to_json(answer)) > MAX_CHARACTERS - _ROOM_FOR_OMITTED:
         answer = _shrink(answer, "", omitted)
-    return answer | {"omitted": dict(+omitted)} if +omitted else answer
+    return {**answer, "omitted": dict(+omitted)} if +omitted else dict(answer)
 
 
 def _sample(value: Any, path: str, omitted: Counter[str]) -> Any:
@@ -44,7 +44,7 @@ def _shrink(value: Any, path: str, omitted: Counter[str]) -> Any:
     """Cut the last quarter of the list or text that weighs the most."""
     if isinstance(value, dict | list):
         parts = value.items() if isinstance(value, dict) else enumerate(value)
-        weights = {key: len(to_json(part)) for key, part in parts}
+        weights: dict[Any, int] = {key: len(to_json(part)) for key, part in parts}
         key = max(weights, key=weights.__getitem__)
         if isinstance(value, dict) or weights[key] > MAX_CHARACTERS // 2:
             value[key] = _shrink(value[key], _below(path, key) if isinstance(value, dict) else path, omitted)

@@ -53,7 +53,7 @@ def locate(repo: StrPath, target: str | None = None) -> Place:
     if isinstance(folder, Remote):
         return Place((named or folder).name, elsewhere=named or folder, is_related=False)
     git = Git.find(folder)
-    own = git and remote_of(git)
+    own = remote_of(git) if git else None
     folder = git.root if git else folder.resolve()
     if named is None or str(named).lower() == str(own).lower():
         return Place(own.name if own else local_name(folder.name), folder, git)

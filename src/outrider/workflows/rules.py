@@ -66,6 +66,6 @@ def recall_rules(tree: Tree, key: str, *, can_change: bool = False) -> RepoRules
         watched = _Watched(tree)
         reading = _Reading(read_rules(watched), watched.listings, watched.texts)
         if not reading.rules.policy.skipped:
-            with suppress(UnicodeEncodeError):  # a file name that is not UTF-8
+            with suppress(UnicodeEncodeError, OverflowError):  # a name that is not UTF-8, or a number past 64 bits
                 cache.put(key, reading)
     return reading.rules

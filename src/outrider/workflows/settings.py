@@ -50,6 +50,9 @@ def load_goal_spec(tree: Tree) -> Loaded[GoalSpec]:
     goal, faults, _ = _parse(GoalSpec, content, MAX_BYTES)
     if content and faults and (stopped := with_plain_stops(goal, content)) != goal:
         goal, faults = stopped, [*faults, "its opt-out or pause holds all the same"]
+    for other in _existing(GOAL_SPEC_PATHS, tree.entries) if path else ():
+        if other != path and with_plain_stops(goal, tree.read(other) or "") != goal:
+            faults.append(f"it comes before {other}, whose opt-out or pause is therefore not applied")
     return _loaded(with_working_globs(goal), path, faults)
 
 

@@ -52,7 +52,7 @@ class Rules(Record, frozen=True):
             self_plagiarism=min(own.self_plagiarism, theirs.self_plagiarism, key=structs.astuple),
         )
         policy = self.policy if self.policy == other.policy else strictest([self.policy, other.policy])
-        path = self.goal_path or other.goal_path
+        path = self.goal_path if goal == own and self.goal_path else other.goal_path or self.goal_path
         return type(self)(
             self.repo, goal, path, policy, self.faults + other.faults, self.manifest_faults + other.manifest_faults
         )
