@@ -8,6 +8,7 @@ from contextlib import closing
 
 import pytest
 
+import outrider as library
 from outrider.engine.repomap.outline import MAX_FILE_BYTES
 from outrider.report.map import describe_map, outline_budget
 from outrider.sources.home import cache_folder
@@ -162,6 +163,24 @@ def test_a_damaged_index_heals(repo):
     assert map_repository(repo, task="total") == expected
     file.write_bytes(b"not a database" * 100)
     assert map_repository(repo, task="total") == expected
+
+
+def test_an_upgrade_that_keeps_the_version_outdates_the_caches(repo, tmp_path):
+    repo.commit(CODE)
+    installed = shutil.copytree(library.__path__[0], tmp_path / "site" / "outrider", ignore=lambda *_: ["__pycache__"])
+    script = "import outrider as o; print(o.map_repository().files[0].reasons, o.check().policy.stance)"
+
+    def answers():
+        env = os.environ | {"PYTHONPATH": str(installed.parent)}
+        return subprocess.check_output([sys.executable, "-c", script], cwd=repo, env=env, text=True)
+
+    assert "silent" in answers()
+    for file, old, new in (
+        ("engine/text.py", "{count:,} {noun", "NEW {noun"),
+        ("workflows/rules.py", "read_policy(tree, owner_tree)", "PolicyVerdict('banned')"),
+    ):
+        (installed / file).write_text((installed / file).read_text("utf-8").replace(old, new), "utf-8")
+    assert "NEW" in (after := answers()) and "banned" in after
 
 
 def test_a_cache_that_cannot_be_written_changes_nothing(repo, monkeypatch):

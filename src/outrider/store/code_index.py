@@ -3,15 +3,13 @@
 import sqlite3
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from functools import cache
-from pathlib import Path
 from typing import TypeVar
 from zlib import crc32
 
 from msgspec import msgpack
 
-from outrider import engine
 from outrider.store.cache import use_cache
+from outrider.store.edition import edition
 
 __all__ = ["get", "load", "put", "save"]
 
@@ -19,7 +17,6 @@ _T = TypeVar("_T")
 
 _SCHEMA = "CREATE TABLE entries (key TEXT NOT NULL UNIQUE, checksum INTEGER NOT NULL, value BLOB NOT NULL)"
 _NAME = "code-index"
-_CODE = ("paths.py", "syntax.py", "text.py", "tokens.py", "repomap/*.py", "repomap/queries/*.scm")
 _CAPACITY_BYTES = 2 * 2**30
 
 
@@ -35,7 +32,7 @@ def put(key: str, value: object) -> None:
 
 def load(keys: Sequence[str]) -> dict[str, bytes]:
     """The intact values that the index has for these keys, of which there may be a few thousand."""
-    marked = {_edition() + key: key for key in keys}
+    marked = {f"{edition()} {key}": key for key in keys}
     query = f"SELECT key, checksum, CAST(value AS BLOB) FROM entries WHERE key IN ({','.join('?' * len(marked))})"
     rows = use_cache(_NAME, _SCHEMA, lambda index: index.execute(query, [*marked]).fetchall())
     return {marked[key]: value for key, checksum, value in rows if key in marked and crc32(value or b"") == checksum}
@@ -45,7 +42,7 @@ def save(values: Mapping[str, bytes]) -> None:
     """Store all of the values or none. A full index drops its oldest quarter."""
 
     def write(index: sqlite3.Connection) -> None:
-        rows = ((_edition() + key, crc32(value), value) for key, value in values.items())
+        rows = ((f"{edition()} {key}", crc32(value), value) for key, value in values.items())
         index.executemany("INSERT OR REPLACE INTO entries VALUES (?, ?, ?)", rows)
         size = "SELECT (page_count - freelist_count) * page_size FROM pragma_page_count, pragma_freelist_count"
         if index.execute(f"{size}, pragma_page_size").fetchone()[0] > _CAPACITY_BYTES:
@@ -53,11 +50,3 @@ def save(values: Mapping[str, bytes]) -> None:
 
     if values:
         use_cache(_NAME, _SCHEMA, write)
-
-
-@cache
-def _edition() -> str:
-    """A checksum of the code that works the values out, so that no value outlives a change to it."""
-    folder = Path(engine.__file__).parent
-    files = sorted(file for pattern in _CODE for file in folder.glob(pattern))
-    return f"{crc32(b''.join(file.read_bytes() for file in files)):08x} "

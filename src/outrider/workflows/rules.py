@@ -2,13 +2,13 @@
 
 from contextlib import suppress
 
-from outrider import __version__
 from outrider.engine.config import FocusManifest, GoalSpec
 from outrider.engine.policy.verdict import PolicyVerdict
 from outrider.engine.records import Record
 from outrider.errors import SourceError
 from outrider.sources.trees import Tree
 from outrider.store.cache import KeyedCache
+from outrider.store.edition import edition
 from outrider.workflows.settings import Loaded, load_goal_spec, load_manifest
 
 __all__ = ["RepoRules", "read_rules", "recall_rules"]
@@ -60,7 +60,7 @@ def read_rules(tree: Tree, owner_tree: Tree | None = None) -> RepoRules:
 
 def recall_rules(tree: Tree, key: str, *, can_change: bool = False) -> RepoRules:
     """As `read_rules`. `key` is a commit's id, or the path of a folder, whose every document is then compared anew."""
-    cache, key = KeyedCache("rules", _Reading, capacity=200), f"{__version__} {key!a}"
+    cache, key = KeyedCache("rules", _Reading, capacity=200), f"{edition()} {key!a}"
     reading = cache.get(key)
     if reading is None or (can_change and not reading.holds_for(tree)):
         watched = _Watched(tree)
