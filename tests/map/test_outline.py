@@ -50,8 +50,17 @@ def test_syntax_errors_spare_the_rest(path, source):
     assert "before()" in text and "after()" in text and "SECRET" not in text
 
 
-def test_the_result_of_a_call_is_no_function():
-    assert outline("a.js", "const names = users.map((user) => user.name);") == "a.js\n"
+@pytest.mark.parametrize(
+    ("path", "source", "signatures"),
+    [
+        ("a.js", "const names = users.map((user) => user.name), any = ALL.some((a) => a);", []),
+        ("a.cs", "namespace Shop;\nclass Cart { int size = 1; }", ["namespace Shop", "class Cart"]),
+        ("a.cpp", "int read(const Specs& specs = {}) { return 1; }", ["int read(const Specs& specs = {})"]),
+    ],
+    ids=["a call's result", "a namespace for the file", "empty braces as a default"],
+)
+def test_where_a_grammar_misleads(path, source, signatures):
+    assert [symbol.signature for symbol in outline_file(SourceFile(path, source)).symbols] == signatures
 
 
 @pytest.mark.parametrize(
@@ -63,8 +72,9 @@ def test_the_result_of_a_call_is_no_function():
         ("a.py", "#" * (MAX_FILE_BYTES + 1), "larger than 2 MiB"),
         ("a.py", "(" * 50_000, "parsing stalled"),
         ("a.sh", "<<A\n" * 8_000, "parsing stalled"),
+        ("a.java", "class A { int x = " + "a</*>*/" * 400 + "; }", "parsing stalled"),
     ],
-    ids=["extension", "no extension", "binary", "oversized", "loose tokens", "too many steps"],
+    ids=["extension", "no extension", "binary", "oversized", "loose tokens", "too many steps", "open angles"],
 )
 def test_a_skipped_file_has_its_reason_and_stops_nothing(path, text, reason):
     skipped, good = build_repo_map([SourceFile(path, text), SourceFile("b.py", "def g(): pass")])

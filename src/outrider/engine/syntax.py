@@ -1,5 +1,6 @@
 """The languages that outrider parses, and parsing with a limit on its work."""
 
+import re
 from collections.abc import Callable
 from functools import cache
 from importlib import import_module
@@ -57,6 +58,10 @@ _BYTES_PER_STEP = 8
 _FREE_STEPS = 1000
 _MAX_COST_OF_ERRORS = 20_000**2
 _STALLED = "parsing stalled"
+# These grammars keep both readings of each `a<b` open, then give them up in one step that is quadratic in their number.
+_WITH_TYPE_ARGUMENTS = ("java", "tsx", "typescript")
+_MAX_OPEN_ANGLES = 300
+_ANGLES = rb'(?s)//[^\n]*|/\*.*?(?:\*/|\Z)|"[^"\n]*"|<[<=]+|([<>;{}])'
 
 
 def language_of(path: str) -> Language | None:
@@ -82,6 +87,8 @@ def parse(source: bytes, language: Language, overdue: Overdue = None) -> "tree_s
     grammar = grammar_of(language)
     from tree_sitter import Parser
 
+    if language.name in _WITH_TYPE_ARGUMENTS and _opens_too_many_angles(source):
+        raise ParseError(_STALLED)
     steps_left = _FREE_STEPS + len(source) // _BYTES_PER_STEP
 
     def timed_out(*_: object) -> bool:
@@ -100,6 +107,15 @@ def parse(source: bytes, language: Language, overdue: Overdue = None) -> "tree_s
     if _cost_of_errors(tree.root_node) > _MAX_COST_OF_ERRORS:
         raise ParseError(_STALLED)
     return tree
+
+
+def _opens_too_many_angles(source: bytes) -> bool:
+    depth = 0
+    for mark in b"".join(re.findall(_ANGLES, source)).decode() if source.count(b"<") > _MAX_OPEN_ANGLES else "":
+        depth = depth + 1 if mark == "<" else depth - 1 if mark == ">" and depth else 0
+        if depth > _MAX_OPEN_ANGLES:
+            return True
+    return False
 
 
 def _cost_of_errors(root: "tree_sitter.Node") -> int:

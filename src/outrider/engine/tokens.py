@@ -21,7 +21,7 @@ _SEPARATORS = bytes(byte if byte > 127 or chr(byte).isalnum() or chr(byte) == "_
 _PART = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+")
 # Scripts that are written without spaces give a word for each character.
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
-_UNICODE_WORD = re.compile(rf"[{_UNSPACED}]|[^\W{_UNSPACED}]+")
+_UNICODE_WORD = rf"[{_UNSPACED}]|[^\W{_UNSPACED}]+"  # slow to compile, and seldom needed
 
 
 def words(text: str) -> list[bytes]:
@@ -44,7 +44,7 @@ def word_terms(word: bytes) -> tuple[str, ...]:
     """The terms of one of `words`: its parts, stemmed and without stop words, then the whole if it has several."""
     text = word.decode(errors="replace")
     if not text.isascii():
-        pieces = _UNICODE_WORD.findall(text)
+        pieces = re.findall(_UNICODE_WORD, text)
         return tuple(chain(*(word_terms(piece.encode()) if piece.isascii() else [piece.lower()] for piece in pieces)))
     if len(text) > _MAX_WORD_LENGTH:
         return ()

@@ -42,10 +42,10 @@ _OMITTED = {"annotation", "attribute_list", "decorator", "field_initializer_list
 _BLOCKS = {"block", "compound_statement", "enumerator_list", "field_declaration_list", "statement_block"}
 # `LIB_BEGIN_NAMESPACE` on a line of its own, and `class LIB_API Name`, derail the C grammars.
 _MARKER_MACRO = re.compile(
-    rb"(?m)^[ \t]*+[A-Z]++_[A-Z0-9_]++(?=\r?$)"
+    rb"(?m)^[ \t]*+[A-Z]++_[A-Z0-9_]++$"
     rb"|(?:(?<=class )|(?<=struct ))[A-Z][A-Z0-9_]++(?= (?!final\b)\w++(?: final)?\s{0,9}[:{])"
 )
-_HEADER = re.compile(rb"(?:[,(]\r?\n|[^{;\n])*")
+_HEADER = re.compile(rb"(?:[,(]\n|\{\}(?=[,)])|[^{;\n])*")
 _LOOSE_LINE_BREAK = re.compile(r"(?<=[(\[<])\n|,?\n(?=[)\]>])")
 
 
@@ -64,7 +64,7 @@ class Symbol(Record, frozen=True):
 
 def find_symbols(text: str, language: Language, overdue: Overdue = None, wrappings: int = 3) -> list[Symbol]:
     """The definitions outside function bodies, in order. Raises `ParseError` if there is no grammar or it stalls."""
-    source = text.encode(errors="replace")
+    source = text.replace("\r\n", "\n").encode(errors="replace")
     symbols: list[Symbol] = []
     enclosing: list[tuple[int, str]] = []
     parsed = _MARKER_MACRO.sub(lambda macro: b" " * len(macro[0]), source) if language.name in ("c", "cpp") else source

@@ -1,5 +1,5 @@
 (namespace_declaration name: (_) @name) @module
-(file_scoped_namespace_declaration name: (_) @name) @module
+(file_scoped_namespace_declaration name: (_) @name @last) @module
 (class_declaration name: (_) @name) @class
 (record_declaration name: (_) @name) @class
 (struct_declaration name: (_) @name) @struct

@@ -18,7 +18,7 @@
 ((variable_declarator
   name: (identifier) @name
   value: (call_expression function: (_) @_wrapper arguments: (arguments . (_ body: (_) @body)))) @function
-  (#match? @_wrapper "^([A-Z]\\w*\\.)?\\w+$"))
+  (#match? @_wrapper "^([A-Z][a-z]\\w*\\.)?\\w+$"))
 
 ; Other exports, without their values.
 (export_statement (lexical_declaration (variable_declarator name: (identifier) @name "=" @body) @export))
