@@ -81,6 +81,16 @@ def test_a_base_that_cannot_be_told_is_an_error(branch):
         check(branch)
 
 
+def test_a_clone_of_one_branch_has_no_base(branch, tmp_path):
+    branch.commit({"app.py": BREAK})
+    clone = Repository(tmp_path / "clone")
+    clone.git("fetch", "--quiet", "--depth=1", branch.path.as_uri(), "work:refs/remotes/origin/work")
+    for how in (("--detach",), ("-B", "work")):
+        clone.git("checkout", "--quiet", *how, "origin/work")
+        with pytest.raises(InputError, match="fetch it"):
+            check(clone)
+
+
 def test_a_repository_without_commits(repo):
     repo.write({"app.py": BREAK})
     assert places(check(repo)) == [("debug_leftover", "app.py", 2)]
@@ -93,6 +103,28 @@ def test_a_patch_cannot_excuse_itself(branch):
     result = check(branch, description="Tidy up")
     assert places(result) == [("debug_leftover", "app.py", 3), ("blocked_path", "core/a.txt", 1)]
     assert result.gate.conclusion == "failure"
+
+
+@pytest.mark.parametrize("finish", [Repository.write, Repository.commit])
+def test_no_header_move_or_encoding_exempts_a_file(branch, finish):
+    on_main(branch, {"lib.py": "x = 1\n" * 20, "old.py": "# @generated\n"})
+    branch.commit({"lib.py": None, "vendor/lib.py": BREAK + "x = 1\n" * 20, "old.py": "# @generated\n" + BREAK})
+    wide = BREAK.replace("\n", "\r\n").encode("utf-16")
+    hidden = {"new.js": "// @generated\ndebugger;\n", "nul.js": "// an \0\ndebugger;\n", "wide.py": wide}
+    finish(branch, hidden | {"a.gen.js": f'\nkey = "ghp{"_"}{NOISE}"\n', "film.ts": b"G@" + bytes(range(256))})
+    result = check(branch)
+    assert [place[1:] for place in places(result)] == [
+        (path, 2) for path in sorted([*hidden, "a.gen.js", "vendor/lib.py"])
+    ]
+    assert {unread.path for unread in result.skipped} == {"a.gen.js", "film.ts", "old.py"}
+
+
+def test_a_recursive_diff_names_what_it_leaves_out(repo):
+    repo.write({"a/f.py": "x\n", "b/f.py": "y\n", "b/f.py.bak": "x\n", "a/i.png": b"\0a", "b/i.png": b"\0b"})
+    runs = (subprocess.run(["diff", how, "a", "b"], cwd=repo, capture_output=True) for how in ("-ru", "-ruN"))
+    partial, whole = (check(diff_text=run.stdout.decode()) for run in runs)
+    assert [unread.path for unread in partial.skipped] == ["b/f.py.bak", "i.png"]
+    assert places(whole) == [("scratch_files", "f.py.bak", 1)]
 
 
 def test_what_was_not_given_is_no_mark(branch):
@@ -173,8 +205,9 @@ def test_accepting_findings(branch):
 
 
 def test_reports_hide_secrets_and_keep_paths_inert(branch):
+    on_main(branch, {"CONTRIBUTING.md": "You must disclose any use of AI tools in the pull request description.\n"})
     branch.write({"a,b\n::error::x.py": f'KEY = "ghp{"_"}{NOISE}"\n'})
-    result = check(branch)
+    result = check(branch, description=f"Written with AI help and ghp{'_'}{NOISE}")
     report, [mark, _] = describe_check(result), github_annotations(result)
     assert NOISE[:8] not in repr(result) and 'KEY = "[redacted]' in report
     assert not any(line.lstrip().startswith("::") for line in report.splitlines())

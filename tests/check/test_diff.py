@@ -8,9 +8,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from outrider.engine.patch.diff import parse_diff
-from outrider.engine.patch.rules import review_diff
+from outrider.engine.patch.files import File
+from outrider.engine.patch.model import Patch
+from outrider.engine.patch.rules import find_faults
 from outrider.engine.patch.series import squash
 from outrider.errors import InputError
+from outrider.workflows.check import check
 from tests.check.twins import BATCHES
 from tests.repositories import Repository
 
@@ -79,7 +82,7 @@ def test_format_patch_gives_its_messages_and_forgets_what_a_later_commit_mends(r
     repo.commit({"a.js": "run(1);\n", "x.bak": None}, "Second")
     text = output(repo, "format-patch", "--stdout", base)
     assert parse_diff(text).messages == [f"{subject}\n\n- one\n+ two", "Second"]
-    assert review_diff(text) == []
+    assert check(diff_text=text).patch_findings == ()
     assert parse_diff(output(repo, "show")).messages == ["Second"]
     with pytest.raises(InputError, match="in which order"):
         parse_diff(output(repo, "log", "-p"))
@@ -122,4 +125,5 @@ def test_no_edit_to_a_diff_crashes_the_rules(data):
         cut = data.draw(st.integers(1, 30))
         lines[row] = lines[row][:cut] + data.draw(st.text("\"'`/*#{}()\\\0 \t:", max_size=4))
     with suppress(InputError):
-        assert all(finding.line >= 1 for finding in review_diff("\n".join(lines)))
+        files = map(File, parse_diff("\n".join(lines)).files)
+        assert all(finding.line >= 1 for finding in find_faults(Patch(list(files))))

@@ -94,7 +94,6 @@ _WORDS = r"(?:(?:[A-Z]?[a-z]{2,}+|To|Of|Is|In|By|On|At|As|Id|[A-Z]{2,}+(?![a-z])
 _HOME = r"""(?:(?<![\w.~-])(?:/mnt/[a-z]|/[a-z]|/var)?/(?:home|Users)/|\b[A-Za-z]:[\\/]{1,4}Users[\\/]{1,4})"""
 _HOME_FOLDER = rf"""{_HOME}(?:[\w.-]+ [\w.-]+(?=\\)|[^\s\\/:"'`<>|;,)]+)|(?<![\w.~-])/root(?![\w.-])"""
 _SHORTEST_SECRET = 8
-_compiled = cache(re.compile)
 
 
 def find_secrets(text: str) -> list[Secret]:
@@ -124,6 +123,11 @@ def redact_secrets(text: str) -> str:
 def redact_home(text: str) -> str:
     """Write anyone's home folder, on Linux, macOS or Windows, as `~`."""
     return _compiled(_HOME_FOLDER).sub("~", text)
+
+
+@cache
+def _compiled(pattern: str) -> re.Pattern[str]:
+    return re.compile(pattern)
 
 
 def _candidates(text: str) -> Iterator[Secret]:

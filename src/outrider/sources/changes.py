@@ -7,25 +7,28 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from msgspec.structs import replace
+
 from outrider.engine.patch.diff import FileDiff, Line, parse_diff, split_lines
 from outrider.engine.patch.series import squash
 from outrider.engine.paths import classify_path
 from outrider.engine.syntax import language_of
 from outrider.errors import InputError
-from outrider.sources.files import decode, encoding_of
+from outrider.sources.files import decode
 from outrider.sources.git import Git
 from outrider.sources.trees import MAX_DOCUMENT_BYTES, CommitTree
 
 __all__ = ["BaseTree", "Change", "find_base", "locate_diff", "read_branch", "read_diff"]
 
-MAX_PARSED_BYTES = 2**19
+_MAX_PARSED_BYTES = 2**19
 """Files are read whole until their two versions add up to this. The rest are read from their hunks."""
 
 _MAX_WHOLE_FILES = 200
+_TEXT_CATEGORIES = ("config", "dependency_manifest", "source")
 _TRUNKS = ("main", "master", "trunk", "develop")
 _DIFF = ("diff", "--src-prefix=a/", "--dst-prefix=b/", "--no-relative", "--no-color", "--submodule=short")
 _DIFF_SHAPE = ("--unified=3", "--inter-hunk-context=0", "--find-renames", "--diff-algorithm=myers")
-_SNIFFED_BYTES = 8000  # as many as git looks at
+_WIDE_MARK = "\ufffd\ufffd"  # the byte order mark of UTF-16, read as UTF-8
 
 
 class BaseTree(CommitTree):
@@ -101,7 +104,8 @@ def read_branch(git: Git, base: str | None = None, *, head: str | None = None, s
 def read_diff(text: str, name: str) -> Change:
     """The net change of a diff or a series of patches. Raises `InputError` if it is malformed."""
     diff = parse_diff(text, name)
-    return _note_binaries(Change(squash(diff.files), diff.messages))
+    skipped = dict.fromkeys(diff.omitted, "named without its lines, which diff -N includes")
+    return _note_binaries(Change(squash(diff.files), diff.messages, skipped=skipped))
 
 
 def locate_diff(git: Git, change: Change, *, is_trusted: bool) -> bool:
@@ -136,11 +140,14 @@ def _merge_base(git: Git, base: str | None, tip: str) -> str:
 
 
 def _only_other_branch(git: Git) -> str:
-    branches = git.text("for-each-ref", "--format=%(HEAD)%(refname)", "refs/heads").split()
-    others = [branch for branch in branches if not branch.startswith("*")]
-    if len(others) > 1 or not branches:
-        raise InputError(f"cannot tell which branch this work in {git.root} is meant for; give it with --base")
-    return others[0] if others else "HEAD"
+    """HEAD if this is the only branch there is. A clone that fetched one branch, as CI does, cannot know that."""
+    refs = git.text("for-each-ref", "--format=%(HEAD)%(refname)", "refs/heads", "refs/remotes").split()
+    others = [ref for ref in refs if ref.startswith("refs/heads/")]
+    if len(others) == 1:
+        return others[0]
+    if others or len(refs) != 1 or not refs[0].startswith("*"):
+        raise InputError(f"cannot tell which branch this work in {git.root} is meant for; fetch it, or give --base")
+    return "HEAD"
 
 
 def _diff(git: Git, sides: Sequence[str]) -> list[FileDiff]:
@@ -152,15 +159,28 @@ def _diff(git: Git, sides: Sequence[str]) -> list[FileDiff]:
         return squash(parse_diff(decode(output), "git's diff").files) if output else []
 
     files = run()
-    # A patch could hide its own lines by calling them binary in `.gitattributes`.
-    hidden = [file.path for file in files if file.is_binary and _is_text_by_name(file.path)][:1000]
-    shown = run("--text", paths=hidden) if hidden else []
-    texts = {file.path: file for file in shown if not any("\0" in line.text for line in file.lines)}
+    # git calls UTF-16 binary, and a patch could hide its own lines behind one NUL or a rule in `.gitattributes`.
+    hidden = [file for file in files if file.is_binary and _is_text_by_name(file.path)][:500]
+    shown = run("--text", paths=[path for file in hidden for path in (file.old_path, file.path)]) if hidden else []
+    texts = {file.path: _drop_nuls(file) for file in shown}
     return [texts.get(file.path, file) if file.is_binary else file for file in files]
 
 
+def _drop_nuls(file: FileDiff) -> FileDiff:
+    """Read a file as text if it is text but for its NULs, as ASCII in UTF-16 is. Otherwise call it binary."""
+    if not any("\0" in line.text for line in file.lines):
+        return file
+    lines = [
+        replace(line, text=line.text.replace("\0", "").removeprefix(_WIDE_MARK).rstrip("\r")) for line in file.lines
+    ]
+    text = "".join(line.text for line in lines)
+    file.is_binary = text.count("\ufffd") > len(text) / 10
+    file.lines = [] if file.is_binary else lines
+    return file
+
+
 def _is_text_by_name(path: str) -> bool:
-    return bool(language_of(path)) or classify_path(path).category in ("config", "dependency_manifest", "source")
+    return bool(language_of(path)) or classify_path(path).category in _TEXT_CATEGORIES
 
 
 def _add_untracked(git: Git, change: Change) -> None:
@@ -174,11 +194,11 @@ def _add_untracked(git: Git, change: Change) -> None:
             elif facts.st_size > MAX_DOCUMENT_BYTES:
                 change.skipped[path] = f"larger than {MAX_DOCUMENT_BYTES:,} bytes"
             else:
-                data = (git.root / path).read_bytes()
-                text = decode(data) if encoding_of(data) != "utf-8" or b"\0" not in data[:_SNIFFED_BYTES] else "\0"
-                file.is_binary = "\0" in text
+                text = decode((git.root / path).read_bytes())
+                file.is_binary = "\0" in text and not _is_text_by_name(path)
                 lines = [] if file.is_binary else split_lines(text)
                 file.lines = [Line("+", 1, number, line) for number, line in enumerate(lines, 1)]
+                _drop_nuls(file)
         except OSError as error:
             change.skipped[path] = f"unreadable: {error.strerror}"
     change.files = squash(change.files)  # a file that left the index and stayed on disk
@@ -211,7 +231,7 @@ def _old_texts(git: Git, commit: str, files: list[FileDiff]) -> dict[str, str]:
 
 
 def _attach_versions(files: list[FileDiff], old_texts: dict[str, str]) -> None:
-    budget = MAX_PARSED_BYTES
+    budget = _MAX_PARSED_BYTES
     for file in files:
         before = "" if file.is_new else old_texts.get(file.old_path)
         if before is not None and 2 * len(before) <= budget and _is_text_by_name(file.path):

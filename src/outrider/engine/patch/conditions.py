@@ -6,6 +6,7 @@ from typing import Literal
 from outrider.engine.patch.patterns import Pattern
 from outrider.engine.policy.verdict import OBLIGATIONS, Condition
 from outrider.engine.records import Record
+from outrider.engine.redaction import redact_secrets
 from outrider.engine.text import shorten
 
 __all__ = ["ConditionCheck", "check_conditions"]
@@ -62,6 +63,9 @@ def check_conditions(
     conditions: Sequence[Condition], description: str | None, messages: Sequence[str], issue_labels: Sequence[str]
 ) -> tuple[ConditionCheck, ...]:
     """`description` is None if none was given. `issue_labels` are those of the issues that the patch closes."""
+    if not conditions:
+        return ()
+    messages, description = list(map(redact_secrets, messages)), description and redact_secrets(description)
     lines = [line.strip()[:300] for text in (*messages, description or "") for line in text.splitlines()]
     coauthor = next(filter(_AI_COAUTHOR.search, lines), None)
 

@@ -4,6 +4,7 @@ The reader is strict: a line that a hunk's header does not account for is an err
 """
 
 import codecs
+import posixpath
 import re
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -21,6 +22,8 @@ _QUOTED = re.compile(r'"((?:[^"\\]|\\.)*+)"')
 _PREFIX = re.compile(r"\A[abciow12]/")
 _EMPTY_BLOB = re.compile(r"[ .](?:e69de29|473a0f4)")  # in SHA-1 and SHA-256 repositories
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
+_ONLY_IN = re.compile(r"Only in (.+?): (.+)")
+_PLAIN_BINARY = re.compile(r"Binary files (.+?) and (.+) differ")
 _NO_FILE = "/dev/null"
 _SIGNATURE = ("-- ", "--")
 
@@ -66,6 +69,8 @@ class Diff(NamedTuple):
     files: list[FileDiff]
     messages: list[str]
     """The commit messages that came with it, in its order."""
+    omitted: list[str]
+    """The files that `diff -r` names without their lines."""
 
 
 def split_lines(text: str) -> list[str]:
@@ -82,13 +87,14 @@ def parse_diff(text: str, name: str = "the diff") -> Diff:
     reader.read()
     if not reader.files:
         raise InputError(f"{name} holds no unified diff; give the output of git diff or git format-patch")
-    return Diff(reader.files, reader.messages)
+    return Diff(reader.files, reader.messages, reader.omitted)
 
 
 class _Reader:
     def __init__(self, lines: list[str], name: str) -> None:
         self.files: list[FileDiff] = []
         self.messages: list[str] = []
+        self.omitted: list[str] = []
         self._lines = lines
         self._name = name
         self._at = 0
@@ -108,6 +114,11 @@ class _Reader:
             elif line.startswith("@@ -") or (not in_prose and line.startswith(("+", "-")) and line not in _SIGNATURE):
                 raise self._error("this line belongs to no hunk; make the diff again and do not edit it")
             else:
+                if found := _ONLY_IN.match(line):
+                    self.omitted.append(posixpath.join(*found.groups()))
+                elif line.endswith(" differ") and (found := _PLAIN_BINARY.match(line)):
+                    path = _plain_path(*found.groups())
+                    self.files.append(FileDiff(path, path, is_binary=True))
                 self._at += 1
 
     def _peek(self, ahead: int = 0) -> str:
@@ -141,7 +152,8 @@ class _Reader:
         file = self._read_git_header() if from_git else FileDiff("", "")
         if self._at_names():
             old, new = (_name(line[4:]) for line in (self._peek(), self._peek(1)))
-            file.is_new, file.is_deleted = old == _NO_FILE, new == _NO_FILE
+            file.is_new = old == _NO_FILE or (_is_undated(self._peek()) and self._peek(2).startswith("@@ -0,0 "))
+            file.is_deleted = new == _NO_FILE or (_is_undated(self._peek(1)) and " +0,0 @@" in self._peek(2))
             if not file.path:
                 file.path = file.old_path = _plain_path(old, new)
             self._at += 2
@@ -208,6 +220,11 @@ def _name(text: str) -> str:
     """A tab ends a name that has spaces, or that a time follows. Other blanks at its end are an editor's."""
     name, tab, _ = text.partition("\t")
     return _unquote(name if tab else name.rstrip())
+
+
+def _is_undated(header: str) -> bool:
+    """`diff -N` dates a file that is not there at the epoch, in local time."""
+    return header.partition("\t")[2].startswith(("1970-01-01 ", "1969-12-31 "))
 
 
 def _unquote(name: str) -> str:

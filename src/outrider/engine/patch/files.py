@@ -43,6 +43,15 @@ def patch_language(path: str) -> str:
     return "javascript" if path.endswith((".vue", ".svelte")) else "settings"
 
 
+def _is_fixture(path: str) -> bool:
+    return bool(_FIXTURE.search(path)) and not classify_path(posixpath.basename(path)).is_test
+
+
+def _is_exempt(path: str) -> bool:
+    kind = classify_path(path)
+    return kind.is_padding or kind.category == "lockfile" or _is_fixture(path) or bool(_BUILT.search(path))
+
+
 class File:
     def __init__(self, diff: FileDiff) -> None:
         self.diff = diff
@@ -52,17 +61,17 @@ class File:
         self.language = patch_language(diff.path)
         self.added = [line for line in diff.lines if line.sign == "+"]
         self.removed = [line for line in diff.lines if line.sign == "-"]
-        self.is_fixture = bool(_FIXTURE.search(diff.path)) and not classify_path(self.name).is_test
+        self.is_fixture = _is_fixture(diff.path)
         self.is_test = self.kind.is_test or bool(_TEST.search(diff.path))
         self.is_example = bool(_EXAMPLE.search(diff.path.partition("/java/")[0] + "/"))
 
     @cached_property
     def is_authored(self) -> bool:
         """People write this file and answer for what it says, unlike generated code or a fixture."""
-        if self.kind.is_padding or self.kind.category == "lockfile" or self.is_fixture or _BUILT.search(self.path):
+        # Only a place or a mark that the file had before counts, or a patch could exempt any file.
+        if _is_exempt(self.path) and _is_exempt(self.diff.old_path):
             return False
-        # In an existing file only a mark that was there before counts, or a patch could exempt any file.
-        top = [line.text for line in self.diff.lines[:5] if line.old <= 5 and (line.sign != "+" or self.diff.is_new)]
+        top = [line.text for line in self.diff.lines[:5] if line.old <= 5 and line.sign != "+"]
         return not _GENERATED.search((self.diff.versions[0] if self.diff.versions else "")[:300] + "\n".join(top)[:600])
 
     @cached_property
@@ -94,7 +103,7 @@ class File:
 
     @cached_property
     def _replacements(self) -> dict[int, str]:
-        found = {}
+        found: dict[int, str] = {}
         for removed, added in self.runs():
             text = "\n".join(line.text.strip()[:MAX_LINE_LENGTH] for line in removed[:20])
             found |= dict.fromkeys((line.new for line in added), text)

@@ -199,7 +199,9 @@ class Source:
         return spans
 
     def _mask(self, text: str, spans: Iterable[Span]) -> tuple[list[str], list[str]]:
-        masked, uncommented, done, row = [], [], 0, 0
+        masked: list[str] = []
+        uncommented: list[str] = []
+        done = row = 0
         for start, end, is_comment in spans:
             between, literal = text[done:start], text[start:end]
             row += between.count("\n")

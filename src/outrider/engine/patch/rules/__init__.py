@@ -1,7 +1,5 @@
 """The rules. Each takes a patch and yields findings; what differs by language is in the tables above it."""
 
-from outrider.engine.patch.diff import parse_diff
-from outrider.engine.patch.files import File
 from outrider.engine.patch.findings import PatchFinding
 from outrider.engine.patch.model import Patch
 from outrider.engine.patch.rules import (
@@ -17,9 +15,8 @@ from outrider.engine.patch.rules import (
     suppressions,
     tests,
 )
-from outrider.engine.patch.series import squash
 
-__all__ = ["find_faults", "review_diff"]
+__all__ = ["find_faults"]
 
 _RULES = (
     assertions.lost_assertions,
@@ -59,8 +56,3 @@ def find_faults(patch: Patch) -> list[PatchFinding]:
     found = sorted((finding for rule in _RULES for finding in rule(patch)), key=lambda finding: finding.severity)
     distinct = {(finding.path, finding.line, finding.code): finding for finding in reversed(found)}
     return [distinct[place] for place in sorted(distinct)]
-
-
-def review_diff(text: str, title: str = "", description: str = "") -> list[PatchFinding]:
-    """What the rules find from a diff's hunks alone. Raises `InputError` if it does not parse."""
-    return find_faults(Patch(list(map(File, squash(parse_diff(text).files))), title, description))

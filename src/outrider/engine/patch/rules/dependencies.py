@@ -79,7 +79,7 @@ def _is_required(file: File, row: int) -> bool:
 
 def _local_names(ecosystem: Ecosystem, files: list[File]) -> set[str]:
     """What the diff shows to be defined here, or to have been imported before."""
-    names = set()
+    names: set[str] = set()
     for file in files:
         old, new = file.before, file.after
         names.update(

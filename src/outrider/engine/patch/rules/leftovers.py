@@ -84,7 +84,7 @@ def secrets(patch: Patch) -> Iterator[PatchFinding]:
     """A credential on an added line. Tests and documents may make up passwords, but not a service's live tokens."""
     for file in patch.files:
         text = "\n".join(line.text for line in file.added)
-        found = [] if file.kind.is_padding else find_secrets(text)
+        found = find_secrets(text)
         if not found:
             continue
         starts = [0, *accumulate(len(line.text) + 1 for line in file.added)]
@@ -99,7 +99,8 @@ def secrets(patch: Patch) -> Iterator[PatchFinding]:
                 # Of a longer line, the cut could leave half of another credential.
                 shown = (before if secret.start - starts[index] <= 60 else "… ") + REDACTED
                 detail = f"This looks like a real {secret.kind}."
-                yield file.finding("secret", error_if(not (file.is_fixture or is_local)), detail, line.new, shown)
+                is_borrowed = file.is_fixture or file.kind.category == "vendored"
+                yield file.finding("secret", error_if(not (is_borrowed or is_local)), detail, line.new, shown)
 
 
 def _is_live(file: File, secret: Secret, number: int, before: str) -> bool:

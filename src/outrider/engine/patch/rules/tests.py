@@ -9,6 +9,7 @@ from outrider.engine.patch.findings import PatchFinding, Severity, error_if
 from outrider.engine.patch.model import Patch
 from outrider.engine.patch.patterns import Pattern, by_language
 from outrider.engine.patch.suites import Case, Suite
+from outrider.engine.redaction import redact_secrets
 from outrider.engine.text import counted, shorten
 
 __all__ = [
@@ -238,4 +239,4 @@ def _helpers(file: File) -> dict[str, bool]:
 
 
 def _quoted(case: Case) -> str:
-    return f"`{shorten(case.name, 80)}`"
+    return f"`{shorten(redact_secrets(case.name), 80)}`"
