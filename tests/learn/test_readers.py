@@ -262,3 +262,9 @@ def test_no_value_in_any_place_breaks_a_reader(tmp_path, records, data):
     for holder, key in data.draw(st.lists(st.sampled_from(list(slots(records))), min_size=1, max_size=4)):
         holder[key] = data.draw(JSON)
     assert learn(write_lines(tmp_path / "log.jsonl", records), repo=tmp_path).counts.failed_commands <= 2
+
+
+def test_one_broken_message_does_not_lose_a_gemini_session(tmp_path):
+    session = gemini(gemini_call("1", "make", "Exit Code: 1"))
+    session["messages"].append({"type": "gemini", "toolCalls": [{"name": None}]})
+    assert counts(write_lines(tmp_path / "session.json", [session])) == (1, 1, 1)

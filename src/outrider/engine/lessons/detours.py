@@ -99,21 +99,20 @@ def _unexplained(step: Step, following: Sequence[Step]) -> Iterator[Incident]:
         if changed >= min(len(failed.argv), _MAX_CHANGED_WORDS) or (step.runs and not later.runs and changed):
             continue
         for tried in principals(later.event.text)[:10]:
-            same = is_same(failed, tried)
+            same, blamed = is_same(failed, tried), _blamed(failed, tried, step)
             # With other arguments, it may just have left out the test that fails.
-            remedy = variant(failed, tried, _blamed(failed, tried, step)) if same or not step.faults else None
+            remedy = variant(failed, tried, blamed) if same or not step.faults else None
             prepared = None if remedy or not same else _prepared(following[:at], later, tried)
             if (remedy := remedy or prepared) and remedy.change:
-                name = remedy.program or command_name(
-                    [word for word in failed.argv if word in tried.argv] or failed.argv
-                )
+                name = remedy.program or command_name(list(takewhile(blamed.__ne__, failed.argv)) or failed.argv)
                 shown = step.faults[0].line if step.faults else step.error
                 fault = Fault("environment" if prepared else "command", f"{name} {remedy.change}", shown)
                 problem = "fails until something is set up" if prepared else "needs another form here"
-                wrong = f", not `{blamed}`" if (blamed := _blamed(failed, tried, step)) else ""
-                lesson = Lesson(f"`{name}` {problem}: {remedy.advice}{wrong}.", terms=(remedy.term,))
+                advice = remedy.advice + f", not `{blamed}`" * bool(blamed)
+                lesson = Lesson(f"`{name}` {problem}: {advice}.", terms=(remedy.term,))
                 yield Incident(fault, step, at + 2, lesson, _as_run(later))
-            if same or (remedy and remedy.change):
+                return
+            if same:
                 return
 
 

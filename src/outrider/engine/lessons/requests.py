@@ -149,7 +149,7 @@ def _clusters(said: Sequence[_Said], kept: Sequence[str]) -> dict[str, list[_Sai
 
     def is_alike(one: frozenset[str], other: frozenset[str]) -> bool:
         """A directive may come with its reason or its alternative, and so be twice as long."""
-        is_part = (one < other or other < one) and (max(one, other, key=len) in directives)
+        is_part = (one < other or other < one) and one in directives and other in directives
         return len(one & other) >= (_PART if is_part else _SIMILAR) * len(one | other)
 
     for sentence, found in [(name, meaning(name)) for name in kept] + [(one.sentence, one.meaning) for one in said]:

@@ -41,7 +41,7 @@ class _Record(Shape, rename="camel"):
 
     session_id: str = ""
     kind: str = ""
-    messages: "list[_Record] | None" = None
+    messages: list[msgspec.Raw] | None = None
     id: str = ""
     timestamp: str = ""
     type: str = ""
@@ -66,7 +66,8 @@ def read(log: Log) -> Iterator[Event]:
         session = session or record.session_id
         thread = session if record.kind == "subagent" else thread
         if record.messages is not None:
-            messages = {message.id or str(place): message for place, message in enumerate(record.messages)}
+            decoded = filter(None, (log.decode(_RECORD, raw) for raw in record.messages))
+            messages = {message.id or str(place): message for place, message in enumerate(decoded)}
         elif record.type:
             messages[record.id or str(len(messages))] = record
         while record.rewind_to in messages:
