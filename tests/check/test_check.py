@@ -81,6 +81,15 @@ def test_a_base_that_cannot_be_told_is_an_error(branch):
         check(branch)
 
 
+def test_an_unfinished_merge_is_not_blamed_for_what_the_base_brings(branch):
+    branch.git("switch", "--quiet", "main")
+    branch.commit({"theirs.js": "debugger;\n"})
+    branch.git("switch", "--quiet", "work")
+    branch.commit({"app.py": BREAK})
+    branch.git("merge", "--no-commit", "main")
+    assert places(check(branch)) == places(check(branch, staged=True)) == [("debug_leftover", "app.py", 2)]
+
+
 def test_a_clone_of_one_branch_has_no_base(branch, tmp_path):
     branch.commit({"app.py": BREAK})
     clone = Repository(tmp_path / "clone")

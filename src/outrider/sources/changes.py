@@ -1,11 +1,9 @@
-"""A change as git has it: its base, its diff, its commit messages, and both versions of its files."""
+"""A change as git has it: its diff, its commit messages, and both versions of its files."""
 
 import os
-import posixpath
 import stat
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 
 from msgspec.structs import replace
 
@@ -13,49 +11,22 @@ from outrider.engine.patch.diff import FileDiff, Line, parse_diff, split_lines
 from outrider.engine.patch.series import squash
 from outrider.engine.paths import classify_path
 from outrider.engine.syntax import language_of
-from outrider.errors import InputError
+from outrider.sources.bases import find_base, merge_base
 from outrider.sources.files import decode
 from outrider.sources.git import Git
-from outrider.sources.trees import MAX_DOCUMENT_BYTES, CommitTree
+from outrider.sources.trees import MAX_DOCUMENT_BYTES
 
-__all__ = ["BaseTree", "Change", "find_base", "locate_diff", "read_branch", "read_diff"]
+__all__ = ["Change", "find_base", "locate_diff", "read_branch", "read_diff"]
 
 _MAX_PARSED_BYTES = 2**19
 """Files are read whole until their two versions add up to this. The rest are read from their hunks."""
 
 _MAX_WHOLE_FILES = 200
 _TEXT_CATEGORIES = ("config", "dependency_manifest", "source")
-_TRUNKS = ("main", "master", "trunk", "develop")
 _DIFF = ("diff", "--src-prefix=a/", "--dst-prefix=b/", "--no-relative", "--no-color", "--submodule=short")
 _DIFF_SHAPE = ("--unified=3", "--inter-hunk-context=0", "--find-renames", "--diff-algorithm=myers")
+_LOG = ("log", "-z", "--reverse", "--no-merges", "--no-notes", "--encoding=UTF-8", "--format=%H%n%B")
 _WIDE_MARK = "\ufffd\ufffd"  # the byte order mark of UTF-16, read as UTF-8
-
-
-class BaseTree(CommitTree):
-    """The commit that a change starts from."""
-
-    def __init__(self, git: Git, commit: str) -> None:
-        super().__init__(git, commit)
-        self.commit = commit
-        self._texts: dict[str, str | None] = {}
-
-    def read(self, path: str) -> str | None:
-        if path not in self._texts:
-            self._texts[path] = super().read(path)
-        return self._texts[path]
-
-    def has_module(self, name: str) -> bool:
-        return name in self._module_names
-
-    def grep(self, pattern: str, extensions: str) -> str:
-        globs = (f"*.{extension}" for extension in extensions.split())
-        found = self._git.attempt("grep", "-h", "-o", "-I", "-E", "-e", pattern, self._commit, "--", *globs)
-        return found.stdout.decode(errors="replace")
-
-    @cached_property
-    def _module_names(self) -> set[str]:
-        paths = os.fsdecode(self._git.run("ls-tree", "-r", "-z", "--name-only", self._commit)).split("\0")
-        return {part for path in paths for part in posixpath.splitext(path)[0].split("/")}
 
 
 @dataclass
@@ -70,23 +41,16 @@ class Change:
     """The reason for each file whose lines were not read."""
 
 
-def find_base(git: Git) -> str | None:
-    """The ref that this clone's work is meant for: the default branch of `upstream`, of `origin`, or of the clone."""
-    refs = git.text("for-each-ref", "--format=%(refname)", "refs/heads", "refs/remotes").split()
-    remotes = dict.fromkeys(("upstream", "origin", *(ref.split("/")[2] for ref in refs if "/remotes/" in ref)))
-    target = [f"refs/remotes/origin/{name}"] if (name := os.environ.get("GITHUB_BASE_REF")) else []
-    defaults = [f"refs/remotes/{remote}/{branch}" for remote in remotes for branch in ("HEAD", *_TRUNKS)]
-    wanted = (*target, *defaults, *(f"refs/heads/{branch}" for branch in _TRUNKS))
-    return next((ref for ref in wanted if ref in refs), None)
-
-
 def read_branch(git: Git, base: str | None = None, *, head: str | None = None, staged: bool = False) -> Change:
     """What has changed since the merge base: in the work tree, new files included, or else in `head` or the index.
 
     Raises `InputError` if there is no telling what the base is.
     """
     tip = git.commit(head) if head else git.find_commit("HEAD")
-    start = _merge_base(git, base or ("HEAD" if staged else None), tip) if tip else None
+    # In an unfinished merge the files hold the other side's work too, and what the base has of that is no change.
+    merging = [] if head else list(filter(None, [git.find_commit("MERGE_HEAD")]))
+    against = base or ("HEAD" if staged and not merging else None)
+    start = merge_base(git, against, tip, *merging) if tip else None
     in_work_tree = not (head or git.bare or staged)
     old = start or git.text("hash-object", "-t", "tree", "--stdin")
     sides = (old,) if in_work_tree else ("--cached", old) if staged else (old, tip or old)
@@ -94,7 +58,7 @@ def read_branch(git: Git, base: str | None = None, *, head: str | None = None, s
     if in_work_tree:
         _add_untracked(git, change)
     if start and tip and start != tip:
-        log = git.text("log", "-z", "--reverse", "--no-merges", "--no-notes", "--format=%H%n%B", f"{start}..{tip}")
+        log = git.text(*_LOG, f"{start}..{tip}")
         entries = [entry.partition("\n") for entry in log.split("\0") if entry]
         change.commits, change.messages = [entry[0] for entry in entries], [entry[2].strip() for entry in entries]
     _attach_versions(change.files, _old_texts(git, start, _worth_parsing(change.files)) if start else {})
@@ -129,25 +93,6 @@ def locate_diff(git: Git, change: Change, *, is_trusted: bool) -> bool:
             return True
     change.base = commits[0] if is_trusted else None
     return False
-
-
-def _merge_base(git: Git, base: str | None, tip: str) -> str:
-    ref = base or find_base(git) or _only_other_branch(git)
-    found = git.attempt("merge-base", git.commit(ref), tip)
-    if found.returncode:
-        raise InputError(f"this branch shares no history with {ref}; deepen a shallow clone, or give another --base")
-    return found.stdout.decode().strip()
-
-
-def _only_other_branch(git: Git) -> str:
-    """HEAD if this is the only branch there is. A clone that fetched one branch, as CI does, cannot know that."""
-    refs = git.text("for-each-ref", "--format=%(HEAD)%(refname)", "refs/heads", "refs/remotes").split()
-    others = [ref for ref in refs if ref.startswith("refs/heads/")]
-    if len(others) == 1:
-        return others[0]
-    if others or len(refs) != 1 or not refs[0].startswith("*"):
-        raise InputError(f"cannot tell which branch this work in {git.root} is meant for; fetch it, or give --base")
-    return "HEAD"
 
 
 def _diff(git: Git, sides: Sequence[str]) -> list[FileDiff]:

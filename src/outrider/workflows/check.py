@@ -27,7 +27,8 @@ from outrider.engine.records import Record
 from outrider.engine.references import extract_linked_issues
 from outrider.engine.text import counted
 from outrider.errors import InputError, SourceError
-from outrider.sources.changes import BaseTree, Change, locate_diff, read_branch, read_diff
+from outrider.sources.bases import BaseTree
+from outrider.sources.changes import Change, locate_diff, read_branch, read_diff
 from outrider.sources.files import StrPath, input_name, read_text
 from outrider.sources.git import Git
 from outrider.sources.trees import MAX_DOCUMENT_BYTES

@@ -11,7 +11,7 @@ from outrider.engine.patch.source import MAX_LINE_LENGTH
 __all__ = ["breakpoints", "stray_prints"]
 
 _BREAKPOINT = by_language(
-    python=r"^breakpoint\(\)|\b(?:i?pdb|pudb)(?:\"?·*\))?\.set_trace\(\)|^import (?:ipdb|pudb)\b|^ic\(",
+    python=r"^(?:breakpoint\(\)|import (?:ipdb|pudb)\b|ic\()|pu?db(?:\"?·*\))?\.set_trace\(\)",
     javascript=r"^debugger;?$|\) debugger;?$|^screen\.debug\(|\bpage\.pause\(\)",
     go=r"\bspew\.Dump\(|\bruntime\.Breakpoint\(",
     rust=r"\bdbg!\(",
