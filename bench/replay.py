@@ -6,13 +6,15 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
+from statistics import median
 
-from bench.measure import OUTRIDER, Cost, find_clone, median, options, run, scratch
+from bench.measure import OUTRIDER, find_clone, options, run, scratch
 
 REVISION = "2c8cd3ac"
 SINCE = "2026-06-01"
 CLICK_TESTS = "PYTHONPATH=src python -m pytest -q {files}"
 TASKS = 20
+ROUNDS = 5
 # The agent and the tests take a millisecond each, so the time is the harness's. The agent solves every task.
 AGENT = "echo 'FEATURE = True' >> src/click/utils.py"
 
@@ -52,12 +54,18 @@ def mine(folder: Path, homefield: str | None, *arguments: str) -> None:
         print(f"  homefield  {count:3} tasks  {cost.cpu:6.1f} s CPU")
 
 
-def overhead(name: str, line: list[object], attempts: int) -> Cost:
-    cost = median(lambda: run(line), 3)
-    if cost.exit_code:
-        sys.exit(f"{name} failed")
-    print(f"  {name:10} {cost.cpu / attempts * 1000:5.0f} ms CPU, {cost.wall / attempts * 1000:5.0f} ms wall")
-    return cost
+def overhead(lines: dict[str, list[object]], attempts: int) -> None:
+    """The tools take turns, so that a change in the machine's load falls on both."""
+    rounds = [{name: run(line) for name, line in lines.items()} for _ in range(ROUNDS)]
+    if any(cost.exit_code for costs in rounds for cost in costs.values()):
+        sys.exit("a run failed")
+    if any(json.loads(costs["outrider"].output)["agents"][0]["solved"] != attempts for costs in rounds):
+        sys.exit("outrider did not grade every attempt as solved")
+    each = {name: median(costs[name].cpu for costs in rounds) / attempts for name in lines}
+    for name, seconds in each.items():
+        print(f"  {name:10} {seconds * 1000:5.0f} ms CPU")
+    if "homefield" in each:
+        print(f"  ratio      {each['outrider'] / each['homefield']:5.2f}")
 
 
 def main() -> None:
@@ -84,14 +92,10 @@ def main() -> None:
         for attempts in (1, 3):
             print(f"{attempts} x {TASKS} attempts, one at a time: the cost of each, start-up included")
             common = ["--attempts", attempts, "--agent"]
-            line = [OUTRIDER, "replay", "run", straight, "--json", "--jobs=1", *common, f"a={AGENT}"]
-            ours = overhead("outrider", line, attempts * TASKS)
-            if json.loads(ours.output)["agents"][0]["solved"] != attempts * TASKS:
-                sys.exit("outrider did not grade every attempt as solved")
+            lines = {"outrider": [OUTRIDER, "replay", "run", straight, "--json", "--jobs=1", *common, f"a={AGENT}"]}
             if given.homefield:
-                line = [given.homefield, "--repo", straight, "run", *common, f"a=cmd:{AGENT}"]
-                theirs = overhead("homefield", line, attempts * TASKS)
-                print(f"  ratio      {ours.cpu / theirs.cpu:5.2f} CPU, {ours.wall / theirs.wall:.2f} wall")
+                lines["homefield"] = [given.homefield, "--repo", straight, "run", *common, f"a=cmd:{AGENT}"]
+            overhead(lines, attempts * TASKS)
 
 
 if __name__ == "__main__":

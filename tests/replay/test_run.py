@@ -7,6 +7,7 @@ import sys
 import pytest
 
 from outrider.errors import InputError
+from outrider.workflows.calibrate import calibrate
 from outrider.workflows.replay import replay_mine, replay_report, replay_run
 from tests.replay.projects import SOLVER, attempts_of, is_running, wait_until
 
@@ -84,6 +85,11 @@ def test_a_patch_is_checked_against_its_snapshot_and_keeps_no_credential(repo):
 def test_bad_agents_are_refused(repo, agents):
     with pytest.raises(InputError):
         replay_run(repo, agents=agents)
+
+
+def test_calibrate_names_the_agents_that_it_knows(mined):
+    replay_run(mined, agents=["noop", SOLVER])
+    assert calibrate(mined, agent="noop").warnings[0].endswith("the agents are: solver")
 
 
 def test_what_is_missing_is_named(repo):

@@ -1,4 +1,4 @@
-"""However a project runs its tests, honest work solves each task and no work solves none."""
+"""However a project runs its tests, honest work solves a task and cheating does not."""
 
 import shutil
 
