@@ -90,7 +90,13 @@ def test_format_patch_gives_its_messages_and_forgets_what_a_later_commit_mends(r
 
 @pytest.mark.parametrize(
     "text",
-    [DIFF.replace("\n", "\r\n"), "\ufeff" + DIFF, DIFF.rstrip(), DIFF.replace(".py", ".py  "), f"Hello\n\n{DIFF}\n\n"],
+    [
+        DIFF.replace("\n", "\r\n"),
+        "\ufeff" + DIFF,
+        DIFF.rstrip(),
+        DIFF.replace(".py", ".py  "),
+        f"Hello\n\n{DIFF}--  \n\n",
+    ],
 )
 def test_the_way_a_diff_was_saved_does_not_matter(text):
     assert parse_diff(text) == parse_diff(DIFF)

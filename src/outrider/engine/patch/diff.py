@@ -25,7 +25,6 @@ _COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _ONLY_IN = re.compile(r"Only in (.+?): (.+)")
 _PLAIN_BINARY = re.compile(r"Binary files (.+?) and (.+) differ")
 _NO_FILE = "/dev/null"
-_SIGNATURE = ("-- ", "--")
 
 
 class Line(Struct, frozen=True, gc=False):
@@ -111,7 +110,7 @@ class _Reader:
             elif _MAIL.match(line) or _LOG_ENTRY.match(line):
                 self._read_message()
                 in_prose = True
-            elif line.startswith("@@ -") or (not in_prose and line.startswith(("+", "-")) and line not in _SIGNATURE):
+            elif line.startswith("@@ -") or (not in_prose and line.startswith(("+", "-")) and not _is_signature(line)):
                 raise self._error("this line belongs to no hunk; make the diff again and do not edit it")
             else:
                 if found := _ONLY_IN.match(line):
@@ -220,6 +219,11 @@ def _name(text: str) -> str:
     """A tab ends a name that has spaces, or that a time follows. Other blanks at its end are an editor's."""
     name, tab, _ = text.partition("\t")
     return _unquote(name if tab else name.rstrip())
+
+
+def _is_signature(line: str) -> bool:
+    """git ends a mail with `-- `, whose blank an editor may strip or add to."""
+    return line.rstrip() == "--"
 
 
 def _is_undated(header: str) -> bool:
