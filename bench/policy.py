@@ -1,16 +1,16 @@
 """How often `outrider policy` is right on labelled documents, and what it costs, beside the peer `aipr`."""
 
-import hashlib
 import json
 import shutil
 import statistics
 from collections import Counter
-from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
 
+from bench import policy_examples as data
 from bench.measure import OUTRIDER, cpu_of, find_clone, options, run, scratch
+from bench.policy_examples import Example
+from outrider.engine.policy import classify_texts
 from outrider.workflows.policy import policy
 
 PEER_STANCES = {
@@ -21,71 +21,43 @@ PEER_STANCES = {
 }
 
 
-class Label(NamedTuple):
-    repo: str
-    folder: Path
-    file: Path
-    stance: str
-    conditions: set[str]
-    ambiguous: bool
-
-
-def read_labels(corpus: Path) -> list[Label]:
-    rows = map(json.loads, (corpus / "labels.jsonl").read_text("utf-8").splitlines())
-    return [
-        Label(
-            row["repo"],
-            corpus / row["dir"],
-            corpus / row["dir"] / row["path"],
-            row["stance"],
-            set(row["conditions"]),
-            row["ambiguous"],
-        )
-        for row in rows
-    ]
-
-
-def set_aside(labels: list[Label]) -> list[Label]:
-    """Every third document of each stance, in the order of a hash of its repository's name."""
-    ordered = sorted(labels, key=lambda label: hashlib.sha256(label.repo.encode()).hexdigest())
-    stances = sorted({label.stance for label in labels})
-    return [label for stance in stances for label in [each for each in ordered if each.stance == stance][::3]]
-
-
-def print_accuracy(name: str, labels: list[Label], stances: Mapping[str, str]) -> None:
-    bans = [stances[label.repo] == "banned" for label in labels if label.stance == "banned"]
-    others = [stances[label.repo] == "banned" for label in labels if label.stance != "banned"]
-    right = sum(stances[label.repo] == label.stance for label in labels)
+def print_accuracy(name: str, examples: list[Example], stances: list[str]) -> None:
+    pairs = list(zip(examples, stances, strict=True))
+    bans = [stance == "banned" for example, stance in pairs if example.stances == {"banned"}]
+    others = [stance == "banned" for example, stance in pairs if "banned" not in example.stances]
+    right = sum(stance in example.stances for example, stance in pairs)
     print(
-        f"{name:34} bans found {sum(bans)}/{len(bans)}, false bans {sum(others)}/{len(others)}, "
-        f"stances right {right}/{len(labels)}"
+        f"{name:44} bans found {sum(bans)}/{len(bans)}, false bans {sum(others)}/{len(others)}, "
+        f"stances right {right}/{len(pairs)}"
     )
 
 
-def measure_documents(labels: list[Label]) -> None:
-    verdicts = {label.repo: policy(label.file)[0] for label in labels}
-    stances = {repo: verdict.stance for repo, verdict in verdicts.items()}
-    print_accuracy("outrider, all", labels, stances)
-    print_accuracy("outrider, without ambiguous rows", [label for label in labels if not label.ambiguous], stances)
-    print_accuracy("outrider, the third set aside", set_aside(labels), stances)
-    by_folder = {label.repo: policy(label.folder)[0].stance for label in labels}
-    print_accuracy("outrider, given only the folder", labels, by_folder)
-    pairs = [(label.conditions, set(verdicts[label.repo].conditions)) for label in labels]
+def measure_documents(name: str, examples: list[Example]) -> None:
+    verdicts = [classify_texts({example.path: example.text}) for example in examples]
+    print_accuracy(f"outrider, {name}", examples, [verdict.stance for verdict in verdicts])
+    pairs = [
+        (example.conditions, set(verdict.conditions))
+        for example, verdict in zip(examples, verdicts, strict=True)
+        if example.stances == {"conditional"} and example.conditions is not None
+    ]
     both = sum(len(wanted & found) for wanted, found in pairs)
-    print(f"conditions: {both}/{sum(len(wanted) for wanted, _ in pairs)} found, ", end="")
+    print(f"  conditions: {both}/{sum(len(wanted) for wanted, _ in pairs)} found, ", end="")
     print(f"{both}/{sum(len(found) for _, found in pairs)} of those reported are right")
 
 
-def measure_peer(labels: list[Label], peer: str) -> None:
-    theirs = {label.repo: run([peer, "--json", "--text", label.file]) for label in labels}
-    verdicts = {repo: json.loads(cost.output)["verdict"] for repo, cost in theirs.items()}
+def measure_peer(name: str, examples: list[Example], peer: str, folder: Path) -> None:
+    ours, theirs = [], []
+    for example in examples:
+        file = folder / Path(example.path).name
+        file.write_text(example.text, "utf-8")
+        ours.append(run([OUTRIDER, "policy", "--json", file]))
+        theirs.append(run([peer, "--json", "--text", file]))
     for restrictive in ("conditional", "banned"):
         meanings = PEER_STANCES | {"restrictive": restrictive}
-        stances = {repo: meanings[verdict] for repo, verdict in verdicts.items()}
-        print_accuracy(f"aipr, restrictive as {restrictive}", labels, stances)
-    ours = statistics.median(run([OUTRIDER, "policy", "--json", label.file]).cpu for label in labels)
-    their = statistics.median(cost.cpu for cost in theirs.values())
-    print(f"median CPU of one command: outrider {ours * 1000:.0f} ms, aipr {their * 1000:.0f} ms ({their / ours:.1f}x)")
+        stances = [meanings[json.loads(cost.output)["verdict"]] for cost in theirs]
+        print_accuracy(f"aipr, {name}, restrictive as {restrictive}", examples, stances)
+    our, their = (1000 * statistics.median(cost.cpu for cost in costs) for costs in (ours, theirs))
+    print(f"  median CPU of one command: outrider {our:.0f} ms, aipr {their:.0f} ms")
 
 
 def measure_clones(clones: Path) -> None:
@@ -101,20 +73,21 @@ def main() -> None:
     parser = options(__doc__)
     parser.add_argument("--peer", default=shutil.which("aipr"), help="the `aipr` command, from the package aipr-py")
     arguments = parser.parse_args()
-    with scratch():
-        if not arguments.corpora:
-            print("skipped: accuracy and the peer, which need --corpora")
-        else:
-            labels = read_labels(arguments.corpora / "policies")
-            measure_documents(labels)
-            if arguments.peer:
-                measure_peer(labels, arguments.peer)
-            else:
-                print("skipped: the peer, which needs `pip install aipr-py` or --peer")
+    sets = {"held-out passages": data.passages("passages_held_out.txt")}
+    if arguments.clones:
+        sets["held-out real documents"] = data.real_documents("real_held_out.txt", arguments.clones)
+    if arguments.corpora:
+        sets["the corpus (fitted)"] = data.corpus(arguments.corpora)
+    with scratch() as folder:
+        for name, examples in ((name, list(examples)) for name, examples in sets.items()):
+            measure_documents(name, examples)
+            if arguments.peer and examples:
+                measure_peer(name, examples, arguments.peer, folder)
         if arguments.clones:
             measure_clones(arguments.clones)
-        else:
-            print("skipped: whole repositories, which need --clones")
+    for needed in ("corpora", "clones", "peer"):
+        if not getattr(arguments, needed):
+            print(f"skipped: what needs --{needed}")
 
 
 if __name__ == "__main__":

@@ -12,6 +12,13 @@ def main() -> None:
     atexit.register(gc.freeze)
     # numpy would otherwise start a thread for each core, and nothing here multiplies large matrices.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    try:
+        _run()
+    except KeyboardInterrupt:
+        sys.exit(130)
+
+
+def _run() -> None:
     # The hook runs before every command of an agent, so it must not pay for importing click.
     if sys.argv[1:] == ["hook"]:
         from outrider.cli.hook_entry import answer_hook

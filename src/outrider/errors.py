@@ -23,6 +23,8 @@ def explain(error: Exception) -> OutriderError:
     """Any failure as one that a front can show."""
     if isinstance(error, OutriderError):
         return error
+    if isinstance(error, MemoryError):
+        return SourceError("out of memory; give a smaller input, or allow the process more")
     if isinstance(error, OSError):
         return SourceError(str(error))
     return OutriderError(f"internal error: {error!r}; set OUTRIDER_DEBUG=1 to see where, and please report it")

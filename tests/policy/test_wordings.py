@@ -24,6 +24,26 @@ WORKS = [
     "contributions made with the help of {}",
     "code that has been written, in whole or in part, by {}",
 ]
+REFUSALS = [
+    "We do not accept {}.",
+    "{} will not be reviewed.",
+    "You cannot submit {}.",
+    "Pull requests cannot contain {}.",
+    "We close {} without review.",
+    "Keep {} out of this repository.",
+    "No {} is accepted.",
+    "If you submit {}, you will be blocked.",
+    "We are unable to accept {} because it is of low quality.",
+    "We will never merge {}, even if you have reviewed it.",
+]
+QUALIFIED_REFUSALS = [
+    "We do not accept {} unless you have reviewed it.",
+    "We do not accept unreviewed {}.",
+    "{} will be closed if you cannot explain it.",
+    "Do not submit {} without disclosing it.",
+    "{} is not accepted for good first issues.",
+    "{} is discouraged.",
+]
 
 
 def test_every_stance_has_passages():
@@ -51,35 +71,11 @@ def test_passages_have_their_stance_and_conditions(stance, path, passages):
     assert not misread
 
 
-@pytest.mark.parametrize(
-    "template",
-    [
-        "We do not accept {}.",
-        "{} will not be reviewed.",
-        "You cannot submit {}.",
-        "Pull requests cannot contain {}.",
-        "We close {} without review.",
-        "Keep {} out of this repository.",
-        "No {} is accepted.",
-        "If you submit {}, you will be blocked.",
-        "We are unable to accept {} because it is of low quality.",
-        "We will never merge {}, even if you have reviewed it.",
-    ],
-)
+@pytest.mark.parametrize("template", REFUSALS)
 def test_a_refusal_is_a_ban_however_the_work_is_named(template):
     assert [sentence for sentence in sentences(template) if stance_of(sentence) != "banned"] == []
 
 
-@pytest.mark.parametrize(
-    "template",
-    [
-        "We do not accept {} unless you have reviewed it.",
-        "We do not accept unreviewed {}.",
-        "{} will be closed if you cannot explain it.",
-        "Do not submit {} without disclosing it.",
-        "{} is not accepted for good first issues.",
-        "{} is discouraged.",
-    ],
-)
+@pytest.mark.parametrize("template", QUALIFIED_REFUSALS)
 def test_a_qualified_refusal_is_a_condition_however_the_work_is_named(template):
     assert [sentence for sentence in sentences(template) if stance_of(sentence) != "conditional"] == []

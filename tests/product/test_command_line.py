@@ -3,6 +3,7 @@ import os
 import subprocess
 import sys
 from importlib.metadata import version
+from pathlib import Path
 
 import click
 import pytest
@@ -107,3 +108,12 @@ def test_config_shows_what_is_in_force_and_no_token(outrider, repo, home):
         assert expected in done.stdout
     assert "sesame" not in done.stdout + outrider("config", "--json", env={"GH_TOKEN": "sesame"}).stdout
     assert not (home / "outrider").exists()
+
+
+@pytest.mark.parametrize("form", [[], ["--json"]])
+def test_a_reader_that_leaves_is_no_verdict(form):
+    examples = Path(__file__).parents[2] / "examples"
+    line = [sys.executable, "-m", "outrider", "scout", examples / "demo", "--issues", examples / "issues.json", *form]
+    with subprocess.Popen(line, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        process.stdout.close()
+        assert (process.stderr.read(), process.wait()) == (b"", 141)

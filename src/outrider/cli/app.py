@@ -32,6 +32,7 @@ _COMMANDS = (
     "config",
 )
 _INTERRUPTED = 130
+_READER_LEFT = 141
 
 
 class _App(click.Group):
@@ -47,8 +48,10 @@ class _App(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
-        except (click.ClickException, click.exceptions.Exit, BrokenPipeError):
+        except (click.ClickException, click.exceptions.Exit):
             raise
+        except BrokenPipeError:
+            os._exit(_READER_LEFT)  # not click's 1, which would read as a verdict
         except (KeyboardInterrupt, click.Abort):
             warn("interrupted")
             ctx.exit(_INTERRUPTED)

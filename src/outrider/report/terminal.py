@@ -19,7 +19,7 @@ _PIPE_WIDTH = 120
 def show(*parts: RenderableType) -> None:
     """Print strings and rich renderables to standard output, one below the other."""
     width = None if sys.stdout.isatty() else shutil.get_terminal_size((_PIPE_WIDTH, 0)).columns
-    console = Console(markup=False, emoji=False, highlight=False, width=width)
+    console = _Console(markup=False, emoji=False, highlight=False, width=width)
     for part in parts:
         console.print(_Inert(part), crop=False)
 
@@ -28,6 +28,11 @@ def table(*columns: str | Column, title: str | None = None) -> Table:
     """An empty table in the house style, whose cells wrap and are never cut."""
     headed = (Column(column, overflow="fold") if isinstance(column, str) else column for column in columns)
     return Table(*headed, title=title, title_justify="left", box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+
+
+class _Console(Console):
+    def on_broken_pipe(self) -> None:
+        raise BrokenPipeError  # rich would exit with 1, which is a verdict here
 
 
 class _Inert:

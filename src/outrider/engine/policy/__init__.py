@@ -1,7 +1,8 @@
 """Is AI work welcome here? Reads a project's documents sentence by sentence.
 
 `markup` cuts a document into sentences; `tags` and `phrasing` turn each into the parts of a rule, by the `vocabulary`;
-`claims` matches those against `frames`, in the context that `reading` supplies; `classifier` weighs the claims.
+`claims` matches those against `frames`, in the context that `reading` supplies; `weighing` sets the claims beside the
+sentence's other cues; `classifier` draws the verdict.
 """
 
 from typing import TYPE_CHECKING

@@ -6,7 +6,7 @@ from textwrap import dedent
 
 from outrider.engine.policy.vocabulary import AUTHORSHIP_CUES, CUES, NOISE, PHRASES, WEAK_CUES
 
-__all__ = ["Frame", "has", "has_cue", "pattern", "rewrite", "tag"]
+__all__ = ["Frame", "has", "has_cue", "names_of", "pattern", "rewrite", "tag"]
 
 _MARKS = {"COMMA": ",", "COLON": ":|=", "OPEN": "(", "CLOSE": ")", "STOP": [";", "—", "–", "--", " - "]}
 # Tags that no phrase has: an unknown word, one with a capital, the article before a phrase, and three that `phrasing`
@@ -14,6 +14,7 @@ _MARKS = {"COMMA": ",", "COLON": ":|=", "OPEN": "(", "CLOSE": ")", "STOP": [";",
 _UNLISTED = ("WORD", "NAME", "THE", "TOPIC", "SANS", "NAMED")
 _NAMES = dict.fromkeys([*" ".join(PHRASES).split(), *_MARKS, *_UNLISTED])
 _LETTERS = {name: chr(0xA1 + index) for index, name in enumerate(_NAMES)}
+_TAG_NAMES = {letter: name for name, letter in _LETTERS.items()}
 # For use within [...], except for those with a leading underscore.
 _SHORTHANDS = {
     "VERB": "USE SEND MAKE MADE CONTAIN",
@@ -88,6 +89,10 @@ def tag(text: str) -> str:
         tags.append(phrases.get(" ".join(words[start : start + size]), unknown))
         start += size
     return "".join(tags)
+
+
+def names_of(tags: str) -> list[str]:
+    return [_TAG_NAMES[letter] for letter in tags]
 
 
 @cache

@@ -14,10 +14,11 @@ CUES = """
 """
 WEAK_CUES = """
     model models machine machines robot robots bot bots human humans hand person people automated synthetic prompted
+    prompting computer generator predictor autocomplete
 """
 AUTHORSHIP_CUES = """
     written wrote authored author authorship generated produced made only come originate effort language learning
-    helped output write prompted prompting
+    helped output write prompted prompting writes drafted emits produces patch patches contributions
 """
 # Orders to agents need not name AI, so they are also read if they hold one of these.
 ORDER_CUES = (
