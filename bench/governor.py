@@ -12,7 +12,7 @@ from pathlib import Path
 from bench.measure import OUTRIDER, Cost, median, options, run, scratch
 from outrider.sources.home import config_folder, make_private
 from outrider.store.database import open_database, transaction
-from outrider.workflows.hook import find_submissions
+from outrider.workflows.hook.calls import find_submissions
 from tests.governor.scene import TEXT, start_work
 from tests.repositories import Repository
 

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from bench.measure import OUTRIDER, Cost, cpu_of, find_clone, median, options, run, scratch
 from outrider.sources.transcripts import Log, logs_under, read_events
-from outrider.workflows.learn import learn
+from outrider.workflows.learn.findings import learn
 
 # Each keeps its agents' logs on this branch.
 BRANCH = "entire/checkpoints/v1"

@@ -16,7 +16,7 @@ from outrider.engine.issues import Issue
 from outrider.engine.scouting.similar import SimilarIssues
 from outrider.engine.scouting.vocabulary import meanings_of
 from outrider.sources.exports import read_exports
-from outrider.workflows.scout import scout
+from outrider.workflows.scout.shortlist import scout
 
 NOW = {"openclaw": "2026-02-03T04:57:40Z", "bitcoin-gui": "2026-08-21T20:00:00Z", "rust": "2025-12-30T12:00:00Z"}
 LATER = datetime.max.replace(tzinfo=UTC)

@@ -17,18 +17,18 @@ if TYPE_CHECKING:
     from outrider.workflows.calibrate import calibrate as calibrate
     from outrider.workflows.check import check as check
     from outrider.workflows.config import show_config as show_config
-    from outrider.workflows.governor import ask_governor as ask_governor
-    from outrider.workflows.governor_control import pause_governor as pause_governor
-    from outrider.workflows.governor_control import read_ledger as read_ledger
-    from outrider.workflows.governor_control import report_run as report_run
-    from outrider.workflows.governor_control import resume_governor as resume_governor
-    from outrider.workflows.governor_status import governor_status as governor_status
-    from outrider.workflows.governor_sync import sync_outcomes as sync_outcomes
-    from outrider.workflows.hook_install import install_hook as install_hook
-    from outrider.workflows.learn import learn as learn
-    from outrider.workflows.learn_review import learn_apply as learn_apply
-    from outrider.workflows.learn_review import learn_packet as learn_packet
-    from outrider.workflows.learn_review import learn_review as learn_review
+    from outrider.workflows.governor.ask import ask_governor as ask_governor
+    from outrider.workflows.governor.control import pause_governor as pause_governor
+    from outrider.workflows.governor.control import read_ledger as read_ledger
+    from outrider.workflows.governor.control import report_run as report_run
+    from outrider.workflows.governor.control import resume_governor as resume_governor
+    from outrider.workflows.governor.status import governor_status as governor_status
+    from outrider.workflows.governor.sync import sync_outcomes as sync_outcomes
+    from outrider.workflows.hook.install import install_hook as install_hook
+    from outrider.workflows.learn.findings import learn as learn
+    from outrider.workflows.learn.review import learn_apply as learn_apply
+    from outrider.workflows.learn.review import learn_packet as learn_packet
+    from outrider.workflows.learn.review import learn_review as learn_review
     from outrider.workflows.map import map_repository as map_repository
     from outrider.workflows.plan import advance_plan as advance_plan
     from outrider.workflows.plan import create_plan as create_plan
@@ -38,7 +38,7 @@ if TYPE_CHECKING:
     from outrider.workflows.replay import replay_report as replay_report
     from outrider.workflows.replay import replay_run as replay_run
     from outrider.workflows.score import score as score
-    from outrider.workflows.scout import scout as scout
+    from outrider.workflows.scout.shortlist import scout as scout
     from outrider.workflows.track_record import track_record as track_record
 
 _HOMES = {
@@ -49,19 +49,19 @@ _HOMES = {
     "workflows.calibrate": ("calibrate",),
     "workflows.check": ("check",),
     "workflows.config": ("show_config",),
-    "workflows.governor": ("ask_governor",),
-    "workflows.governor_control": ("pause_governor", "read_ledger", "report_run", "resume_governor"),
-    "workflows.governor_status": ("governor_status",),
-    "workflows.governor_sync": ("sync_outcomes",),
-    "workflows.hook_install": ("install_hook",),
-    "workflows.learn": ("learn",),
-    "workflows.learn_review": ("learn_apply", "learn_packet", "learn_review"),
+    "workflows.governor.ask": ("ask_governor",),
+    "workflows.governor.control": ("pause_governor", "read_ledger", "report_run", "resume_governor"),
+    "workflows.governor.status": ("governor_status",),
+    "workflows.governor.sync": ("sync_outcomes",),
+    "workflows.hook.install": ("install_hook",),
+    "workflows.learn.findings": ("learn",),
+    "workflows.learn.review": ("learn_apply", "learn_packet", "learn_review"),
     "workflows.map": ("map_repository",),
     "workflows.plan": ("advance_plan", "create_plan", "show_plan"),
     "workflows.policy": ("policy",),
     "workflows.replay": ("replay_mine", "replay_report", "replay_run"),
     "workflows.score": ("score",),
-    "workflows.scout": ("scout",),
+    "workflows.scout.shortlist": ("scout",),
     "workflows.track_record": ("track_record",),
 }
 

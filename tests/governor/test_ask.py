@@ -3,9 +3,9 @@ import json
 import pytest
 
 from outrider.errors import InputError
-from outrider.workflows.governor import ask_governor
-from outrider.workflows.governor_control import pause_governor, read_ledger, report_run, resume_governor
-from outrider.workflows.governor_status import governor_status
+from outrider.workflows.governor.ask import ask_governor
+from outrider.workflows.governor.control import pause_governor, read_ledger, report_run, resume_governor
+from outrider.workflows.governor.status import governor_status
 from tests.governor.scene import BAN, FAULT, GOAL_SPEC, NOW, OPT_IN, PATCH, TEXT, codes, set_policy, start_work
 
 

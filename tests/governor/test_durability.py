@@ -14,8 +14,8 @@ import pytest
 from outrider.errors import SourceError
 from outrider.store.database import database_path, open_database
 from outrider.store.governor import load_standing
-from outrider.workflows.governor import ask_governor
-from outrider.workflows.governor_control import pause_governor, read_ledger
+from outrider.workflows.governor.ask import ask_governor
+from outrider.workflows.governor.control import pause_governor, read_ledger
 from tests.governor.scene import BAN, NOW, TEXT, codes
 
 FORK = multiprocessing.get_context("fork")

@@ -9,8 +9,8 @@ import pytest
 from outrider.cli.hook_entry import _may_submit
 from outrider.errors import InputError
 from outrider.store.database import database_path
-from outrider.workflows.governor_control import pause_governor, read_ledger
-from outrider.workflows.hook_install import install_hook
+from outrider.workflows.governor.control import pause_governor, read_ledger
+from outrider.workflows.hook.install import install_hook
 from tests.governor.command_lines import BASH, OTHER, POWERSHELL
 from tests.governor.scene import BAN, FAULT, TEXT, start_work
 

@@ -13,10 +13,10 @@ from outrider.errors import SourceError
 from outrider.store import database as store
 from outrider.store.database import database_path, open_database
 from outrider.store.outcomes import count_outcomes
-from outrider.workflows.governor import ask_governor
-from outrider.workflows.governor_control import pause_governor, read_ledger, report_run
-from outrider.workflows.governor_status import governor_status
-from outrider.workflows.governor_sync import sync_outcomes
+from outrider.workflows.governor.ask import ask_governor
+from outrider.workflows.governor.control import pause_governor, read_ledger, report_run
+from outrider.workflows.governor.status import governor_status
+from outrider.workflows.governor.sync import sync_outcomes
 from tests.governor.scene import NOW, TEXT, codes, start_work
 
 FORMAT_1 = Path(__file__).with_name("format-1.sql")

@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from outrider.workflows.hook import find_submissions
+from outrider.workflows.hook.calls import find_submissions
 from tests.governor.command_lines import BASH, COMMENT, ISSUE, OTHER, POWERSHELL, PR
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from outrider.workflows.learn import learn
+from outrider.workflows.learn.findings import learn
 
 
 @pytest.fixture

@@ -1,7 +1,7 @@
 import hashlib
 import json
 
-from outrider.workflows.learn import learn
+from outrider.workflows.learn.findings import learn
 from tests.learn.logs import Claude, Codex, copilot, gemini, opencode, write_lines
 from tests.learn.test_readers import opencode_database
 

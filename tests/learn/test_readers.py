@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from outrider.errors import InputError
-from outrider.workflows.learn import learn
+from outrider.workflows.learn.findings import learn
 from tests.learn.logs import (
     REJECTION,
     Claude,

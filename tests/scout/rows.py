@@ -2,7 +2,7 @@
 
 import json
 
-from outrider.workflows.scout import scout
+from outrider.workflows.scout.shortlist import scout
 
 NOW = "2026-06-02T00:00:00Z"
 WHEN = "2026-06-01T12:00:00Z"

@@ -7,7 +7,7 @@ import pytest
 
 from outrider.errors import InputError
 from outrider.report.scout import plain_part, write_scout_page
-from outrider.workflows.scout import scout
+from outrider.workflows.scout.shortlist import scout
 from tests.browser import HOSTILE
 from tests.scout.rows import NOW, numbers, pull, reasons, row, save, scout_rows
 

@@ -12,7 +12,7 @@ from outrider.sources.github import listings, queries, rest
 from outrider.sources.github.client import API_VERSION
 from outrider.sources.github.tree import GitHubTree
 from outrider.workflows.github import connect
-from outrider.workflows.scout import scout
+from outrider.workflows.scout.shortlist import scout
 from tests.github_server import TOKEN, WHEN, comment
 from tests.scout.rows import NOW
 

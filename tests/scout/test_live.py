@@ -3,8 +3,8 @@
 import pytest
 
 from outrider.errors import InputError, SourceError
-from outrider.workflows import scout as workflow
-from outrider.workflows.scout import scout
+from outrider.workflows.scout import shortlist as workflow
+from outrider.workflows.scout.shortlist import scout
 from tests.github_server import TOKEN, WHEN, comment
 from tests.scout.rows import NOW, numbers, reasons
 

@@ -47,7 +47,7 @@ def ask(description: str | None, description_file: str | None, as_json: bool, **
     """
     from outrider.report.governor import decision_text
     from outrider.sources.files import read_text
-    from outrider.workflows.governor import ask_governor
+    from outrider.workflows.governor.ask import ask_governor
 
     if description is not None and description_file is not None:
         raise click.UsageError("give --description or --description-file, not both")
@@ -74,7 +74,7 @@ def report(as_json: bool, **news: Any) -> None:
       outrider governor report --budget 0.4 --turns 3 --outcome failed
     """
     from outrider.report.governor import run_text
-    from outrider.workflows.governor_control import report_run
+    from outrider.workflows.governor.control import report_run
 
     result = report_run(**news)
     _print(result, run_text, as_json)
@@ -93,7 +93,7 @@ def status(repo: str, now: "datetime | None", as_json: bool) -> None:
       outrider governor status pallets/click
     """
     from outrider.report.governor import status_text
-    from outrider.workflows.governor_status import governor_status
+    from outrider.workflows.governor.status import governor_status
 
     _print(governor_status(repo, now=now), status_text, as_json)
 
@@ -110,7 +110,7 @@ def pause(reason: str, now: "datetime | None", as_json: bool) -> None:
       outrider governor pause --reason "A maintainer complained"
     """
     from outrider.report.governor import switch_text
-    from outrider.workflows.governor_control import pause_governor
+    from outrider.workflows.governor.control import pause_governor
 
     _print(pause_governor(reason, now=now), switch_text, as_json)
 
@@ -127,7 +127,7 @@ def resume(repo: str | None, now: "datetime | None", as_json: bool) -> None:
       outrider governor resume
     """
     from outrider.report.governor import switch_text
-    from outrider.workflows.governor_control import resume_governor
+    from outrider.workflows.governor.control import resume_governor
 
     _print(resume_governor(repo, now=now), switch_text, as_json)
 
@@ -149,8 +149,8 @@ def ledger(limit: int | None, as_csv: bool, as_json: bool, **filters: Any) -> No
     Example:
       outrider governor ledger --since 2026-07-01 --csv > ledger.csv
     """
-    from outrider.report.governor_ledger import ledger_csv, ledger_json, ledger_lines
-    from outrider.workflows.governor_control import read_ledger
+    from outrider.report.ledger import ledger_csv, ledger_json, ledger_lines
+    from outrider.workflows.governor.control import read_ledger
 
     if as_csv and as_json:
         raise click.UsageError("give --csv or --json, not both")
@@ -175,7 +175,7 @@ def sync(login: str, files: tuple[str, ...], now: "datetime | None", as_json: bo
     """
     from outrider.report.governor import sync_text
     from outrider.report.progress import progress_bar
-    from outrider.workflows.governor_sync import sync_outcomes
+    from outrider.workflows.governor.sync import sync_outcomes
 
     with progress_bar() as progress:
         result = sync_outcomes(login, files, now=now, progress=progress)

@@ -23,7 +23,7 @@ def command(settings: str | None, as_json: bool) -> None:
 
         answer_hook()
         return
-    from outrider.workflows.hook_install import install_hook
+    from outrider.workflows.hook.install import install_hook
 
     done = install_hook(settings)
     if done.disabled:

@@ -47,7 +47,7 @@ def _decide(event: "dict[str, Any]") -> tuple[str | None, str]:
     is_mcp_write = tool.startswith("mcp__") and any(word in tool.lower() for word in _MCP_WORDS)
     if not (is_mcp_write or _may_submit(str(arguments.get("command", "")))):
         return None, ""
-    from outrider.workflows.hook import find_submissions
+    from outrider.workflows.hook.calls import find_submissions
 
     submissions = find_submissions(tool, arguments, event.get("cwd") or os.getcwd())
     return _judge_apart(json.dumps(submissions)) if submissions else (None, "")

@@ -5,7 +5,7 @@ import sys
 
 from outrider.engine.governor.submission import Submission
 from outrider.report.governor import hook_answer
-from outrider.workflows.governor import govern
+from outrider.workflows.governor.ask import govern
 
 if __name__ == "__main__":
     print(json.dumps(hook_answer(govern(Submission(*fields)) for fields in json.load(sys.stdin))))

@@ -89,7 +89,7 @@ def command(paths: tuple[str, ...], as_json: bool, limit: int, html: str | None,
       apply   Check that reviewer's decisions and rank the candidates.
     """
     from outrider.report.progress import progress_bar
-    from outrider.workflows.learn import learn
+    from outrider.workflows.learn.findings import learn
 
     if options["only"] and not options["write"]:
         raise click.UsageError("--only chooses what to write; add --write FILE")
@@ -118,7 +118,7 @@ def _packet(paths: tuple[str, ...], as_json: bool, **options: Any) -> None:
     """
     from outrider.report.learn import show_packet_files
     from outrider.report.progress import progress_bar
-    from outrider.workflows.learn_review import learn_packet
+    from outrider.workflows.learn.review import learn_packet
 
     with progress_bar() as progress:
         files = learn_packet(*paths, **options, progress=progress)
@@ -140,7 +140,7 @@ def _apply(paths: tuple[str, ...], as_json: bool, **options: Any) -> None:
     """
     from outrider.report.learn import show_reviewed
     from outrider.report.progress import progress_bar
-    from outrider.workflows.learn_review import learn_apply
+    from outrider.workflows.learn.review import learn_apply
 
     with progress_bar() as progress:
         reviewed = learn_apply(*paths, **options, progress=progress)
@@ -162,7 +162,7 @@ def _review(paths: tuple[str, ...], as_json: bool, **options: Any) -> None:
     """
     from outrider.report.learn import show_group, show_reviewed
     from outrider.report.progress import progress_bar
-    from outrider.workflows.learn_review import learn_review
+    from outrider.workflows.learn.review import learn_review
 
     def judge(groups: Sequence["GroupView"]) -> list[str]:
         bar.close()

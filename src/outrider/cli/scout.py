@@ -71,7 +71,7 @@ def command(
       outrider scout --issues issues.json --issues prs.json --limit 5
     """
     from outrider.report.progress import progress_bar
-    from outrider.workflows.scout import scout
+    from outrider.workflows.scout.shortlist import scout
 
     gc.disable()  # a large export makes millions of objects, and none of them is in a cycle
     with progress_bar() as progress:

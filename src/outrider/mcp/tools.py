@@ -9,10 +9,10 @@ from outrider.engine.records import Record
 from outrider.report.brief import brief_markdown
 from outrider.workflows.brief import brief
 from outrider.workflows.check import CheckResult, check
-from outrider.workflows.learn import Learned, learn
+from outrider.workflows.learn.findings import Learned, learn
 from outrider.workflows.map import RepoMap, map_repository
 from outrider.workflows.policy import TargetPolicy, policy
-from outrider.workflows.scout import Shortlist, scout
+from outrider.workflows.scout.shortlist import Shortlist, scout
 
 __all__ = ["MAY_READ_GITHUB", "TOOLS"]
 

@@ -10,10 +10,10 @@ from outrider.engine.text import counted, squeeze
 if TYPE_CHECKING:
     from outrider.engine.governor.objections import Objection
     from outrider.engine.governor.runs import Caps
-    from outrider.workflows.governor import Decision
-    from outrider.workflows.governor_control import RunReport, Switch
-    from outrider.workflows.governor_status import GovernorStatus
-    from outrider.workflows.governor_sync import SyncResult
+    from outrider.workflows.governor.ask import Decision
+    from outrider.workflows.governor.control import RunReport, Switch
+    from outrider.workflows.governor.status import GovernorStatus
+    from outrider.workflows.governor.sync import SyncResult
 
 __all__ = ["decision_text", "hook_answer", "run_text", "status_text", "switch_text", "sync_text"]
 

@@ -15,11 +15,11 @@ from outrider.engine.text import counted
 from outrider.engine.times import format_time
 from outrider.report.terminal import show, table
 from outrider.sources.files import StrPath
-from outrider.workflows.learn import Learned, Skipped, Written
+from outrider.workflows.learn.findings import Learned, Skipped, Written
 
 if TYPE_CHECKING:
     from outrider.engine.lessons.reviews import GroupView
-    from outrider.workflows.learn_review import PacketFiles, Reviewed
+    from outrider.workflows.learn.review import PacketFiles, Reviewed
 
 __all__ = ["show_group", "show_learned", "show_packet_files", "show_reviewed", "write_learned_page"]
 

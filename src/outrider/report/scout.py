@@ -13,7 +13,7 @@ from outrider.engine.text import counted, shorten
 from outrider.report.policy import policy_lines
 from outrider.report.terminal import table
 from outrider.sources.files import StrPath
-from outrider.workflows.scout import ScoutedRepo, Shortlist
+from outrider.workflows.scout.shortlist import ScoutedRepo, Shortlist
 
 __all__ = ["drawn_part", "plain_part", "write_scout_page"]
 

@@ -11,7 +11,7 @@ from outrider.engine.governor.standing import Operator, Rules
 from outrider.engine.names import RepoName, local_name
 from outrider.engine.policy.verdict import PolicyVerdict, Unread
 from outrider.errors import InputError, SourceError
-from outrider.sources.changes import find_base
+from outrider.sources.bases import find_base
 from outrider.sources.files import StrPath
 from outrider.sources.git import Git
 from outrider.sources.github.hosts import default_host

@@ -16,7 +16,7 @@ from outrider.sources.files import StrPath
 from outrider.store.database import open_database, transaction
 from outrider.store.governor import halted_repos, load_pause, load_run, save_pause, save_run
 from outrider.store.ledger import LedgerEntry, append_event, read_events
-from outrider.workflows.governor_rules import load_operator, locate
+from outrider.workflows.governor.rules import load_operator, locate
 
 __all__ = ["RunReport", "Switch", "pause_governor", "read_ledger", "report_run", "resume_governor"]
 

@@ -17,7 +17,7 @@ from outrider.engine.text import printable
 from outrider.errors import InputError
 from outrider.sources.git import Git
 from outrider.workflows.check import CheckResult, check
-from outrider.workflows.governor_rules import Place
+from outrider.workflows.governor.rules import Place
 
 __all__ = ["review_patch"]
 

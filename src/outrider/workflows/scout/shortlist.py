@@ -21,7 +21,7 @@ from outrider.sources.github import rest
 from outrider.sources.github.targets import Remote, parse_target, remote_of
 from outrider.sources.progress import Progress, no_progress
 from outrider.workflows.github import connect
-from outrider.workflows.scout_sources import Gathered, gather_live, gather_saved
+from outrider.workflows.scout.gathering import Gathered, gather_live, gather_saved
 
 __all__ = ["ScoutedRepo", "Shortlist", "scout"]
 

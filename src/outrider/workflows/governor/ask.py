@@ -21,7 +21,7 @@ from outrider.store.database import Database, open_database, transaction
 from outrider.store.governor import load_pause, load_standing, save_counters
 from outrider.store.ledger import append_event
 from outrider.store.outcomes import add_proposal
-from outrider.workflows.governor_rules import load_operator, load_rules, locate
+from outrider.workflows.governor.rules import load_operator, load_rules, locate
 
 __all__ = ["Decision", "ask_governor", "govern"]
 
@@ -133,7 +133,7 @@ def _gather(
             return _Case(rules, pause)
         findings += _secrets_in(submission)
         if submission.action == "open_pr":
-            from outrider.workflows.governor_patch import review_patch
+            from outrider.workflows.governor.patch import review_patch
 
             objections, proposal = review_patch(submission, place, rules, operator.policy, now)
             return _Case(rules, findings + objections, proposal)

@@ -16,7 +16,7 @@ from outrider.sources.files import StrPath
 from outrider.store.database import open_database
 from outrider.store.governor import load_standing
 from outrider.workflows.calibrate import calibrate
-from outrider.workflows.governor_rules import load_operator, load_rules, locate
+from outrider.workflows.governor.rules import load_operator, load_rules, locate
 
 __all__ = ["GovernorStatus", "governor_status"]
 

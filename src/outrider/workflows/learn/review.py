@@ -20,7 +20,7 @@ from outrider.errors import InputError
 from outrider.sources.files import StrPath, read_text, write_atomically
 from outrider.sources.home import data_folder, make_private
 from outrider.sources.progress import Progress, no_progress
-from outrider.workflows.learn import Skipped, Study, Written, keep_rules, study
+from outrider.workflows.learn.findings import Skipped, Study, Written, keep_rules, study
 
 __all__ = ["PacketFiles", "Reviewed", "learn_apply", "learn_packet", "learn_review"]
 

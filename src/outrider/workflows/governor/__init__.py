@@ -1,0 +1,1 @@
+"""Deciding whether an agent may submit something, and the records behind that."""

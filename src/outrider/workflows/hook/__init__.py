@@ -1,0 +1,1 @@
+"""The hook for Claude Code: finding the submissions in a tool call, and installing it."""

@@ -1,0 +1,1 @@
+"""Learning from the logs of an agent: the findings, and their review."""

@@ -1,0 +1,1 @@
+"""Choosing issues: gathering them, and making the shortlist."""
