@@ -72,7 +72,7 @@ def test_where_a_grammar_misleads(path, source, signatures):
         ("a.py", "#" * (MAX_FILE_BYTES + 1), "larger than 2 MiB"),
         ("a.py", "(" * 50_000, "parsing stalled"),
         ("a.sh", "<<A\n" * 8_000, "parsing stalled"),
-        ("a.java", "class A { int x = " + "a</*>*/" * 400 + "; }", "parsing stalled"),
+        ("a.java", "class A { int x = " + "a</*>*/{b;}," * 400 + "; }", "parsing stalled"),
     ],
     ids=["extension", "no extension", "binary", "oversized", "loose tokens", "too many steps", "open angles"],
 )

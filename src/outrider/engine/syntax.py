@@ -110,9 +110,14 @@ def parse(source: bytes, language: Language, overdue: Overdue = None) -> "tree_s
 
 
 def _opens_too_many_angles(source: bytes) -> bool:
-    depth = 0
+    depth, at_braces = 0, [0]
     for mark in b"".join(re.findall(_ANGLES, source)).decode() if source.count(b"<") > _MAX_OPEN_ANGLES else "":
-        depth = depth + 1 if mark == "<" else depth - 1 if mark == ">" and depth else 0
+        if mark in "<>":
+            depth = depth + 1 if mark == "<" else max(depth - 1, at_braces[-1])
+        elif mark == "{":
+            at_braces.append(depth)
+        else:
+            depth = at_braces.pop() if mark == "}" and len(at_braces) > 1 else at_braces[-1]
         if depth > _MAX_OPEN_ANGLES:
             return True
     return False
