@@ -16,7 +16,7 @@ from outrider.sources.files import decode
 from outrider.sources.git import Git
 from outrider.sources.trees import MAX_DOCUMENT_BYTES
 
-__all__ = ["Change", "find_base", "locate_diff", "read_branch", "read_diff"]
+__all__ = ["Change", "locate_diff", "read_branch", "read_diff"]
 
 _MAX_PARSED_BYTES = 2**19
 """Files are read whole until their two versions add up to this. The rest are read from their hunks."""
