@@ -7,11 +7,21 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from outrider.engine.records import to_json
-from outrider.engine.text import escape_markdown, fence
+from outrider.engine.text import escape_markdown, fence, markdown_table, strip_colours
 from outrider.engine.times import format_time, parse_time
 from outrider.report.terminal import show, table
 
 MARKDOWN = st.text("a `~*_[]()<>|#\\\n\r!")
+
+
+@given(MARKDOWN)
+def test_a_cell_cannot_leave_its_table(text):
+    tokens = MarkdownIt().enable("table").parse(markdown_table(["a", "b"], [[text, "last"]]))
+    assert [token.content for token in tokens if token.type == "inline"][3:] == ["last"]
+
+
+def test_colours_and_cursor_codes_are_stripped():
+    assert strip_colours("\x1b[?25l\x1b[1;31m2 failed\x1b[0m\x1b[K") == "2 failed"
 
 
 @given(MARKDOWN)

@@ -1,9 +1,22 @@
 """Comparing text, and keeping other people's text inert when it is shown."""
 
 import re
+from collections.abc import Iterable, Sequence
 
-__all__ = ["counted", "escape_markdown", "fence", "fold", "printable", "shorten", "squeeze", "word_pattern"]
+__all__ = [
+    "counted",
+    "escape_markdown",
+    "fence",
+    "fold",
+    "markdown_table",
+    "printable",
+    "shorten",
+    "squeeze",
+    "strip_colours",
+    "word_pattern",
+]
 
+_COLOURS = re.compile(r"\x1b\[[0-9;?]{0,40}[A-Za-z]")
 _LINE_BREAKS = re.compile(r"[\r\n\t]+")
 _MARKDOWN_SYNTAX = re.compile(r"[\\`*_\[\]<>|~]")
 # Control codes but tab and newline, the marks that reorder text, and lone surrogates.
@@ -40,9 +53,20 @@ def printable(text: str) -> str:
     return _UNPRINTABLE.sub("\ufffd", text.replace("\r\n", "\n"))
 
 
+def strip_colours(text: str) -> str:
+    """A program's output without the escape codes for colours and the cursor."""
+    return _COLOURS.sub("", text) if "\x1b" in text else text
+
+
 def escape_markdown(text: str) -> str:
     """One line of Markdown that cannot add a row, cell, heading, link or tag."""
     return _MARKDOWN_SYNTAX.sub(r"\\\g<0>", _LINE_BREAKS.sub(" ", text))
+
+
+def markdown_table(columns: Sequence[str], rows: Iterable[Iterable[str]]) -> str:
+    """A table whose cells are escaped. It is empty if there are no rows."""
+    lines = [f"| {' | '.join(map(escape_markdown, cells))} |" for cells in (columns, ["---"] * len(columns), *rows)]
+    return "\n".join(lines) if lines[2:] else ""
 
 
 def fence(text: str, language: str = "text") -> str:

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, pairwise
 
 from outrider.engine.records import to_json
-from outrider.engine.text import printable
+from outrider.engine.text import printable, squeeze
 from outrider.engine.times import format_time
 from outrider.store.ledger import LedgerEntry
 
@@ -42,7 +42,7 @@ def ledger_csv(entries: Iterable[LedgerEntry]) -> Iterator[str]:
     yield ",".join(LedgerEntry.__struct_encode_fields__)
     for entry in entries:
         texts = (entry.event_type, entry.repo_full_name or "", entry.action_class, entry.decision, entry.reason)
-        cells = (_FORMULA.sub(r"\g<0>'", " ".join(printable(text).split())) for text in texts)
+        cells = (_FORMULA.sub(r"\g<0>'", squeeze(printable(text))) for text in texts)
         payload = json.dumps(entry.payload, separators=(",", ":")).replace(";", r"\u003b")
         row = io.StringIO()
         csv.writer(row, lineterminator="").writerow([entry.id, format_time(entry.time), *cells, payload])

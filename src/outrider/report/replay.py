@@ -3,10 +3,9 @@
 from collections import Counter
 from typing import NamedTuple
 
-from outrider.engine.calibration.audits import markdown_table
 from outrider.engine.replay.records import Attempt
 from outrider.engine.replay.scoring import AgentScore, Comparison, RunReport, RunSummary
-from outrider.engine.text import counted, escape_markdown, shorten
+from outrider.engine.text import counted, escape_markdown, markdown_table, shorten
 from outrider.report.terminal import show, table
 from outrider.sources.files import StrPath
 from outrider.workflows.replay import Mined
@@ -132,7 +131,7 @@ def _remarks(run: RunSummary) -> list[str]:
         remarks.append(f"Too vague to act on: {counted(run.vague_tasks, 'prompt')} of {run.task_count:,}.")
     guess = next((agent.anchor_score for agent in run.agents if agent.name == "map"), None)
     baseline = (
-        "`--agent map` shows what a guess from the prompt scores"
+        "the control agent map shows what a guess from the prompt scores"
         if guess is None
         else f"a guess from the prompt (map) {guess:.2f}"
     )

@@ -7,10 +7,10 @@ from outrider.engine.calibration.anchor import AnchorResult, Features
 from outrider.engine.calibration.autonomy import Loop
 from outrider.engine.calibration.signals import Composite, Signal
 from outrider.engine.records import to_data
-from outrider.engine.text import escape_markdown
+from outrider.engine.text import escape_markdown, markdown_table
 from outrider.engine.times import format_time
 
-__all__ = ["markdown_table", "render_anchor_audit", "render_loop_audit", "render_signal_audit"]
+__all__ = ["render_anchor_audit", "render_loop_audit", "render_signal_audit"]
 
 _NOTHING = "none"
 
@@ -22,16 +22,14 @@ def render_anchor_audit(result: AnchorResult) -> str:
     parts = [
         "# Objective anchor",
         _facts({"Score": float(result.score)}),
-        markdown_table(
-            ("Dimension", "Overlap", "Weight"), ((k, float(overlaps[k]), float(weights[k])) for k in overlaps)
-        ),
+        _table(("Dimension", "Overlap", "Weight"), ((k, float(overlaps[k]), float(weights[k])) for k in overlaps)),
         *("## Replayed", _features(audit.replayed), "## Revealed", _features(audit.revealed)),
         *("## Intersections", _features(audit.intersections), "## Misses", _facts(to_data(audit.misses))),
     ]
     if result.history:
         for side, history in (("Replayed", result.history.replayed), ("Revealed", result.history.revealed)):
             rows = ((item.id, item.source, *item.features.lists) for item in history.items)
-            parts += [f"## {side} history", markdown_table(("Id", "Source", "Paths", "Modules", "Change kinds"), rows)]
+            parts += [f"## {side} history", _table(("Id", "Source", "Paths", "Modules", "Change kinds"), rows)]
     return _page(parts)
 
 
@@ -52,11 +50,11 @@ def render_signal_audit(signal: Signal, result: Composite) -> str:
         parts += [
             f"### {_show(row.repo_full_name)}",
             _facts(ids | {"Observed": row.observed_at, "Score": float(row.score)}),
-            markdown_table(signal.entry_type.__struct_encode_fields__, (entry.values() for entry in entries)),
+            _table(signal.entry_type.__struct_encode_fields__, (entry.values() for entry in entries)),
         ]
     rejected = (to_data(row).values() for row in result.audit.rejected)
     parts += [] if accepted else [_NOTHING]
-    parts += ["## Rejected rows", markdown_table(("Repository", "Replay run", signal.run_id_key, "Reason"), rejected)]
+    parts += ["## Rejected rows", _table(("Repository", "Replay run", signal.run_id_key, "Reason"), rejected)]
     return _page([*parts, "## Contributing repositories", _list(dict.fromkeys(row.repo_full_name for row in accepted))])
 
 
@@ -82,19 +80,16 @@ def render_loop_audit(result: Loop) -> str:
     sections = {
         "# Autonomy loop": _facts(facts),
         "## Weights": _scores(to_data(result.weights)),
-        "## Sources": markdown_table(("Source", "Accuracy", "Samples", "Observed", "Fresh", "Run", "Harness"), metrics),
+        "## Sources": _table(("Source", "Accuracy", "Samples", "Observed", "Fresh", "Run", "Harness"), metrics),
         "## Hold reasons": _list(result.hold_reasons),
         "## Contributing sources": _list(result.audit.contributing_sources),
-        "## Rejected sources": markdown_table(("Source", "Reason"), rejected),
+        "## Rejected sources": _table(("Source", "Reason"), rejected),
     }
     return _page(part for section in sections.items() for part in section)
 
 
-def markdown_table(columns: Sequence[str], rows: Iterable[Iterable[object]]) -> str:
-    """A table whose cells are escaped, or a placeholder if there are no rows."""
-    body = [list(map(_show, row)) for row in rows]
-    lines = [list(map(_show, columns)), ["---"] * len(columns), *body]
-    return "\n".join(f"| {' | '.join(cells)} |" for cells in lines) if body else _NOTHING
+def _table(columns: Sequence[str], rows: Iterable[Iterable[object]]) -> str:
+    return markdown_table(columns, (map(_text, row) for row in rows)) or _NOTHING
 
 
 def _page(parts: Iterable[str]) -> str:
@@ -118,6 +113,10 @@ def _features(features: Features) -> str:
 
 
 def _show(value: object) -> str:
+    return escape_markdown(_text(value))
+
+
+def _text(value: object) -> str:
     match value:
         case None | []:
             return _NOTHING
@@ -128,5 +127,5 @@ def _show(value: object) -> str:
         case datetime():
             return format_time(value)
         case list():
-            return ", ".join(map(_show, value))
-    return escape_markdown(str(value))
+            return ", ".join(map(_text, value))
+    return str(value)

@@ -7,6 +7,7 @@ from itertools import islice
 from typing import Literal, NamedTuple
 
 from outrider.engine.lessons.events import Outcome
+from outrider.engine.text import strip_colours
 
 __all__ = ["FORMATTING", "UNFINISHED", "Fault", "FindingKind", "diagnostics", "plain", "signs_in", "verdict"]
 
@@ -29,7 +30,6 @@ class Fault(NamedTuple):
     """The file that it is about, or the word of the command that was wrong."""
 
 
-_ESCAPE_CODES = re.compile(r"\x1b\[[0-9;?]{0,40}[A-Za-z]")
 _TURBO_TASK = re.compile(r"\A[\w@/-]{1,60}:[a-z][a-z:-]{1,40}: ")
 _MAX_LINE = 600
 _MAX_LINES = 5000
@@ -147,7 +147,7 @@ _DIAGNOSTICS: tuple[tuple[FindingKind, str, str, str], ...] = (
 
 def plain(output: str) -> str:
     """Without colours or carriage returns."""
-    return (_ESCAPE_CODES.sub("", output) if "\x1b" in output else output).replace("\r", "")
+    return strip_colours(output).replace("\r", "")
 
 
 def _matches(output: str, clue: str, pattern: str) -> Iterator[re.Match[str]]:

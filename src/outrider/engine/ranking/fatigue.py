@@ -9,7 +9,7 @@ from outrider.engine.numbers import add_up, r6, unit
 from outrider.engine.policy import PolicyVerdict, classify_texts
 from outrider.engine.ranking.score import Factors, risk
 from outrider.engine.records import Record
-from outrider.engine.text import counted, escape_markdown, fold, word_pattern
+from outrider.engine.text import counted, escape_markdown, fold, markdown_table, word_pattern
 from outrider.engine.times import DAY, format_time
 
 __all__ = [
@@ -184,8 +184,12 @@ def render_fatigue(verdict: FatigueVerdict) -> str:
     """The verdict and its evidence as Markdown."""
     fatigue = verdict.fatigue
     rows = [
-        f"| {escape_markdown(item.kind)} | {item.weight:.6f} "
-        f"| {format_time(item.observed_at) if item.observed_at else 'unknown'} | {escape_markdown(item.summary)} |"
+        (
+            item.kind,
+            f"{item.weight:.6f}",
+            format_time(item.observed_at) if item.observed_at else "unknown",
+            item.summary,
+        )
         for item in fatigue.evidence
     ]
     lines = [
@@ -198,7 +202,7 @@ def render_fatigue(verdict: FatigueVerdict) -> str:
         f"- Score: {fatigue.score:.6f}",
         f"- Check again after: {fatigue.recheck_after_hours:g} hours",
         "",
-        *(["| Evidence | Weight | Observed | Summary |", "|---|---|---|---|", *rows] if rows else ["Evidence: none."]),
+        markdown_table(("Evidence", "Weight", "Observed", "Summary"), rows) or "Evidence: none.",
     ]
     return "\n".join(lines) + "\n"
 

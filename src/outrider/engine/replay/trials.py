@@ -4,11 +4,10 @@ import re
 
 from outrider.engine.records import Record
 from outrider.engine.redaction import redact
-from outrider.engine.text import counted, shorten
+from outrider.engine.text import counted, shorten, strip_colours
 
-__all__ = ["CANNOT_START", "Trial", "headline", "plain_output", "read_trial"]
+__all__ = ["CANNOT_START", "Trial", "headline", "read_trial"]
 
-_COLOURS = re.compile(r"\x1b\[[0-9;]{0,40}[A-Za-z]")
 # The summaries of pytest, unittest, Jest, Vitest, Mocha, AVA, node:test, TAP, Go, Cargo, RSpec, Minitest, Maven and
 # PHPUnit. A match counts as its number, or else as one. Totals are compared only with those of the same command.
 _PASSED = re.compile(
@@ -62,10 +61,6 @@ class Trial(Record, frozen=True):
         return None
 
 
-def plain_output(output: str) -> str:
-    return _COLOURS.sub("", output)
-
-
 def headline(output: str) -> str:
     """The line that says most about a failure."""
     found = next(filter(None, (pattern.search(output) for pattern in _CAUSES)), None)
@@ -74,7 +69,7 @@ def headline(output: str) -> str:
 
 def read_trial(exit_code: int | None, output: str) -> Trial:
     # Cargo's last section runs the examples in comments, which a correct change need not have.
-    text = plain_output(output).partition("   Doc-tests ")[0]
+    text = strip_colours(output).partition("   Doc-tests ")[0]
     passed, failed, skipped = (_counts(pattern, text) for pattern in (_PASSED, _FAILED, _SKIPPED_BUT_COUNTED))
     return Trial(exit_code, sum(passed) - sum(skipped) if passed or failed else None, sum(failed))
 

@@ -14,7 +14,8 @@ from outrider.engine.replay.inspection import SnapshotTree, inspect_patch
 from outrider.engine.replay.records import Agent, Attempt, Outcome, Task
 from outrider.engine.replay.scoring import anchor_of
 from outrider.engine.replay.tampering import find_tampering
-from outrider.engine.replay.trials import CANNOT_START, headline, plain_output
+from outrider.engine.replay.trials import CANNOT_START, headline
+from outrider.engine.text import strip_colours
 from outrider.errors import SourceError
 from outrider.sources.replay import snapshots
 from outrider.sources.replay.shells import Finished, Shell
@@ -137,4 +138,4 @@ def _ranked_files(folder: Path, prompt: str) -> tuple[str, ...]:
 
 
 def _tail(output: str) -> str:
-    return redact(plain_output(output[-2 * _KEPT_OUTPUT :]))[-_KEPT_OUTPUT:]
+    return redact(strip_colours(output[-2 * _KEPT_OUTPUT :]))[-_KEPT_OUTPUT:]

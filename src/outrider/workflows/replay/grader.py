@@ -9,7 +9,8 @@ from outrider.engine.replay.files import Edits, Files
 from outrider.engine.replay.grading import SABOTAGE, Exam
 from outrider.engine.replay.tampering import with_bare_exits, without_exits
 from outrider.engine.replay.testfiles import is_source
-from outrider.engine.replay.trials import Trial, plain_output, read_trial
+from outrider.engine.replay.trials import Trial, read_trial
+from outrider.engine.text import strip_colours
 from outrider.sources.git import detached_environment
 from outrider.sources.replay.shells import Shell
 from outrider.sources.replay.snapshots import write_files
@@ -73,5 +74,5 @@ class Grader(NamedTuple):
             (scratch / "tmp").mkdir()  # runners cache compiled tests there, where a later agent could find them
             environment = detached_environment() | {"TMPDIR": str(scratch / "tmp")}
             finished = shell.run(self.command, scratch / "repo", environment, self.timeout)
-        output = plain_output(finished.output).replace(f"{scratch}/repo", ".")
+        output = strip_colours(finished.output).replace(f"{scratch}/repo", ".")
         return Tested(read_trial(finished.exit_code, output), output)
