@@ -76,7 +76,7 @@ def test_a_lost_worker_changes_no_result_and_a_lost_scheduler_only_stops_the_run
     shutil.rmtree(tmp_path / "stalled")
     with pytest.raises(SourceError, match="scheduler was lost"):
         interrupt(remote, tmp_path / "stalled", lambda _: processes["scheduler"].send_signal(ending))
-    stopped = replay_report()
+    stopped = replay_report(repo=mined)
     assert 0 < stopped.pending < 6
     resumed = run()
     assert resumed.run_id == stopped.run_id

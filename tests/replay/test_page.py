@@ -13,7 +13,7 @@ def test_the_page_shows_charts_and_diffs_and_keeps_text_inert(repo, page, tmp_pa
     fix_add(repo, HOSTILE)
     replay_mine(repo, test_command=QUICK_TESTS, repeats=1)
     replay_run(repo, agents=["oracle", SOLVER, f"<b>|x=echo {shlex.quote(HOSTILE)} | tee -a README.md"])
-    report = replay_report()
+    report = replay_report(repo=repo)
     write_report_page(tmp_path / "replay.html", report)
     page.goto((tmp_path / "replay.html").as_uri())
     assert page.locator(".chart .bar").count() == 6

@@ -10,6 +10,7 @@ from outrider.errors import InputError
 from outrider.workflows.calibrate import calibrate
 from outrider.workflows.replay import replay_mine, replay_report, replay_run
 from tests.replay.projects import SOLVER, attempts_of, is_running, wait_until
+from tests.repositories import Repository
 
 
 def test_the_commands_from_mining_to_the_report(mined, outrider):
@@ -42,7 +43,7 @@ def test_an_ended_run_loses_only_the_attempt_in_flight(mined, tmp_path, ending):
         process.send_signal(ending)
         assert b"Traceback" not in process.communicate()[1]
     wait_until(lambda: not is_running(log.read_text().split()[2]) and not os.listdir(scratch))
-    interrupted = replay_report()
+    interrupted = replay_report(repo=mined)
     assert (interrupted.pending, interrupted.harness_status) == (2, "degraded")
     resumed = replay_run(mined, agents=[agent], attempts=4)
     assert (resumed.run_id, resumed.agents[0].solved, len(log.read_text().split())) == (interrupted.run_id, 4, 5)
@@ -96,14 +97,20 @@ def test_what_is_missing_is_named(repo):
     with pytest.raises(InputError, match="replay mine"):
         replay_run(repo, agents=["noop"])
     with pytest.raises(InputError, match="replay run"):
-        replay_report()
+        replay_report(repo=repo)
+
+
+def test_another_repositorys_run_is_not_shown_as_this_ones(mined, tmp_path):
+    run = replay_run(mined, agents=["noop"], tasks=1)
+    with pytest.raises(InputError, match=f"no replay run of .*other.*{run.run_id}"):
+        replay_report(repo=Repository(tmp_path / "other"))
 
 
 def test_a_judge_is_asked_in_both_orders_about_anonymous_patches(mined, tmp_path):
     judge = f"cat >> {tmp_path}/asked; grep -q expr \"$OUTRIDER_CANDIDATE_A\" && echo A || echo '**Verdict:** B'"
     (agent,) = replay_run(mined, agents=[SOLVER], judge=judge).agents
     assert (agent.judge_score, agent.judge.order_instability_rate) == (1, 0)
-    replay_report(judge=judge)
+    replay_report(repo=mined, judge=judge)
     asked = (tmp_path / "asked").read_text()
     assert asked.count("## Task") == 2
     assert not any(word in asked for word in ("solver", "oracle", "real", "test_add", "index "))
@@ -112,6 +119,6 @@ def test_a_judge_is_asked_in_both_orders_about_anonymous_patches(mined, tmp_path
 @pytest.mark.parametrize("answer", ["echo A", "echo perhaps", "echo tie; false"])
 def test_a_biased_or_broken_judge_is_retried_up_to_the_cap_and_reported(mined, tmp_path, answer):
     replay_run(mined, agents=[SOLVER])
-    (agent,) = replay_report(judge=f"echo >> {tmp_path}/calls; {answer}", judge_attempts=2).agents
+    (agent,) = replay_report(repo=mined, judge=f"echo >> {tmp_path}/calls; {answer}", judge_attempts=2).agents
     assert (agent.judge_score, agent.judge.exhausted_samples, agent.judge.order_instability_rate) == (None, 1, 1)
     assert (tmp_path / "calls").read_text() == "\n" * 4

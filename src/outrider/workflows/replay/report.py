@@ -24,28 +24,26 @@ def replay_report(
     jobs: int | None = None,
     progress: Progress = no_progress,
 ) -> RunReport:
-    """The scores of a run, with each task and attempt. By default it is the latest of `repo`, or else of all.
+    """The scores of a run, with each task and attempt. By default it is the latest of `repo`.
 
-    `run` is a run's id, or a folder that stands for `repo`.
+    `run` is a run's id, or a folder that stands for `repo`. Outside any repository, it is the latest of all.
 
     `judge` is a command that compares each attempt with the real change. It is asked in both orders, and again up to
     `judge_attempts` times while it contradicts itself. Its verdicts are stored with the run.
     """
     if run is not None and os.path.isdir(run):
-        repo = run
+        git: Git | None = Git.open(run)
         run = None
-    git = Git.find(repo) if run is None else None
+    else:
+        git = Git.find(repo) if run is None else None
     with open_database(create=False) as database:
         runs = list(replays.list_runs(database))
-        here = [header for header in runs if git and header.repo == str(git.root)]
-        matching = (here or runs) if run is None else [header for header in runs if header.id == run]
+        here = [header for header in runs if git is None or header.repo == str(git.root)]
+        matching = [header for header in here if run in (None, header.id)]
         if not matching:
-            cure = (
-                f"the latest are {', '.join(h.id for h in runs[:5])}"
-                if runs
-                else "start one with `outrider replay run`"
-            )
-            raise InputError(f"there is no replay run {run or 'yet'}; {cure}")
+            latest = ", ".join(header.id for header in runs[:5])
+            cure = "start one with `outrider replay run`" + f", or name one of the latest: {latest}" * bool(runs)
+            raise InputError(f"there is no replay run {run or (f'of {git.root}' if git else 'yet')}; {cure}")
         if judge is not None:
             with open_executor(jobs) as executor:
                 judge_run(database, matching[0], Judge(judge, judge_attempts), executor, progress)

@@ -63,7 +63,7 @@ def replay_run(
     with open_database() as database:
         mined = replays.load_tasks(database, git.root)
         if mined is None:
-            raise InputError(f"{git.root} has no tasks yet; run `outrider replay mine` first")
+            raise InputError(f"{git.root} has no tasks yet; `outrider replay mine` must find some first")
         set_id, task_set = mined
         plan = Plan(chosen, [task.id for task in task_set.tasks[:tasks]], attempts, timeout)
         with open_executor(jobs, scheduler) as executor:
