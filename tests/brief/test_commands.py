@@ -41,6 +41,8 @@ def test_scripts_run_through_the_package_manager_in_use():
         "pytest ${{ matrix.flags }}",
         "rm -rf build && pytest",
         "pytest > results.txt",
+        "npm run fix:lint",
+        "ruff check --fix .",
     ],
 )
 def test_prose_placeholders_and_lines_that_do_more_are_left_out(line):

@@ -29,7 +29,7 @@ _SOURCES = {
     "tasks": r"(?:gnu)?makefile|\.?justfile|taskfile\.ya?ml|\.?mise\.toml",
     "scripts": r"package\.json",
     "readme": r"readme(?:\.\w+)?",
-    "settings": r"pyproject\.toml|setup\.cfg|(?:tox|pytest)\.ini|\.pre-commit-config\.yaml|cargo\.toml|go\.mod|pom\.xml",
+    "settings": r"(?:pyproject|cargo)\.toml|setup\.cfg|(?:tox|pytest)\.ini|\.pre-commit-config\.yaml|go\.mod|pom\.xml",
     "workflow": r"\.github/workflows/[^/]*\.ya?ml",
 }
 _NARROWING = re.compile(r"\s-(?!m )|\w[:/_=-]\w")  # an option, a path or a sub-task
@@ -58,6 +58,7 @@ _PROMPT = re.compile(r"(?:[$%>] |(?:- )?run: )?")
 _COMMENT = re.compile(r"\s#\s.*")
 # Not runnable as it stands: it holds a variable or a placeholder, goes on in the next line, or never ends.
 _INCOMPLETE = re.compile(r"[$<\[{`…]|\\$|path/to|\bwatch|(?<![./])\.\.\.|[.,:]\s+[A-Za-z]+\s|[a-z][.,:]$")
+_REWRITES = re.compile(r"(?<![a-z])(?<!no-)(?:fix|write)(?![a-z])")
 _PROSE = re.compile(r"\s(?:a|and|are|for|if|in|is|of|or|sure|that|the|to|will|with|you|your)\s")
 
 
@@ -133,7 +134,7 @@ def _purpose(command: str) -> Purpose | None:
     """Only a line that does nothing but check is passed on, since an agent will run it."""
     if len(command) > _LONGEST_COMMAND or not (checks := find_checks(command)):
         return None
-    plain = not _INCOMPLETE.search(command) and not _PROSE.search(command) and ">" not in command
+    plain = not any(sign.search(command) for sign in (_INCOMPLETE, _REWRITES, _PROSE)) and ">" not in command
     return _PURPOSES.get(checks[0].family) if plain and len(checks) == len(commands_of(command)) else None
 
 
