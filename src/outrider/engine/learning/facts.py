@@ -63,7 +63,8 @@ def project_episode(episode: Episode, max_evidence: int) -> EpisodeFacts:
     repairs = episode.repair.candidates
     target_lists = (
         episode.target_keys,
-        *(part.target_keys for part in (*episode.change_sets, *episode.validation_sets)),
+        *(change.target_keys for change in episode.change_sets),
+        *(check.target_keys for check in episode.validation_sets),
     )
     checks = [check.check_identity for check in episode.validation_sets]
     checks += [check for repair in repairs for check in (repair.failure_check_identity, repair.rerun_check_identity)]
@@ -93,7 +94,7 @@ def project_episode(episode: Episode, max_evidence: int) -> EpisodeFacts:
 
 
 def _matching(pattern: re.Pattern[str], identities: Iterable[str]) -> tuple[str, ...]:
-    return sorted_set(filter(pattern.fullmatch, map(fold, identities)))
+    return sorted_set(identity for identity in map(fold, identities) if pattern.fullmatch(identity))
 
 
 def _facts(episode: Episode) -> Facts:
@@ -119,16 +120,16 @@ def _truth(*sources: object) -> _Truth:
 
 
 def _evidence(episode: Episode) -> list[tuple[str, str]]:
-    holders = (
-        episode,
-        *episode.change_sets,
-        *episode.validation_sets,
-        episode.closure,
-        episode.repair,
-        *episode.repair.candidates,
-        *episode.learning_signals,
+    lists = (
+        episode.evidence_refs,
+        *(change.evidence_refs for change in episode.change_sets),
+        *(check.evidence_refs for check in episode.validation_sets),
+        episode.closure.evidence_refs or (),
+        episode.repair.evidence_refs,
+        *(candidate.evidence_refs for candidate in episode.repair.candidates),
+        *(signal.evidence_refs or () for signal in episode.learning_signals),
     )
-    refs = dict.fromkeys(ref for holder in holders for ref in holder.evidence_refs or ())
+    refs = dict.fromkeys(ref for listed in lists for ref in listed)
     return sorted(dict.fromkeys(_identities(refs)), key=lambda row: _collation_key("".join(row)))
 
 

@@ -23,7 +23,6 @@ __all__ = [
     "label_potential",
     "lane_fit",
     "metadata_lane_fit",
-    "reduce_label",
     "shared_label",
 ]
 
@@ -81,13 +80,13 @@ def freshness_at(age: float) -> float:
     return r4(max(0.05, math.exp(-age / 20)))
 
 
-def reduce_label(label: str) -> str:
+def _reduce_label(label: str) -> str:
     """`C-bug`, `type: bug` and `kind/bug` all give `bug`."""
     return squeeze(_LABEL_PREFIX.sub("", fold(label)).translate(_LABEL_PUNCTUATION))
 
 
 def label_potential(labels: Iterable[str]) -> float:
-    reduced = set(map(reduce_label, labels))
+    reduced = set(map(_reduce_label, labels))
     potential = _BASE_POTENTIAL
     for wanted, gain in _LABEL_GAINS:
         potential += gain if reduced & wanted else 0

@@ -7,7 +7,7 @@ from outrider.engine.issues import Issue, PullRequest
 from outrider.engine.references import extract_linked_issues
 from outrider.engine.text import word_pattern
 
-__all__ = ["Tracker", "is_vague", "pull_number", "scrub"]
+__all__ = ["Tracker", "is_vague", "scrub"]
 
 _MAX_PROMPT_CHARACTERS = 100_000
 _PULL_NUMBER = re.compile(r"^Merge pull request #(\d{1,9})\b|\(#(\d{1,9})\)\Z")
@@ -64,14 +64,14 @@ class Tracker:
 
     def issue_of(self, *messages: str) -> Issue | None:
         """The first exported issue that one of these commit messages closes, itself or through its pull request."""
-        numbers = (n for text in messages for n in self._closed_in(text) + self._closed_by.get(pull_number(text), []))
+        numbers = (n for text in messages for n in self._closed_in(text) + self._closed_by.get(_pull_number(text), []))
         return next((self._issues[number] for number in numbers if number in self._issues), None)
 
     def _closed_in(self, text: str) -> list[int]:
         return list(extract_linked_issues(text, self._repo, allow_colon=True).numbers)
 
 
-def pull_number(message: str) -> int | None:
+def _pull_number(message: str) -> int | None:
     found = _PULL_NUMBER.search(message.partition("\n")[0].strip())
     return int(found[1] or found[2]) if found else None
 
