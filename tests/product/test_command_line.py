@@ -30,6 +30,28 @@ def test_each_command_has_an_example_and_speaks_json(name):
     assert isinstance(command, click.Group) or any("--json" in parameter.opts for parameter in command.params)
 
 
+@pytest.mark.parametrize("name", COMMANDS)
+def test_help_explains_every_option_and_cuts_no_summary(name):
+    command = COMMANDS[name]
+    assert all(option.help for option in command.params if isinstance(option, click.Option))
+    listing = command.get_help(click.Context(command, terminal_width=78)).partition("Commands:")[2]
+    assert "..." not in listing
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["calibrate --markdown --json", "replay report --markdown --json", "brief --task a --task-file b"],
+)
+def test_options_that_exclude_each_other_are_refused(outrider, line):
+    done = outrider(*line.split())
+    assert (done.returncode, "not both" in done.stderr) == (2, True)
+
+
+def test_policy_reads_the_current_folder_by_default(outrider, tmp_path):
+    (tmp_path / "CONTRIBUTING.md").write_text("We do not accept AI-generated pull requests.")
+    assert outrider("policy").returncode == 1
+
+
 def test_help_imports_no_heavy_library():
     done = subprocess.run(
         [sys.executable, "-X", "importtime", "-m", "outrider", "--help"], capture_output=True, text=True

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from outrider.cli.common import json_option, now_option, print_json, print_text
+from outrider.cli.common import json_option, now_option, print_json, print_text, text_or_file
 
 if TYPE_CHECKING:
     from datetime import datetime
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     "--issues", multiple=True, metavar="FILE", type=click.Path(), help="Read the issue from this export. Repeatable."
 )
 @click.option("--task", metavar="TEXT", help="Work on this in place of an issue; - reads standard input.")
+@click.option("--task-file", metavar="FILE", help="Read the task from a file, or from standard input with -.")
 @click.option(
     "--budget", metavar="CHARS", type=int, default=5000, show_default=True, help="The most that the outline may take."
 )
@@ -27,14 +28,15 @@ def command(
     issue: int | None,
     issues: tuple[str, ...],
     task: str | None,
+    task_file: str | None,
     budget: int,
     now: "datetime | None",
     as_json: bool,
 ) -> None:
-    """Print the one page that an agent needs for an issue or a task.
+    """Print the one page that an agent needs for a task.
 
-    REPO is a folder, owner/name or a GitHub address; code is read only from a clone. Exits with 1, and prints the
-    reason in place of a brief, if the repository bans AI work or opts out.
+    The task is an issue, or a text. REPO is a folder, owner/name or a GitHub address; code is read only from a clone.
+    Exits 1, and prints the reason in place of a brief, if the repository bans AI work or opts out.
 
     \b
     Example:
@@ -46,11 +48,12 @@ def command(
     from outrider.sources.files import read_text
     from outrider.workflows.brief import brief
 
-    text = read_text(task) if task == "-" else task
+    text = text_or_file("task", task, task_file)
+    text = read_text("-") if task == "-" else text
     with progress_bar() as progress:
         result = brief(repo, issue=issue, issues=issues, task=text, budget=budget, now=now, progress=progress)
     if as_json:
         print_json(result)
     else:
         print_text(brief_markdown(result))
-    raise SystemExit(0 if result.allowed else 1)
+    raise click.exceptions.Exit(0 if result.allowed else 1)

@@ -4,7 +4,7 @@ from datetime import datetime
 
 import click
 
-from outrider.cli.common import json_option, now_option, print_json, print_text, warn
+from outrider.cli.common import at_most_one, json_option, now_option, print_json, print_text, warn
 
 
 @click.command("calibrate")
@@ -27,7 +27,7 @@ def command(
     """Say whether the evidence justifies more autonomy.
 
     It combines the latest replay, the recorded outcomes of pull requests and any review signals that the repository
-    has opted in to. It exits 0 only if the answer is yes; a loop that is off is a no.
+    has opted in to. It exits 0 only if the answer is yes; until the repository turns calibration on, it is no.
 
     \b
     Example:
@@ -35,6 +35,7 @@ def command(
     """
     from outrider.workflows.calibrate import calibrate
 
+    at_most_one(markdown=markdown, json=as_json)
     result = calibrate(repo, agent=agent, target=target, signals=signals, now=now)
     for warning in result.warnings:
         warn(warning)

@@ -1,11 +1,20 @@
 """`outrider governor`."""
 
-import sys
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from outrider.cli.common import json_option, now_option, parse_time_option, print_json, print_text, warn
+from outrider.cli.common import (
+    at_most_one,
+    json_option,
+    now_option,
+    parse_time_option,
+    print_json,
+    print_text,
+    text_or_file,
+    warn,
+)
+from outrider.errors import SourceError
 
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -14,9 +23,10 @@ if TYPE_CHECKING:
 
 @click.group("governor")
 def command() -> None:
-    """Decide whether an agent may submit something now, and record it.
+    """Decide whether an agent may submit something now.
 
-    Nothing goes through unattended unless both the operator and the repository allow it.
+    Nothing goes through unattended unless both the operator and the repository allow it. Every decision is
+    recorded.
 
     \b
     Example:
@@ -33,7 +43,7 @@ def command() -> None:
 @click.option("--description-file", metavar="FILE", help="Read the description from a file.")
 @click.option("--base", metavar="REF", help="The branch that a pull request goes into.")
 @click.option("--head", metavar="REF", help="Check this branch as committed, instead of the work tree.")
-@click.option("--label", "labels", multiple=True, help="A label that a pull request will have.")
+@click.option("--label", "labels", multiple=True, help="A label that a pull request will have. Repeatable.")
 @now_option
 @json_option
 def ask(description: str | None, description_file: str | None, as_json: bool, **question: Any) -> None:
@@ -46,16 +56,14 @@ def ask(description: str | None, description_file: str | None, as_json: bool, **
       outrider governor ask open_pr --title "Retry uploads" --description-file pr.md
     """
     from outrider.report.governor import decision_text
-    from outrider.sources.files import read_text
     from outrider.workflows.governor.ask import ask_governor
 
-    if description is not None and description_file is not None:
-        raise click.UsageError("give --description or --description-file, not both")
-    decision = ask_governor(description=read_text(description_file) if description_file else description, **question)
+    description = text_or_file("description", description, description_file)
+    decision = ask_governor(description=description, **question)
     _print(decision, decision_text, as_json)
     if decision.event_id is None:
         warn("the decision could not be recorded, so the answer is no")
-    sys.exit(3 if decision.event_id is None else 0 if decision.allowed else 1)
+    raise click.exceptions.Exit(SourceError.exit_code if decision.event_id is None else 0 if decision.allowed else 1)
 
 
 @command.command()
@@ -78,7 +86,7 @@ def report(as_json: bool, **news: Any) -> None:
 
     result = report_run(**news)
     _print(result, run_text, as_json)
-    sys.exit(result.should_halt)
+    raise click.exceptions.Exit(1 if result.should_halt else 0)
 
 
 @command.command()
@@ -87,6 +95,8 @@ def report(as_json: bool, **news: Any) -> None:
 @json_option
 def status(repo: str, now: "datetime | None", as_json: bool) -> None:
     """Say what is allowed now, and how to change that.
+
+    REPO is a folder (by default this one), owner/name or a GitHub address.
 
     \b
     Example:
@@ -133,13 +143,20 @@ def resume(repo: str | None, now: "datetime | None", as_json: bool) -> None:
 
 
 @command.command()
-@click.option("--repo", help="Only this repository: a folder or owner/name.")
+@click.option("--repo", metavar="REPO", help="Only this repository: a folder or owner/name.")
 @click.option("--action", help="Only this action, such as open_pr.")
-@click.option("--type", "event_type", type=click.Choice(["allowed", "denied", "throttled", "kill_switch"]))
+@click.option(
+    "--type",
+    "event_type",
+    type=click.Choice(["allowed", "denied", "throttled", "kill_switch"]),
+    help="Only events of this type.",
+)
 @click.option("--decision", help="Only this decision, such as allow, ask, deny or dry_run.")
 @click.option("--since", metavar="TIME", callback=parse_time_option, help="From this time on.")
 @click.option("--until", metavar="TIME", callback=parse_time_option, help="Before this time.")
-@click.option("--limit", type=click.IntRange(0), help="The last N; 0 for all. By default 20, and all in an export.")
+@click.option(
+    "--limit", metavar="N", type=click.IntRange(0), help="The last N; 0 for all. By default 20, and all in an export."
+)
 @click.option("--csv", "as_csv", is_flag=True, help="Print CSV that is safe to open in a spreadsheet.")
 @json_option
 def ledger(limit: int | None, as_csv: bool, as_json: bool, **filters: Any) -> None:
@@ -152,8 +169,7 @@ def ledger(limit: int | None, as_csv: bool, as_json: bool, **filters: Any) -> No
     from outrider.report.ledger import ledger_csv, ledger_json, ledger_lines
     from outrider.workflows.governor.control import read_ledger
 
-    if as_csv and as_json:
-        raise click.UsageError("give --csv or --json, not both")
+    at_most_one(csv=as_csv, json=as_json)
     limit = limit if limit is not None else 0 if as_csv or as_json else 20
     entries = read_ledger(limit=limit, **filters)
     lines = ledger_csv(entries) if as_csv else ledger_json(entries) if as_json else ledger_lines(entries, limit)
@@ -167,7 +183,9 @@ def ledger(limit: int | None, as_csv: bool, as_json: bool, **filters: Any) -> No
 @now_option
 @json_option
 def sync(login: str, files: tuple[str, ...], now: "datetime | None", as_json: bool) -> None:
-    """Record what became of your pull requests, beside what was predicted.
+    """Record what became of LOGIN's pull requests.
+
+    Each outcome is kept beside what was predicted for it.
 
     \b
     Example:

@@ -9,10 +9,10 @@ from outrider.cli.common import json_option, print_json, print_text, warn
 @click.option("--install", "settings", metavar="FILE", help="Add the hook to this settings file of Claude Code.")
 @json_option
 def command(settings: str | None, as_json: bool) -> None:
-    """Put the governor before Claude Code's pull requests, issues and comments.
+    """Put the governor before Claude Code's submissions.
 
-    This is a PreToolUse hook: it reads the event on standard input, and prints `deny`, `ask` or nothing. It guards
-    against mistakes, and is no sandbox.
+    This is a PreToolUse hook for pull requests, issues and comments: it reads the event on standard input, and prints
+    `deny`, `ask` or nothing. It guards against mistakes, and is no sandbox.
 
     \b
     Example:

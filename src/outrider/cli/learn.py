@@ -39,7 +39,9 @@ def _complete(context: click.Context, parameter: click.Parameter, start: str) ->
 
 _logs = _options(
     click.argument("paths", nargs=-1, metavar="[PATH]...", type=_PATH, shell_complete=_complete),
-    click.option("--repo", default=".", type=_PATH, help="The project, for its logs and its instruction files."),
+    click.option(
+        "--repo", metavar="FOLDER", default=".", type=_PATH, help="The project, for its logs and its instruction files."
+    ),
     click.option("--until", metavar="TIME", callback=parse_time_option, help="Leave out what happened later."),
     json_option,
 )
@@ -66,16 +68,23 @@ class _Learn(click.Command):
 
 @click.command("learn", cls=_Learn)
 @_logs
-@click.option("--limit", default=10, type=click.IntRange(0), help="Findings to print; 0 for all. JSON has all.")
+@click.option(
+    "--limit",
+    metavar="N",
+    default=10,
+    show_default=True,
+    type=click.IntRange(0),
+    help="Findings to print; 0 for all. JSON has all.",
+)
 @click.option("--html", metavar="FILE", type=_PATH, help="Also write all findings as one self-contained page.")
 @click.option("--instructions", metavar="FILE", type=_PATH, multiple=True, help="One more instruction file.")
 @_keeping
-@click.option("--only", metavar="ID", multiple=True, help="With --write: keep just this finding. Can be repeated.")
+@click.option("--only", metavar="ID", multiple=True, help="With --write: keep just this finding. Repeatable.")
 def command(paths: tuple[str, ...], as_json: bool, limit: int, html: str | None, **options: Any) -> None:
-    """Find what your coding agent keeps getting wrong, from its own logs.
+    """Find what your coding agent keeps getting wrong.
 
-    It reads Claude Code, Codex CLI, Gemini CLI, Copilot CLI and OpenCode. Without a PATH it finds the logs of the
-    current repository and its worktrees. Each finding comes with its evidence and a rule to paste.
+    It reads the logs of Claude Code, Codex CLI, Gemini CLI, Copilot CLI and OpenCode. Without a PATH it finds those of
+    the current repository and its worktrees. Each finding comes with its evidence and a rule to paste.
 
     \b
     Example:

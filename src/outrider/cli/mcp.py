@@ -8,9 +8,10 @@ from outrider.cli.common import json_option
 @click.command("mcp")
 @json_option
 def command(as_json: bool) -> None:
-    """Serve policy, scout, map, brief, check and learn to an agent.
+    """Serve six of these commands to an agent, over MCP.
 
-    Speaks the Model Context Protocol, which is always JSON, on standard input and output.
+    They are policy, scout, map, brief, check and learn. It speaks the Model Context Protocol, which is always JSON, on
+    standard input and output.
 
     \b
     Example:

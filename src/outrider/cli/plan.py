@@ -97,14 +97,14 @@ def validate(file: str, as_json: bool) -> None:
 
     report = show_plan(file)
     (print_json if as_json else show_validity)(report)
-    click.get_current_context().exit(0 if report.valid else 1)
+    raise click.exceptions.Exit(0 if report.valid else 1)
 
 
 @command.command()
 @click.argument("file")
 @json_option
 def export(file: str, as_json: bool) -> None:
-    """Print the plan as a Markdown checklist, or as JSON with sorted keys.
+    """Print the plan as a Markdown checklist, or as sorted JSON.
 
     \b
     Example:

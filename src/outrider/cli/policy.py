@@ -7,13 +7,14 @@ from outrider.errors import SourceError
 
 
 @click.command("policy")
-@click.argument("targets", metavar="TARGET...", nargs=-1, required=True)
+@click.argument("targets", metavar="[TARGET]...", nargs=-1)
 @json_option
 def command(targets: tuple[str, ...], as_json: bool) -> None:
     """Say whether AI work is welcome in a project.
 
-    A TARGET is a file, a folder, owner/name or a GitHub URL. The answer is banned, conditional, welcome, silent or
-    unclear, with the sentences that show it. The exit code is 1 if any target bans AI work.
+    A TARGET is a file, a folder, owner/name or a GitHub address, by default the current folder. The answer is
+    banned, conditional, welcome, silent or unclear, with the sentences that show it. Exits 1 if any target bans AI
+    work.
 
     \b
     Example:
@@ -24,7 +25,7 @@ def command(targets: tuple[str, ...], as_json: bool) -> None:
     from outrider.workflows.policy import policy
 
     with progress_bar() as progress:
-        results = policy(*targets, progress=progress)
+        results = policy(*targets or ["."], progress=progress)
     if as_json:
         print_json(results)
     else:

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from outrider.cli.common import json_option, now_option, parse_time_option, print_json, print_text, warn
+from outrider.cli.common import at_most_one, json_option, now_option, parse_time_option, print_json, print_text, warn
 from outrider.errors import SourceError
 
 _COUNT = click.IntRange(1)
@@ -49,7 +49,7 @@ def mine(as_json: bool, **options: Any) -> None:
     """Turn past commits into tasks.
 
     With --test-cmd, a task is a change whose tests fail before it and pass after it. The command runs the repository's
-    code, in a copy. Without it, tasks are scored by the anchor alone.
+    code, in a copy. Without it, an attempt is scored only by the paths that it changes.
 
     \b
     Example:
@@ -72,7 +72,14 @@ def mine(as_json: bool, **options: Any) -> None:
 
 @command.command()
 @click.argument("repo", default=".")
-@click.option("--agent", "agents", multiple=True, required=True, metavar="NAME[=COMMAND]", help="May be repeated.")
+@click.option(
+    "--agent",
+    "agents",
+    multiple=True,
+    required=True,
+    metavar="NAME[=COMMAND]",
+    help="A control, or your own. Repeatable.",
+)
 @click.option("--attempts", type=_COUNT, default=1, metavar="N", help="For each task and agent.")
 @click.option("--tasks", type=_COUNT, metavar="N", help="Only the newest tasks.")
 @click.option("--timeout", type=_SECONDS, default=1800, metavar="SECONDS", help="For one attempt of an agent.")
@@ -118,7 +125,9 @@ def run(as_json: bool, **options: Any) -> None:
 @_jobs_option
 @json_option
 def report(html: str | None, markdown: bool, as_json: bool, **options: Any) -> None:
-    """Show the scores of a run, by default the latest. RUN is its id, or a repository.
+    """Show the scores of a run.
+
+    RUN is its id, or a repository for its latest run. By default it is the current repository.
 
     \b
     Example:
@@ -128,6 +137,7 @@ def report(html: str | None, markdown: bool, as_json: bool, **options: Any) -> N
     from outrider.report.progress import progress_bar
     from outrider.workflows.replay import replay_report
 
+    at_most_one(markdown=markdown, json=as_json)
     with progress_bar() as progress:
         result = replay_report(**options, progress=progress)
     if html:

@@ -17,13 +17,13 @@ from outrider.cli.common import json_option, now_option, print_json
 @click.option("--issues", metavar="FILE", multiple=True, help="An export of the repository's issues or pull requests.")
 @click.option("--label", "labels", metavar="LABEL", multiple=True, help="A label that the pull request will have.")
 @click.option("--login", default="", help="Your GitHub login, to find your open work in the exports.")
-@click.option("--name", metavar="OWNER/NAME", help="The repository's name, if its remotes do not give it.")
+@click.option("--target", "name", metavar="OWNER/NAME", help="The repository's name, if its remotes do not give it.")
 @now_option
 @json_option
 def command(as_json: bool, **options: Any) -> None:
-    """Preview a branch's Gittensor score, and the reward and risk of its repository.
+    """Preview a branch's Gittensor score.
 
-    It fetches nothing, and promises no payout.
+    It also gives the reward and risk of the repository. It fetches nothing, and promises no payout.
 
     \b
     Example:

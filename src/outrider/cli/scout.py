@@ -21,7 +21,8 @@ if TYPE_CHECKING:
     help="Read this saved export of issues or pull requests, and fetch nothing. Repeatable.",
 )
 @click.option(
-    "--pulls",
+    "--prs",
+    "pulls",
     multiple=True,
     metavar="FILE",
     type=click.Path(),

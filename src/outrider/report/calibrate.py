@@ -21,7 +21,7 @@ def show_calibration(result: Calibration) -> None:
     uses = dict.fromkeys(loop.audit.contributing_sources, "yes")
     uses |= {rejection.source: _refusal(rejection.reason) for rejection in loop.audit.rejected_sources}
     outcomes = loop.by_source["pr_outcome"]
-    sources = table("Source", "Score", "Weight", "Counts", "Evidence")
+    sources = table("Source", "Score", "Weight", "Used", "Evidence")
     sources.add_row(
         "replay",
         _percent(replay.score if replay else None),
@@ -48,7 +48,9 @@ def show_calibration(result: Calibration) -> None:
     if result.next_replay_at:
         lines.append(f"The next replay is due at {format_time(result.next_replay_at)}.")
     else:
-        lines.append("A replay is due now." if result.replay_due else "No replay is scheduled while the loop is off.")
+        lines.append(
+            "A replay is due now." if result.replay_due else "No replay is scheduled while calibration is off."
+        )
     show(result.summary, "", sources, "", *lines)
 
 

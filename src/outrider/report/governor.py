@@ -25,7 +25,7 @@ _OBJECTIONS_SHOWN = 15
 def decision_text(decision: Decision) -> str:
     lines = [f"{_VERDICTS[decision.verdict].capitalize()}: {_ACTIONS[decision.action]} in {decision.repo_full_name}."]
     if decision.if_live != decision.verdict:
-        lines.append(f"With live writes switched on, the answer would be: {_VERDICTS[decision.if_live]}.")
+        lines.append(f"With every consent given, the answer would be: {_VERDICTS[decision.if_live]}.")
     lines += _objection_lines(decision.objections)
     if decision.verdict != "deny":
         lines += (f"The AI policy asks: {obligation}" for obligation in decision.obligations)
@@ -59,7 +59,9 @@ def status_text(status: GovernorStatus) -> str:
         "",
         *policy_lines(status.policy),
         _usage_line(status.caps),
-        f"Record: {record}{pace}." if history.decided else "Record: none yet; `outrider governor sync` reads it.",
+        f"Record: {record}{pace}."
+        if history.decided
+        else "Record: none yet; `outrider governor sync LOGIN` reads it from GitHub.",
         f"Calibration: {status.calibration}",
         *_warning_lines(status.warnings),
     ]
@@ -70,14 +72,17 @@ def run_text(report: RunReport) -> str:
     name, run = report.repo_full_name, report.run
     cure = f"The operator can clear that with `outrider governor resume {name}`."
     head = f"Halt on {name}: {run.halted.replace('_', ' ')}. {cure}" if run.halted else f"Go on with {name}."
-    ends = f"Failed in a row: {run.attempts.consecutive_failures:g}. Put back: {run.attempts.reenqueues:g}."
+    ends = f"Failed in a row: {run.attempts.consecutive_failures:g}. Requeued: {run.attempts.reenqueues:g}."
     return "\n".join([head, _usage_line(report.caps), ends])
 
 
 def switch_text(switch: Switch) -> str:
     lines = [
-        "Done." if switch.changed else "There was nothing to change.",
-        "All submissions are paused until `outrider governor resume`." if switch.paused else "There is no pause.",
+        *["There was nothing to change."] * (not switch.changed),
+        *[f"The halt and the usage of {switch.cleared} are cleared."] * bool(switch.cleared),
+        "All submissions are paused until `outrider governor resume`."
+        if switch.paused
+        else "Submissions are not paused.",
         *["OUTRIDER_KILL_SWITCH is on, and stops all submissions until it is unset."] * switch.paused_by_variable,
         *(f"The run on {name} is halted until `outrider governor resume {name}`." for name in switch.halted),
     ]

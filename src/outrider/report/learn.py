@@ -40,7 +40,8 @@ def show_learned(learned: Learned, limit: int) -> None:
         )
         for number, finding in enumerate(shown, 1):
             show("", *_finding(number, finding))
-        show("", *_closing(learned, len(learned.findings) - len(shown)))
+        if closing := list(_closing(learned, len(learned.findings) - len(shown))):
+            show("", *closing)
     show(*_kept(learned.kept), *_skipped(learned.skipped), *_written(learned.written))
 
 

@@ -23,7 +23,8 @@ def ledger_lines(entries: Iterable[LedgerEntry], limit: int) -> Iterator[str]:
     for count, entry in enumerate(entries, 1):  # noqa: B007 - read after the loop
         what = f"{entry.action_class:<10}  {entry.decision:<8}  {entry.repo_full_name or '-'}"
         codes = [objection["code"] for objection in entry.payload.get("objections", ())]
-        reasons = ", ".join(dict.fromkeys([entry.reason, *codes]))
+        stated = entry.reason.partition(":")[0]
+        reasons = ", ".join(dict.fromkeys([entry.reason, *(code for code in codes if code != stated)]))
         yield printable(f"{entry.id:>6}  {entry.time:%Y-%m-%d %H:%M:%S}Z  {what}  {reasons}")
     if not count:
         yield "No events."

@@ -73,7 +73,7 @@ def _read_constants(file: StrPath) -> tuple[dict[str, float], str]:
 def _find_entry(registry: dict[str, Any], repo_name: str) -> dict[str, Any] | None:
     entries = {name.lower(): entry for name, entry in registry.items() if "/" in name}
     if entries and not repo_name:
-        raise InputError("it lists repositories by name, and this one has no GitHub remote or --name")
+        raise InputError("it lists repositories by name, and this one has no GitHub remote or --target")
     if not registry or (entries and repo_name.lower() not in entries):
         return None
     entry = _camel_keys(entries[repo_name.lower()] if entries else registry)

@@ -15,7 +15,7 @@ from outrider.engine.replay.scoring import AgentScore, RunSummary
 __all__ = ["Calibration", "ReplayEvidence", "assess"]
 
 _HOLDS = {
-    "loop_disabled": "the loop is off; set calibration.phase7LoopEnabled to true in .loopover.yml",
+    "loop_disabled": "calibration is off; set calibration.phase7LoopEnabled to true in .loopover.yml",
     "no_historical_replay_signal": "no agent has been replayed here; see `outrider replay --help`",
     "replay_harness_degraded": "the latest replay is unfinished or lost attempts; see `outrider replay report`",
     "replay_harness_unavailable": "no attempt of the latest replay could be run; see `outrider replay report`",
@@ -23,7 +23,7 @@ _HOLDS = {
     "no_combined_calibration_signal": "no source that has a weight gives a score; check the weights in .loopover.yml",
     "calibration_below_threshold": "the combined accuracy of {combined:.1%} is below the {minimum:.1%} required",
     "missing_required_signal_source": "it takes {needed:,} decided pull requests and there are {decided:,.0f}; "
-    "record them with `outrider governor sync`",
+    "record them with `outrider governor sync LOGIN`",
 }
 _MAX_FRESH_HOURS = 24 * 365 * 100  # so that the date of the next replay can be written
 

@@ -88,7 +88,7 @@ def mode_objections(operator: Operator, rules: Rules) -> Iterator[Objection]:
         yield Objection("operator_not_live", "person", "The operator has not switched live writes on.", action)
     if rules.goal.execution.live_mode_opt_in != "live":
         file = rules.goal_path or ".loopover-miner.yml"
-        action = f"Maintainers can commit `execution: {{liveModeOptIn: live}}` to {file} on the default branch."
+        action = f"Maintainers can push `execution: {{liveModeOptIn: live}}` in {file} to the default branch."
         yield Objection("repo_not_live", "person", f"No opt-in to unattended writes was found in {rules.repo}.", action)
 
 

@@ -32,6 +32,8 @@ class Switch(Record, frozen=True):
     """OUTRIDER_KILL_SWITCH is on in this process."""
     halted: tuple[str, ...]
     """The repositories whose runs are halted."""
+    cleared: str | None
+    """The repository whose halt and usage were just cleared."""
 
 
 class RunReport(Record, frozen=True):
@@ -119,9 +121,8 @@ def _switch(pause: Pause | None, repo: str | None, now: datetime) -> Switch:
         if event:
             append_event(database, event, now)
         paused, halted = load_pause(database) is not None, tuple(halted_repos(database))
-    return Switch(
-        event is not None, paused, resolve_action_mode(load_operator().kill_switch_env).mode == "paused", halted
-    )
+    by_variable = resolve_action_mode(load_operator().kill_switch_env).mode == "paused"
+    return Switch(event is not None, paused, by_variable, halted, repo if event else None)
 
 
 def _scope(pause: Pause | None) -> Scope:
