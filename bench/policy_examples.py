@@ -1,4 +1,4 @@
-"""Labelled documents for `policy`: passages written for the purpose, and real ones read from the corpus or from clones."""
+"""Labelled documents for `policy`: passages written for the purpose, and real ones from the corpus or from clones."""
 
 import json
 from collections.abc import Iterator

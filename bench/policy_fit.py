@@ -29,11 +29,13 @@ SMALLEST_WEIGHT = 5
 """In hundredths."""
 TRUSTED = 5
 """How many written passages a real document, or one that the tests hold, is worth."""
-# Added after fitting: a frame that fits is seldom wrong, and real documents mention AI without a rule more than these.
+# Added after fitting: a frame that fits is seldom wrong, and the world mentions AI without a rule more than these do.
 LEANINGS = {
     **{f"banned claims {claim}": {"ban": 300} for claim in BANS},
     **{f"sentence claims {condition}": {condition: 200} for condition in OBLIGATIONS},
     "document claims permission": {"ban": -100},
+    "refuses nothing": {"ban": -150},
+    "names no writer": {"ban": -300},
     "claims something": {"rule": 200},
     "document welcome": {"limit": -200},
     "always": {"rule": -150},

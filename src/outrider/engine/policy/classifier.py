@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from itertools import islice
 from typing import NamedTuple
 
+from outrider.engine.policy.claims import BANS
 from outrider.engine.policy.markup import read_blocks
 from outrider.engine.policy.places import Kind, confirm_kind, kind_of
 from outrider.engine.policy.pointers import Pointer, guide_pointers, rule_pointers
@@ -71,9 +72,8 @@ def _quotes(path: str, statements: list[Statement], weights: list[Counter[str]],
     shown: defaultdict[int, list[str]] = defaultdict(list)
     for topic in topics:
         counting = [at for at, each in enumerate(weights) if each[topic] > 0]
-        counting.sort(
-            key=lambda at: (bool(statements[at].block.level and not statements[at].claims), -weights[at][topic])
-        )
+        plain = BANS if topic == "ban" else {topic}
+        counting.sort(key=lambda at: (plain.isdisjoint(statements[at].claims), -weights[at][topic]))
         # The cues of a document lift all its sentences, so only the weightiest stands without a claim of its own.
         for at in [at for at in counting if at == counting[0] or statements[at].claims][:_QUOTES_PER_TOPIC]:
             if topic != "rule":

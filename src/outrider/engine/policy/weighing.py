@@ -25,6 +25,8 @@ TOPICS = ("ban", "rule", "limit", *OBLIGATIONS)
 
 _WORD = re.compile(r"[a-z]{2,}")
 _PUNCTUATION = ("WORD", "COMMA", "OPEN", "CLOSE", "AND")
+_SAYS_NO = "[REFUSE NOT NO DO_NOT NOT_TO SANS UNLESS EXCEPT ONLY HUMAN SHUT FREE AWAY REMOVE]"
+_WRITERS = "[AI AGENT MACHINE HUMAN]"
 _MOST_TERMS = 60
 _PAIR_REACH = 6
 _PRESUME_AI_WORK = ("disclosure", "human-review", "no-autonomous-agents", "prior-approval")
@@ -115,6 +117,10 @@ def _context_cues(statement: Statement, before: list[Statement], after: list[Sta
     lead = statement.block.lead
     subject = "AI" if has("AI", statement.tags) else "else"
     yield f"subject {subject}"
+    if not statement.claims and not has(_SAYS_NO, statement.tags):
+        yield "refuses nothing"
+    if not statement.setting.to_agents and not any(has(_WRITERS, each.tags) for each in (*before, statement, *after)):
+        yield "names no writer"
     yield from (f"under {word}" for heading in statement.block.headings[-1:] for word in _words(heading.source))
     yield from (
         f"led by {word}" for sentence in (lead.sentences[-1:] if lead else ()) for word in _words(sentence.text)
