@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from outrider.cli.common import json_option, print_json, print_text
+from outrider.cli.common import at_most_one, json_option, print_json, print_text, text_or_file
 
 
 @click.command("check")
@@ -35,15 +35,10 @@ def command(repo: str | None, description_file: str | None, annotations: bool, a
       outrider check --title "Round tax per line" --description "Fixes #214"
     """
     gc.disable()  # a large patch makes a great many objects, and all live until the process ends
-    from outrider.sources.files import read_text
     from outrider.workflows.check import check
 
-    if annotations and as_json:
-        raise click.UsageError("give either --annotations or --json, not both")
-    if description_file is not None:
-        if options["description"] is not None:
-            raise click.UsageError("give either --description or --description-file, not both")
-        options["description"] = read_text(description_file)
+    at_most_one(annotations=annotations, json=as_json)
+    options["description"] = text_or_file("description", options["description"], description_file)
     options["labels"] = options["labels"] or None
     result = check(repo, **options)
     if as_json:

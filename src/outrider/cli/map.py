@@ -2,7 +2,7 @@
 
 import click
 
-from outrider.cli.common import json_option, print_json, print_text, warn
+from outrider.cli.common import json_option, print_json, print_text, text_or_file, warn
 
 
 @click.command("map")
@@ -32,14 +32,11 @@ def command(
     Example:
       outrider map --task "Dates in the CSV export lose their time zone"
     """
-    if task is not None and task_file is not None:
-        raise click.UsageError("give --task or --task-file, not both")
     from outrider.report.map import describe_map, map_notes, outline_budget
     from outrider.report.progress import progress_bar
-    from outrider.sources.files import read_text
     from outrider.workflows.map import map_repository
 
-    text = task if task_file is None else read_text(task_file)
+    text = text_or_file("task", task, task_file)
     with progress_bar() as progress:
         room = budget if as_json else outline_budget(budget)
         result = map_repository(repo, rev=rev, task=text, budget=room, limit=limit, progress=progress)

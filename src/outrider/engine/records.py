@@ -8,13 +8,20 @@ import msgspec
 
 from outrider.engine.times import format_time
 
-__all__ = ["Record", "json_bytes", "json_schema", "to_data", "to_json"]
+__all__ = ["Record", "Unread", "json_bytes", "json_schema", "to_data", "to_json"]
 
 _TIGHT = (",", ":")
 
 
 class Record(msgspec.Struct, frozen=True, rename="camel"):
     """A frozen value whose fields are snake_case in Python and camelCase in JSON."""
+
+
+class Unread(Record, frozen=True):
+    """A file that was left out of a result, and why."""
+
+    path: str
+    reason: str
 
 
 def to_data(value: object) -> Any:

@@ -11,7 +11,8 @@ from msgspec.structs import replace
 from outrider.engine.policy.classifier import classify
 from outrider.engine.policy.places import Kind, is_document, is_expected, is_worth_listing, kind_of
 from outrider.engine.policy.pointers import Pointer
-from outrider.engine.policy.verdict import PolicyVerdict, Unread, strictest
+from outrider.engine.policy.verdict import PolicyVerdict, strictest
+from outrider.engine.records import Unread
 from outrider.errors import SourceError
 from outrider.sources.trees import Tree
 

@@ -22,8 +22,8 @@ from outrider.engine.patch.findings import Acceptance, PatchFinding
 from outrider.engine.patch.model import Patch
 from outrider.engine.patch.rules import find_faults
 from outrider.engine.paths import classify_path
-from outrider.engine.policy.verdict import PolicyVerdict, Unread
-from outrider.engine.records import Record
+from outrider.engine.policy.verdict import PolicyVerdict
+from outrider.engine.records import Record, Unread
 from outrider.engine.references import extract_linked_issues
 from outrider.engine.text import counted
 from outrider.errors import InputError, SourceError

@@ -4,14 +4,14 @@ import hashlib
 import os
 
 from outrider.engine.repomap.outline import BINARY, DEFAULT_BUDGET, OVERSIZED
-from outrider.engine.repomap.result import RankedFile, RepoMap, SkippedFile
+from outrider.engine.repomap.result import RankedFile, RepoMap
 from outrider.errors import InputError
 from outrider.sources.files import StrPath
 from outrider.sources.progress import Progress, no_progress
 from outrider.sources.snapshot import Snapshot, Stamps, open_snapshot
 from outrider.store import code_index
 
-__all__ = ["RankedFile", "RepoMap", "SkippedFile", "map_repository", "take_snapshot"]
+__all__ = ["RankedFile", "RepoMap", "map_repository", "take_snapshot"]
 
 _MAX_LIMIT = 1000
 

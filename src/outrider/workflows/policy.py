@@ -5,10 +5,11 @@ from pathlib import Path
 
 from msgspec.structs import asdict
 
-from outrider.engine.policy import PolicyVerdict, Unread
+from outrider.engine.policy import PolicyVerdict
 from outrider.engine.policy.classifier import classify_texts
 from outrider.engine.policy.places import Kind, kind_of
 from outrider.engine.policy.verdict import strictest
+from outrider.engine.records import Unread
 from outrider.errors import InputError, SourceError
 from outrider.sources.files import StrPath, read_text
 from outrider.sources.github.targets import Remote, parse_target

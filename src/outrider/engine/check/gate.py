@@ -38,7 +38,7 @@ class GatePrediction(Record, frozen=True):
     warnings: tuple[Finding, ...]
     undecided: tuple[Finding, ...] = ()
     """What an unknown title, description or label would have to answer. These do not affect the conclusion."""
-    note: str = "Predicted from the public manifest. A maintainer's private settings and model reviews cannot be."
+    note: str = "Predicted from public settings alone: a maintainer's private ones and model reviews are unknown."
 
 
 class _Raised(NamedTuple):

@@ -27,7 +27,7 @@ _SIGNS = {
     "missing_test_evidence": (
         15,
         "No sign of testing",
-        "Code changed, but no test did and no test run was named.",
+        "Code changed, but no test gained lines and no test run was named.",
         "Add a test that fails without the change.",
     ),
     "non_substantive_padding": (

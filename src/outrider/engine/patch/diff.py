@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
+from outrider.engine.text import strip_colours
 from outrider.errors import InputError
 
 __all__ = ["Diff", "FileDiff", "Line", "parse_diff", "split_lines"]
@@ -21,7 +22,6 @@ _LOG_ENTRY = re.compile(r"commit [0-9a-f]{40,64}\b")
 _QUOTED = re.compile(r'"((?:[^"\\]|\\.)*+)"')
 _PREFIX = re.compile(r"\A[abciow12]/")
 _EMPTY_BLOB = re.compile(r"[ .](?:e69de29|473a0f4)")  # in SHA-1 and SHA-256 repositories
-_COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _ONLY_IN = re.compile(r"Only in (.+?): (.+)")
 _PLAIN_BINARY = re.compile(r"Binary files (.+?) and (.+) differ")
 _NO_FILE = "/dev/null"
@@ -82,7 +82,7 @@ def split_lines(text: str) -> list[str]:
 
 def parse_diff(text: str, name: str = "the diff") -> Diff:
     """Read a diff, in which a file may appear once for each commit. Raises `InputError` if it is malformed."""
-    reader = _Reader(split_lines(_COLOUR.sub("", text) if text.startswith("\x1b[") else text), name)
+    reader = _Reader(split_lines(strip_colours(text) if text.startswith("\x1b[") else text), name)
     reader.read()
     if not reader.files:
         raise InputError(f"{name} holds no unified diff; give the output of git diff or git format-patch")

@@ -13,7 +13,7 @@ from outrider.engine.redaction import redact_secrets
 from outrider.engine.syntax import language_of
 from outrider.engine.text import shorten
 
-__all__ = ["File", "patch_language"]
+__all__ = ["File"]
 
 _LANGUAGES = {name: name for name in ("python", "javascript", "go", "rust", "java", "ruby")}
 _LANGUAGES |= {"typescript": "javascript", "tsx": "javascript"}

@@ -7,12 +7,13 @@ sentence's other cues; `classifier` draws the verdict.
 
 from typing import TYPE_CHECKING
 
-from outrider.engine.policy.verdict import OBLIGATIONS, Condition, Evidence, PolicyVerdict, Stance, Unread
+from outrider.engine.policy.verdict import OBLIGATIONS, Condition, Evidence, PolicyVerdict, Stance
+from outrider.engine.records import Unread
 
 if TYPE_CHECKING:
     from outrider.engine.policy.classifier import classify_texts
 
-__all__ = ["OBLIGATIONS", "Condition", "Evidence", "PolicyVerdict", "Stance", "Unread", "classify_texts"]
+__all__ = ["OBLIGATIONS", "Condition", "Evidence", "PolicyVerdict", "Stance", "classify_texts"]
 
 
 def __getattr__(name: str) -> object:

@@ -12,9 +12,10 @@ from outrider.engine.policy.places import Kind, confirm_kind, kind_of
 from outrider.engine.policy.pointers import Pointer, guide_pointers, rule_pointers
 from outrider.engine.policy.reading import Statement, statements_of
 from outrider.engine.policy.tags import has
-from outrider.engine.policy.verdict import OBLIGATIONS, Evidence, PolicyVerdict, Stance, Unread, strictest
+from outrider.engine.policy.verdict import OBLIGATIONS, Evidence, PolicyVerdict, Stance, strictest
 from outrider.engine.policy.vocabulary import FOREIGN_AI, FOREIGN_REFUSALS
 from outrider.engine.policy.weighing import weigh
+from outrider.engine.records import Unread
 
 __all__ = ["Document", "classify", "classify_texts"]
 

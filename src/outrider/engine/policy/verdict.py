@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from typing import Literal
 
-from outrider.engine.records import Record
+from outrider.engine.records import Record, Unread
 
-__all__ = ["OBLIGATIONS", "Condition", "Evidence", "PolicyVerdict", "Stance", "Unread", "strictest"]
+__all__ = ["OBLIGATIONS", "Condition", "Evidence", "PolicyVerdict", "Stance", "strictest"]
 
 Stance = Literal["banned", "conditional", "unclear", "welcome", "silent"]
 Condition = Literal[
@@ -47,11 +47,6 @@ class Evidence(Record, frozen=True):
     text: str
     shows: tuple[str, ...] = ()
     """The conditions that it sets, or else `ban`, `limit`, `permission`, `pointer` or `unread`."""
-
-
-class Unread(Record, frozen=True):
-    path: str
-    reason: str
 
 
 class PolicyVerdict(Record, frozen=True):

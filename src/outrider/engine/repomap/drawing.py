@@ -6,12 +6,13 @@ from typing import Protocol
 
 from msgspec.structs import replace
 
+from outrider.engine.records import Unread
 from outrider.engine.repomap.corpus import Corpus
 from outrider.engine.repomap.focus import Relevance, TestFinder, describe_folders, prominence
 from outrider.engine.repomap.history import Changes, History
 from outrider.engine.repomap.outline import UNSUPPORTED, Entry, fit_outline
 from outrider.engine.repomap.ranking import OVERVIEW_WEIGHTS, TASK_WEIGHTS, Ranking, overview_signals, task_signals
-from outrider.engine.repomap.result import RankedFile, RepoMap, SkippedFile
+from outrider.engine.repomap.result import RankedFile, RepoMap
 from outrider.engine.repomap.task import Task
 from outrider.engine.repomap.wording import Wording
 from outrider.engine.syntax import language_of
@@ -74,6 +75,4 @@ def draw_map(code: Code, task: Task, budget: int, limit: int) -> RepoMap:
         for path, index in zip(paths[:limit], order, strict=False)
     )
     skipped = {path: UNSUPPORTED for path in paths if not language_of(path)} | code.skipped
-    return RepoMap(
-        files, heading + outline.text, outline.truncated, tuple(starmap(SkippedFile, sorted(skipped.items())))
-    )
+    return RepoMap(files, heading + outline.text, outline.truncated, tuple(starmap(Unread, sorted(skipped.items()))))

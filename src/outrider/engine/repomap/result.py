@@ -1,8 +1,8 @@
 """A finished map."""
 
-from outrider.engine.records import Record
+from outrider.engine.records import Record, Unread
 
-__all__ = ["RankedFile", "RepoMap", "SkippedFile"]
+__all__ = ["RankedFile", "RepoMap"]
 
 
 class RankedFile(Record, frozen=True):
@@ -12,15 +12,10 @@ class RankedFile(Record, frozen=True):
     tests: tuple[str, ...]
 
 
-class SkippedFile(Record, frozen=True):
-    path: str
-    reason: str
-
-
 class RepoMap(Record, frozen=True):
     files: tuple[RankedFile, ...]
     """Best first."""
     outline: str
     truncated: bool
     """The outline leaves out files or symbols."""
-    skipped: tuple[SkippedFile, ...]
+    skipped: tuple[Unread, ...]

@@ -9,7 +9,8 @@ from typing import NamedTuple
 from outrider.engine.config.operator_policy import OPERATOR_POLICY_NAMES
 from outrider.engine.governor.standing import Operator, Rules
 from outrider.engine.names import RepoName, local_name
-from outrider.engine.policy.verdict import PolicyVerdict, Unread
+from outrider.engine.policy.verdict import PolicyVerdict
+from outrider.engine.records import Unread
 from outrider.errors import InputError, SourceError
 from outrider.sources.bases import find_base
 from outrider.sources.files import StrPath
