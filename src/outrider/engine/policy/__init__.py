@@ -8,7 +8,6 @@ sentence's other cues; `classifier` draws the verdict.
 from typing import TYPE_CHECKING
 
 from outrider.engine.policy.verdict import OBLIGATIONS, Condition, Evidence, PolicyVerdict, Stance
-from outrider.engine.records import Unread
 
 if TYPE_CHECKING:
     from outrider.engine.policy.classifier import classify_texts
