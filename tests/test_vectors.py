@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from outrider.engine.records import to_json
+from outrider.engine.records import to_data
 from outrider.errors import InputError
 from outrider.operations import call
 
@@ -43,4 +43,4 @@ def test_vector(vector):
         with pytest.raises(InputError, match=r"^(?!there is no operation)"):
             call(vector["op"], vector["input"])
     else:
-        assert_matches(json.loads(to_json(call(vector["op"], vector["input"]))), vector["expect"])
+        assert_matches(to_data(call(vector["op"], vector["input"])), vector["expect"])

@@ -59,3 +59,6 @@ def test_what_is_not_a_time(value):
 def test_json_is_valid_whatever_a_result_holds():
     text = to_json([float("nan"), datetime(2026, 1, 2, tzinfo=UTC), "é\udcff"], indent=2)
     assert json.loads(text.encode()) == ["NaN", "2026-01-02T00:00:00.000Z", "é\udcff"]
+    assert to_json({"at": datetime(2026, 1, 2, tzinfo=UTC), "title": "2026-01-02T00:00:00Z"}) == (
+        '{"at":"2026-01-02T00:00:00.000Z","title":"2026-01-02T00:00:00Z"}'
+    )
