@@ -164,6 +164,8 @@ def _outside_guide(claims: set[Claim], clause: str) -> set[Claim]:
         "YOU HERE | TOPIC | ^ TOOL (?! LIKE) | SUCH TOOL | [TOOL WORD] THAT REFUSE | TOOL THAT", clause
     ):
         return set()
+    if has("IF AI [MADE USE THING]* REFUSE", clause):  # "projects where AI is banned"
+        return set()
     if frames.OWN_CONTRIBUTIONS.fits(clause):
         return claims if has("WORK", clause) else claims - {"loose-ban"}
     is_plain = not has("(?: WORD [^WORD]*){3}", clause) and frames.OWN_BAN.fits(clause)
