@@ -100,6 +100,14 @@ def test_a_clone_gets_its_issue_from_github(repo, github, monkeypatch):
     assert brief("acme/shop", issue=7).files[0].path == "shop/export.py"
 
 
+@pytest.mark.parametrize("refusal", [BAN, {".gittensory-miner.yml": "minerEnabled: false"}])
+def test_a_repository_that_says_no_binds_its_projects_when_the_issue_is_fetched(repo, github, refusal):
+    repo.commit({f"inner/{path}": text for path, text in FILES.items()} | refusal)
+    repo.git("remote", "add", "origin", "git@github.com:acme/shop.git")
+    github.add("acme/shop", refusal).issue(7, TITLE)
+    assert not brief(repo.path / "inner", issue=7).allowed
+
+
 def test_an_issue_that_moved_or_is_archived_needs_a_person(github):
     github.add("acme/shop", archived=True).issue(7, TITLE)
     assert brief("acme/shop", issue=7).cautions == ("archived: the repository is archived",)

@@ -80,7 +80,7 @@ def brief(
     if folder and (task or exports):
         policy, goal = folder_policy(folder), folder_goal_spec(folder)
     elif remote:
-        repository, policy, goal, fetched = _read_from_github(remote, tree, None if exports else number, progress)
+        repository, policy, goal, fetched = _read_from_github(remote, folder, None if exports else number, progress)
     else:
         raise InputError(f"{folder} is not a clone of a GitHub repository; give the issue with --issues FILE")
     if not (policy.allowed and goal.spec.miner_enabled):
@@ -105,14 +105,18 @@ def brief(
 
 
 def _read_from_github(
-    remote: Remote, clone: Tree | None, number: int | None, progress: Progress
+    remote: Remote, clone: Path | None, number: int | None, progress: Progress
 ) -> tuple[Repository, PolicyVerdict, Loaded[GoalSpec], Issue | None]:
     with connect(remote.host, progress) as github:
         repository = rest.fetch_repository(github, remote.name)
-        tree = clone or GitHubTree(github, repository.name)
-        policy = read_policy(tree, rest.owner_tree(github, repository.name))
+        owner = rest.owner_tree(github, repository.name)
+        if clone:
+            policy, goal = folder_policy(clone, owner), folder_goal_spec(clone)
+        else:
+            tree = GitHubTree(github, repository.name)
+            policy, goal = read_policy(tree, owner), load_goal_spec(tree)
         issue = rest.fetch_issue(github, repository.name, number) if number and policy.allowed else None
-        return repository, policy, load_goal_spec(tree), issue
+        return repository, policy, goal, issue
 
 
 def _clone_at_hand(remote: Remote) -> Path | None:

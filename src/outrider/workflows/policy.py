@@ -74,13 +74,13 @@ def _local_policy(place: Path) -> PolicyVerdict:
     return _file_policy(FolderTree(root), file.relative_to(root).as_posix())
 
 
-def folder_policy(folder: StrPath) -> PolicyVerdict:
+def folder_policy(folder: StrPath, owner_tree: Tree | None = None) -> PolicyVerdict:
     """The policy of a folder. One within a repository is bound by the repository's documents as well as its own."""
     tree, folder = open_tree(folder), Path(folder).resolve()
     if not isinstance(tree, FolderTree) or tree.root == folder:
-        return read_policy(tree)
+        return read_policy(tree, owner_tree)
     above = PolicySearch(tree, prefix="../" * len(folder.relative_to(tree.root).parts))
-    return strictest([read_policy(FolderTree(folder)), above.read(above.usual_documents())])
+    return strictest([read_policy(FolderTree(folder), owner_tree), above.read(above.usual_documents())])
 
 
 def _file_policy(tree: Tree, path: str) -> PolicyVerdict:
