@@ -8,6 +8,7 @@ from msgspec import UNSET, Meta, Struct, UnsetType, field
 
 from outrider.engine.issues import Comment, Issue, Link, PullRequest, State
 from outrider.engine.names import RepoName, parse_repo_name
+from outrider.engine.text import fold
 from outrider.engine.times import require_time
 from outrider.errors import InputError
 
@@ -296,7 +297,7 @@ def _repo(repository: _Repo | str | None, item_address: str) -> RepoName | None:
 
 def _state(state: str | None) -> State | None:
     try:
-        return _STATES[state.strip().lower()] if state else None
+        return _STATES[fold(state)] if state else None
     except KeyError:
         raise InputError(f"its state is {state!r}, which is not open, closed or merged") from None
 

@@ -7,6 +7,7 @@ from typing import Literal, cast
 
 from outrider.engine.issues import Issue
 from outrider.engine.scouting.vocabulary import MAX_SCANNED_CHARACTERS, Phrases, meanings_of
+from outrider.engine.text import fold
 
 __all__ = ["LONGEST_TITLE", "Kind", "Reading"]
 
@@ -117,7 +118,7 @@ def _split_title(title: str) -> tuple[tuple[str, ...], str]:
         start = tag.end()
     if not any(map(str.isalnum, title[start:])) and not all(meanings_of((tag,)) for tag in tags):
         start = 0  # the whole title only looks like a tag
-    return tags, title[start : start + LONGEST_TITLE].strip().lower().replace("’", "'")
+    return tags, fold(title[start : start + LONGEST_TITLE]).replace("’", "'")
 
 
 def _count_own(text: str, enough: int) -> int:
