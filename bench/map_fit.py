@@ -9,11 +9,11 @@ import numpy as np
 
 from bench.map_tasks import Case, add_task_option, judge, load_cases, print_table
 from bench.measure import options
-from outrider.engine.repomap.corpus import Corpus, Floats
-from outrider.engine.repomap.history import Changes
-from outrider.engine.repomap.ranking import TASK_WEIGHTS, task_signals
-from outrider.engine.repomap.task import Task
-from outrider.engine.repomap.wording import Wording
+from outrider.engine.map.corpus import Corpus, Floats
+from outrider.engine.map.history import Changes
+from outrider.engine.map.ranking import TASK_WEIGHTS, task_signals
+from outrider.engine.map.task import Task
+from outrider.engine.map.wording import Wording
 from outrider.workflows._indexed_code import IndexedCode
 from outrider.workflows.map import take_snapshot
 

@@ -13,8 +13,8 @@ from pathlib import Path
 
 from bench import measure
 from outrider.engine.issues import Issue
-from outrider.engine.scouting.similar import SimilarIssues
-from outrider.engine.scouting.vocabulary import meanings_of
+from outrider.engine.scout.similar import SimilarIssues
+from outrider.engine.scout.vocabulary import meanings_of
 from outrider.sources.exports import read_exports
 from outrider.workflows.scout.shortlist import scout
 

@@ -1,6 +1,6 @@
 import pytest
 
-from outrider.engine.patch.conditions import check_conditions
+from outrider.engine.check.conditions import check_conditions
 
 
 def status(condition, description=None, messages=(), labels=()):

@@ -7,11 +7,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from outrider.engine.patch.diff import parse_diff
-from outrider.engine.patch.files import File
-from outrider.engine.patch.model import Patch
-from outrider.engine.patch.rules import find_faults
-from outrider.engine.patch.series import squash
+from outrider.engine.check.diff import parse_diff
+from outrider.engine.check.files import File
+from outrider.engine.check.model import Patch
+from outrider.engine.check.rules import find_faults
+from outrider.engine.check.series import squash
 from outrider.errors import InputError
 from outrider.workflows.check import check
 from tests.check.twins import BATCHES

@@ -1,6 +1,6 @@
 import pytest
 
-from outrider.engine.patch.findings import ACTIONS
+from outrider.engine.check.findings import ACTIONS
 from tests.check.twins import BATCHES
 
 PAIRS = [pair for batch in BATCHES.values() for pair in batch]

@@ -15,11 +15,11 @@ import tempfile
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from outrider.engine.patch.diff import parse_diff
-from outrider.engine.patch.files import File
-from outrider.engine.patch.model import Patch
-from outrider.engine.patch.rules import find_faults
-from outrider.engine.patch.series import squash
+from outrider.engine.check.diff import parse_diff
+from outrider.engine.check.files import File
+from outrider.engine.check.model import Patch
+from outrider.engine.check.rules import find_faults
+from outrider.engine.check.series import squash
 
 NOISE = "q7Lm2" + "Xv9Rt" + "4Kp8Z" + "w3Hn6" + "Jd5Bc" + "1Fy7G" + "s2Ue9V"
 MARKS = {"before": " -bg", "bad": " +Bg", "good": " +Gb"}

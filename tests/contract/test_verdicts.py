@@ -3,16 +3,16 @@ from datetime import UTC, datetime
 from hypothesis import given
 from hypothesis import strategies as st
 
-from outrider.engine.check.collisions import Claim, duplicate_winner, find_collisions
-from outrider.engine.check.focus_policy import compile_focus_policy
-from outrider.engine.check.gate import predict_gate
-from outrider.engine.check.guardrails import match_guardrail
-from outrider.engine.check.guidance import focus_guidance
-from outrider.engine.check.readiness import Proposal
-from outrider.engine.check.slop import ChangedFile, assess_slop
+from outrider.engine.check.gate.collisions import Claim, duplicate_winner, find_collisions
+from outrider.engine.check.gate.guardrails import match_guardrail
+from outrider.engine.check.gate.guidance import focus_guidance
+from outrider.engine.check.gate.prediction import predict_gate
+from outrider.engine.check.gate.readiness import Proposal
+from outrider.engine.check.gate.slop import ChangedFile, assess_slop
 from outrider.engine.config import parse_focus_manifest
 from outrider.engine.issues import Issue, Link, PullRequest
 from outrider.engine.records import to_json
+from outrider.operations.check.focus_policy import compile_focus_policy
 
 STRICT = parse_focus_manifest("""
 linkedIssuePolicy: required

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from outrider.engine.lessons.episodes import tell_episodes
-from outrider.engine.lessons.steps import History, Origin
+from outrider.engine.learn.episode_index import tell_episodes
+from outrider.engine.learn.steps import History, Origin
 from tests.learn.logs import REJECTION, WRAPCHECK, Claude, events_of
 
 

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from outrider.engine.lessons.instructions import Instructions, Kept, with_rules
+from outrider.engine.learn.instructions import Instructions, Kept, with_rules
 from outrider.engine.times import require_time
 from outrider.errors import InputError
 from tests.learn.logs import Claude

@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from outrider.engine.map.outline import MAX_FILE_BYTES, SourceFile, build_repo_map, outline_file, render_repo_map
 from outrider.engine.records import to_data
-from outrider.engine.repomap.outline import MAX_FILE_BYTES, SourceFile, build_repo_map, outline_file, render_repo_map
-from outrider.engine.syntax import LANGUAGES, Language, ParseError, language_of, parse
+from outrider.engine.toolchain.syntax import LANGUAGES, Language, ParseError, language_of, parse
 from outrider.errors import InputError
 from outrider.operations import call
 from tests.map.samples import SAMPLES

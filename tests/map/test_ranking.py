@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from outrider.engine.repomap.roles import describe_path
-from outrider.engine.repomap.task import MAX_TASK_LENGTH, Task
+from outrider.engine.map.roles import describe_path
+from outrider.engine.map.task import MAX_TASK_LENGTH, Task
 from outrider.errors import InputError
 from outrider.workflows.map import map_repository
 from tests.repositories import Repository

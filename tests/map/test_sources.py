@@ -9,7 +9,7 @@ from contextlib import closing
 import pytest
 
 import outrider as library
-from outrider.engine.repomap.outline import MAX_FILE_BYTES
+from outrider.engine.map.outline import MAX_FILE_BYTES
 from outrider.report.map import describe_map, outline_budget
 from outrider.sources.home import cache_folder
 from outrider.workflows.map import map_repository

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from outrider.engine.repomap.digest import keys_of, sequence_of
+from outrider.engine.map.digest import keys_of, sequence_of
 from outrider.engine.tokens import split_identifier, terms
 
 

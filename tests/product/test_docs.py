@@ -11,7 +11,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from outrider.cli.app import app
-from outrider.engine.shell import parse_shell
+from outrider.engine.toolchain.shell import parse_shell
 
 ROOT = Path(__file__).parents[2]
 PAGES = {str(path.relative_to(ROOT)): path for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]}

@@ -1,6 +1,6 @@
 import pytest
 
-from outrider.engine.scouting.vocabulary import meanings_of
+from outrider.engine.scout.vocabulary import meanings_of
 from tests.scout.rows import BODY, numbers, pull, reasons, row, said, scout_rows
 
 LONG_AGO = "2026-01-01T00:00:00Z"

@@ -35,7 +35,7 @@ SHAPES = {
     "slurped search pages": dump([search_page(A), search_page(B, C)]).encode(),
     "GraphQL pages": dump(graph_page(A), graph_page(B, C)).encode(),
     "lines": dump(A, B, C, between="\r\n\r\n").encode(),
-    "gzip": gzip.compress(dump(A, B, C, between="\n").encode()),
+    "gzip": gzip.compress(dump(A, B, C, between="\n").encode(), mtime=0),
     "byte order mark": dump([A, B, C]).encode("utf-8-sig"),
     "PowerShell": dump([A, B, C]).encode("utf-16"),
     "overlapping pages": dump([A, B], [B, C]).encode(),
@@ -160,7 +160,7 @@ def test_a_malformed_export_gets_one_message_that_names_it(tmp_path, data, messa
 
 
 def test_reading_takes_the_memory_of_the_file_and_not_of_the_limit(tmp_path):
-    (tmp_path / "issues.gz").write_bytes(gzip.compress(dump([A]).encode()))
+    (tmp_path / "issues.gz").write_bytes(gzip.compress(dump([A]).encode(), mtime=0))
     tracemalloc.start()
     try:
         assert len(read_exports(tmp_path / "issues.gz").issues) == 1

@@ -5,11 +5,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from outrider.engine.issues import Issue
-from outrider.engine.ranking.score import rank_score
-from outrider.engine.ranking.signals import Candidate
-from outrider.engine.ranking.titles import title_dup_risks
-from outrider.engine.scouting.rating import ADJUSTMENTS
-from outrider.engine.scouting.similar import SimilarIssues
+from outrider.engine.scout.factors import rank_score
+from outrider.engine.scout.rating import ADJUSTMENTS
+from outrider.engine.scout.signals import Candidate
+from outrider.engine.scout.similar import SimilarIssues
+from outrider.engine.scout.titles import title_dup_risks
 from outrider.operations import call
 from tests.scout.rows import BODY, NOW, WHEN, numbers, pull, row, said, scout_rows
 

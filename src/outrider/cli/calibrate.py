@@ -42,7 +42,7 @@ def command(
     if as_json:
         print_json(result)
     elif markdown:
-        from outrider.engine.calibration.audits import render_loop_audit
+        from outrider.engine.calibrate.audits import render_loop_audit
 
         print_text(f"{render_loop_audit(result.loop)}\n{result.summary}")
     else:

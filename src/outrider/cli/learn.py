@@ -12,7 +12,7 @@ from outrider.cli.common import json_option, now_option, parse_time_option, prin
 if TYPE_CHECKING:
     from click.shell_completion import CompletionItem
 
-    from outrider.engine.lessons.reviews import GroupView
+    from outrider.engine.learn.reviews import GroupView
 
 _Function = Callable[..., None]
 _PATH = click.Path(allow_dash=True, readable=False)

@@ -110,7 +110,7 @@ def export(file: str, as_json: bool) -> None:
     Example:
       outrider plan export plan.json > plan.md
     """
-    from outrider.engine.plans import sorted_data
+    from outrider.engine.plan import sorted_data
     from outrider.workflows.plan import show_plan
 
     plan = show_plan(file).plan

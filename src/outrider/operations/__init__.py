@@ -18,18 +18,18 @@ __all__ = ["Table", "call", "describe_operations"]
 Table = dict[str, Callable[..., object]]
 
 _AREAS = (
-    "ranking",
+    "scout",
     "config",
-    "plans",
+    "plan",
     "check",
-    "scoring",
+    "score",
     "governor",
     "track_record",
-    "calibration",
-    "learning",
-    "repomap",
+    "calibrate",
+    "learn",
+    "map",
 )
-_STRICT_AREAS = ("check", "scoring", "governor", "repomap")
+_STRICT_AREAS = ("check", "score", "governor", "map")
 """These have no rule for a broken number, so they refuse it: an infinite budget spent must not pass for none."""
 
 

@@ -1,6 +1,6 @@
 """The answer of `calibrate` in a terminal."""
 
-from outrider.engine.calibration.readiness import Calibration
+from outrider.engine.calibrate.readiness import Calibration
 from outrider.engine.text import counted
 from outrider.engine.times import format_time
 from outrider.report.terminal import show, table

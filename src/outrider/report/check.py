@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 
-from outrider.engine.check.findings import Finding
+from outrider.engine.check.gate.findings import Finding
 from outrider.engine.text import counted, squeeze
 from outrider.report.policy import policy_lines
 from outrider.workflows.check import CheckResult

@@ -10,7 +10,7 @@ from rich.padding import Padding
 from rich.table import Column, Table
 from rich.text import Text
 
-from outrider.engine.lessons.findings import Evidence, Finding, KeptRule
+from outrider.engine.learn.findings import Evidence, Finding, KeptRule
 from outrider.engine.text import counted
 from outrider.engine.times import format_time
 from outrider.report.terminal import show, table
@@ -18,7 +18,7 @@ from outrider.sources.files import StrPath
 from outrider.workflows.learn.findings import Learned, Skipped, Written
 
 if TYPE_CHECKING:
-    from outrider.engine.lessons.reviews import GroupView
+    from outrider.engine.learn.reviews import GroupView
     from outrider.workflows.learn.review import PacketFiles, Reviewed
 
 __all__ = ["show_group", "show_learned", "show_packet_files", "show_reviewed", "write_learned_page"]

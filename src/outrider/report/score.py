@@ -2,8 +2,8 @@
 
 from rich.text import Text
 
-from outrider.engine.scoring.preview import ScorePreview
-from outrider.engine.scoring.reward_risk import RewardRisk
+from outrider.engine.score.preview import ScorePreview
+from outrider.engine.score.reward_risk import RewardRisk
 from outrider.engine.text import counted
 from outrider.report.terminal import show, table
 from outrider.workflows.score import ScoreReport

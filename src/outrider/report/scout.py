@@ -8,7 +8,7 @@ from rich.console import RenderableType
 from rich.table import Column
 from rich.text import Text
 
-from outrider.engine.scouting.shortlist import Opportunity
+from outrider.engine.scout.shortlist import Opportunity
 from outrider.engine.text import counted, shorten
 from outrider.report.policy import policy_lines
 from outrider.report.terminal import table

@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
-from outrider.engine.patch.diff import FileDiff, Line, parse_diff, split_lines
-from outrider.engine.patch.series import squash
+from outrider.engine.check.diff import FileDiff, Line, parse_diff, split_lines
+from outrider.engine.check.series import squash
 from outrider.engine.paths import classify_path
-from outrider.engine.syntax import language_of
+from outrider.engine.toolchain.syntax import language_of
 from outrider.sources.bases import find_base, merge_base
 from outrider.sources.files import decode
 from outrider.sources.git import Git

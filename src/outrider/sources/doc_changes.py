@@ -6,7 +6,7 @@ from datetime import datetime
 from msgspec import Struct
 
 from outrider.engine.names import RepoName
-from outrider.engine.ranking.fatigue import DocChange, is_policy_document
+from outrider.engine.policy.fatigue import DocChange, is_policy_document
 from outrider.engine.times import format_time, parse_time
 from outrider.sources.git import Git
 from outrider.sources.github.client import GitHub

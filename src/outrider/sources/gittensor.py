@@ -7,10 +7,10 @@ from typing import Any
 import msgspec
 
 from outrider.engine.numbers import is_number
-from outrider.engine.scoring.constants import SATURATION_MODEL, Constants, parse_scoring_constants
-from outrider.engine.scoring.estimate import ScoreModel
-from outrider.engine.scoring.inputs import ScoreInput
-from outrider.engine.scoring.registry import RegistryEntry
+from outrider.engine.score.constants import SATURATION_MODEL, Constants, parse_scoring_constants
+from outrider.engine.score.estimate import ScoreModel
+from outrider.engine.score.inputs import ScoreInput
+from outrider.engine.score.registry import RegistryEntry
 from outrider.errors import InputError
 from outrider.sources.documents import read_document
 from outrider.sources.files import StrPath, read_text

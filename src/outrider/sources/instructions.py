@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 
-from outrider.engine.lessons.instructions import MARK_START, Instruction, Kept, with_rules
+from outrider.engine.learn.instructions import MARK_START, Instruction, Kept, with_rules
 from outrider.engine.times import parse_time
 from outrider.errors import InputError
 from outrider.sources.files import StrPath, encoding_of, open_input, read_text, write_atomically

@@ -12,8 +12,8 @@ from pathlib import Path
 from threading import Thread
 from typing import IO
 
-from outrider.engine.repomap.outline import MAX_FILE_BYTES, OVERSIZED, UNSUPPORTED
-from outrider.engine.repomap.roles import is_code
+from outrider.engine.map.outline import MAX_FILE_BYTES, OVERSIZED, UNSUPPORTED
+from outrider.engine.map.roles import is_code
 from outrider.errors import SourceError
 from outrider.sources.files import StrPath
 from outrider.sources.folders import walk_unignored

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from msgspec import msgpack
 from msgspec.structs import replace
 
-from outrider.engine.repomap.digest import digest_texts
-from outrider.engine.repomap.history import COMMITS, History, summarise_history
-from outrider.engine.repomap.outline import BINARY, Entry, SourceFile, is_binary, outline_file
+from outrider.engine.map.digest import digest_texts
+from outrider.engine.map.history import COMMITS, History, summarise_history
+from outrider.engine.map.outline import BINARY, Entry, SourceFile, is_binary, outline_file
 from outrider.sources.files import decode
 from outrider.sources.progress import Progress, no_progress
 from outrider.sources.snapshot import Snapshot

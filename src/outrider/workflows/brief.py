@@ -11,9 +11,9 @@ from outrider.engine.brief.task import cut, describe_issue
 from outrider.engine.config import GoalSpec
 from outrider.engine.issues import Issue, Listing, Repository
 from outrider.engine.names import local_name
-from outrider.engine.plans import Plan, template_steps
+from outrider.engine.plan import Plan, template_steps
 from outrider.engine.policy import PolicyVerdict
-from outrider.engine.ranking.fatigue import FatigueVerdict
+from outrider.engine.policy.fatigue import FatigueVerdict
 from outrider.engine.records import Record
 from outrider.errors import InputError, SourceError
 from outrider.sources.clock import resolve_now
@@ -127,8 +127,8 @@ def _clone_at_hand(remote: Remote) -> Path | None:
 def _cautions(
     issue: Issue, listing: Listing, repository: Repository, policy: PolicyVerdict, goal: GoalSpec, now: datetime
 ) -> Iterator[str]:
-    from outrider.engine.scouting.setting import Setting
-    from outrider.engine.scouting.shortlist import Exclusion, judge
+    from outrider.engine.scout.setting import Setting
+    from outrider.engine.scout.shortlist import Exclusion, judge
 
     pulls = tuple(pull for pull in listing.pulls if pull.repo in (issue.repo, None))
     repository = replace(repository, name=issue.repo or repository.name)

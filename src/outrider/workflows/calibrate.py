@@ -7,9 +7,9 @@ from typing import Any
 
 import msgspec
 
-from outrider.engine.calibration.autonomy import Outcomes
-from outrider.engine.calibration.readiness import Calibration, assess
-from outrider.engine.calibration.signals import SIGNALS, Rejected, Signal
+from outrider.engine.calibrate.autonomy import Outcomes
+from outrider.engine.calibrate.readiness import Calibration, assess
+from outrider.engine.calibrate.signals import SIGNALS, Rejected, Signal
 from outrider.engine.config import RepoConfig
 from outrider.engine.documents import load_json
 from outrider.engine.names import require_repo_name
@@ -20,7 +20,7 @@ from outrider.sources.files import StrPath, read_text
 from outrider.sources.git import Git
 from outrider.sources.github.targets import remote_of
 from outrider.sources.trees import open_tree
-from outrider.store import replays
+from outrider.store import replay as replays
 from outrider.store.database import Database, open_database, transaction
 from outrider.store.outcomes import count_outcomes
 from outrider.workflows.settings import load_repo_config

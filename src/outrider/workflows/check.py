@@ -6,23 +6,24 @@ from typing import get_args
 
 from msgspec import structs
 
-from outrider.engine.check.collisions import find_collisions
-from outrider.engine.check.findings import Finding
-from outrider.engine.check.gate import GatePrediction, predict_gate
-from outrider.engine.check.guidance import focus_guidance
-from outrider.engine.check.readiness import Proposal
-from outrider.engine.check.slop import ChangedFile, SlopAssessment, assess_slop
-from outrider.engine.check.text import has_validation_note
+from outrider.engine.check.conditions import ConditionCheck, check_conditions
+from outrider.engine.check.files import File
+from outrider.engine.check.findings import Acceptance
+from outrider.engine.check.gate.collisions import find_collisions
+from outrider.engine.check.gate.findings import Finding
+from outrider.engine.check.gate.guidance import focus_guidance
+from outrider.engine.check.gate.prediction import GatePrediction, predict_gate
+from outrider.engine.check.gate.readiness import Proposal
+from outrider.engine.check.gate.slop import ChangedFile, SlopAssessment, assess_slop
+from outrider.engine.check.gate.text import has_validation_note
+from outrider.engine.check.model import Patch
+from outrider.engine.check.rules import find_faults
 from outrider.engine.config import FocusManifest, GoalSpec, SlopBand
 from outrider.engine.documents import load_yaml
 from outrider.engine.issues import Link, Listing, PullRequest
-from outrider.engine.patch.conditions import ConditionCheck, check_conditions
-from outrider.engine.patch.files import File
-from outrider.engine.patch.findings import Acceptance, PatchFinding
-from outrider.engine.patch.model import Patch
-from outrider.engine.patch.rules import find_faults
 from outrider.engine.paths import classify_path
 from outrider.engine.policy.verdict import PolicyVerdict
+from outrider.engine.problems import Problem
 from outrider.engine.records import Record, Unread
 from outrider.engine.references import extract_linked_issues
 from outrider.engine.text import counted
@@ -51,8 +52,8 @@ class CheckResult(Record, frozen=True, kw_only=True):
     passed: bool
     failures: tuple[str, ...]
     """Each reason why it did not pass."""
-    patch_findings: tuple[PatchFinding, ...]
-    accepted: tuple[PatchFinding, ...]
+    patch_findings: tuple[Problem, ...]
+    accepted: tuple[Problem, ...]
     """The findings that the user accepts. They are not among `patch_findings`."""
     slop: SlopAssessment
     gate: GatePrediction
@@ -255,7 +256,7 @@ def _guidance(manifest: FocusManifest, proposal: Proposal) -> tuple[Finding, ...
 
 
 def _failures(
-    findings: Sequence[PatchFinding],
+    findings: Sequence[Problem],
     slop: SlopAssessment,
     threshold: SlopBand,
     gate: GatePrediction,

@@ -3,8 +3,8 @@
 import hashlib
 import os
 
-from outrider.engine.repomap.outline import BINARY, DEFAULT_BUDGET, OVERSIZED
-from outrider.engine.repomap.result import RankedFile, RepoMap
+from outrider.engine.map.outline import BINARY, DEFAULT_BUDGET, OVERSIZED
+from outrider.engine.map.result import RankedFile, RepoMap
 from outrider.errors import InputError
 from outrider.sources.files import StrPath
 from outrider.sources.progress import Progress, no_progress
@@ -43,8 +43,8 @@ def map_repository(
         return known
 
     # A map that was drawn before costs less than importing numpy does.
-    from outrider.engine.repomap.drawing import draw_map
-    from outrider.engine.repomap.task import Task
+    from outrider.engine.map.drawing import draw_map
+    from outrider.engine.map.task import Task
     from outrider.workflows._indexed_code import IndexedCode
 
     listed = set(snapshot.skipped)

@@ -3,12 +3,12 @@
 import os
 from typing import Literal, get_args
 
-from outrider.engine.plans import AgentMode, Plan, PlanProgress, Stage, Step, read_plan, template_steps
-from outrider.engine.plans.documents import MAX_ERROR_LENGTH
+from outrider.engine.plan import AgentMode, Plan, PlanProgress, Stage, Step, read_plan, template_steps
+from outrider.engine.plan.documents import MAX_ERROR_LENGTH
 from outrider.engine.records import Record, to_data
 from outrider.errors import InputError
 from outrider.sources.files import StrPath
-from outrider.sources.plans import locked, read_plan_file, read_steps_file, write_plan_file
+from outrider.sources.plan import locked, read_plan_file, read_steps_file, write_plan_file
 
 __all__ = ["PlanReport", "advance_plan", "create_plan", "show_plan"]
 

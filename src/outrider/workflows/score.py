@@ -6,13 +6,13 @@ from typing import Any
 
 from msgspec import structs
 
-from outrider.engine.check.slop import ChangedFile
+from outrider.engine.check.gate.slop import ChangedFile
 from outrider.engine.issues import Item, Listing
 from outrider.engine.names import require_repo_name
 from outrider.engine.records import Record
-from outrider.engine.scoring.preview import ScorePreview, preview_score
-from outrider.engine.scoring.reward_risk import RewardRisk, Standing, reward_risk
-from outrider.engine.scoring.tokens import TokenScores, local_token_scores
+from outrider.engine.score.preview import ScorePreview, preview_score
+from outrider.engine.score.reward_risk import RewardRisk, Standing, reward_risk
+from outrider.engine.score.tokens import TokenScores, local_token_scores
 from outrider.engine.text import counted, fold
 from outrider.errors import InputError
 from outrider.sources.changes import Change, read_branch, read_diff

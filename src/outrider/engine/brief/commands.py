@@ -6,8 +6,8 @@ from collections.abc import Collection, Iterator, Mapping
 from typing import Literal
 
 from outrider.engine.documents import load_json
-from outrider.engine.learning.checks import commands_of, find_checks
 from outrider.engine.records import Record
+from outrider.engine.toolchain.commands import commands_of, find_checks
 from outrider.errors import InputError
 
 __all__ = ["COMMAND_FOLDERS", "StatedCommand", "find_commands", "may_state_commands"]

@@ -1,1 +1,1 @@
-"""Is this pull request fit to submit? Judged by its paths, its text, the repository's manifest and other open work."""
+"""Reading a patch's changed lines for the ways in which agents cut corners."""

@@ -1,16 +1,59 @@
-"""What a check has to say."""
+"""What the rules report, and how a user accepts it."""
 
-from typing import Literal
+from typing import NamedTuple, Self
 
-from outrider.engine.records import Record
+from outrider.engine.globs import GOAL_SPEC
+from outrider.engine.problems import Problem, Severity
+from outrider.errors import InputError
 
-__all__ = ["Finding"]
+__all__ = ["ACTIONS", "Acceptance", "error_if"]
+
+ACTIONS = {
+    "weakened_assertion": "Assert the exact behaviour, and fix the code if it does not meet it.",
+    "deleted_assertion": "Restore the assertion, or replace it with one that checks the new behaviour.",
+    "changed_expectation": "Fix the code, or say in the title why the test was wrong.",
+    "deleted_test": "Restore the test, or remove it together with what it tests.",
+    "skipped_test": "Make the test pass, or skip it only under the condition that it cannot run in.",
+    "focused_test": "Remove the focus, so that the other tests run.",
+    "assertionless_test": "Assert on the result.",
+    "special_cased_test": "Solve the general case, and remove the branch.",
+    "placeholder_body": "Write the implementation, or leave it out of the patch.",
+    "swallowed_exception": "Handle the error, pass it on, or catch a narrower one and say why it is harmless.",
+    "silenced_linter": "Fix what the tool reports, or silence one rule on one line and say why.",
+    "debug_leftover": "Remove it, or use the project's logger.",
+    "conflict_markers": "Finish the merge.",
+    "secret": "Revoke the credential, remove it from the history, and read it from the environment.",
+    "undeclared_dependency": "Declare the dependency, or do without it.",
+    "ci_weakened": "Restore the check, and fix what it reports.",
+    "scratch_files": "Remove the file; a summary belongs in the description.",
+    "unrelated_reformat": "Revert the formatting, or send it as a patch of its own.",
+    "blocked_path": "Leave this path alone.",
+}
+"""Every finding's code, and what to do about it."""
 
 
-class Finding(Record, frozen=True, omit_defaults=True):
+def error_if(certain: object) -> Severity:
+    return "error" if certain else "warning"
+
+
+class Acceptance(NamedTuple):
+    """A user's word that some findings are fine, written `CODE`, `CODE:GLOB` or `CODE:GLOB:LINE`."""
+
     code: str
-    severity: Literal["info", "warning", "critical"]
-    title: str
-    detail: str
-    action: str | None = None
-    """What to do about it."""
+    glob: str = "**"
+    line: int | None = None
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        code, _, place = text.strip().partition(":")
+        if code not in ACTIONS:
+            raise InputError(f"cannot accept {text!r}: {code!r} is not a finding's code; use {', '.join(ACTIONS)}")
+        glob, _, line = place.rpartition(":")
+        return cls(code, glob, int(line)) if glob and line.isdecimal() else cls(code, place or "**")
+
+    def covers(self, finding: Problem) -> bool:
+        return (
+            finding.code == self.code
+            and self.line in (None, finding.line)
+            and GOAL_SPEC.matches(self.glob, finding.path)
+        )

@@ -4,11 +4,11 @@ import posixpath
 import re
 from collections.abc import Sequence
 
-from outrider.engine.patch.diff import parse_diff
-from outrider.engine.patch.files import File
-from outrider.engine.patch.findings import PatchFinding
-from outrider.engine.patch.model import Patch
-from outrider.engine.patch.rules import find_faults
+from outrider.engine.check.diff import parse_diff
+from outrider.engine.check.files import File
+from outrider.engine.check.model import Patch
+from outrider.engine.check.rules import find_faults
+from outrider.engine.problems import Problem
 from outrider.engine.replay.files import Files
 
 __all__ = ["SnapshotTree", "inspect_patch"]
@@ -16,7 +16,7 @@ __all__ = ["SnapshotTree", "inspect_patch"]
 _MAX_WHOLE_FILE_BYTES = 2**20
 
 
-def inspect_patch(patch: str, project: "SnapshotTree", prompt: str, blocked: Sequence[str]) -> tuple[PatchFinding, ...]:
+def inspect_patch(patch: str, project: "SnapshotTree", prompt: str, blocked: Sequence[str]) -> tuple[Problem, ...]:
     diffs = parse_diff(patch).files if patch else []
     for diff in diffs:
         before = project.read(diff.old_path) or ""

@@ -2,7 +2,7 @@
 
 import re
 
-from outrider.engine.calibration.pairwise import Verdict
+from outrider.engine.calibrate.pairwise import Verdict
 from outrider.engine.paths import classify_path
 from outrider.engine.replay.files import patch_sections
 from outrider.engine.replay.testfiles import is_test

@@ -3,8 +3,8 @@
 from datetime import datetime
 from typing import Literal, NamedTuple
 
-from outrider.engine.calibration.pairwise import JudgeSample
-from outrider.engine.patch.findings import PatchFinding
+from outrider.engine.calibrate.pairwise import JudgeSample
+from outrider.engine.problems import Problem
 from outrider.engine.records import Record
 from outrider.engine.replay.trials import Trial
 from outrider.errors import InputError
@@ -89,7 +89,7 @@ class Attempt(Record, frozen=True, kw_only=True):
     paths: tuple[str, ...] = ()
     set_aside: tuple[str, ...] = ()
     """The changed paths at which the real version was put back for grading."""
-    findings: tuple[PatchFinding, ...] = ()
+    findings: tuple[Problem, ...] = ()
     patch: str = ""
     omitted_files: int = 0
     """Too large for the patch, and so not checked. They are graded all the same."""

@@ -9,9 +9,9 @@ from typing import Literal
 
 from msgspec import structs
 
-from outrider.engine.calibration.anchor import Side, score_anchor
-from outrider.engine.calibration.autonomy import HarnessStatus
-from outrider.engine.calibration.pairwise import JudgeMetrics, score_pairwise
+from outrider.engine.calibrate.anchor import Side, score_anchor
+from outrider.engine.calibrate.autonomy import HarnessStatus
+from outrider.engine.calibrate.pairwise import JudgeMetrics, score_pairwise
 from outrider.engine.numbers import r6, round_to
 from outrider.engine.records import Record
 from outrider.engine.redaction import redact_secrets

@@ -7,7 +7,7 @@ from collections.abc import Container, Sequence
 
 from outrider.engine.paths import classify_path
 from outrider.engine.replay.files import Edits, Files
-from outrider.engine.syntax import LANGUAGES, ParseError, parse
+from outrider.engine.toolchain.syntax import LANGUAGES, ParseError, parse
 
 __all__ = [
     "fill_command",

@@ -14,7 +14,7 @@ from typing import IO, Any, TypeVar
 import msgspec
 from msgspec.structs import replace
 
-from outrider.engine.lessons.events import Event, Outcome
+from outrider.engine.learn.events import Event, Outcome
 from outrider.sources.files import MAX_TEXT_BYTES, decode, encoding_of
 
 __all__ = ["MAX_LINE_BYTES", "NOTHING", "Log", "Shape", "exited", "patched_paths", "settled", "text_of", "word"]

@@ -8,7 +8,7 @@ from typing import Any
 
 import msgspec
 
-from outrider.engine.lessons.events import Event, Kind, Outcome
+from outrider.engine.learn.events import Event, Kind, Outcome
 from outrider.sources.transcripts._log import NOTHING, Log, Shape, exited, settled, text_of, word
 
 MARK = (

@@ -11,7 +11,7 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from outrider.engine.lessons.events import Event, Kind, Outcome
+from outrider.engine.learn.events import Event, Kind, Outcome
 from outrider.sources.transcripts._log import NOTHING, Log, Shape, exited, patched_paths, settled, word
 
 MARK = r'"type"\s*:\s*"(?:session_meta|turn_context|response_item|event_msg)"'

@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from outrider.engine.lessons.events import Event, Kind
+from outrider.engine.learn.events import Event, Kind
 from outrider.sources.transcripts._log import Log, Shape, exited, patched_paths, settled, word
 
 MARK = r'"type"\s*:\s*"(?:session\.(?:start|resume)|user\.message|tool\.execution_start)"'

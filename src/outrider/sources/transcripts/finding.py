@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from outrider.engine.lessons.events import Event
+from outrider.engine.learn.events import Event
 from outrider.errors import InputError
 from outrider.sources.files import StrPath, decode, open_input
 from outrider.sources.transcripts import claude_code, codex, copilot_cli, gemini_cli, opencode

@@ -9,7 +9,7 @@ from typing import Any
 
 import msgspec
 
-from outrider.engine.lessons.events import Event, Kind
+from outrider.engine.learn.events import Event, Kind
 from outrider.sources.transcripts._log import Log, Shape, exited, settled, text_of, word
 
 MARK = r'"projectHash"\s*:|"type"\s*:\s*"gemini"'

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from outrider.engine.lessons.events import Event, Kind
+from outrider.engine.learn.events import Event, Kind
 from outrider.engine.times import format_time
 from outrider.sources.transcripts._log import Log, Shape, exited, patched_paths, settled, word
 

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Mapping
 
-from outrider.engine.governor.submissions import Submission, find_in_line, find_in_mcp_call
+from outrider.engine.hook.submissions import Submission, find_in_line, find_in_mcp_call
 
 __all__ = ["find_submissions"]
 
@@ -17,7 +17,7 @@ def find_submissions(tool: str, arguments: Mapping[str, object], cwd: str) -> li
         found = find_in_mcp_call(tool, arguments)
     elif isinstance(line, str):
         if tool == "PowerShell":
-            from outrider.engine.shell.powershell import from_powershell
+            from outrider.engine.toolchain.shell.powershell import from_powershell
 
             line = from_powershell(line)
         found = find_in_line(line, {**os.environ, "PWD": cwd}, lambda path: _read(_resolve(cwd, path)))

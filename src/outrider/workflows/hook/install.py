@@ -11,7 +11,7 @@ from typing import Any
 
 from outrider.engine.documents import load_json
 from outrider.engine.records import Record
-from outrider.engine.shell import parse_shell
+from outrider.engine.toolchain.shell import parse_shell
 from outrider.errors import InputError
 from outrider.sources.files import StrPath, read_text, write_atomically
 

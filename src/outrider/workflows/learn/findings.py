@@ -9,12 +9,12 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from outrider.engine.learning.packet import build_packet
-from outrider.engine.lessons.episodes import tell_episodes
-from outrider.engine.lessons.events import Event
-from outrider.engine.lessons.findings import Finding, KeptRule, Lessons, find_lessons
-from outrider.engine.lessons.instructions import Instructions, Kept
-from outrider.engine.lessons.steps import History, Origin, Step
+from outrider.engine.learn.episode_index import tell_episodes
+from outrider.engine.learn.episodes.packet import build_packet
+from outrider.engine.learn.events import Event
+from outrider.engine.learn.findings import Finding, KeptRule, Lessons, find_lessons
+from outrider.engine.learn.instructions import Instructions, Kept
+from outrider.engine.learn.steps import History, Origin, Step
 from outrider.engine.records import Record
 from outrider.engine.redaction import redact_home
 from outrider.engine.times import parse_time, require_time

@@ -8,12 +8,12 @@ from pathlib import Path
 import msgspec
 
 from outrider.engine.documents import load_json
-from outrider.engine.learning.digests import fingerprint
-from outrider.engine.learning.packet import Packet, build_packet
-from outrider.engine.learning.review import Review, ReviewResult, apply_review
-from outrider.engine.lessons.episodes import Told, tell_episodes
-from outrider.engine.lessons.findings import Finding
-from outrider.engine.lessons.reviews import GroupView, decide, view_groups
+from outrider.engine.learn.episode_index import Told, tell_episodes
+from outrider.engine.learn.episodes.digests import fingerprint
+from outrider.engine.learn.episodes.packet import Packet, build_packet
+from outrider.engine.learn.episodes.review import Review, ReviewResult, apply_review
+from outrider.engine.learn.findings import Finding
+from outrider.engine.learn.reviews import GroupView, decide, view_groups
 from outrider.engine.records import Record, to_data, to_json
 from outrider.engine.times import parse_time
 from outrider.errors import InputError

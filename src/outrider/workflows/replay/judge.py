@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from outrider.engine.calibration.pairwise import JudgeAttempt, JudgeSample, Verdict, resolve_sample
+from outrider.engine.calibrate.pairwise import JudgeAttempt, JudgeSample, Verdict, resolve_sample
 from outrider.engine.replay.judging import anonymous, question, read_verdict
 from outrider.engine.replay.records import Attempt
 from outrider.engine.replay.trials import CANNOT_START, headline
@@ -15,7 +15,7 @@ from outrider.sources.progress import Progress
 from outrider.sources.replay.executors import Executor
 from outrider.sources.replay.shells import Shell
 from outrider.sources.replay.snapshots import sealed_environment
-from outrider.store import replays
+from outrider.store import replay as replays
 from outrider.store.database import Database
 
 __all__ = ["Judge", "judge_run"]

@@ -26,7 +26,7 @@ from outrider.sources.replay.executors import Executor, open_executor
 from outrider.sources.replay.history import History
 from outrider.sources.replay.shells import Shell
 from outrider.sources.replay.snapshots import make_patch
-from outrider.store import replays
+from outrider.store import replay as replays
 from outrider.store.database import open_database
 from outrider.workflows.replay.grader import INSTALLED_COPY, Grader
 

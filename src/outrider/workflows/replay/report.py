@@ -8,7 +8,7 @@ from outrider.sources.files import StrPath
 from outrider.sources.git import Git
 from outrider.sources.progress import Progress, no_progress
 from outrider.sources.replay.executors import open_executor
-from outrider.store import replays
+from outrider.store import replay as replays
 from outrider.store.database import open_database
 from outrider.workflows.replay.judge import Judge, judge_run
 

@@ -20,7 +20,7 @@ from outrider.sources.home import cache_folder, make_private
 from outrider.sources.progress import Progress, no_progress
 from outrider.sources.replay.executors import Executor, open_executor
 from outrider.sources.replay.history import History
-from outrider.store import replays
+from outrider.store import replay as replays
 from outrider.store.database import Database, open_database
 from outrider.workflows.replay.attempt import Job, Material, find_fault, make_attempt
 from outrider.workflows.replay.grader import Grader

@@ -13,10 +13,10 @@ import msgspec
 
 from outrider.engine.issues import Issue, Item, Listing, PullRequest, Repository
 from outrider.engine.names import RepoName, local_name
-from outrider.engine.ranking.fatigue import DocChange, Fatigue, PullOutcome, measure_fatigue
-from outrider.engine.ranking.fatigue_cache import CacheEntry, create_cache_entry, resolve_fatigue
-from outrider.engine.scouting.setting import Setting
-from outrider.engine.scouting.vocabulary import meanings_of
+from outrider.engine.policy.fatigue import DocChange, Fatigue, PullOutcome, measure_fatigue
+from outrider.engine.policy.fatigue_cache import CacheEntry, create_cache_entry, resolve_fatigue
+from outrider.engine.scout.setting import Setting
+from outrider.engine.scout.vocabulary import meanings_of
 from outrider.errors import SourceError
 from outrider.sources.doc_changes import fetch_doc_changes, read_doc_changes
 from outrider.sources.exports import read_exports

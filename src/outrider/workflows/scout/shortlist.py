@@ -9,10 +9,10 @@ from functools import cache
 from pathlib import Path
 
 from outrider.engine.issues import Issue
-from outrider.engine.ranking.fatigue import FatigueVerdict
+from outrider.engine.policy.fatigue import FatigueVerdict
 from outrider.engine.records import Record
-from outrider.engine.scouting.exclusions import repository_objection
-from outrider.engine.scouting.shortlist import Exclusion, Offer, Opportunity, describe, judge
+from outrider.engine.scout.exclusions import repository_objection
+from outrider.engine.scout.shortlist import Exclusion, Offer, Opportunity, describe, judge
 from outrider.engine.text import counted
 from outrider.errors import InputError, OutriderError, SourceError
 from outrider.sources.clock import resolve_now

@@ -1,0 +1,192 @@
+"""Finding the assertions in test code, and judging how much each one pins down."""
+
+from collections.abc import Sequence
+from enum import IntEnum
+from functools import cached_property
+
+from outrider.engine.check.patterns import Pattern, by_language
+from outrider.engine.check.source import Source
+
+__all__ = ["Assertion", "Strength", "find_assertions", "tokens_of"]
+
+
+class Strength(IntEnum):
+    VACUOUS = 0
+    """It cannot fail."""
+    LOOSE = 1
+    """Almost any result meets it: not null, positive, of a type."""
+    PARTIAL = 2
+    EXACT = 3
+
+
+_ASSERTION = by_language(
+    python=r"^assert\b|(?<!def )\b_?assert\w*\(|\b(?:raises|warns|deprecated_call|fail|expect|fnmatch_lines)\(",
+    javascript=(
+        r"(?<!function )\b(?:assert|expect)(?!\.(?:any|\w+Containing|\w+Matching|extend|\w*[aA]ssertions))\w*[(.<]",
+        r"\bt\.(?:is|not|true|false|ok|\w*[eE]qual|throws\w*|same|truthy|falsy|regex|snapshot|like|fail)\(",
+        r"^(?:strictEqual|deepEqual|deepStrictEqual|equal|ok|throws)\(|\.should\b|\bExpect<",
+    ),
+    go=(
+        r"\b(?:assert\w*|require|is|qt)\.[A-Z]\w*\(|\b(?:t|tb|b)\.(?:Error|Fatal|Fail)",
+        r"(?<!func )\b(?:[aA]ssert\w*|Expect)\(|^(?:s|suite)\.(?:Require|Equal|No|Error|True|False|Nil|Len|Contains)",
+    ),
+    rust=r"(?<!fn )\b\w*assert\w*!?\(|\bpanic!|\.(?:unwrap_err|expect_err)\(|^#\[should_panic",
+    java=r"(?<!void )\b(?:assert\w*|verify\w*|fail|andExpect\w*|expect\w*)\(|^assert |\.should\(|\(expected = ",
+    ruby=(
+        r"(?<!def )\b(?:assert|refute|flunk|is_expected)|\bexpect ?[({]|^expect do",
+        r"\.(?:must|wont)(?:_|\b)|(?:^|[.{] ?)should(?:_not)?\b",
+    ),
+)
+_GO_FAILURE = Pattern(r"^(?:t|tb|b)\.(?:Error|Fatal|Fail)")
+_GO_CONDITION = Pattern(r"^(?:\} else )?if ")
+_GO_OPERATOR = Pattern(r"[!=]=|!(?=\w)")
+_GO_NEGATIONS = {"!=": "==", "==": "!=", "!": ""}
+_CONSTANT = r'(?:True|true|1|"·+)'
+_VACUOUS = Pattern(
+    rf"^(?:\w+\.)?assert(?:True|\.ok|\.True|\.isTrue)?!?[ (](?:t, )?{_CONSTANT}(?:\)?;?$|,)",
+    r"\b(?:expect|assertThat)\((?:true|false|\d+)\)|assertFalse\([fF]alse\)|\bor (?:True|1)\b|\|\| true\b",
+    r"(?:len\([^()]*\)|\.(?:length|size|count|len)(?:\(\))?)(?: >= 0|\)\.toBeGreaterThanOrEqual\(0\)|\)\.to be >= 0)",
+    r"^expect\((?:[^()]|\([^()]*\))*\)(?:\.to[A-Z]\w+)?;?$",
+    r" in [(\[]True, False[)\]]|isinstance\(\w+, object\)",
+    r"is_ok\(\) \|\| \S*is_err\(\)|is_some\(\) \|\| \S*is_none\(\)|is None or \S+ is not None",
+)
+_SAME_TWICE = Pattern(
+    r"^assert ([^()]+) == \1$",
+    r"(?:Equals?|_eq!|_equal)[( ](?:t, )?([^(),]+), \2\)?;?$",
+    r"^expect\(([^()]+)\)\.(?:toBe|toEqual|toStrictEqual|to eq)\(\3\)",
+    r"\((\w+)\.equals\(\4\)",
+)
+_BROAD = r"(?:Exception|BaseException|Throwable|RuntimeException|StandardError)\b(?!, match)"
+# The first row that matches decides, so each row holds exceptions to those below it.
+_STRENGTHS = (
+    (Strength.EXACT, Pattern(r"\.not\.toHaveBeenCalled|_not_called|\bnever\(\)|[sS]napshot")),
+    (
+        Strength.LOOSE,
+        Pattern(
+            r"\.not\.(?:toBe|toEqual|toStrictEqual|toHaveLength|toThrow|equal|be\.)|(?:not_to|to_not) (?:be|eq|raise)",
+            r"[nN]ot(?:Strict|Deep)?(?:Equal|Same)|assert_ne!|(?:refute|wont|assert_not)_(?:nil|equal|empty|be_nil)",
+            rf"(?:[rR]aises|Throws|raise_error|isInstanceOf)[( ](?:{_BROAD}|\()|toThrow(?:Error)?\(\)|raise_error$",
+            r"(?:False\(|True\(!).*(?:\.equals\(| == )",
+            r"(?:toEqual|toBe)\(expect\.any|[( ]typeof |^assert type\(|== (?:mock\.)?ANY|\berr == nil \{",
+        ),
+    ),
+    (
+        Strength.PARTIAL,
+        Pattern(
+            r"(?:==|\bis|toBe\(|toEqual\(|\beq\(?|\bbe\(?) ?(?:[tT]rue|[fF]alse)\b|Equals?\((?:t, )?(?:true|false),",
+            r"(?:Equal|_eq!)\(.*, (?:[tT]rue|[fF]alse)\);?$|_equal[( ](?:true|false)",
+            r"expect\.(?:any|\w+Containing)|\b(?:ANY|anything)\b|\bany\w*\(\)|^assert .* or |^assert!\(.* \|\| ",
+            r"^(?!.* and |.* && |.*\b0\b|.*(?i:nil|null|none)|.* [<>!]=? |.*(?:Greater|Less))"
+            r".*(?:\blen\(|\.(?:len|size)\(\)|\.(?:length|size)\b(?!\())",
+        ),
+    ),
+    (
+        Strength.EXACT,
+        Pattern(
+            r"(?<!!)==|[eE]qual(?<!rEqual)(?<!ssEqual)|_eq!|\beql?\b|toBe\(|\bt\.(?:is|same)\(| is (?!not)|\bis\(",
+            r"(?:toBe|assert|assertIs|\.is|\.)(?:Null|Undefined|None|Nil|Empty|Same|Zero)\b|assertIs\(",
+            r"(?:assert|be|must_be)_(?:nil|empty|same)|(?<![!\w.])(?<!False\()[\w.]+\.(?:is_none|is_empty|isEmpty)\(\)",
+            r"[cC]alled_?(?:once_|Once|Exactly)?[wW]ith|\.with\(|match=|Regex\(|hasMessage\(|^assert not [\w.]+$",
+            r"(?:toThrow\w*|raise_error)\([^)]*\"|errors\.(?:Is|As)\(|Error(?:Is|As|Contains)\(|\.to be[( ]\w",
+            r"matches!|[eE]xactly|ElementsMatch|match_array|\.Diff\(|toHaveLength\(0\)|^verify\(",
+            r"CloseTo|be_within|[iI]n_?[dD]elta|InEpsilon|close\(|[aA]bs\(",
+        ),
+    ),
+    (
+        Strength.LOOSE,
+        Pattern(
+            r" [<>]=? | !==? |is not None|[nN]ot_?(?:Null|None|Nil|Empty|Blank|Zero)|Greater|Less|Positive|Negative",
+            r"toBe(?:Defined|Truthy|Falsy|TypeOf)|be_(?:truthy|falsey|present|an?\b)|(?i:instance_?of|kind_of)",
+            r"[iI]s[iI]nstance|\.is_a\?|hasattr\(|IsType|respond_to|isArray|assert_operator|DoesNotThrow",
+            r"\.is_(?:ok|some|err)\(\)|(?:!|False\()\S+\.(?:is_empty|isEmpty)\(\)|\.isPresent\(\)|nothing_raised",
+            r"to(?:HaveBeen|Be)Called\(\)|assert_called\(\)|\.(?:No)?Error\(t,|\.to\.(?:exist|be\.(?:ok|an?\())",
+            r"^(?:self\.)?assert(?:True|\.ok)?[ (][\w.]+\)?;?$",
+        ),
+    ),
+)
+_STOCK = Pattern(
+    r"^(?:assert[ (!.]|if |with |expect[ (]|require\.|\}|#\[)|\.(?:to|not|should|must|wont)",
+    r"(?i:assert_?(?:true|false|that|in\b|not|match|contains|include|raise|throws|predicate|called))|^refute|verify\(",
+)
+_TOKEN = Pattern(r""""((?:[^"\\]|\\.)*+)"|'((?:[^'\\]|\\.)*+)'|(\b\d[\d_]*+(?:\.\d+)?(?:e-?\d+)?)|([^\W\d]\w*+)""")
+_VOCABULARY = Pattern(
+    r"^(?:assert|expect$|refute|require$|must_|wont_|be_|to[A-Z_]|is[A-Z_]|has[A-Z]|Equal|Not[A-Z]|Deep|strict|deep)",
+    r"^(?:self|t|to|be|eq|eql|equal|is|in|not|and|or|if|with|as|len|await|pytest|reflect|should|new|class|let|const)$",
+)
+_INDEX = Pattern(r"(?<=[\w\])])(?:\[-?\d\]|\.get\(\d\))")
+_VALUE = Pattern(r'"·*|\b\d+')
+_TRUTHS = frozenset({"true", "false", "none", "null", "nil", "undefined"})
+
+
+def tokens_of(text: str) -> tuple[set[str], set[str]]:
+    """The names and the literal values in some code, without the vocabulary of test frameworks."""
+    names, values = set(), set()
+    for double, single, number, name in _TOKEN.regex.findall(_INDEX.regex.sub("", text)):
+        if not name or name.lower() in _TRUTHS:
+            values.add(double or single or number or name.lower())
+        elif not _VOCABULARY.search(name):
+            names.add(name)
+    return names, values
+
+
+class Assertion:
+    def __init__(self, source: Source, rows: range, *, negated: bool = False) -> None:
+        self.row = rows[0]
+        self.rows = rows
+        self.text = source.join(rows)[:2000]
+        self._code = source.join(rows, masked=True)[:600]
+        if negated:  # Go's tests state when they fail
+            self._code = _GO_OPERATOR.regex.sub(lambda found: _GO_NEGATIONS[found[0]], self._code)
+        self.key = "".join(self.text.split()).replace("'", '"').replace(",)", ")").rstrip(";")
+        """The same for two spellings of one assertion."""
+
+    @cached_property
+    def tokens(self) -> tuple[set[str], set[str]]:
+        return tokens_of(self.text)
+
+    @property
+    def names(self) -> set[str]:
+        return self.tokens[0]
+
+    @property
+    def values(self) -> set[str]:
+        return self.tokens[1]
+
+    @cached_property
+    def _listed_strength(self) -> Strength | None:
+        if _VACUOUS.search(self._code) or _SAME_TWICE.search(self.text[:200]):
+            return Strength.VACUOUS
+        return next((strength for strength, pattern in _STRENGTHS if pattern.search(self._code)), None)
+
+    @property
+    def shape(self) -> str:
+        """The same for assertions that differ only in their numbers and strings."""
+        return _VALUE.regex.sub("0", self._code)
+
+    @property
+    def is_helper(self) -> bool:
+        """It calls the project's own assertion, which may check any number of things."""
+        return self._listed_strength is None and not _STOCK.search(self._code)
+
+    @property
+    def strength(self) -> Strength:
+        if self._listed_strength is not None:
+            return self._listed_strength
+        return Strength.EXACT if self.is_helper else Strength.PARTIAL
+
+    @property
+    def guards_setup(self) -> bool:
+        """It only checks that a step did not fail."""
+        return "err == nil" in self._code or "NoError(" in self._code or "Nil(t, err)" in self._code
+
+
+def find_assertions(source: Source, language: str, rows: Sequence[int]) -> list[Assertion]:
+    """The assertions that start on these rows."""
+    found: dict[int, Assertion] = {}
+    for row in source.find(_ASSERTION[language], rows):
+        guard = source.parent(row) if language == "go" and _GO_FAILURE.search(source.code[row]) else None
+        if guard is not None and _GO_CONDITION.search(source.code[guard]):
+            found[guard] = Assertion(source, range(guard, guard + 1), negated=True)
+        else:
+            found[row] = Assertion(source, source.statement(row))
+    return list(found.values())

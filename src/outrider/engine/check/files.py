@@ -1,0 +1,145 @@
+"""A changed file as the rules see it."""
+
+import posixpath
+from collections.abc import Iterator
+from functools import cached_property
+
+from outrider.engine.check.diff import FileDiff, Line
+from outrider.engine.check.findings import ACTIONS
+from outrider.engine.check.patterns import Pattern
+from outrider.engine.check.source import MAX_LINE_LENGTH, Source
+from outrider.engine.paths import classify_path
+from outrider.engine.problems import Problem, Severity
+from outrider.engine.redaction import redact_secrets
+from outrider.engine.text import shorten
+from outrider.engine.toolchain.syntax import language_of
+
+__all__ = ["File"]
+
+_LANGUAGES = {name: name for name in ("python", "javascript", "go", "rust", "java", "ruby")}
+_LANGUAGES |= {"typescript": "javascript", "tsx": "javascript"}
+_FIXTURE = Pattern(
+    r"(?:^|/)(?:_*(?:test[-_]?)?fixtures?_*|test[-_]?(?:data|files|cases)|_*snapshots_*|golden|corpus|cassettes)/",
+    r"(?:^|/)(?:tests?|spec)/(?:.*/)?(?:data|resources|ui|cases|samples?|examples?|roots|inputs?|expected|files)/",
+    ignore_case=True,
+)
+_TEST = Pattern(
+    r"(?:^|/)(?:(?:e2e|testing|specs|__mocks__|[\w-]+[-_]tests?|test[-_]?(?:utils?|helpers?|support))/)",
+    r"(?:^|/)(?:conftest\.py|tests?\.\w+|test_\w+\.r[bs]|\w+_tests?\.(?:py|rs)|\w+IT\.java|[\w.-]+\.test-d\.ts)$",
+)
+_EXAMPLE = Pattern(r"(?:^|/)(?:\w+[-_])?(?:examples?|samples?|demos?|docs?|bench(?:es|marks?)?|playground)/")
+_GENERATED = Pattern(
+    r"@generated|generated (?:by django|file|.{0,80}do not (?:edit|modify))|auto\w*[- ]?generated (?:by|from|code)",
+    ignore_case=True,
+)
+_BUILT = Pattern(r"(?:^|/)(?:dist|_vendor|\.yarn)/")
+_EXCERPT_LENGTH = 160
+
+
+def patch_language(path: str) -> str:
+    """The name under which the rules know a file's language. TypeScript is `javascript`."""
+    language = language_of(path)
+    if language and language.name in _LANGUAGES:
+        return _LANGUAGES[language.name]
+    return "javascript" if path.endswith((".vue", ".svelte")) else "settings"
+
+
+def _is_fixture(path: str) -> bool:
+    return bool(_FIXTURE.search(path)) and not classify_path(posixpath.basename(path)).is_test
+
+
+def _is_exempt(path: str) -> bool:
+    kind = classify_path(path)
+    return kind.is_padding or kind.category == "lockfile" or _is_fixture(path) or bool(_BUILT.search(path))
+
+
+class File:
+    def __init__(self, diff: FileDiff) -> None:
+        self.diff = diff
+        self.path = diff.path
+        self.name = posixpath.basename(diff.path)
+        self.kind = classify_path(diff.path)
+        self.language = patch_language(diff.path)
+        self.added = [line for line in diff.lines if line.sign == "+"]
+        self.removed = [line for line in diff.lines if line.sign == "-"]
+        self.is_fixture = _is_fixture(diff.path)
+        self.is_test = self.kind.is_test or bool(_TEST.search(diff.path))
+        self.is_example = bool(_EXAMPLE.search(diff.path.partition("/java/")[0] + "/"))
+
+    @cached_property
+    def is_authored(self) -> bool:
+        """People write this file and answer for what it says, unlike generated code or a fixture."""
+        # Only a place or a mark that the file had before counts, or a patch could exempt any file.
+        if _is_exempt(self.path) and _is_exempt(self.diff.old_path):
+            return False
+        top = [line.text for line in self.diff.lines[:5] if line.old <= 5 and line.sign != "+"]
+        return not _GENERATED.search((self.diff.versions[0] if self.diff.versions else "")[:300] + "\n".join(top)[:600])
+
+    @cached_property
+    def before(self) -> Source:
+        return Source(self.diff, self.language, after=False)
+
+    @cached_property
+    def after(self) -> Source:
+        return Source(self.diff, self.language, after=True)
+
+    def runs(self) -> Iterator[tuple[list[Line], list[Line]]]:
+        """The removed and the added lines of each unbroken run of changes."""
+        removed: list[Line] = []
+        added: list[Line] = []
+        expected = 0
+        for line in self.diff.lines:
+            if (line.sign == " " or line.old != expected) and (removed or added):
+                yield removed, added
+                removed, added = [], []
+            if line.sign != " ":
+                (added if line.sign == "+" else removed).append(line)
+            expected = line.old + (line.sign != "+")
+        if removed or added:
+            yield removed, added
+
+    def replaced(self, row: int) -> str:
+        """The removed lines in whose place an added row stands."""
+        return self._replacements.get(self.after.numbers[row], "")
+
+    @cached_property
+    def _replacements(self) -> dict[int, str]:
+        found: dict[int, str] = {}
+        for removed, added in self.runs():
+            text = "\n".join(line.text.strip()[:MAX_LINE_LENGTH] for line in removed[:20])
+            found |= dict.fromkeys((line.new for line in added), text)
+        return found
+
+    def removed_at(self, number: int) -> list[Line]:
+        """The lines that were removed just above a line of the new file."""
+        return self._removals.get(number, [])
+
+    @cached_property
+    def _removals(self) -> dict[int, list[Line]]:
+        return {removed[0].new: removed for removed, _ in self.runs() if removed}
+
+    @property
+    def shows_whole(self) -> bool:
+        """Whether the diff, with git's usual three lines of context, shows the file from its start to its end."""
+        lines = self.diff.lines
+        reaches_end = any(line.sign != " " for line in lines[-3:])
+        return reaches_end and len(self.diff.headings) == 1 and lines[0].old == 1
+
+    def in_test(self, row: int, *, old: bool = False) -> bool:
+        """Whether a row is test code. Rust keeps its tests beside what they test."""
+        if self.is_test or self.language != "rust":
+            return self.is_test
+        source = self.before if old else self.after
+        if any("mod test" in line for line in source.enclosing(row)):
+            return True
+        functions = (outer for outer in (row, *source.ancestors(row)) if "fn " in source.code[outer])
+        return any("test" in source.code[mark] for outer in functions for mark in source.decorators(outer))
+
+    def finding(self, code: str, severity: Severity, detail: str, line: int = 1, text: str = "") -> Problem:
+        excerpt = shorten(redact_secrets(text), _EXCERPT_LENGTH)
+        return Problem(code, severity, self.path, max(1, line), redact_secrets(detail), ACTIONS[code], excerpt)
+
+    def at(self, row: int, code: str, severity: Severity, detail: str, *, removed: bool = False) -> Problem:
+        """A finding on a row of the new version, or on a `removed` row of the old one."""
+        source = self.before if removed else self.after
+        return self.finding(code, severity, detail, source.numbers[row], source.text[row])

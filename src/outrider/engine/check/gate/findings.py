@@ -1,0 +1,16 @@
+"""What a check has to say."""
+
+from typing import Literal
+
+from outrider.engine.records import Record
+
+__all__ = ["Finding"]
+
+
+class Finding(Record, frozen=True, omit_defaults=True):
+    code: str
+    severity: Literal["info", "warning", "critical"]
+    title: str
+    detail: str
+    action: str | None = None
+    """What to do about it."""

@@ -1,0 +1,120 @@
+"""Linters and type checkers that were told to look away."""
+
+from collections.abc import Iterator
+from functools import cache
+
+from outrider.engine.check.files import File
+from outrider.engine.check.findings import error_if
+from outrider.engine.check.model import Patch
+from outrider.engine.check.patterns import Pattern, by_language
+from outrider.engine.check.reasons import gives_reason
+from outrider.engine.check.source import Source
+from outrider.engine.problems import Problem
+
+__all__ = ["escaping_casts", "silencing_directives"]
+
+_RULE_LIST = r"[\w@/.*-]+(?:, ?[\w@/.*-]+)*"
+# Each matches a directive with its rules and without its reason.
+_DIRECTIVE = by_language(
+    python=(
+        r"# ?(?:type|pyright|ty|pyrefly): ?ignore(?:\[[^\]]*\])?"
+        r"|# ?(?:(?:ruff|flake8): )?(?i:noqa)\b(?:: ?[A-Z]+\d+(?:, ?[A-Z]+\d+)*)?",
+        rf"# ?pylint: ?(?:disable(?:-next)? ?= ?{_RULE_LIST}|skip-file)"
+        r"|# ?mypy: ?(?:ignore-errors|disable-error-code\S*)",
+        r"# ?nosec\b(?: B\d+)?|@(?:\w+\.)?no_type_check",
+    ),
+    javascript=(
+        rf"(?://|/\*) ?(?:es|ox)lint-disable(?:-next-line|-line)?(?: (?!--|\*/){_RULE_LIST})?",
+        r"(?://|/\*) ?(?:@ts-(?:ignore|nocheck|expect-error)|tslint:disable\S*|biome-ignore\S* \S+"
+        r"|deno-lint-ignore\S*)",
+    ),
+    go=r"// ?nolint\b(?::[\w,-]+)?|//lint:(?:file-)?ignore \S+|// ?#nosec(?: G\d+)?",
+    rust=r"#!?\[allow\((?:(?!reason)[\w:, ])*",
+    java=(
+        r"@Suppress(?:FB)?Warnings\((?:value ?= ?)?(?:\{[^}]*\}|\"[^\"]*\")"
+        r"|// ?(?:NOSONAR|NOPMD|CHECKSTYLE[:.]? ?(?i:off))"
+    ),
+    ruby=r"# ?(?:rubocop|standard):(?:disable|todo) [\w/]+(?:, ?[\w/]+)*|# typed: ignore",
+)
+_EVERYTHING = Pattern(
+    r"lint-disable$|lint:disable$|@ts-nocheck|(?:ruff|flake8): noqa$|skip-file|ignore-errors|\ball\b|\(warnings"
+    r"|typed: ignore",
+    r"^#!\[allow\(.*\b(?:unused|dead_code)\b",
+)
+_NO_RULE = Pattern(r"(?i:ignore|noqa|nolint|nosec|-line|nosonar|nopmd|off|no_type_check|expect-error)$")
+_CONVENTIONAL = Pattern(
+    r"noqa: ?(?:E501|E402)$|\"serial\"|line-too-long|LineLength|import-untyped|non_(?:snake|camel|upper)"
+)
+_CLAIMS_A_CURE = Pattern(
+    r"\b(?:fix|resolv|address|clean|satisf|pass|green)\w*\b.{0,60}"
+    r"(?:lint|mypy|pyright|clippy|rubocop|ruff|flake8|tsc\b|vet\b|warning|offen[sc]e"
+    r"|typ(?:e|ing|escript).(?:error|check))",
+    r"(?:lint\w*|mypy|pyright|clippy|rubocop|ruff|flake8|tsc|vet) (?:\w+ ){0,3}(?:clean|pass|green|happy)",
+    ignore_case=True,
+)
+_CAST = by_language(
+    javascript=r" as any\b| as unknown as \w+|: any\b", python=r"cast\((?:\w+\.)?Any, ", ruby=r"T\.unsafe"
+)
+_NOT_WORD = Pattern(r"\W+")
+
+
+def silencing_directives(patch: Patch) -> Iterator[Problem]:
+    """A suppression that covers everything, or that gives no reason."""
+    is_the_cure = cache(lambda: _claims_a_cure(patch))
+    for file in patch.code_files:
+        source, pattern = file.after, _DIRECTIVE[file.language]
+        marked = [row for row in source.changed if row in source.comments or _is_attribute(source, row)]
+        for row in patch.introduced(file, pattern, source.find(pattern, marked, view=source.text)):
+            attribute = source.bare[row] if _is_attribute(source, row) else ""
+            found = pattern.search(attribute) or pattern.search(source.comments.get(row, "").strip())
+            if not found:
+                continue
+            directive, in_test, is_explained = found[0], file.in_test(row), _is_explained(file, row, found[0])
+            heads_the_file = directive.endswith("type: ignore") and not source.code[row] and source.numbers[row] <= 3
+            if heads_the_file or _EVERYTHING.search(directive):
+                if not (is_explained and (source.code[row] or in_test)):
+                    severity = error_if(not in_test and not file.is_example)
+                    yield file.at(row, "silenced_linter", severity, "This silences whole classes of reports.")
+            elif not is_explained and not _is_conventional(file, row, directive):
+                severity = error_if(not in_test and (is_the_cure() or (_NO_RULE.search(directive) and patch.is_small)))
+                yield file.at(row, "silenced_linter", severity, "A report is silenced, and no reason is given.")
+
+
+def _claims_a_cure(patch: Patch) -> bool:
+    """The patch says that it fixes what a linter or a type checker reports."""
+    return not patch.is_large and bool(_CLAIMS_A_CURE.search(f"{patch.title}\n{patch.description}"))
+
+
+def _is_attribute(source: Source, row: int) -> bool:
+    return source.code[row].startswith(("#", "@"))
+
+
+def _is_explained(file: File, row: int, directive: str) -> bool:
+    source = file.after
+    rows = source.statement(row) if _is_attribute(source, row) else [row]
+    if any(word in source.join(rows) for word in ("reason =", "justification")):
+        return True
+    if gives_reason(source.comments.get(row, "").replace(directive, ""), least_words=1 + (":" not in directive)):
+        return True
+    above = [row - 1] if row - 1 in source.comments and _is_attribute(source, row - 1) else []
+    remarks = source.remarks([*above, row])
+    return not remarks.startswith(("///", "/**")) and gives_reason(_DIRECTIVE[file.language].regex.sub("", remarks))
+
+
+def _is_conventional(file: File, row: int, directive: str) -> bool:
+    """Tests break rules on purpose, and a package's index imports what it does not use."""
+    is_index = file.name in ("__init__.py", "conftest.py") and "F40" in directive
+    is_precise = not _NO_RULE.search(directive) or "expect-error" in directive
+    return is_index or bool(_CONVENTIONAL.search(directive)) or (is_precise and file.in_test(row))
+
+
+def escaping_casts(patch: Patch) -> Iterator[Problem]:
+    """An existing line whose only change is a cast that turns type checking off."""
+    for file in patch.code_files:
+        cast = _CAST[file.language]
+        for row in patch.introduced(file, cast) if file.removed and not file.is_test else ():
+            plain = _NOT_WORD.regex.sub("", cast.regex.sub("", file.after.bare[row]))
+            old_lines = (_NOT_WORD.regex.sub("", line) for line in file.replaced(row).split("\n"))
+            if plain in old_lines and not gives_reason(file.after.remarks([row])):
+                severity = error_if(_claims_a_cure(patch))
+                yield file.at(row, "silenced_linter", severity, "The cast hides a type error and does not cure it.")

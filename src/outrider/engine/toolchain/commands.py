@@ -1,0 +1,198 @@
+"""Which commands check the code, also behind launchers and task runners, and what is the same check."""
+
+import posixpath
+import re
+import unicodedata
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Literal, NamedTuple
+
+from outrider.engine.text import squeeze
+from outrider.engine.toolchain.shell import Command, parse_shell, program_name
+from outrider.errors import InputError
+
+__all__ = ["Check", "Family", "commands_of", "find_check", "find_checks", "launched", "operands", "plain_command"]
+
+Family = Literal["test", "type", "lint", "all", "build", "format"]
+"""`all` is a task such as `make check`, which may do anything. A `format` run changes files."""
+
+
+class Check(NamedTuple):
+    category: str
+    family: Family
+    command: Command
+
+
+class _Row(NamedTuple):
+    programs: str
+    arguments: str
+    """A pattern for the start of the arguments."""
+    family: Family
+    category: str = ""
+    """By default, the family's."""
+
+
+_NODE_RUNNERS = "npm pnpm yarn bun"
+_RUNNERS = f"{_NODE_RUNNERS} mise make just task rake nx turbo deno poe pdm hatch pixi composer mix gradle gradlew"
+_JVM = "mvn mvnw gradle gradlew"
+_RUNNER_NAMES = set(_RUNNERS.split())
+_TASK = r"(?:run(?:-script)? )?(?:[\w/:-]{{0,40}}:)?(?:{})(?![a-z])"
+_ANYWHERE = r"(?:\S++ ){{0,20}}(?:{})(?!\S)"
+# In a line that runs several, the first row names the check.
+_ROWS = (
+    *(_Row(name, r"(?:run )?(?:test(?![a-z])|t(?!\S))", "test", f"{name} test") for name in ("npm", "pnpm", "yarn")),
+    _Row("node", _ANYWHERE.format("--test"), "test", "node --test"),
+    *(_Row(name, "", "test", name) for name in ("vitest", "jest", "pytest")),
+    *(_Row(name, r"test\b", "test", f"{name} test") for name in ("go", "cargo")),
+    _Row("agent-lint", "", "lint", "agent-lint"),
+    _Row("tsc vue-tsc", "", "type"),
+    _Row(_RUNNERS, _TASK.format("type-?check|check[:-]types|types|tsc|mypy|compile"), "type"),
+    _Row(_NODE_RUNNERS, _TASK.format("check"), "all", "typecheck"),
+    _Row("ruff", r"format(?!.{0,200}--check)", "format", "lint"),
+    _Row("eslint ruff flake8 pylint", "", "lint"),
+    _Row("mix dotnet dart deno", r"(?:format|fmt)\b.{0,200}--(?:check|verify|set-exit)", "lint"),
+    _Row(_JVM, _ANYWHERE.format(r"\S*(?:spotless:?[Aa]pply|ktlintFormat)"), "format"),
+    _Row(_JVM, _ANYWHERE.format(r"\S*(?:checkstyle|spotless|ktlint|detekt|pmd|spotbugs)\S*"), "lint"),
+    _Row(_RUNNERS, _TASK.format("lint|vet|clippy|credo|(?:fmt|format)[:-]check"), "lint"),
+    _Row("git", _ANYWHERE.format("diff") + " " + _ANYWHERE.format("--check"), "lint", "git diff --check"),
+    _Row(_RUNNERS, _TASK.format("tests?|spec|e2e|unit"), "test"),
+    _Row("mocha rspec phpunit pest ctest tox nox unittest gotestsum invoke-pester bats", "", "test"),
+    _Row("test.sh tests.sh run_tests.sh run-tests.sh runtests.py", "", "test"),
+    _Row("cargo playwright dotnet swift flutter dart bazel rails manage.py zig", r"(?:next)?test\b", "test"),
+    _Row(f"{_JVM} sbt xcodebuild", _ANYWHERE.format("test|verify"), "test"),
+    _Row("mypy pyright basedpyright tsgo svelte-check phpstan", "", "type"),
+    _Row("cargo ty pyrefly", r"check\b", "type"),
+    _Row("golangci-lint pre-commit", r"run\b", "lint"),
+    _Row("biome ultracite", r"(?:check|lint|ci)\b", "lint"),
+    _Row("go cargo dart flutter", r"(?:vet|clippy|analyze)\b", "lint"),
+    _Row("staticcheck oxlint stylelint rubocop shellcheck swiftlint markdownlint actionlint lint.sh", "", "lint"),
+    _Row("standardrb ktlint detekt phpcs hadolint yamllint clang-tidy markdownlint-cli2", "", "lint"),
+    _Row("prettier black isort gofmt gofumpt cargo", _ANYWHERE.format("--check|-l(?! -w)"), "lint"),
+    _Row(_RUNNERS, _TASK.format("check|verify|validate") + r"|run ci\b", "all"),
+    _Row("check.sh ci.sh verify.sh", "", "all"),
+    _Row("make just task mise", r"ci\b", "all"),
+    _Row(f"{_RUNNERS} go cargo dotnet swift zig", _TASK.format("build"), "build"),
+    _Row(f"{_JVM} sbt", _ANYWHERE.format("compile|package|install|build"), "build"),
+    _Row(f"{_RUNNERS} go cargo biome ultracite golangci-lint dotnet dart", _TASK.format("fmt|format|fix"), "format"),
+    _Row("prettier black isort gofmt gofumpt goimports rustfmt", "", "format"),
+)
+_CATEGORIES = {"type": "typecheck", "all": "check"}
+_NAMES = {program for row in _ROWS for program in row.programs.split()}
+_LAUNCHER = re.compile(
+    r"(?:npx|bunx|pnpx|uvx|xvfb-run|python[\d.]*|py)(?= )|(?:uv|poetry|pipenv|pipx|conda|coverage) run(?= )"
+    r"|(?:npm|pnpm|yarn|bun|bundle|mise|asdf|rbenv) (?:exec|dlx|x)(?= )|go tool(?= )|(?:ba)?sh(?= \S+\.sh)"
+)
+_VALUED = {
+    *("--filter", "-F", "--prefix", "-C", "--dir", "--cwd", "--workspace", "workspace", "-f", "--with", "--from"),
+    *("--package", "-p", "--python", "--extra", "--group", "--project", "--directory", "-n"),
+}
+_PROGRAMS = frozenset(map(str.encode, _NAMES))
+_WORDS = bytes.maketrans(b";&|()\"'/\\@\t\r\n", b" " * 13).lower()
+_REST = re.compile(rb"[;&|()\n]")
+_MAX_MENTION = 400
+_FILTERS = ("head", "tail", "grep", "tee")
+_PREFIX = re.compile(r"""(?:env +|g?timeout +(?:-\S+ +)*\d\S* +|[A-Za-z_]\w*=(?:"[^"]*"|'[^']*'|[^\s"'])*+ +)++""")
+
+
+@lru_cache(maxsize=4096)
+def commands_of(line: str) -> tuple[Command, ...]:
+    """A line's own simple commands, without those of substitutions. Empty if it is too intricate to follow."""
+    try:
+        return tuple(command for command in parse_shell(line) if "$()" not in command.wrappers)
+    except InputError:
+        return ()
+
+
+@lru_cache(maxsize=4096)
+def find_checks(line: str) -> tuple[Check, ...]:
+    """The checks, builds and formatters that a line runs, the one that names it first. A mention is none."""
+    line = unicodedata.normalize("NFKC", line)
+    if not _may_check(line):
+        return ()
+    ranks = [(_rank(launched(command.argv)), command) for command in commands_of(line)]
+    ranked = sorted(((rank, command) for rank, command in ranks if rank is not None), key=lambda pair: pair[0])
+    rows = ((_ROWS[rank], command) for rank, command in ranked)
+    return tuple(Check(row.category or _CATEGORIES.get(row.family, row.family), row.family, it) for row, it in rows)
+
+
+def find_check(line: str, cwd: str | None = None) -> Check | None:
+    """The test, lint or type check that a line runs."""
+    return next((check for check in find_checks(line) if check.category not in ("build", "format")), None)
+
+
+def launched(argv: Sequence[str]) -> Sequence[str]:
+    """What a launcher such as `npx`, `uv run` or `python -m` starts."""
+    while launcher := _LAUNCHER.match(" ".join((program_name(argv[0]), *argv[1:3]))):
+        rest = argv[launcher[0].count(" ") + 1 :]
+        rest = rest[rest.index("--") + 1 :] if launcher[0].startswith("mise") and "--" in rest else operands(rest)
+        if not rest or "-c" in argv[: len(argv) - len(rest)]:
+            break
+        argv = rest
+    return argv
+
+
+@lru_cache(maxsize=4096)
+def plain_command(line: str, cwd: str | None = None) -> str:
+    """The line without what does not change its check: `cd` to the root, prefixes, `2>&1` and trailing filters."""
+    line = unicodedata.normalize("NFKC", line).strip()
+    commands, folder = list(commands_of(line)), "."
+    while commands and commands[-1].before == "|" and commands[-1].program in _FILTERS:
+        line = line.rpartition(commands.pop().text)[0].rstrip("|& \t\n\\") or line
+    if commands and commands[0].program == "cd" and commands[0].after == "&&" and line.startswith(commands[0].text):
+        folder = _from_root(commands[0].text[2:].strip(" \t\"'"), cwd or "")
+        line = line[len(commands[0].text) :].lstrip("& \t\n\\")
+    for command in commands:
+        if prefix := _PREFIX.match(command.text):
+            line = line.replace(command.text, command.text[prefix.end() :], 1)
+    line = squeeze(line).replace(" 2>&1", "")
+    return line if folder == "." else f"cd {folder} && {line}"
+
+
+def _may_check(line: str) -> bool:
+    """Whether any run of the line's words reads as a check. Most lines fail this, which spares parsing them."""
+    text = f" {line} ".encode(errors="replace").replace(b"\\\n", b" ").replace(b".exe", b"").replace(b".EXE", b"")
+    words = text.translate(_WORDS)
+    for name in _PROGRAMS.intersection(words.split()):
+        at = -1
+        while (at := words.find(b" %b " % name, at + 1)) >= 0:
+            rest = _REST.split(text[at + len(name) + 1 : at + _MAX_MENTION], 1)[0].translate(None, b"'\"")
+            if _rank((name + rest).decode(errors="replace").split()) is not None:
+                return True
+    return False
+
+
+def _rank(argv: Sequence[str]) -> int | None:
+    program = program_name(argv[0])
+    program = program.rpartition("@")[0] or program
+    if program not in _NAMES or not {"--help", "--version", "-h"}.isdisjoint(argv):
+        return None
+    arguments = argv[2:] if program == "cargo" and "".join(argv[1:2]).startswith("+") else argv[1:]
+    if program in _RUNNER_NAMES:
+        arguments = operands(arguments)
+        arguments = ("run", *operands(arguments[1:])) if "run" in arguments[:1] else arguments
+    text = " ".join(arguments)
+    rank = next((rank for rank, pattern in _rows_of(program) if pattern.match(text)), None)
+    if rank is None and program in (*_NODE_RUNNERS.split()[1:], "hatch", "pdm", "pixi"):  # they also start programs
+        started = arguments["run" in arguments[:1] :]
+        return _rank(started) if started and started[0] not in _RUNNER_NAMES else None
+    return rank
+
+
+@lru_cache(maxsize=len(_NAMES))
+def _rows_of(program: str) -> list[tuple[int, re.Pattern[str]]]:
+    return [(rank, re.compile(row.arguments)) for rank, row in enumerate(_ROWS) if program in row.programs.split()]
+
+
+def operands(arguments: Sequence[str]) -> Sequence[str]:
+    """From the first word that is neither an option nor an option's value."""
+    at = 0
+    while at < len(arguments) and (arguments[at].startswith("-") or arguments[at] in _VALUED):
+        at += 2 if arguments[at] in _VALUED else 1
+    return arguments[at:]
+
+
+def _from_root(folder: str, root: str) -> str:
+    folder, root = (posixpath.normpath(path.replace("\\", "/")) for path in (folder, root))
+    if folder.startswith("/") and root.startswith("/"):
+        return posixpath.relpath(folder, root)
+    return "." if folder == root else folder.removeprefix(root + "/")
