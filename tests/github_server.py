@@ -75,6 +75,8 @@ class GitHubServer:
         self.page_size = 100
         self.unknown_fields = []
         """GraphQL fields that this server is too old for."""
+        self.ip_allow_lists = []
+        """The owners that refuse a token from this address."""
         self._script = []
         self._http = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
         self._http.github = self
@@ -104,6 +106,8 @@ class GitHubServer:
         token = request.headers.get("authorization")
         if token not in (None, f"Bearer {TOKEN}"):
             return 401, {}, {"message": "Bad credentials"}
+        if token and (refusal := self._refuse_token(request)):
+            return refusal
         path = request.path.removeprefix("/api/v3")
         if request.method == "POST" and request.path in ("/graphql", "/api/graphql"):
             return (200, {}, self._graphql(**request.body)) if token else (401, {}, {"message": "Requires a token"})
@@ -122,6 +126,18 @@ class GitHubServer:
             moved = f"{self.url}/repositories/{self._find(name).id}{route[3]}?{urlencode(request.query)}"
             return 301, {"Location": moved}, {"message": "Moved Permanently", "url": moved}
         return self._rest(request, repo, unquote(route[3])) if (repo := self._find(name)) else NOT_FOUND
+
+    def _refuse_token(self, request):
+        for owner in self.ip_allow_lists:
+            message = (
+                f"Although you appear to have the correct authorization credentials, the `{owner}` organization has an"
+                " IP allow list enabled, and your IP address is not permitted to access this resource."
+            )
+            if request.body and request.body["variables"].get("owner") == owner:
+                return 200, {}, {"data": {"root": None}, "errors": [{"type": "FORBIDDEN", "message": message}]}
+            if request.path.startswith(f"/repos/{owner}/"):
+                return 403, {}, {"message": message}
+        return None
 
     def _find(self, name):
         return self.repos.get(self.renamed.get(name, name).lower())
@@ -170,6 +186,13 @@ class GitHubServer:
     def _graphql(self, query, variables):
         if unknown := [name for name in self.unknown_fields if name in query]:
             return {"errors": [shapes.unknown_field(name) for name in unknown]}
+        if "number" in variables:
+            repo = self._find(f"{variables['owner']}/{variables['name']}")
+            linked = [
+                pull for pull in repo.select(("open", "merged"), True) if shapes.closes(pull, variables["number"])
+            ]
+            nodes = [shapes.node(pull, query) for pull in linked]
+            return {"data": {"root": {"issue": {"closedByPullRequestsReferences": {"nodes": nodes}}}}}
         if "login" in variables:
             items = self._pulls_by(variables["login"])
         elif repo := self._find(f"{variables['owner']}/{variables['name']}"):

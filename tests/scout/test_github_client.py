@@ -248,6 +248,49 @@ def test_a_slow_query_is_asked_again_in_smaller_pages(github, member):
     assert [request.body["variables"]["first"] for request in github.requests] == [100, 50, 25]
 
 
+def test_a_page_that_a_resource_limit_left_half_empty_is_asked_again_smaller(github, member):
+    page = {"pageInfo": {"hasNextPage": False, "endCursor": None}, "nodes": [{"number": 1, "title": "T"}, None, None]}
+    limit = {"type": "RESOURCE_LIMITS_EXCEEDED", "message": "Resource limits for this query exceeded."}
+    partial = {"data": {"root": {"page": page}}, "errors": [limit]}
+    github.script("graphql", 200, partial, times=2)
+    assert open_numbers(member) == ([1, 2, 3, 4, 5], "")
+    assert [request.body["variables"]["first"] for request in github.requests] == [100, 50, 25]
+    github.script("graphql", 200, partial, times=9)
+    assert open_numbers(member) == ([1], f"GitHub answered only in part: {limit['message']}")
+
+
+def test_a_query_is_repeated_when_the_service_is_unavailable(github, member, waits):
+    github.script("graphql", 503, times=2)
+    assert (len(open_numbers(member)[0]), waits) == (5, [1, 2])
+    github.script("graphql", 503, times=3)
+    with pytest.raises(SourceError, match="503"):
+        open_numbers(member)
+
+
+def test_a_public_repository_is_read_without_the_token_that_its_owner_refuses(github, member):
+    github.ip_allow_lists = ["acme"]
+    github.add("other/tool")
+    assert open_numbers(member) == ([1, 2, 3, 4, 5], "")
+    assert rest.owner_tree(member, NAME) is None
+    assert (member.has_token_for(NAME), member.has_token_for("other/tool")) == (False, True)
+
+
+def test_the_refusal_is_reported_for_a_repository_that_is_not_public(github, member):
+    github.ip_allow_lists = ["acme"]
+    with pytest.raises(SourceError, match="IP allow list"):
+        rest.fetch_repository(member, "acme/private")
+
+
+def test_a_token_that_lacks_a_permission_is_told_which_it_needs(github, member):
+    refusal = {"type": "FORBIDDEN", "message": "Resource not accessible by personal access token"}
+    github.script("graphql", 200, {"data": {"root": {"page": None}}, "errors": [refusal]})
+    with pytest.raises(SourceError, match="Issues and Pull requests"):
+        open_numbers(member)
+    github.script("contents", 403, refusal)
+    with pytest.raises(SourceError, match="Contents"):
+        GitHubTree(member, NAME).entries()
+
+
 def test_an_older_server_is_asked_without_the_fields_that_it_lacks(github, member):
     github.unknown_fields = ["subIssuesSummary", "closedByPullRequestsReferences"]
     assert len(open_numbers(member)[0]) == 5

@@ -41,6 +41,8 @@ def exchanges(github, monkeypatch, token):
     with connect() as client:
         rest.fetch_issue(client, "acme/tool", 1)
         listings.fetch_user_pulls(client, "ann")
+        if token:
+            listings.fetch_linked_pulls(client, "acme/tool", 2)
         GitHubTree(client, "acme/tool").entries("big")
     return [request for request in github.requests if request.answer[0] == 200]
 
@@ -86,4 +88,4 @@ def test_graphql(github, monkeypatch):
         )
         assert (result.errors, result.data) == (None, answer)
     every_query = {value.text() for value in vars(queries).values() if isinstance(value, queries.Query)}
-    assert {request.body["query"] for request in asked} == every_query
+    assert {request.body["query"] for request in asked} == every_query | {queries.LINKED_PULLS}

@@ -125,3 +125,6 @@ class Repository(Record, frozen=True):
     private: bool = False
     accepts_pulls: bool = True
     """Pull requests are switched on, and this user may open one."""
+    has_issues: bool = True
+    parent: RepoName | None = None
+    """The repository that it is a fork of."""

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 import msgspec
 
 from outrider.engine.issues import Issue, Item, Listing, PullRequest
-from outrider.engine.references import extract_linked_issues
+from outrider.engine.references import issues_closed_in
 from outrider.engine.text import counted, shorten
 from outrider.errors import InputError
 from outrider.sources.files import StrPath, as_paths, decode, encoding_of, input_name, read_bytes
@@ -94,7 +94,7 @@ def _seems_to_hold_pulls(file_name: str, rows: list[ItemJson], *, is_alone: bool
     if _PULLS_FILE_NAME.search(file_name):
         return True
     sample = [] if is_alone else rows[:200]
-    closing = sum(bool(extract_linked_issues(row.body or "", "", allow_colon=True).numbers) for row in sample)
+    closing = sum(bool(issues_closed_in(row.body or "")) for row in sample)
     return closing > _SHARE_THAT_CLOSES * len(sample)
 
 

@@ -1,5 +1,6 @@
 """A client for GitHub with the user's token and the cache of answers."""
 
+import math
 from collections.abc import Sequence
 
 from outrider.engine.issues import Listing
@@ -15,10 +16,10 @@ from outrider.store.cache import KeyedCache
 __all__ = ["connect", "user_pulls"]
 
 
-def connect(host_name: str | None = None, progress: Progress = no_progress) -> GitHub:
+def connect(host_name: str | None = None, progress: Progress = no_progress, deadline: float = math.inf) -> GitHub:
     """A client for this host, or the default one. Use it in a `with` block."""
     host = find_host(host_name)
-    return GitHub(host, find_token(host), KeyedCache("http", Answer), progress)
+    return GitHub(host, find_token(host), KeyedCache("http", Answer), progress, deadline=deadline)
 
 
 def user_pulls(login: str, files: Sequence[StrPath] | StrPath, host_name: str | None, progress: Progress) -> Listing:

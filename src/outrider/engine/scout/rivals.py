@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Literal
 
 from outrider.engine.issues import Issue, Link, PullRequest, Repository, State
-from outrider.engine.references import extract_linked_issues
+from outrider.engine.references import issues_closed_by
 from outrider.engine.scout.signals import competition
 from outrider.engine.scout.vocabulary import cited_numbers
 
@@ -16,8 +16,6 @@ Relation = Literal["closes", "mentions"]
 
 _MOST_COMPETITION = 0.5
 _MOST_MENTIONS = 8  # a pull request that names more is a changelog
-# `owner/name#1` or `owner/name/issues/1`. Read from its end it starts with a mark, which is much quicker to find.
-_NAME_BACKWARDS = re.compile(r"[#/](?<=\d.)(?:seussi/)?([\w.-]++/[\w.-]++)")
 _BRANCH_NUMBER = re.compile(r"(?:^|/|\b(?:issue|fix|gh|bug)[-_]?)(\d{2,15})(?:[-_]\D|$)")
 
 
@@ -67,14 +65,9 @@ class Rivals:
 
     def _read_pull(self, pull: PullRequest) -> None:
         text = f"{pull.title}\n{pull.body}"
-        names = {str(self._repository.name)}
-        if not self._name_is_sure:
-            names.update(name[::-1] for name in _NAME_BACKWARDS.findall(text[::-1])[:_MOST_MENTIONS])
-        said = {number for name in names for number in extract_linked_issues(text, name, allow_colon=True).numbers}
-        default = self._repository.default_branch
-        keywords_link = not default or pull.base_branch in ("", default)
-        closed = {link.number for link in pull.links if self._is_here(link)} | (said if keywords_link else set())
+        name = self._repository.name if self._name_is_sure else None
+        closed = issues_closed_by(pull, name, self._repository.default_branch)
         named = set(cited_numbers(text))
         named = named if len(named) <= _MOST_MENTIONS and not pull.by_bot else set()
-        for number in closed | said | named | set(map(int, _BRANCH_NUMBER.findall(pull.head_branch))):
+        for number in closed | named | set(map(int, _BRANCH_NUMBER.findall(pull.head_branch))):
             self._add(number, number in closed, pull.state, f"#{pull.number}")

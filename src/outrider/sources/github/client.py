@@ -1,6 +1,7 @@
 """Requests to GitHub, one at a time: ETags, paging, redirects, rate limits and GraphQL's errors."""
 
 import math
+import re
 import time
 from collections.abc import Callable, Iterator, Mapping
 from datetime import UTC, datetime
@@ -19,7 +20,16 @@ from outrider.sources.progress import Progress, no_progress
 if TYPE_CHECKING:
     from httpx2 import Response
 
-__all__ = ["Answer", "GitHub", "NotFoundError", "OverloadedError", "RateLimitError", "UnknownFieldError"]
+__all__ = [
+    "Answer",
+    "GitHub",
+    "GraphQLResult",
+    "NotFoundError",
+    "OverloadedError",
+    "RateLimitError",
+    "TokenRefusedError",
+    "UnknownFieldError",
+]
 
 API_VERSION = "2022-11-28"
 MAX_WAIT_SECONDS = 300
@@ -27,7 +37,14 @@ MAX_WAIT_SECONDS = 300
 
 _T = TypeVar("_T")
 _ATTEMPTS = 4
+_SERVER_ERROR_ATTEMPTS = 3
+_TIMEOUT_SECONDS = 30
 _JSON = "application/vnd.github+json"
+_QUERY_TIMED_OUT = (502, 504)
+# An organisation's rules for tokens hold even for its public repositories, which anyone may read without one.
+_ORGANISATION_RULE = re.compile(r"IP allow list|SAML enforcement|forbids access via", re.IGNORECASE)
+_LACKS_PERMISSION = "not accessible by"
+_PERMISSIONS = "the token needs read access to Metadata, Contents, Issues and Pull requests"
 
 
 class NotFoundError(SourceError):
@@ -40,6 +57,10 @@ class RateLimitError(SourceError):
 
 class OverloadedError(SourceError):
     """A GraphQL query took too long. A smaller page may not."""
+
+
+class TokenRefusedError(SourceError):
+    """An organisation does not accept this token, or not from this address."""
 
 
 class UnknownFieldError(SourceError):
@@ -64,17 +85,25 @@ class AnswerCache(Protocol):
     def put(self, key: str, value: Answer) -> None: ...
 
 
-class _Problem(Record, frozen=True):
+class GraphQLResult(Record, frozen=True):
+    data: dict[str, Any]
+    errors: tuple[str, ...]
+    """The messages of the errors that came with the data."""
+    hit_resource_limit: bool
+    """GitHub stopped early, and gave null for the rest of the data."""
+
+
+class _ErrorJson(Record, frozen=True):
     message: str = ""
     type: str = ""
     extensions: dict[str, Any] = msgspec.field(default_factory=dict)
 
 
-class _Result(_Problem, frozen=True):
+class _BodyJson(_ErrorJson, frozen=True):
     """The body of a GraphQL answer, or of a REST error."""
 
     data: dict[str, Any] | None = None
-    errors: tuple[_Problem, ...] = ()
+    errors: tuple[_ErrorJson, ...] = ()
 
 
 class GitHub:
@@ -87,7 +116,9 @@ class GitHub:
         cache: AnswerCache | None = None,
         progress: Progress = no_progress,
         sleep: Callable[[float], None] = time.sleep,
+        deadline: float = math.inf,
     ) -> None:
+        """No request or wait goes past `deadline`, which is a time of `time.monotonic`."""
         import httpx2
 
         self.host = host
@@ -95,16 +126,26 @@ class GitHub:
         self.progress = progress
         self._cache = cache
         self._sleep = sleep
-        headers = {"User-Agent": f"outrider/{__version__}", "X-GitHub-Api-Version": API_VERSION}
+        self._deadline = deadline
+        self._refusing_owners: set[str] = set()
         # The library drops this header when a redirect leaves the origin.
-        headers |= {"Authorization": f"Bearer {token}"} if token else {}
-        self._http = httpx2.Client(headers=headers, follow_redirects=True, timeout=30)
+        self._authorization = {"Authorization": f"Bearer {token}"} if token else {}
+        headers = {"User-Agent": f"outrider/{__version__}", "X-GitHub-Api-Version": API_VERSION}
+        self._http = httpx2.Client(headers=headers, follow_redirects=True)
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
         self._http.close()
+
+    def has_token_for(self, name: str) -> bool:
+        """Whether there is a token, and the owner of this repository has not refused it."""
+        return self.authenticated and _owner(name) not in self._refusing_owners
+
+    def note_refusal(self, name: str) -> None:
+        """Remember that the owner of this repository refuses the token."""
+        self._refusing_owners.add(_owner(name))
 
     def get(self, path: str, accept: str = _JSON, /, **query: str | int) -> Answer:
         """One REST answer. `path` starts with `/` and is already quoted."""
@@ -120,55 +161,81 @@ class GitHub:
             seen.add(url)
             yield (answer := self._get(url, _JSON))
 
-    def graphql(self, query: str, variables: Mapping[str, object]) -> tuple[dict[str, Any], list[str]]:
-        """The data of a query, and the messages of the errors that came with it."""
-        response = self._send("POST", self.host.graphql_url, {}, {"query": query, "variables": variables})
-        result = Answer(response.content).parse(_Result)
-        messages = list(dict.fromkeys(shorten(error.message, 200) for error in result.errors))
-        if result.data and any(result.data.values()):
-            return result.data, messages
-        problem = f"{self.host.name} refused a query: {'; '.join(messages) or 'it gave no data'}"
-        if any(error.type == "NOT_FOUND" for error in result.errors):
-            raise NotFoundError(problem)
-        if any(error.extensions.get("code") or "doesn't exist on type" in error.message for error in result.errors):
-            raise UnknownFieldError(problem)
-        if "timeout" in problem or any(error.type == "RESOURCE_LIMITS_EXCEEDED" for error in result.errors):
-            raise OverloadedError(problem)
-        raise SourceError(problem)
+    def graphql(self, query: str, variables: Mapping[str, object]) -> GraphQLResult:
+        """Run a query. Errors are raised only if no data came with them."""
+        request = {"query": query, "variables": variables}
+        response = self._send("POST", self.host.graphql_url, self._authorization, request)
+        body = Answer(response.content).parse(_BodyJson)
+        messages = tuple(dict.fromkeys(_explain(error.message) for error in body.errors))
+        kind = _query_error_kind(body.errors)
+        if body.data and any(body.data.values()):
+            return GraphQLResult(body.data, messages, kind is OverloadedError)
+        raise kind(f"{self.host.name} refused a query: {'; '.join(messages) or 'it gave no data'}")
 
     def _get(self, url: str, accept: str) -> Answer:
         key = f"{accept} {url}"
         known = self._cache.get(key) if self._cache else None
-        response = self._send("GET", url, {"Accept": accept} | ({"If-None-Match": known.etag} if known else {}))
+        headers = {"Accept": accept}
+        if known:
+            headers["If-None-Match"] = known.etag
+        try:
+            response = self._send("GET", url, headers | self._authorization)
+        except TokenRefusedError as refusal:
+            response = self._get_without_token(url, headers, refusal)
         if known and response.status_code == 304:
             return known
-        answer = Answer(
-            response.content, response.headers.get("etag", ""), response.links.get("next", {}).get("url", "")
-        )
+        next_url = response.links.get("next", {}).get("url", "")
+        answer = Answer(response.content, response.headers.get("etag", ""), next_url)
         if self._cache and answer.etag:
             self._cache.put(key, answer)
         return answer
 
-    def _send(self, method: str, url: str, headers: dict[str, str], body: object = None) -> "Response":
-        import httpx2
+    def _get_without_token(self, url: str, headers: dict[str, str], refusal: TokenRefusedError) -> "Response":
+        name = url.partition("/repos/")[2]
+        try:
+            response = self._send("GET", url, headers)
+        except NotFoundError:
+            if self.has_token_for(name):  # Nothing of this owner's has been public, so the refusal is the news.
+                raise refusal from None
+            raise
+        except InputError:
+            raise refusal from None
+        self.note_refusal(name)
+        return response
 
+    def _send(self, method: str, url: str, headers: dict[str, str], body: object = None) -> "Response":
         for attempt in range(_ATTEMPTS):
-            try:
-                response = self._http.request(method, url, headers=headers, json=body)
-            except (httpx2.HTTPError, httpx2.InvalidURL) as error:
-                if attempt == 0 and isinstance(error, httpx2.ReadError | httpx2.RemoteProtocolError):
-                    continue  # a kept-alive connection may have been closed meanwhile
-                reason = str(error) or type(error).__name__
-                raise SourceError(f"cannot reach {self.host.rest_url}: {reason}; check the network") from error
+            response = self._request(method, url, headers, body)
             if _is_rate_limit(response):
                 self._wait_for_limit(response, attempt)
-            elif method == "GET" and response.is_server_error and attempt < 2:
-                self._sleep(2.0**attempt)
+            elif _is_worth_repeating(response) and attempt < _SERVER_ERROR_ATTEMPTS - 1 and self._can_wait(2**attempt):
+                self._sleep(2**attempt)
             else:
                 break
         if response.is_error:
             raise self._failure(response)
         return response
+
+    def _request(self, method: str, url: str, headers: dict[str, str], body: object) -> "Response":
+        import httpx2
+
+        def request() -> "Response":
+            timeout = min(_TIMEOUT_SECONDS, self._deadline - time.monotonic())
+            if timeout <= 0:
+                raise SourceError(f"{self.host.name} did not answer in time")
+            return self._http.request(method, url, headers=headers, json=body, timeout=timeout)
+
+        try:
+            try:
+                return request()
+            except (httpx2.ReadError, httpx2.RemoteProtocolError):
+                return request()  # A kept-alive connection may have been closed meanwhile.
+        except (httpx2.HTTPError, httpx2.InvalidURL) as error:
+            reason = str(error) or type(error).__name__
+            raise SourceError(f"cannot reach {self.host.rest_url}: {reason}; check the network") from error
+
+    def _can_wait(self, seconds: float) -> bool:
+        return seconds <= MAX_WAIT_SECONDS and time.monotonic() + seconds < self._deadline
 
     def _wait_for_limit(self, response: "Response", attempt: int) -> None:
         now = time.time()
@@ -179,7 +246,7 @@ class GitHub:
             seconds = max(0, reset - now) + 1
         else:
             seconds = 60 * 2**attempt
-        if seconds > MAX_WAIT_SECONDS or attempt == _ATTEMPTS - 1:
+        if not self._can_wait(seconds) or attempt == _ATTEMPTS - 1:
             advice = "" if self.authenticated else f", or {self.host.token_advice}"
             until = datetime.fromtimestamp(now + seconds, UTC)
             raise RateLimitError(f"{self.host.name}'s rate limit is used up; try again at {until:%H:%M} UTC{advice}")
@@ -193,31 +260,59 @@ class GitHub:
             return InputError(f"{name} {problem}; {self.host.token_advice}")
         if status in (404, 410):
             return NotFoundError(f"{path} {'was deleted from' if status == 410 else 'was not found on'} {name}")
-        kind = OverloadedError if status in (502, 504) else SourceError
-        return kind(
-            f"{name} answered {status} for {path}: {shorten(_result(response).message, 200) or response.reason_phrase}"
-        )
+        message = _body(response).message
+        problem = f"{name} answered {status} for {path}: {_explain(message) or response.reason_phrase}"
+        if "authorization" in response.request.headers and _ORGANISATION_RULE.search(message):
+            return TokenRefusedError(problem)
+        return OverloadedError(problem) if status in _QUERY_TIMED_OUT else SourceError(problem)
+
+
+def _owner(name: str) -> str:
+    return name.partition("/")[0].lower()
+
+
+def _explain(message: str) -> str:
+    """GitHub's message, with the cure if it is about a permission."""
+    shown = shorten(message, 200)
+    return f"{shown} ({_PERMISSIONS})" if _LACKS_PERMISSION in message else shown
+
+
+def _query_error_kind(errors: tuple[_ErrorJson, ...]) -> type[SourceError]:
+    types = {error.type for error in errors}
+    text = " ".join(error.message for error in errors)
+    if "RESOURCE_LIMITS_EXCEEDED" in types or "timeout" in text:
+        return OverloadedError
+    if _ORGANISATION_RULE.search(text):
+        return TokenRefusedError
+    if "NOT_FOUND" in types:
+        return NotFoundError
+    if "doesn't exist on type" in text or any(error.extensions.get("code") for error in errors):
+        return UnknownFieldError
+    return SourceError
+
+
+def _is_worth_repeating(response: "Response") -> bool:
+    """A query that timed out would time out again, so its caller asks for a smaller page."""
+    is_slow_query = response.request.method == "POST" and response.status_code in _QUERY_TIMED_OUT
+    return response.is_server_error and not is_slow_query
 
 
 def _is_rate_limit(response: "Response") -> bool:
+    if response.status_code == 403:
+        if "retry-after" in response.headers or _number(response, "x-ratelimit-remaining") == 0:
+            return True
+        return "rate limit" in _body(response).message.lower()
     if response.status_code == 200 and response.request.method == "POST" and b'"errors"' in response.content:
-        errors = _result(response).errors
+        errors = _body(response).errors
         return any(error.type.startswith("RATE_LIMIT") or "rate limit" in error.message.lower() for error in errors)
-    return response.status_code == 429 or (
-        response.status_code == 403
-        and (
-            "retry-after" in response.headers
-            or _number(response, "x-ratelimit-remaining") == 0
-            or "rate limit" in _result(response).message.lower()
-        )
-    )
+    return response.status_code == 429
 
 
-def _result(response: "Response") -> _Result:
+def _body(response: "Response") -> _BodyJson:
     try:
-        return Answer(response.content).parse(_Result)
+        return Answer(response.content).parse(_BodyJson)
     except SourceError:
-        return _Result()
+        return _BodyJson()
 
 
 def _number(response: "Response", header: str) -> int | None:

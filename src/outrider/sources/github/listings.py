@@ -4,16 +4,16 @@ from collections.abc import Iterable, Iterator
 
 import msgspec
 
-from outrider.engine.issues import Listing
+from outrider.engine.issues import Listing, PullRequest
 from outrider.engine.names import RepoName, require_login
 from outrider.engine.text import counted
 from outrider.errors import SourceError
 from outrider.sources.github import queries
-from outrider.sources.github.client import GitHub
+from outrider.sources.github.client import GitHub, TokenRefusedError
 from outrider.sources.github.queries import Page
 from outrider.sources.issue_json import ItemJson, to_issue, to_pull
 
-__all__ = ["fetch_closed_pulls", "fetch_open_issues", "fetch_open_pulls", "fetch_user_pulls"]
+__all__ = ["fetch_closed_pulls", "fetch_linked_pulls", "fetch_open_issues", "fetch_open_pulls", "fetch_user_pulls"]
 
 _LAST_UPDATED_FIRST = {"sort": "updated", "direction": "desc"}
 
@@ -41,6 +41,17 @@ def fetch_closed_pulls(github: GitHub, name: RepoName, most: int) -> Listing:
     return _collect(github, pages, most, f"closed pull requests of {name}")
 
 
+def fetch_linked_pulls(github: GitHub, name: RepoName, number: int) -> list[PullRequest]:
+    """The pull requests that GitHub says will close an issue. It needs a token."""
+    result = github.graphql(queries.LINKED_PULLS, {**_repo_variables(name), "number": number})
+    try:
+        nodes = result.data["root"]["issue"]["closedByPullRequestsReferences"]["nodes"]
+        return [to_pull(row) for row in msgspec.convert(nodes, list[ItemJson])]
+    except (msgspec.ValidationError, KeyError, TypeError) as error:
+        problem = "; ".join(result.errors) or error
+        raise SourceError(f"{github.host.name} gave no pull requests for #{number}: {problem}") from error
+
+
 def fetch_user_pulls(github: GitHub, login: str, most: int = 5_000) -> Listing:
     """A user's pull requests in all repositories and states. With a token, those in private repositories too."""
     login = require_login(login)
@@ -49,11 +60,20 @@ def fetch_user_pulls(github: GitHub, login: str, most: int = 5_000) -> Listing:
     return _collect(github, pages, most, f"pull requests of {login}")
 
 
+def _repo_variables(name: RepoName) -> dict[str, str]:
+    owner, _, short_name = name.partition("/")
+    return {"owner": owner, "name": short_name}
+
+
 def _pages(github: GitHub, name: RepoName, query: queries.Query, kind: str, state: str) -> Iterator[Page]:
-    if github.authenticated:
-        return query.pages(github, dict(zip(("owner", "name"), name.split("/"), strict=True)))
-    answers = github.pages(f"/repos/{name}/{kind}", state=state, **_LAST_UPDATED_FIRST)
-    return (Page(answer.parse(list[ItemJson]), bool(answer.next_url)) for answer in answers)
+    if github.has_token_for(name):
+        try:
+            yield from query.pages(github, _repo_variables(name))
+            return
+        except TokenRefusedError:
+            github.note_refusal(name)
+    for answer in github.pages(f"/repos/{name}/{kind}", state=state, **_LAST_UPDATED_FIRST):
+        yield Page(answer.parse(list[ItemJson]), bool(answer.next_url))
 
 
 def _search_pages(github: GitHub, login: str) -> Iterator[Page]:
@@ -69,6 +89,17 @@ def _search_pages(github: GitHub, login: str) -> Iterator[Page]:
 
 
 def _collect(github: GitHub, pages: Iterable[Page], most: int, what: str, *, only_pulls: bool = True) -> Listing:
+    rows, notes = _read_pages(github, pages, most, what)
+    issues, pulls = [], []
+    for row in rows:
+        if only_pulls or row.is_pull():
+            pulls.append(to_pull(row))
+        else:
+            issues.append(to_issue(row))
+    return Listing(tuple(issues), tuple(pulls), tuple(dict.fromkeys(notes)))
+
+
+def _read_pages(github: GitHub, pages: Iterable[Page], most: int, what: str) -> tuple[list[ItemJson], list[str]]:
     """Lists move while they are read, so repeats are dropped. A failure after the first page only cuts the list."""
     rows: dict[object, ItemJson] = {}
     notes: list[str] = []
@@ -79,14 +110,11 @@ def _collect(github: GitHub, pages: Iterable[Page], most: int, what: str, *, onl
                 rows.setdefault((row.number, row.url), row)
             notes += page.notes
             github.progress(f"Reading the {what}", len(rows), None)
-            if len(rows) + page.has_more > most:
+            if len(rows) > most or (len(rows) == most and page.has_more):
                 notes.append(f"the list of {what} was cut at the {most:,} updated last")
                 break
     except SourceError as error:
         if not rows:
             raise
         notes.append(f"the list of {what} was cut after {len(rows):,}: {error}")
-    kept = list(rows.values())[:most]
-    issues = tuple(to_issue(row) for row in kept if not (only_pulls or row.is_pull()))
-    pulls = tuple(to_pull(row) for row in kept if only_pulls or row.is_pull())
-    return Listing(issues, pulls, tuple(dict.fromkeys(notes)))
+    return list(rows.values())[:most], notes

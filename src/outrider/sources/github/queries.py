@@ -1,15 +1,16 @@
 """The GraphQL queries. Each reads one connection, named `page`, below one object, named `root`."""
 
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from typing import NamedTuple
 
 import msgspec
 
 from outrider.errors import SourceError
-from outrider.sources.github.client import GitHub, OverloadedError, UnknownFieldError
+from outrider.sources.github.client import GitHub, GraphQLResult, OverloadedError, UnknownFieldError
 from outrider.sources.issue_json import ItemJson
 
-__all__ = ["CLOSED_PULLS", "OPEN_ISSUES", "OPEN_PULLS", "USER_PULLS", "Page", "Query"]
+__all__ = ["CLOSED_PULLS", "LINKED_PULLS", "OPEN_ISSUES", "OPEN_PULLS", "USER_PULLS", "Page", "Query"]
 
 _PAGE_SIZE = 100
 _SMALLEST_PAGE = 5
@@ -59,30 +60,42 @@ class Query(NamedTuple):
         query, size, cursor = self, _PAGE_SIZE, None
         while True:
             try:
-                data, errors = github.graphql(query.text(), {**variables, "first": size, "after": cursor})
-            except OverloadedError:
-                if size <= _SMALLEST_PAGE:
-                    raise
-                size //= 2
-                continue
+                result, size = _run_shrinking(github, query.text(), {**variables, "after": cursor}, size)
             except UnknownFieldError as error:
-                known = tuple(
-                    field for field in query.newer_fields if field.replace("(", " ").split()[0] not in str(error)
-                )
-                if known == query.newer_fields:
-                    raise
-                query = query._replace(newer_fields=known)
+                query = query._without_unknown_fields(error)
                 continue
-            try:
-                page = msgspec.convert(data["root"]["page"], _PageJson)
-            except (msgspec.ValidationError, KeyError, TypeError) as error:
-                raise SourceError(f"{github.host.name} gave no list: {'; '.join(errors) or error}") from error
+            page = _read_page(github, result)
             has_more = page.page_info.has_next_page and page.page_info.end_cursor not in (None, cursor)
-            notes = tuple(f"GitHub answered only in part: {error}" for error in errors)
+            notes = tuple(f"GitHub answered only in part: {error}" for error in result.errors)
             yield Page([row for row in page.nodes if row], has_more, notes)
             if not has_more:
                 return
             cursor = page.page_info.end_cursor
+
+    def _without_unknown_fields(self, error: UnknownFieldError) -> "Query":
+        """Raises the error again if it names none of the newer fields."""
+        known = tuple(field for field in self.newer_fields if field.replace("(", " ").split()[0] not in str(error))
+        if known == self.newer_fields:
+            raise error
+        return self._replace(newer_fields=known)
+
+
+def _run_shrinking(github: GitHub, text: str, variables: Mapping[str, object], size: int) -> tuple[GraphQLResult, int]:
+    """Halve the page until GitHub can answer it whole. Return the answer, and the size that worked."""
+    while size > _SMALLEST_PAGE:
+        with suppress(OverloadedError):
+            result = github.graphql(text, {**variables, "first": size})
+            if not result.hit_resource_limit:
+                return result, size
+        size //= 2
+    return github.graphql(text, {**variables, "first": size}), size
+
+
+def _read_page(github: GitHub, result: GraphQLResult) -> _PageJson:
+    try:
+        return msgspec.convert(result.data["root"]["page"], _PageJson)
+    except (msgspec.ValidationError, KeyError, TypeError) as error:
+        raise SourceError(f"{github.host.name} gave no list: {'; '.join(result.errors) or error}") from error
 
 
 _IN_REPOSITORY = ("$owner: String!, $name: String!", "repository(owner: $owner, name: $name)")
@@ -108,6 +121,11 @@ OPEN_PULLS = Query(
     f"{_PULL} {_POST}",
     (f"closingIssuesReferences(first: 25) {{ nodes {{ {_LINKED} }} }}",),
 )
+LINKED_PULLS = (
+    "query($owner: String!, $name: String!, $number: Int!) { root: repository(owner: $owner, name: $name) {"
+    f" issue(number: $number) {{ closedByPullRequestsReferences(first: 25) {{ nodes {{ {_PULL} {_POST} }} }} }} }} }}"
+)
+"""The pull requests that GitHub links to one issue, the sidebar's among them. It needs no paging."""
 CLOSED_PULLS = Query(*_IN_REPOSITORY, f"pullRequests(states: [CLOSED, MERGED], {_LAST_UPDATED_FIRST}", _PULL_METADATA)
 USER_PULLS = Query(
     "$login: String!",

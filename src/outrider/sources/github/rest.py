@@ -3,15 +3,19 @@
 import msgspec
 from msgspec import Struct
 
-from outrider.engine.issues import Issue, Link, Repository
+from outrider.engine.issues import Issue, Link, PullRequest, Repository
 from outrider.engine.names import RepoName, parse_repo_name
-from outrider.engine.references import extract_linked_issues
+from outrider.engine.references import issues_closed_by
 from outrider.errors import InputError
 from outrider.sources.github.client import GitHub, NotFoundError
 from outrider.sources.github.tree import GitHubTree
 from outrider.sources.issue_json import CommentJson, ItemJson, to_comment, to_issue, to_pull
 
-__all__ = ["fetch_issue", "fetch_repository", "owner_tree", "with_timeline"]
+__all__ = ["fetch_issue", "fetch_mentioning_pulls", "fetch_repository", "owner_tree", "with_timeline"]
+
+
+class _ParentJson(Struct):
+    full_name: str
 
 
 class _RepositoryJson(Struct):
@@ -20,6 +24,8 @@ class _RepositoryJson(Struct):
     archived: bool = False
     disabled: bool = False
     private: bool = False
+    parent: _ParentJson | None = None
+    has_issues: bool = True
     has_pull_requests: bool = True
     pull_request_creation_policy: str | None = None
     permissions: dict[str, bool] | None = None
@@ -43,15 +49,16 @@ def fetch_repository(github: GitHub, name: RepoName) -> Repository:
             "that the token may read it" if github.authenticated else f"if it is private, {github.host.token_advice}"
         )
         raise NotFoundError(f"{name} was not found on {github.host.name}; check the name, and {access}") from error
-    is_welcome = facts.pull_request_creation_policy != "collaborators_only" or (facts.permissions or {}).get(
-        "push", False
-    )
+    may_push = bool(facts.permissions and facts.permissions.get("push"))
+    is_welcome = may_push or facts.pull_request_creation_policy != "collaborators_only"
     return Repository(
         name=parse_repo_name(facts.full_name) or name,
         default_branch=facts.default_branch,
         archived=facts.archived or facts.disabled,
         private=facts.private,
         accepts_pulls=facts.has_pull_requests and is_welcome,
+        has_issues=facts.has_issues,
+        parent=parse_repo_name(facts.parent.full_name) if facts.parent else None,
     )
 
 
@@ -78,12 +85,25 @@ def fetch_issue(github: GitHub, name: RepoName, number: int) -> Issue:
 
 def with_timeline(github: GitHub, name: RepoName, issue: Issue) -> Issue:
     """The issue with its comments and the pull requests that mention it, which REST's lists leave out."""
-    pages = github.pages(f"/repos/{name}/issues/{issue.number}/timeline")
-    events = [event for page in pages for event in page.parse(list[_EventJson])]
-    sources = [event.source.issue for event in events if event.event == "cross-referenced" and event.source]
-    links = []
-    for pull in (to_pull(row) for row in sources if row and row.is_pull()):
-        closes = issue.number in extract_linked_issues(pull.body, name, allow_colon=True).numbers
-        links.append(Link(pull.number, pull.repo, pull.state, closes and pull.repo in (name, None)))
+    events = _fetch_timeline(github, name, issue.number)
+    links = [
+        Link(pull.number, pull.repo, pull.state, closes=issue.number in issues_closed_by(pull, name))
+        for pull in _mentioning_pulls(events)
+    ]
     comments = tuple(to_comment(event) for event in events if event.event == "commented")
     return msgspec.structs.replace(issue, comments=comments, links=tuple(links))
+
+
+def fetch_mentioning_pulls(github: GitHub, name: RepoName, number: int) -> list[PullRequest]:
+    """The pull requests, of any repository and in any state, that mention an issue."""
+    return _mentioning_pulls(_fetch_timeline(github, name, number))
+
+
+def _fetch_timeline(github: GitHub, name: RepoName, number: int) -> list[_EventJson]:
+    pages = github.pages(f"/repos/{name}/issues/{number}/timeline")
+    return [event for page in pages for event in page.parse(list[_EventJson])]
+
+
+def _mentioning_pulls(events: list[_EventJson]) -> list[PullRequest]:
+    sources = [event.source.issue for event in events if event.event == "cross-referenced" and event.source]
+    return [to_pull(row) for row in sources if row and row.is_pull()]
