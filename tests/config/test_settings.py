@@ -41,7 +41,7 @@ def test_files_as_windows_saves_them(repo, encoding, text):
 def test_a_goal_spec_is_found_however_its_name_was_typed(repo, name):
     repo.write({name: "blockedPaths: [/db/]"})
     loaded = load_goal_spec(FolderTree(repo))
-    assert (loaded.path, loaded.spec.blocked_paths) == (name, ("db/",))
+    assert (loaded.path, loaded.spec.blocked_paths) == (name, ("./db/",))
 
 
 @pytest.mark.parametrize("glob", ["“café/”".encode(), "café/".encode("cp1252")])

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Annotated, Any, Literal
 
 from outrider.engine.config.parsing import Parsed, parse_content, parse_value, places
-from outrider.engine.config.schema import Flag, Fraction, Setting, number, strings
+from outrider.engine.config.schema import Flag, Fraction, Node, number, strings
 from outrider.engine.records import Record
 
 __all__ = [
@@ -28,10 +28,10 @@ IssueDiscoveryPolicy = Literal["encouraged", "neutral", "discouraged"]
 _Strings = Annotated[tuple[str, ...], strings(longest=256, read=100)]
 
 
-def _live_opt_in(setting: Setting) -> Any:
-    if not isinstance(setting.value, str):
-        return setting.refuse("text")
-    return "live" if setting.value == "live" else None
+def _live_opt_in(node: Node) -> Any:
+    if not isinstance(node.value, str):
+        return node.refuse("text")
+    return "live" if node.value == "live" else None
 
 
 class FeasibilityGate(Record, frozen=True):

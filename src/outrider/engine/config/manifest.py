@@ -7,7 +7,7 @@ from msgspec import structs
 
 from outrider.engine.config.goal_spec import IssueDiscoveryPolicy
 from outrider.engine.config.parsing import NOT_A_MAPPING, NOTHING_SET, load_settings, places
-from outrider.engine.config.schema import Flag, Key, Setting, decode, flag, number, one_of, strings
+from outrider.engine.config.schema import Flag, Key, Node, decode, flag, number, one_of, strings
 from outrider.engine.numbers import clamp, round0
 from outrider.engine.records import Record
 from outrider.engine.text import fold
@@ -60,44 +60,44 @@ _list = strings(longest=_LONGEST, keep=200)
 _mode = one_of(*get_args(Mode), normalise=fold)
 
 
-def _text(setting: Setting) -> Any:
-    text = setting.value.strip()[:_LONGEST] if isinstance(setting.value, str) else ""
-    return text if text and is_public_safe(text) else setting.refuse("text that names no reward, key or local path")
+def _text(node: Node) -> Any:
+    text = node.value.strip()[:_LONGEST] if isinstance(node.value, str) else ""
+    return text if text and is_public_safe(text) else node.refuse("text that names no reward, key or local path")
 
 
-def _readiness_mode(setting: Setting) -> Any:
-    mode = _mode(setting)
+def _readiness_mode(node: Node) -> Any:
+    mode = _mode(node)
     if mode == "block":
-        setting.warn("cannot block; advisory is used")
+        node.warn("cannot block; advisory is used")
         return "advisory"
     return mode
 
 
-def _guardrail_globs(setting: Setting) -> Any:
-    globs = _list(setting)
-    return setting.refuse("empty, or hold a glob") if globs == () and setting.value else globs
+def _guardrail_globs(node: Node) -> Any:
+    globs = _list(node)
+    return node.refuse("empty, or hold a glob") if globs == () and node.value else globs
 
 
-def _check_paths(setting: Setting) -> tuple[str, ...]:
+def _check_paths(node: Node) -> tuple[str, ...]:
     paths: dict[str, str] = {}
-    for entry in setting.entries() or ():
+    for entry in node.entries() or ():
         path = entry.value.strip() if isinstance(entry.value, str) else ""
         if 0 < len(path) <= _LONGEST:
             paths.setdefault(path.lower(), path)
         else:
             entry.warn(f"must be a glob of 1 to {_LONGEST} characters; it is skipped")
-    return setting.first(_MAX_CHECK_PATHS, list(paths.values()))
+    return node.first(_MAX_CHECK_PATHS, list(paths.values()))
 
 
-def _checks(setting: Setting) -> "tuple[PreMergeCheck, ...]":
+def _checks(node: Node) -> "tuple[PreMergeCheck, ...]":
     checks = []
-    for entry in setting.entries() or ():
+    for entry in node.entries() or ():
         check = decode(PreMergeCheck, entry) if isinstance(entry.value, dict) else PreMergeCheck()
         if check.name and (check.title_contains or check.description_contains or check.require_label):
             checks.append(check)
         else:
             entry.warn("needs a name and one of title_contains, description_contains and require_label; it is skipped")
-    return setting.first(_MAX_CHECKS, checks)
+    return node.first(_MAX_CHECKS, checks)
 
 
 _List = Annotated[tuple[str, ...], _list]
@@ -151,7 +151,7 @@ class FocusManifest(Record, frozen=True):
     test_expectations: _List = ()
     maintainer_notes: _List = ()
     """Private: they belong in no report."""
-    public_notes: Annotated[tuple[str, ...], lambda setting: only_public_safe(_list(setting) or ())] = ()
+    public_notes: Annotated[tuple[str, ...], lambda node: only_public_safe(_list(node) or ())] = ()
     linked_issue_policy: LinkedIssuePolicy = "optional"
     issue_discovery_policy: IssueDiscoveryPolicy = "neutral"
     gate: GateSettings = GateSettings()
@@ -168,7 +168,7 @@ def parse_focus_manifest(content: object) -> FocusManifest:
     if not isinstance(raw, dict):
         is_blank = content is None or (isinstance(content, str) and not content.removeprefix("\ufeff").strip())
         return FocusManifest(warnings=() if is_blank else problems or (NOT_A_MAPPING,))
-    document = Setting(raw, "", [])
+    document = Node(raw, "", [])
     manifest = decode(FocusManifest, document)
     present = manifest != FocusManifest()
     # Keys that we do not know configure a hosted service, so such a file is not empty.

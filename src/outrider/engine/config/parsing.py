@@ -2,7 +2,7 @@
 
 from typing import Generic, TypeVar
 
-from outrider.engine.config.schema import Setting, decode
+from outrider.engine.config.schema import Node, decode
 from outrider.engine.documents import load_json, load_yaml
 from outrider.engine.records import Record
 from outrider.errors import InputError
@@ -48,7 +48,7 @@ def parse_value(kind: type[_R], raw: object) -> Parsed[_R]:
     if not isinstance(raw, dict):
         return Parsed(False, kind(), () if raw is None else (NOT_A_MAPPING,))
     warnings: list[str] = []
-    spec = decode(kind, Setting(raw, "", warnings))
+    spec = decode(kind, Node(raw, "", warnings))
     return Parsed(True, spec, tuple(warnings)) if spec != kind() else Parsed(False, spec, (*warnings, NOTHING_SET))
 
 

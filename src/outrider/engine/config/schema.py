@@ -20,8 +20,8 @@ __all__ = [
     "Flag",
     "Fraction",
     "Key",
+    "Node",
     "Reader",
-    "Setting",
     "WholeAmount",
     "decode",
     "flag",
@@ -34,14 +34,14 @@ _T = TypeVar("_T")
 _R = TypeVar("_R", bound=Record)
 
 
-class Setting:
+class Node:
     """One value of a document, which knows its dotted name and which of its keys were asked for."""
 
     def __init__(self, value: object, name: str, warnings: list[str]) -> None:
         self.value = value
         self.name = name
         self.warnings = warnings
-        self._children: dict[str, Setting] = {}
+        self._children: dict[str, Node] = {}
 
     def warn(self, problem: str) -> None:
         self.warnings.append(f"{self.name} {problem}")
@@ -50,19 +50,19 @@ class Setting:
         """Warn, and give the None by which a reader asks for the default."""
         self.warn(f"must be {expected}; the default is used")
 
-    def child(self, key: str) -> "Setting":
+    def child(self, key: str) -> "Node":
         if not self._children and not isinstance(self.value, dict | None):
             self.refuse("a mapping")
         if key not in self._children:
             value = self.value.get(key) if isinstance(self.value, dict) else None
-            self._children[key] = Setting(value, self._name_of(key), self.warnings)
+            self._children[key] = Node(value, self._name_of(key), self.warnings)
         return self._children[key]
 
-    def entries(self) -> "list[Setting] | None":
+    def entries(self) -> "list[Node] | None":
         if not isinstance(self.value, list | tuple):
             self.refuse("a list")
             return None
-        entries = (Setting(value, f"{self.name}[{index}]", self.warnings) for index, value in enumerate(self.value))
+        entries = (Node(value, f"{self.name}[{index}]", self.warnings) for index, value in enumerate(self.value))
         self._children = {entry.name: entry for entry in entries}
         return list(self._children.values())
 
@@ -84,7 +84,7 @@ class Setting:
         return f"{self.name}.{key}" if self.name else key
 
 
-Reader = Callable[[Setting], Any]
+Reader = Callable[[Node], Any]
 """Reads a value that is not null. None stands for the default."""
 
 
@@ -94,10 +94,10 @@ class Key(NamedTuple):
     dotted_name: str
 
 
-def decode(kind: type[_R], setting: Setting) -> _R:
+def decode(kind: type[_R], node: Node) -> _R:
     values = {}
     for name, keys, read in _fields(kind):
-        source = setting
+        source = node
         for key in keys:
             source = source.child(key)
         if source.value is not None and (value := read(source)) is not None:
@@ -105,23 +105,23 @@ def decode(kind: type[_R], setting: Setting) -> _R:
     return kind(**values)
 
 
-def flag(setting: Setting) -> Any:
-    return setting.value if isinstance(setting.value, bool) else setting.refuse("true or false")
+def flag(node: Node) -> Any:
+    return node.value if isinstance(node.value, bool) else node.refuse("true or false")
 
 
 def one_of(*choices: str, normalise: Callable[[str], str] = str) -> Reader:
-    def read(setting: Setting) -> Any:
-        if isinstance(setting.value, str) and normalise(setting.value) in choices:
-            return normalise(setting.value)
-        return setting.refuse(f"one of {', '.join(choices)}")
+    def read(node: Node) -> Any:
+        if isinstance(node.value, str) and normalise(node.value) in choices:
+            return normalise(node.value)
+        return node.refuse(f"one of {', '.join(choices)}")
 
     return read
 
 
 def number(expected: str, valid: Callable[[float], bool], convert: Callable[[float], float] = lambda n: n) -> Reader:
-    def read(setting: Setting) -> Any:
-        value = setting.value
-        return convert(value) if is_number(value) and valid(value) else setting.refuse(expected)
+    def read(node: Node) -> Any:
+        value = node.value
+        return convert(value) if is_number(value) and valid(value) else node.refuse(expected)
 
     return read
 
@@ -129,17 +129,17 @@ def number(expected: str, valid: Callable[[float], bool], convert: Callable[[flo
 def strings(*, longest: int, read: int | None = None, keep: int | None = None) -> Reader:
     """Trimmed strings without blanks or repeats. `read` limits the entries looked at, and `keep` those that remain."""
 
-    def read_list(setting: Setting) -> tuple[str, ...] | None:
-        entries = setting.entries()
+    def read_list(node: Node) -> tuple[str, ...] | None:
+        entries = node.entries()
         if entries is None:
             return None
-        considered = setting.first(read, entries)
+        considered = node.first(read, entries)
         texts = [entry.value.strip() for entry in considered if isinstance(entry.value, str)]
         if len(texts) < len(considered):
-            setting.warn("has entries that are not text; they are skipped")
+            node.warn("has entries that are not text; they are skipped")
         if any(len(text) > longest for text in texts):
-            setting.warn(f"has entries longer than {longest} characters; they are cut")
-        return setting.first(keep, list(dict.fromkeys(text[:longest] for text in texts if text)))
+            node.warn(f"has entries longer than {longest} characters; they are cut")
+        return node.first(keep, list(dict.fromkeys(text[:longest] for text in texts if text)))
 
     return read_list
 
@@ -167,5 +167,5 @@ def _implied_reader(annotation: Any) -> Reader | None:
     if get_origin(annotation) is Literal:
         return one_of(*get_args(annotation))
     if isinstance(annotation, type) and issubclass(annotation, Record):
-        return lambda setting: decode(annotation, setting)
+        return lambda node: decode(annotation, node)
     return None

@@ -5,7 +5,7 @@ from typing import Annotated, Self
 
 from msgspec import field, structs
 
-from outrider.engine.config.schema import Amount, Flag, Key, Setting, decode, number
+from outrider.engine.config.schema import Amount, Flag, Key, Node, decode, number
 from outrider.engine.numbers import r6
 from outrider.engine.records import Record
 
@@ -37,7 +37,7 @@ class Section(Record, frozen=True, kw_only=True):
         sections = (_mapping(parent.get(cls._name)) for parent in (document, _mapping(document.get("miner"))))
         values = {key: value for section in sections for key, value in section.items() if value is not None}
         warnings: list[str] = []
-        config = decode(cls, Setting(values, cls._name, warnings))
+        config = decode(cls, Node(values, cls._name, warnings))
         return structs.replace(config, warnings=tuple(warnings))
 
 
