@@ -15,7 +15,7 @@ from pathlib import Path
 
 from bench.map_tasks import Case, add_task_option, judge, load_cases, print_table
 from bench.measure import OUTRIDER, Cost, cpu_of, find_clone, median, options, run, scratch
-from outrider.engine.paths import classify_path
+from outrider.engine.toolchain.roles import is_test
 from outrider.workflows.map import map_repository, take_snapshot
 
 Words = tuple[Counter[bytes], int]
@@ -55,7 +55,7 @@ def bm25(case: Case, counted: dict[str, Words]) -> list[str]:
         damping = 1.2 * (0.25 + 0.75 * length / average)
         return math.fsum(rarity[word] * counts[word] / (counts[word] + damping) for word in found[path])
 
-    return sorted(files, key=lambda path: (classify_path(path).is_test, -score(path)))
+    return sorted(files, key=lambda path: (is_test(path), -score(path)))
 
 
 def _word_counts(data: bytes) -> Words:

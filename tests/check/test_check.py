@@ -143,7 +143,7 @@ def test_what_was_not_given_is_no_mark(branch):
     assert result.passed and [finding.code for finding in result.gate.undecided] == ["missing_linked_issue"]
     assert check(branch, description="").failures == (
         "the repository's gate would fail",
-        "slop is elevated, above the threshold low",
+        "slop is above the threshold",
     )
 
 
@@ -243,3 +243,24 @@ def test_the_pre_commit_hook_judges_what_is_staged(branch, outrider):
     branch.git("add", "app.py")
     done = outrider(*arguments, "--annotations", cwd=branch)
     assert done.returncode == 1 and done.stdout.startswith("::error file=app.py,line=2,") and "app.py:2:" in done.stdout
+
+
+def test_one_export_may_be_given_without_a_list_and_its_rival_fails_the_check(branch, tmp_path):
+    rival = {"number": 2, "title": "Fix #1: drop the abs call", "body": "", "state": "OPEN", "headRefName": "theirs"}
+    export = tmp_path / "pulls.json"
+    export.write_text(json.dumps([rival]))
+    branch.write({"README.md": "More\n"})
+    result = check(branch, issues=str(export), description="Fixes #1")
+    assert [problem.code for problem in result.problems] == ["rival_pull_request"]
+    assert not result.passed
+    assert check(branch, issues=export, description="Fixes #3").passed
+
+
+def test_a_misspelt_keyword_is_refused(branch):
+    with pytest.raises(TypeError, match="titel"):
+        check(branch, titel="Tidy up")
+
+
+def test_a_django_tests_module_counts_as_evidence_of_testing(branch):
+    branch.write({"app.py": "run = 1\n", "shop/tests.py": "def test_run():\n    a = 1\n    assert a\n"})
+    assert check(branch).slop.findings == ()

@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from outrider.engine.check.gate.paths import classify_path
 from outrider.engine.check.gate.text import has_no_issue_rationale, has_validation_note, is_generic_message
 from outrider.engine.issues import Link, PullRequest
-from outrider.engine.paths import classify_path
 from outrider.engine.references import extract_linked_issues, issues_closed_by
 
 segments = st.sampled_from(["src", "tests", "docs", "vendor", "a.py", "b_test.go", "go.sum", ".npmrc"]) | st.text(

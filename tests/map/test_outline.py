@@ -4,7 +4,8 @@ from hypothesis import strategies as st
 
 from outrider.engine.map.outline import MAX_FILE_BYTES, SourceFile, build_repo_map, outline_file, render_repo_map
 from outrider.engine.records import to_data
-from outrider.engine.toolchain.syntax import LANGUAGES, Language, ParseError, language_of, parse
+from outrider.engine.toolchain.languages import LANGUAGES, Language, parsed_language_of
+from outrider.engine.toolchain.syntax import ParseError, parse
 from outrider.errors import InputError
 from outrider.operations import call
 from tests.map.samples import SAMPLES
@@ -28,7 +29,7 @@ def test_signatures_are_whole_and_bodies_stay_out(path, ending):
 
 
 def test_every_language_has_a_sample():
-    assert {language_of(path) for path in SAMPLES} == set(LANGUAGES.values())
+    assert {parsed_language_of(path) for path in SAMPLES} == {row for row in LANGUAGES.values() if row.wheel}
 
 
 def test_symbols_have_kinds_names_and_spans():
@@ -87,7 +88,7 @@ def test_the_callers_clock_ends_a_parse():
 
 def test_a_missing_grammar_is_named():
     with pytest.raises(ParseError, match="the cobol grammar failed to load"):
-        parse(b"", Language("cobol", "cob", "tree_sitter_no_such_wheel"))
+        parse(b"", Language("cobol", ("cob",), "cobol", "tree_sitter_no_such_wheel", "language", ""))
 
 
 @given(st.integers(0, 2600))

@@ -9,8 +9,7 @@ from msgspec.structs import replace
 
 from outrider.engine.check.diff import FileDiff, Line, parse_diff, split_lines
 from outrider.engine.check.series import squash
-from outrider.engine.paths import classify_path
-from outrider.engine.toolchain.syntax import language_of
+from outrider.engine.toolchain.roles import describe_file
 from outrider.sources.bases import find_base, merge_base
 from outrider.sources.files import decode
 from outrider.sources.git import Git
@@ -22,7 +21,6 @@ _MAX_PARSED_BYTES = 2**19
 """Files are read whole until their two versions add up to this. The rest are read from their hunks."""
 
 _MAX_WHOLE_FILES = 200
-_TEXT_CATEGORIES = ("config", "dependency_manifest", "source")
 _DIFF = ("diff", "--src-prefix=a/", "--dst-prefix=b/", "--no-relative", "--no-color", "--submodule=short")
 _DIFF_SHAPE = ("--unified=3", "--inter-hunk-context=0", "--find-renames", "--diff-algorithm=myers")
 _LOG = ("log", "-z", "--reverse", "--no-merges", "--no-notes", "--encoding=UTF-8", "--format=%H%n%B")
@@ -125,7 +123,8 @@ def _drop_nuls(file: FileDiff) -> FileDiff:
 
 
 def _is_text_by_name(path: str) -> bool:
-    return bool(language_of(path)) or classify_path(path).category in _TEXT_CATEGORIES
+    kind = describe_file(path)
+    return kind.language is not None or kind.role in ("manifest", "settings")
 
 
 def _add_untracked(git: Git, change: Change) -> None:
@@ -155,7 +154,7 @@ def _note_binaries(change: Change) -> Change:
 
 
 def _worth_parsing(files: list[FileDiff]) -> list[FileDiff]:
-    wanted = (file for file in files if file.lines and not file.is_new and not classify_path(file.path).is_padding)
+    wanted = (file for file in files if file.lines and not file.is_new and not describe_file(file.path).is_copy)
     return [file for file in wanted if _is_text_by_name(file.path)][:_MAX_WHOLE_FILES]
 
 

@@ -8,13 +8,14 @@ import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, TypeVar, cast
 
 from outrider.errors import InputError, SourceError
 
 __all__ = [
     "MAX_TEXT_BYTES",
     "StrPath",
+    "as_list",
     "as_paths",
     "decode",
     "encoding_of",
@@ -26,14 +27,21 @@ __all__ = [
 ]
 
 StrPath = str | os.PathLike[str]
+_Item = TypeVar("_Item", bound=StrPath)
 
 MAX_TEXT_BYTES = 256 * 2**20
 _PIECE_BYTES = 2**20
 
 
+def as_list(given: Iterable[_Item] | _Item) -> list[_Item]:
+    """Return one path or text, or several, as a list. A lone string would otherwise be taken letter by letter."""
+    if isinstance(given, str | os.PathLike):
+        return [cast(_Item, given)]
+    return list(given)
+
+
 def as_paths(given: Iterable[StrPath] | StrPath) -> list[StrPath]:
-    """One path or several, as a list."""
-    return [given] if isinstance(given, str | os.PathLike) else list(given)
+    return as_list(given)
 
 
 def encoding_of(start: bytes) -> str:

@@ -1,170 +1,156 @@
 """Is this patch fit to submit?"""
 
-from collections.abc import Iterable, Sequence
-from functools import partial
-from typing import get_args
+from collections.abc import Iterable
+from typing import NamedTuple, TypedDict, Unpack
 
-from msgspec import structs
+from msgspec.structs import replace
 
-from outrider.engine.check.conditions import ConditionCheck, check_conditions
 from outrider.engine.check.files import File
 from outrider.engine.check.findings import Acceptance
-from outrider.engine.check.gate.collisions import find_collisions
-from outrider.engine.check.gate.findings import Finding
-from outrider.engine.check.gate.guidance import focus_guidance
-from outrider.engine.check.gate.prediction import GatePrediction, predict_gate
-from outrider.engine.check.gate.readiness import Proposal
-from outrider.engine.check.gate.slop import ChangedFile, SlopAssessment, assess_slop
-from outrider.engine.check.gate.text import has_validation_note
+from outrider.engine.check.judge import CheckInputs, judge_patch
 from outrider.engine.check.model import Patch
-from outrider.engine.check.rules import find_faults
-from outrider.engine.config import FocusManifest, GoalSpec, SlopBand
+from outrider.engine.check.pull_request import Draft
+from outrider.engine.check.verdict import CheckResult
+from outrider.engine.config import FocusManifest, GoalSpec
 from outrider.engine.documents import load_yaml
-from outrider.engine.issues import Link, Listing, PullRequest
-from outrider.engine.paths import classify_path
+from outrider.engine.issues import Listing
 from outrider.engine.policy.verdict import PolicyVerdict
-from outrider.engine.problems import Problem
-from outrider.engine.records import Record, Unread
-from outrider.engine.references import extract_linked_issues
-from outrider.engine.text import counted
+from outrider.engine.records import Unread
 from outrider.errors import InputError, SourceError
 from outrider.sources.bases import BaseTree
 from outrider.sources.changes import Change, locate_diff, read_branch, read_diff
-from outrider.sources.files import StrPath, input_name, read_text
+from outrider.sources.files import StrPath, as_list, input_name, read_text
 from outrider.sources.git import Git
 from outrider.sources.trees import MAX_DOCUMENT_BYTES
 from outrider.workflows.settings import find_operator_file, load_operator_policy
 
-__all__ = ["CheckResult", "CompetingPull", "check"]
+__all__ = ["CheckOptions", "CheckResult", "FoundChange", "check", "check_change", "read_change"]
 
 _NO_REPOSITORY = "the diff's repository is not at hand; give its path to apply its policy, manifest and dependencies"
+_LONGEST_DESCRIPTION = 20_000
 
 
-class CompetingPull(Record, frozen=True):
-    number: int
-    title: str
-    url: str
-    risk: str
-    """`high` if it closes the same issue or is nearly the same in title and files, else `medium`."""
+class PatchOptions(TypedDict, total=False):
+    """Which patch to judge. By default it is the work tree, with its new files, against the merge base."""
 
-
-class CheckResult(Record, frozen=True, kw_only=True):
-    passed: bool
-    failures: tuple[str, ...]
-    """Each reason why it did not pass."""
-    patch_findings: tuple[Problem, ...]
-    accepted: tuple[Problem, ...]
-    """The findings that the user accepts. They are not among `patch_findings`."""
-    slop: SlopAssessment
-    gate: GatePrediction
-    guidance: tuple[Finding, ...]
-    policy: PolicyVerdict
-    conditions: tuple[ConditionCheck, ...]
-    competing: tuple[CompetingPull, ...]
     base: str | None
-    changed_files: tuple[ChangedFile, ...]
-    skipped: tuple[Unread, ...]
-    notes: tuple[str, ...]
+    head: str | None
+    """A commit to judge in place of the work tree."""
+    staged: bool
+    diff: StrPath | None
+    """A diff's file. Without a `repo`, the current folder is used only if the diff was made from it."""
+    diff_text: str | None
 
 
-def check(
-    repo: StrPath | None = None,
-    *,
-    base: str | None = None,
-    head: str | None = None,
-    staged: bool = False,
-    diff: StrPath | None = None,
-    diff_text: str | None = None,
-    title: str | None = None,
-    description: str | None = None,
-    commit_messages: Sequence[str] = (),
-    labels: Sequence[str] | None = None,
-    issues: Iterable[StrPath] = (),
-    login: str = "",
-    accept: Iterable[str] = (),
-) -> CheckResult:
-    """Judge a branch against its merge base, or a diff, by its changed lines and by the repository's rules.
+class DraftOptions(TypedDict, total=False):
+    """What the pull request will say. What is not given is unknown, and never held against the patch."""
 
-    The branch is the work tree with its new files, or else `head` or what is `staged`. A diff is the file `diff` or
-    the string `diff_text`; without `repo`, the current folder is used only if the diff was made from it.
-    `commit_messages` follow those that are found. None for `title`, `description` or `labels` means unknown, which
-    is never held against the patch. `issues` are exports in which to look for competing pull requests, and each of
-    `accept` is `CODE`, `CODE:GLOB` or `CODE:GLOB:LINE`. Raises `InputError` for a diff that does not parse.
+    title: str | None
+    description: str | None
+    commit_messages: Iterable[str] | str
+    """These follow the messages that are found in the branch or the diff."""
+    labels: Iterable[str] | str | None
+    login: str
+
+
+class CheckOptions(PatchOptions, DraftOptions, total=False):
+    issues: Iterable[StrPath] | StrPath
+    """Exports in which to look for competing pull requests."""
+    accept: Iterable[str] | str
+    """Findings that fail nothing, each as `CODE`, `CODE:GLOB` or `CODE:GLOB:LINE`."""
+
+
+class FoundChange(NamedTuple):
+    git: Git | None
+    change: Change
+    notes: list[str]
+
+
+def check(repo: StrPath | None = None, **options: Unpack[CheckOptions]) -> CheckResult:
+    """Judge a branch or a diff by its changed lines and by the repository's rules.
+
+    `CheckOptions` describes the keywords. Raises `InputError` for a diff that does not parse.
     """
-    acceptances = [*map(Acceptance.parse, accept), *_configured_acceptances()]
-    git, change, notes = _read_change(repo, base, head, staged, diff, diff_text)
+    for name in options.keys() - CheckOptions.__optional_keys__:
+        raise TypeError(f"check() got an unexpected keyword argument {name!r}")
+    return check_change(read_change(repo, options), options)
+
+
+def check_change(found: FoundChange, options: CheckOptions) -> CheckResult:
+    """Judge a change that has been read already."""
+    acceptances = [*map(Acceptance.parse, as_list(options.get("accept", ()))), *_configured_acceptances()]
+    git, change, notes = found.git, found.change, list(found.notes)
     tree = BaseTree(git, change.base) if git and change.base else None
     policy, goal, manifest = _read_rules(tree, notes, is_new=git is not None)
-    listing = _read_listing(list(issues))
+    listing = _read_listing(as_list(options.get("issues", ())))
     operator = load_operator_policy()
 
-    messages = [*change.messages, *commit_messages]
-    claim = title or "\n".join(message.partition("\n")[0][:200] for message in messages[:50])
-    patch = Patch(list(map(File, change.files)), claim[:2000], (description or "")[:20_000], tree, goal.blocked_paths)
-    findings = find_faults(patch)
-    accepted = {finding for finding in findings if any(acceptance.covers(finding) for acceptance in acceptances)}
-
-    files = tuple(map(_counted, patch.files))
-    said = "\n".join((title or "", description or "", *messages))
-    name = _repo_name(git, listing) if "/" in said else ""  # only `owner/name#1` and addresses need it
-    linked = extract_linked_issues(said, name, allow_colon=True).numbers
-    others = [pull for pull in listing.pulls if pull.head_commit not in change.commits]
-    proposal = Proposal(
-        repo_full_name=name,
-        contributor_login=login,
-        title=title,
-        body=description,
-        labels=labels,
-        linked_issues=linked,
-        changed_paths=[file.path for file in files],
-        changed_line_count=sum(file.lines for file in files),
-    )
-    competing = _competing(proposal, claim, others)
-    is_duplicate = any(pull.risk == "high" for pull in competing)
-    slop_of = partial(assess_slop, description=description, commit_messages=messages, in_duplicate_cluster=is_duplicate)
-    # The repository's gate counts every line, but documents and settings are ordinary work and no sign of slop.
-    gate = predict_gate(structs.replace(proposal, slop_risk=slop_of(files).slop_risk), manifest, listing.issues, others)
-    slop = slop_of([file for file in files if _can_be_slop(file.path)])
-    issue_labels = [label for issue in listing.issues if issue.number in linked for label in issue.labels]
-    conditions = check_conditions(policy.conditions, description, messages, issue_labels)
-    reported = tuple(finding for finding in findings if finding not in accepted)
-    failures = tuple(_failures(reported, slop, operator.spec.slop_threshold, gate, policy, conditions, goal))
-    return CheckResult(
-        passed=not failures,
-        failures=failures,
-        patch_findings=reported,
-        accepted=tuple(finding for finding in findings if finding in accepted),
-        slop=slop,
-        gate=gate,
-        guidance=_guidance(manifest, proposal),
-        policy=policy,
-        conditions=conditions,
-        competing=competing,
+    draft = _draft(options, change, git, listing)
+    description = (draft.description or "")[:_LONGEST_DESCRIPTION]
+    inputs = CheckInputs(
+        patch=Patch(list(map(File, change.files)), draft.claim, description, tree, goal.blocked_paths),
+        draft=draft,
         base=change.base,
-        changed_files=files,
-        skipped=tuple(_skipped(change, patch)),
+        policy=policy,
+        goal=goal,
+        manifest=manifest,
+        listing=listing,
+        slop_threshold=operator.spec.slop_threshold,
+        acceptances=acceptances,
+        skipped=[Unread(path, reason) for path, reason in change.skipped.items()],
         notes=(*notes, *listing.notes, *operator.warnings),
     )
+    return judge_patch(inputs)
 
 
-def _read_change(
-    repo: StrPath | None, base: str | None, head: str | None, staged: bool, diff: StrPath | None, diff_text: str | None
-) -> tuple[Git | None, Change, list[str]]:
-    if diff is None and diff_text is None:
-        if head and staged:
-            raise InputError("give either --head or --staged, not both")
-        branch_git = Git.open(repo or ".")
-        change = read_branch(branch_git, base, head=head, staged=staged)
-        return branch_git, change, [] if change.files else ["nothing has changed since the base; --base names another"]
-    if base or head or staged or (diff is not None and diff_text is not None):
+def read_change(repo: StrPath | None, options: PatchOptions) -> FoundChange:
+    """Read the branch or the diff that the options name."""
+    if options.get("diff") is None and options.get("diff_text") is None:
+        return _read_branch(repo, options)
+    return _read_diff(repo, options)
+
+
+def _read_branch(repo: StrPath | None, options: PatchOptions) -> FoundChange:
+    head, staged = options.get("head"), options.get("staged", False)
+    if head and staged:
+        raise InputError("give either --head or --staged, not both")
+    git = Git.open(repo or ".")
+    change = read_branch(git, options.get("base"), head=head, staged=staged)
+    notes = [] if change.files else ["nothing has changed since the base; --base names another"]
+    return FoundChange(git, change, notes)
+
+
+def _read_diff(repo: StrPath | None, options: PatchOptions) -> FoundChange:
+    path, text = options.get("diff"), options.get("diff_text")
+    names_branch = options.get("base") or options.get("head") or options.get("staged")
+    if names_branch or (path is not None and text is not None):
         raise InputError("give one diff, and no --base, --head or --staged with it")
-    name = "the diff" if diff is None else input_name(diff)
-    change = read_diff(read_text(diff) if diff is not None else diff_text or "", name)
-    git = Git.find(repo) if repo is not None else _current_repository()
+    name = "the diff"
+    if path is not None:
+        name, text = input_name(path), read_text(path)
+    change = read_diff(text or "", name)
+    git = _current_repository() if repo is None else Git.find(repo)
     fits = git is not None and locate_diff(git, change, is_trusted=repo is not None)
     if change.base is None:
-        return None, change, []
-    return git, change, [] if fits else [f"{name} does not apply to this repository, so only its hunks were read"]
+        return FoundChange(None, change, [])
+    notes = [] if fits else [f"{name} does not apply to this repository, so only its hunks were read"]
+    return FoundChange(git, change, notes)
+
+
+def _draft(options: DraftOptions, change: Change, git: Git | None, listing: Listing) -> Draft:
+    labels = options.get("labels")
+    draft = Draft(
+        title=options.get("title"),
+        description=options.get("description"),
+        commit_messages=[*change.messages, *as_list(options.get("commit_messages", ()))],
+        commits=change.commits,
+        labels=None if labels is None else as_list(labels),
+        login=options.get("login", ""),
+    )
+    # Asking git for the name takes time, and only `owner/name#1` and addresses need it.
+    if "/" in draft.text:
+        return replace(draft, repo_name=_repo_name(git, listing))
+    return draft
 
 
 def _current_repository() -> Git | None:
@@ -217,63 +203,3 @@ def _repo_name(git: Git | None, listing: Listing) -> str:
 
     remote = remote_of(git) if git else None
     return remote.name if remote else next((item.repo for item in (*listing.issues, *listing.pulls) if item.repo), "")
-
-
-def _counted(file: File) -> ChangedFile:
-    return ChangedFile(file.path, len(file.added), len(file.removed), file.diff.is_binary)
-
-
-def _skipped(change: Change, patch: Patch) -> Iterable[Unread]:
-    yield from (Unread(path, reason) for path, reason in change.skipped.items())
-    for file in patch.files:
-        if file.added and file.language != "settings" and not file.is_authored:
-            yield Unread(file.path, "generated, vendored or a fixture, so not held to the rules for code")
-
-
-def _can_be_slop(path: str) -> bool:
-    kind = classify_path(path)
-    return kind.is_code or kind.is_test or kind.is_padding
-
-
-def _competing(proposal: Proposal, title: str, pulls: list[PullRequest]) -> tuple[CompetingPull, ...]:
-    links = tuple(map(Link, proposal.linked))
-    own = PullRequest(number=0, title=title, links=links, files=tuple(proposal.changed_paths))
-    overlaps = ((pull, cluster) for pull in pulls for cluster in find_collisions((), (own, pull)).clusters)
-    found = (CompetingPull(pull.number, pull.title, pull.url, cluster.risk) for pull, cluster in overlaps)
-    return tuple(sorted(found, key=lambda pull: (pull.risk, pull.number)))
-
-
-def _guidance(manifest: FocusManifest, proposal: Proposal) -> tuple[Finding, ...]:
-    is_described = proposal.body is not None
-    is_tested = any(classify_path(path).is_test for path in proposal.changed_paths)
-    return focus_guidance(
-        manifest,
-        proposal.changed_paths,
-        labels=proposal.labels,
-        is_linked=bool(proposal.linked) if is_described else None,
-        is_tested=is_tested or has_validation_note(proposal.body or "") if is_described else None,
-    ).findings
-
-
-def _failures(
-    findings: Sequence[Problem],
-    slop: SlopAssessment,
-    threshold: SlopBand,
-    gate: GatePrediction,
-    policy: PolicyVerdict,
-    conditions: Sequence[ConditionCheck],
-    goal: GoalSpec,
-) -> Iterable[str]:
-    if not policy.allowed:
-        yield "the repository bans AI work"
-    if not goal.miner_enabled:
-        yield "the repository's goal spec turns agents away"
-    yield from (
-        f"the policy's {condition.code} condition is broken" for condition in conditions if condition.status == "broken"
-    )
-    if errors := sum(finding.severity == "error" for finding in findings):
-        yield f"{counted(errors, 'error')} in the changed lines"
-    if gate.conclusion == "failure":
-        yield "the repository's gate would fail"
-    if get_args(SlopBand).index(slop.band) > get_args(SlopBand).index(threshold):
-        yield f"slop is {slop.band}, above the threshold {threshold}"

@@ -2,6 +2,7 @@
 
 from outrider.engine.check.files import File
 from outrider.engine.check.patterns import Pattern
+from outrider.engine.toolchain.commands import Family, mentioned_families
 
 __all__ = ["checks_in", "is_ci", "is_pipeline", "sets_up_checks"]
 
@@ -21,31 +22,7 @@ _TOOL_SETTINGS = Pattern(
     r"^\.(?:golangci|testcoverage|rubocop\.|rspec|simplecov)|^(?:spec|test|rails)_helper\.rb$",
     r"^(?:pom\.xml|build\.gradle(?:\.kts)?|sonar-project\.properties)$",
 )
-_RUNNER = (
-    r"\b(?:npm|pnpm|yarn|bun|deno|make|just|task|rake|rails|go|cargo|mvnw?|gradlew?|dotnet|mix|hatch|turbo|nx)\b"
-    r"(?: [^\s|&;]+){0,5}? "
-)
-
-
-def _tools(names: str) -> str:
-    """One of these programs being run, and not a path, a key or a version of it."""
-    return rf"(?<![\w/-])(?:{names})(?![\w.@/=<>~\[-]|\"?:(?:\s|$))"
-
-
-_CHECKS = {
-    "tests": Pattern(
-        _tools("pytest|tox|nox|unittest|jest|vitest|mocha|rspec|nextest|gotestsum|ctest|phpunit"),
-        rf"{_RUNNER}(?:\w+[:-])?(?:tests?|spec|verify|e2e|coverage)\b",
-        r"\b(?:playwright test|cypress run|node --test)|(?:^|/)(?:run[_-])?tests?\.sh",
-    ),
-    "lint": Pattern(
-        _tools("ruff(?:-check)?|flake8|pylint|eslint|oxlint|biome|rubocop|standardrb|golangci-lint|staticcheck|clippy"),
-        rf"{_RUNNER}(?:lint|vet|check|checkstyle|spotbugs)|golangci-lint-action|pre-commit run|shellcheck "
-        r"|fmt.* --check",
-    ),
-    "types": Pattern(_tools("mypy|pyright|tsc|srb|ty check"), rf"{_RUNNER}type-?check"),
-    "audit": Pattern(r"\b(?:npm|pnpm|yarn|cargo|pip|bundler?)[ -]audit\b", _tools("bandit|brakeman|gosec|govulncheck")),
-}
+_KINDS: dict[Family, str] = {"test": "tests", "lint": "lint", "all": "lint", "type": "types", "audit": "audit"}
 _SEPARATOR = Pattern(r"&&|\|\||;")
 _NOT_A_RUN = Pattern(
     r"^(?:- )?(?:name|description|repo|if|key|components|image|path):|\b(?:install|add|echo|rm|mkdir|grep)\b"
@@ -68,5 +45,8 @@ def sets_up_checks(file: File) -> bool:
 
 def checks_in(line: str) -> list[str]:
     """The kinds of check that a line runs."""
-    commands = [part for part in _SEPARATOR.regex.split(line) if not _NOT_A_RUN.search(part.strip())]
-    return [kind for kind, pattern in _CHECKS.items() if any(map(pattern.search, commands))]
+    families: set[Family] = set()
+    for part in _SEPARATOR.regex.split(line):
+        if not _NOT_A_RUN.search(part.strip()):
+            families.update(mentioned_families(part))
+    return [kind for family, kind in _KINDS.items() if family in families]

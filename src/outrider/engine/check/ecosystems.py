@@ -20,7 +20,6 @@ class Ecosystem:
     """A line of a manifest that opens or belongs to its dependencies."""
     usage: str
     """An extended regular expression for a line that shows the package `{}` to be in use."""
-    extensions: str
     declarations: Pattern = field(default_factory=Pattern)
     """Captures a name that a line of code makes local."""
     aliases: str = ""
@@ -67,7 +66,6 @@ _CRATES = (
 
 ECOSYSTEMS = {
     "python": Ecosystem(
-        extensions="py",
         imports=Pattern(r"^import (\w+)", r"^from (\w+)[\w.]* import "),
         standard=Pattern(
             _one_of(" ".join(sorted(sys.stdlib_module_names))),
@@ -90,7 +88,6 @@ ECOSYSTEMS = {
         spelling=r"(?<![a-z0-9])(?:py)?{}(?![a-z])",
     ),
     "javascript": Ecosystem(
-        extensions="js jsx mjs cjs ts tsx mts cts vue svelte",
         imports=Pattern(
             r"""(?:^(?:import|export|\})(?! type ).*\bfrom |^import |\b(?:require|import)\()["']"""
             r"""((?:@[\w.-]+/)?\w[\w.-]*)["'/]"""
@@ -102,7 +99,6 @@ ECOSYSTEMS = {
         spelling=r'"{}["/]',
     ),
     "go": Ecosystem(
-        extensions="go",
         imports=Pattern(
             r"""^(?:import )?(?:[\w.]+ )?"((?:github\.com|gitlab\.com|golang\.org)/[\w.-]+/[\w.-]+"""
             r"""|[\w-]+(?:\.[\w-]+)+/[\w.-]+)[\w./-]*"$"""
@@ -113,7 +109,6 @@ ECOSYSTEMS = {
         usage=r'"{}["/]',
     ),
     "rust": Ecosystem(
-        extensions="rs",
         imports=Pattern(r"^(?:pub )?(?:use (?:::)?|extern crate )([a-z]\w*)", rf"(?<![\w:])({_CRATES})::"),
         standard=Pattern(_one_of("std core alloc crate self super proc_macro test")),
         manifests=Pattern(r"(?:^|/)Cargo\.toml$"),
@@ -123,7 +118,6 @@ ECOSYSTEMS = {
         declarations=Pattern(r"\bmod (\w+)", r"^use .*(?:::|\{|, | as )(\w+)(?=[;,}]|::\{self)"),
     ),
     "java": Ecosystem(
-        extensions="java",
         imports=Pattern(
             r"^import (?:static )?((?:org\.apache\.commons|com\.google|[a-z]\w*)(?:\.[a-z]\w*){1,2}|[a-z]\w*)\."
         ),
@@ -139,7 +133,6 @@ ECOSYSTEMS = {
         ),
     ),
     "ruby": Ecosystem(
-        extensions="rb rake",
         imports=Pattern(r"""^require[ (]["'](\w[\w-]*)"""),
         standard=Pattern(_one_of(_RUBY)),
         manifests=Pattern(r"(?:^|/)(?:Gemfile|gems\.rb|[\w-]+\.gemspec)$"),

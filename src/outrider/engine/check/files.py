@@ -8,49 +8,32 @@ from outrider.engine.check.diff import FileDiff, Line
 from outrider.engine.check.findings import ACTIONS
 from outrider.engine.check.patterns import Pattern
 from outrider.engine.check.source import MAX_LINE_LENGTH, Source
-from outrider.engine.paths import classify_path
 from outrider.engine.problems import Problem, Severity
 from outrider.engine.redaction import redact_secrets
 from outrider.engine.text import shorten
-from outrider.engine.toolchain.syntax import language_of
+from outrider.engine.toolchain.languages import language_of
+from outrider.engine.toolchain.roles import describe_file
 
 __all__ = ["File"]
 
-_LANGUAGES = {name: name for name in ("python", "javascript", "go", "rust", "java", "ruby")}
-_LANGUAGES |= {"typescript": "javascript", "tsx": "javascript"}
-_FIXTURE = Pattern(
-    r"(?:^|/)(?:_*(?:test[-_]?)?fixtures?_*|test[-_]?(?:data|files|cases)|_*snapshots_*|golden|corpus|cassettes)/",
-    r"(?:^|/)(?:tests?|spec)/(?:.*/)?(?:data|resources|ui|cases|samples?|examples?|roots|inputs?|expected|files)/",
-    ignore_case=True,
-)
-_TEST = Pattern(
-    r"(?:^|/)(?:(?:e2e|testing|specs|__mocks__|[\w-]+[-_]tests?|test[-_]?(?:utils?|helpers?|support))/)",
-    r"(?:^|/)(?:conftest\.py|tests?\.\w+|test_\w+\.r[bs]|\w+_tests?\.(?:py|rs)|\w+IT\.java|[\w.-]+\.test-d\.ts)$",
-)
-_EXAMPLE = Pattern(r"(?:^|/)(?:\w+[-_])?(?:examples?|samples?|demos?|docs?|bench(?:es|marks?)?|playground)/")
+_FAMILIES_WITH_RULES = ("python", "javascript", "go", "rust", "java", "ruby")
 _GENERATED = Pattern(
     r"@generated|generated (?:by django|file|.{0,80}do not (?:edit|modify))|auto\w*[- ]?generated (?:by|from|code)",
     ignore_case=True,
 )
-_BUILT = Pattern(r"(?:^|/)(?:dist|_vendor|\.yarn)/")
 _EXCERPT_LENGTH = 160
 
 
 def patch_language(path: str) -> str:
     """The name under which the rules know a file's language. TypeScript is `javascript`."""
     language = language_of(path)
-    if language and language.name in _LANGUAGES:
-        return _LANGUAGES[language.name]
-    return "javascript" if path.endswith((".vue", ".svelte")) else "settings"
-
-
-def _is_fixture(path: str) -> bool:
-    return bool(_FIXTURE.search(path)) and not classify_path(posixpath.basename(path)).is_test
+    if language is not None and language.family in _FAMILIES_WITH_RULES:
+        return language.family
+    return "settings"
 
 
 def _is_exempt(path: str) -> bool:
-    kind = classify_path(path)
-    return kind.is_padding or kind.category == "lockfile" or _is_fixture(path) or bool(_BUILT.search(path))
+    return describe_file(path).role in ("generated", "vendored", "lockfile", "fixture")
 
 
 class File:
@@ -58,13 +41,13 @@ class File:
         self.diff = diff
         self.path = diff.path
         self.name = posixpath.basename(diff.path)
-        self.kind = classify_path(diff.path)
+        self.kind = describe_file(diff.path)
         self.language = patch_language(diff.path)
         self.added = [line for line in diff.lines if line.sign == "+"]
         self.removed = [line for line in diff.lines if line.sign == "-"]
-        self.is_fixture = _is_fixture(diff.path)
-        self.is_test = self.kind.is_test or bool(_TEST.search(diff.path))
-        self.is_example = bool(_EXAMPLE.search(diff.path.partition("/java/")[0] + "/"))
+        self.is_fixture = self.kind.role == "fixture"
+        self.is_test = self.kind.is_test
+        self.is_example = self.kind.in_examples
 
     @cached_property
     def is_authored(self) -> bool:

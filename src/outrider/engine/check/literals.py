@@ -4,7 +4,8 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from outrider.engine.check.patterns import Pattern, by_language
-from outrider.engine.toolchain.syntax import Language, grammar_of, parse
+from outrider.engine.toolchain.languages import Language
+from outrider.engine.toolchain.syntax import grammar_of, parse
 
 if TYPE_CHECKING:
     from tree_sitter import Query

@@ -71,7 +71,7 @@ class Patch:
     @cached_property
     def size(self) -> int:
         """The changed lines that people wrote, apart from documents and from what tests lose."""
-        files = (file for file in self.files if file.is_authored and file.kind.category != "docs")
+        files = (file for file in self.files if file.is_authored and file.kind.role != "document")
         return sum(len(file.added) + (0 if file.is_test else len(file.removed)) for file in files)
 
     @property

@@ -33,7 +33,7 @@ class Removals:
 
     def __init__(self, files: list[File], title: str) -> None:
         self._title = title
-        self._files = [file for file in files if file.kind.category != "docs" and not file.is_test and file.is_authored]
+        self._files = [file for file in files if file.kind.role != "document" and not file.is_test and file.is_authored]
         self.is_announced = bool(_REMOVES.search(title))
         """The title says that something goes."""
 

@@ -11,7 +11,8 @@ from itertools import compress, takewhile
 from outrider.engine.check.diff import FileDiff, split_lines
 from outrider.engine.check.literals import Span, parse_literals, scan_literals
 from outrider.engine.check.patterns import Pattern
-from outrider.engine.toolchain.syntax import ParseError, language_of
+from outrider.engine.toolchain.languages import parsed_language_of
+from outrider.engine.toolchain.syntax import ParseError
 
 __all__ = ["MAX_LINE_LENGTH", "Source"]
 
@@ -187,7 +188,7 @@ class Source:
         self.numbers += range(start, start + len(rest))
 
     def _literals(self, text: str, diff: FileDiff, language: str) -> Iterable[Span]:
-        grammar = language_of(diff.path)
+        grammar = parsed_language_of(diff.path)
         if diff.versions and grammar and language != "settings":
             with suppress(ParseError):
                 return parse_literals(text, grammar)

@@ -10,7 +10,7 @@ from outrider.engine.learn.obstacles import principals
 from outrider.engine.learn.output import FORMATTING, UNFINISHED, Fault
 from outrider.engine.learn.steps import Run, Step, is_inside
 from outrider.engine.learn.wording import command_name, is_plain
-from outrider.engine.paths import classify_path
+from outrider.engine.toolchain.roles import is_test
 
 __all__ = ["repairs"]
 
@@ -75,12 +75,12 @@ def repairs(thread: Sequence[Step]) -> Iterator[Incident]:
 def _writes_tests(step: Step) -> bool:
     """Snapshots and fixtures do not count: forgetting to update them is a mistake."""
     names = map(posixpath.basename, step.event.paths)
-    return bool(step.defines) or any(classify_path(name).is_test and not name.endswith(".snap") for name in names)
+    return bool(step.defines) or any(is_test(name) and not name.endswith(".snap") for name in names)
 
 
 def _awaits_code(fault: Fault) -> bool:
     """Whether this is how a new test fails before its code is written."""
-    return fault.signature in _NOT_YET and (not fault.subject or classify_path(fault.subject).is_test)
+    return fault.signature in _NOT_YET and (not fault.subject or is_test(fault.subject))
 
 
 def _clears(step: Step, entry: _Open) -> bool:

@@ -15,7 +15,7 @@ from outrider.engine.map.result import RankedFile, RepoMap
 from outrider.engine.map.task import Task
 from outrider.engine.map.wording import Wording
 from outrider.engine.records import Unread
-from outrider.engine.toolchain.syntax import language_of
+from outrider.engine.toolchain.languages import parsed_language_of
 
 __all__ = ["Code", "draw_map"]
 
@@ -74,5 +74,5 @@ def draw_map(code: Code, task: Task, budget: int, limit: int) -> RepoMap:
         RankedFile(path, float(ranking.scores[index]), caveat + ranking.reasons(index), finder.tests_of(index))
         for path, index in zip(paths[:limit], order, strict=False)
     )
-    skipped = {path: UNSUPPORTED for path in paths if not language_of(path)} | code.skipped
+    skipped = {path: UNSUPPORTED for path in paths if not parsed_language_of(path)} | code.skipped
     return RepoMap(files, heading + outline.text, outline.truncated, tuple(starmap(Unread, sorted(skipped.items()))))

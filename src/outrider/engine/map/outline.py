@@ -6,7 +6,8 @@ from typing import NamedTuple
 from outrider.engine.map.symbols import Symbol, find_symbols
 from outrider.engine.records import Record
 from outrider.engine.text import counted, printable, squeeze
-from outrider.engine.toolchain.syntax import Overdue, ParseError, language_of
+from outrider.engine.toolchain.languages import parsed_language_of
+from outrider.engine.toolchain.syntax import Overdue, ParseError
 from outrider.errors import InputError
 
 __all__ = [
@@ -70,7 +71,7 @@ def build_repo_map(files: Sequence[SourceFile]) -> list[Entry]:
 
 
 def outline_file(file: SourceFile, overdue: Overdue = None) -> Entry:
-    language = language_of(file.path)
+    language = parsed_language_of(file.path)
     if language is None:
         return Entry(file.path, skipped=UNSUPPORTED)
     if len(file.text) > MAX_FILE_BYTES:

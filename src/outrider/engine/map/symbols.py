@@ -13,7 +13,8 @@ from msgspec.structs import replace
 
 from outrider.engine.records import Record
 from outrider.engine.text import shorten
-from outrider.engine.toolchain.syntax import Language, Overdue, ParseError, grammar_of, parse
+from outrider.engine.toolchain.languages import Language
+from outrider.engine.toolchain.syntax import Overdue, ParseError, grammar_of, parse
 
 if TYPE_CHECKING:
     from tree_sitter import Node, Query

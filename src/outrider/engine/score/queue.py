@@ -6,7 +6,7 @@ from typing import Literal
 from outrider.engine.check.gate.collisions import OpenWork
 from outrider.engine.numbers import clamp
 from outrider.engine.records import Record
-from outrider.engine.references import issues_closed_by
+from outrider.engine.references import spec_issues_closed_by
 from outrider.engine.times import whole_days
 
 __all__ = ["Burden", "QueueHealth", "queue_health"]
@@ -28,7 +28,7 @@ def queue_health(work: OpenWork, now: datetime) -> QueueHealth:
     for pull in work.pull_requests:
         age = whole_days(pull.updated_at or pull.created_at or now, now)
         score += 6 + 6 * (age >= 14) + 4 * (age > 30)
-        if not issues_closed_by(pull):
+        if not spec_issues_closed_by(pull):
             unlinked += 1
         elif age < 30:
             score -= 2

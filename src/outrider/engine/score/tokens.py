@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from outrider.engine.check.gate.paths import classify_path
 from outrider.engine.check.gate.slop import ChangedFile
-from outrider.engine.paths import classify_path
 from outrider.engine.records import Record
 
 __all__ = ["TokenScores", "local_token_scores"]

@@ -3,7 +3,7 @@
 import posixpath
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
@@ -11,9 +11,19 @@ from outrider.engine.text import squeeze
 from outrider.engine.toolchain.shell import Command, parse_shell, program_name
 from outrider.errors import InputError
 
-__all__ = ["Check", "Family", "commands_of", "find_check", "find_checks", "launched", "operands", "plain_command"]
+__all__ = [
+    "Check",
+    "Family",
+    "commands_of",
+    "find_check",
+    "find_checks",
+    "launched",
+    "mentioned_families",
+    "operands",
+    "plain_command",
+]
 
-Family = Literal["test", "type", "lint", "all", "build", "format"]
+Family = Literal["test", "type", "lint", "audit", "all", "build", "format"]
 """`all` is a task such as `make check`, which may do anything. A `format` run changes files."""
 
 
@@ -55,14 +65,19 @@ _ROWS = (
     _Row(_JVM, _ANYWHERE.format(r"\S*(?:checkstyle|spotless|ktlint|detekt|pmd|spotbugs)\S*"), "lint"),
     _Row(_RUNNERS, _TASK.format("lint|vet|clippy|credo|(?:fmt|format)[:-]check"), "lint"),
     _Row("git", _ANYWHERE.format("diff") + " " + _ANYWHERE.format("--check"), "lint", "git diff --check"),
-    _Row(_RUNNERS, _TASK.format("tests?|spec|e2e|unit"), "test"),
+    _Row(_RUNNERS, _TASK.format("tests?|spec|e2e|unit|coverage"), "test"),
+    _Row("cypress", r"run\b", "test"),
     _Row("mocha rspec phpunit pest ctest tox nox unittest gotestsum invoke-pester bats", "", "test"),
     _Row("test.sh tests.sh run_tests.sh run-tests.sh runtests.py", "", "test"),
     _Row("cargo playwright dotnet swift flutter dart bazel rails manage.py zig", r"(?:next)?test\b", "test"),
     _Row(f"{_JVM} sbt xcodebuild", _ANYWHERE.format("test|verify"), "test"),
-    _Row("mypy pyright basedpyright tsgo svelte-check phpstan", "", "type"),
+    _Row("mypy pyright basedpyright tsgo svelte-check phpstan srb", "", "type"),
     _Row("cargo ty pyrefly", r"check\b", "type"),
     _Row("golangci-lint pre-commit", r"run\b", "lint"),
+    # These are the names under which pre-commit and GitHub Actions know their linters.
+    _Row("golangci-lint golangci-lint-action ruff-check ruff-action clippy biome-check", r"$", "lint"),
+    _Row(f"{_NODE_RUNNERS} cargo bundle bundler", r"audit\b", "audit"),
+    _Row("pip-audit bundle-audit bundler-audit cargo-audit bandit brakeman gosec govulncheck", "", "audit"),
     _Row("biome ultracite", r"(?:check|lint|ci)\b", "lint"),
     _Row("go cargo dart flutter", r"(?:vet|clippy|analyze)\b", "lint"),
     _Row("staticcheck oxlint stylelint rubocop shellcheck swiftlint markdownlint actionlint lint.sh", "", "lint"),
@@ -107,7 +122,8 @@ def commands_of(line: str) -> tuple[Command, ...]:
 def find_checks(line: str) -> tuple[Check, ...]:
     """The checks, builds and formatters that a line runs, the one that names it first. A mention is none."""
     line = unicodedata.normalize("NFKC", line)
-    if not _may_check(line):
+    # Most lines mention no check at all, which spares parsing them.
+    if not any(mentioned_families(line)):
         return ()
     ranks = [(_rank(launched(command.argv)), command) for command in commands_of(line)]
     ranked = sorted(((rank, command) for rank, command in ranks if rank is not None), key=lambda pair: pair[0])
@@ -117,7 +133,7 @@ def find_checks(line: str) -> tuple[Check, ...]:
 
 def find_check(line: str, cwd: str | None = None) -> Check | None:
     """The test, lint or type check that a line runs."""
-    return next((check for check in find_checks(line) if check.category not in ("build", "format")), None)
+    return next((check for check in find_checks(line) if check.category not in ("audit", "build", "format")), None)
 
 
 def launched(argv: Sequence[str]) -> Sequence[str]:
@@ -148,17 +164,20 @@ def plain_command(line: str, cwd: str | None = None) -> str:
     return line if folder == "." else f"cd {folder} && {line}"
 
 
-def _may_check(line: str) -> bool:
-    """Whether any run of the line's words reads as a check. Most lines fail this, which spares parsing them."""
+def mentioned_families(line: str) -> Iterator[Family]:
+    """Yield the family of each run of words that reads as a check, wherever it stands in the line.
+
+    This suits lines that are not plain shell, such as those of a CI file, a Makefile or a noxfile.
+    """
     text = f" {line} ".encode(errors="replace").replace(b"\\\n", b" ").replace(b".exe", b"").replace(b".EXE", b"")
     words = text.translate(_WORDS)
-    for name in _PROGRAMS.intersection(words.split()):
+    for name in sorted(_PROGRAMS.intersection(words.split())):
         at = -1
         while (at := words.find(b" %b " % name, at + 1)) >= 0:
-            rest = _REST.split(text[at + len(name) + 1 : at + _MAX_MENTION], 1)[0].translate(None, b"'\"")
-            if _rank((name + rest).decode(errors="replace").split()) is not None:
-                return True
-    return False
+            rest = _REST.split(text[at + len(name) + 1 : at + _MAX_MENTION], 1)[0].translate(None, b"'\",")
+            rank = _rank((name + rest).decode(errors="replace").split())
+            if rank is not None:
+                yield _ROWS[rank].family
 
 
 def _rank(argv: Sequence[str]) -> int | None:

@@ -1,17 +1,18 @@
-"""The languages that outrider parses, and parsing with a limit on its work."""
+"""Parsing source code with a limit on its work."""
 
 import re
 from collections.abc import Callable
 from functools import cache
 from importlib import import_module
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
+from outrider.engine.toolchain.languages import LANGUAGES, Language
 from outrider.errors import OutriderError
 
 if TYPE_CHECKING:
     import tree_sitter
 
-__all__ = ["LANGUAGES", "Language", "Overdue", "ParseError", "grammar_of", "language_of", "parse"]
+__all__ = ["LANGUAGES", "Overdue", "ParseError", "grammar_of", "parse"]
 
 Overdue = Callable[[], bool] | None
 """A caller's clock, for the rare input on which each step of the parser is slow. True ends the parse."""
@@ -20,36 +21,6 @@ Overdue = Callable[[], bool] | None
 class ParseError(OutriderError):
     """A grammar did not load or a parse stalled. The message is fit to be the reason for skipping a file."""
 
-
-class Language(NamedTuple):
-    name: str
-    extensions: str
-    wheel: str
-    """The module that holds the grammar."""
-    queries: str = ""
-    """The files in `map/queries` that find its definitions."""
-    loader: str = "language"
-
-
-LANGUAGES = {
-    language.name: language
-    for language in (
-        Language("bash", "sh bash", "tree_sitter_bash", "bash"),
-        Language("c", "c", "tree_sitter_c", "c"),
-        # A `.h` file may hold either language, and the C++ grammar reads both.
-        Language("cpp", "h cc cpp cxx c++ hh hpp hxx h++ ipp", "tree_sitter_cpp", "cpp c"),
-        Language("csharp", "cs", "tree_sitter_c_sharp", "csharp"),
-        Language("go", "go", "tree_sitter_go", "go"),
-        Language("java", "java", "tree_sitter_java", "java"),
-        Language("javascript", "js jsx mjs cjs", "tree_sitter_javascript", "ecmascript javascript"),
-        Language("python", "py pyi", "tree_sitter_python", "python"),
-        Language("ruby", "rb rake", "tree_sitter_ruby", "ruby"),
-        Language("rust", "rs", "tree_sitter_rust", "rust"),
-        Language("tsx", "tsx", "tree_sitter_typescript", "ecmascript typescript", "language_tsx"),
-        Language("typescript", "ts mts cts", "tree_sitter_typescript", "ecmascript typescript", "language_typescript"),
-    )
-}
-_BY_EXTENSION = {extension: language for language in LANGUAGES.values() for extension in language.extensions.split()}
 
 # The limit counts the parser's steps, so that a file stalls on every machine or on none. A step is a chunk read or
 # a hundred operations; ordinary code takes one for every 50 to 200 bytes.
@@ -62,11 +33,6 @@ _STALLED = "parsing stalled"
 _WITH_TYPE_ARGUMENTS = ("java", "tsx", "typescript")
 _MAX_OPEN_ANGLES = 300
 _ANGLES = rb'(?s)//[^\n]*|/\*.*?(?:\*/|\Z)|"[^"\n]*"|<[<=]+|([<>;{}])'
-
-
-def language_of(path: str) -> Language | None:
-    _, dot, extension = path.rpartition(".")
-    return _BY_EXTENSION.get(extension.lower()) if dot else None
 
 
 @cache

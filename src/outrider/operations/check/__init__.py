@@ -1,9 +1,9 @@
 from outrider.engine.check.gate import collisions, guidance, prediction, slop, text
 from outrider.engine.check.gate.guardrails import match_guardrail
+from outrider.engine.check.gate.paths import classify_path
 from outrider.engine.check.gate.readiness import ContributorCalibration, Proposal
 from outrider.engine.config import parse_focus_manifest
 from outrider.engine.globs import MANIFEST
-from outrider.engine.paths import classify_path
 from outrider.engine.references import extract_linked_issues
 from outrider.operations import Table
 from outrider.operations._items import IssueInput, PullRequestInput, to_issues, to_pull_requests

@@ -8,10 +8,10 @@ from functools import cached_property
 from itertools import combinations
 from typing import Literal
 
+from outrider.engine.check.gate.paths import is_noise
 from outrider.engine.issues import Issue, PullRequest
-from outrider.engine.paths import is_noise
 from outrider.engine.records import Record
-from outrider.engine.references import issues_closed_by
+from outrider.engine.references import spec_issues_closed_by
 from outrider.engine.text import fold
 
 __all__ = [
@@ -62,7 +62,7 @@ class _Work:
     def __init__(self, item: Issue | PullRequest) -> None:
         self.item = item
         if isinstance(item, PullRequest):
-            self.key, self.linked, self.files = f"pull_request-{item.number}", issues_closed_by(item), item.files
+            self.key, self.linked, self.files = f"pull_request-{item.number}", spec_issues_closed_by(item), item.files
         else:
             self.key, self.linked, self.files = f"issue-{item.number}", frozenset([item.number]), ()
 

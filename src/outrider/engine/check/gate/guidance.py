@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 from outrider.engine.check.gate.findings import Finding
+from outrider.engine.check.gate.paths import classify_path
 from outrider.engine.config.manifest import FocusManifest, only_public_safe
 from outrider.engine.globs import MANIFEST
-from outrider.engine.paths import classify_path
 from outrider.engine.records import Record
 from outrider.engine.text import fold
 

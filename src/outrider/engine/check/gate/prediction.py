@@ -9,12 +9,12 @@ from outrider.engine.check.gate.collisions import OpenWork
 from outrider.engine.check.gate.findings import Finding
 from outrider.engine.check.gate.guardrails import guardrail_globs, match_guardrail
 from outrider.engine.check.gate.guidance import LINK_AN_ISSUE, focus_guidance
+from outrider.engine.check.gate.paths import classify_path
 from outrider.engine.check.gate.readiness import ContributorCalibration, Proposal, readiness
 from outrider.engine.check.gate.text import has_validation_note
 from outrider.engine.config.manifest import FocusManifest, GateSettings, Mode, Pack, PreMergeCheck
 from outrider.engine.globs import MANIFEST
 from outrider.engine.issues import Issue, PullRequest
-from outrider.engine.paths import classify_path
 from outrider.engine.records import Record
 from outrider.engine.text import counted, fold
 

@@ -3,12 +3,12 @@
 from collections.abc import Callable, Sequence
 
 from outrider.engine.check.gate.findings import Finding
+from outrider.engine.check.gate.paths import PathClass, classify_path
 from outrider.engine.check.gate.text import has_no_issue_rationale, is_generic_message
 from outrider.engine.config import SlopBand
-from outrider.engine.paths import PathClass, classify_path
 from outrider.engine.records import Record
 
-__all__ = ["ChangedFile", "SlopAssessment", "assess_slop"]
+__all__ = ["ChangedFile", "SlopAssessment", "assess_slop", "score_signs", "signs_in_files", "signs_in_text"]
 
 _LARGE_LINES = 40
 _TRIVIAL_SHARE = 0.15
@@ -74,6 +74,9 @@ class ChangedFile(Record, frozen=True):
         return max(0, self.additions or 0) + max(0, self.deletions or 0)
 
 
+_ClassifiedFiles = Sequence[tuple[ChangedFile, PathClass]]
+
+
 class SlopAssessment(Record, frozen=True):
     slop_risk: int
     band: SlopBand
@@ -96,40 +99,63 @@ def assess_slop(
     In Python, None for `description` or `has_linked_issue` means unknown, which costs nothing. In JSON, a null
     description is an empty one.
     """
-    files = [(file, classify_path(file.path)) for file in changed_files]
+    signs = signs_in_files(changed_files, classify_path, description) | signs_in_text(commit_messages)
+    if tests or any(classify_path(path).is_test for path in test_files):
+        signs.discard("missing_test_evidence")
+    if in_duplicate_cluster:
+        signs.add("duplicate_cluster_membership")
+    lacks_issue = has_linked_issue is False and not issue_discovery_lane
+    if lacks_issue and description is not None and not has_no_issue_rationale(description):
+        signs.add("no_linked_issue_without_rationale")
+    return score_signs(signs)
 
-    def lines(wanted: Callable[[PathClass], bool]) -> int:
-        return sum(file.lines for file, kind in files if wanted(kind))
 
-    def is_authored(kind: PathClass) -> bool:
-        return kind.category not in ("lockfile", "dependency_manifest")
+def signs_in_files(
+    changed_files: Sequence[ChangedFile], classify: Callable[[str], PathClass], description: str | None
+) -> set[str]:
+    """Return the codes of the signs that depend on which kinds of file changed."""
+    files = [(file, classify(file.path)) for file in changed_files]
+    code = [kind for _, kind in files if kind.is_code]
+    signs = set()
+    if _is_mostly_not_code(files):
+        signs.add("trivial_whitespace_churn")
+    if _is_mostly_padding(files):
+        signs.add("non_substantive_padding")
+    if not _adds_tests(files) and not all(kind.is_padding for kind in code):
+        signs.add("missing_test_evidence")
+    if code and description is not None and not description.strip():
+        signs.add("empty_pr_description")
+    return signs
 
-    total, authored = lines(lambda _: True), lines(is_authored)
-    is_tested = (
-        bool(tests)
-        or any(classify_path(path).is_test for path in test_files)
-        or any(kind.is_test and (file.additions is None or file.additions >= _REAL_TEST_LINES) for file, kind in files)
-    )
-    first_message = next((message for message in commit_messages if message.strip()), None)
-    seen = {
-        "trivial_whitespace_churn": authored >= _LARGE_LINES
-        and lines(lambda kind: is_authored(kind) and (kind.is_code or kind.is_test)) / authored <= _TRIVIAL_SHARE,
-        "missing_test_evidence": not is_tested and any(kind.is_code and not kind.is_padding for _, kind in files),
-        "non_substantive_padding": total >= _LARGE_LINES
-        and lines(lambda kind: kind.is_padding) / total >= _PADDED_SHARE
-        and lines(lambda kind: kind.category in ("source", "test")) / total <= _TRIVIAL_SHARE,
-        "empty_pr_description": description is not None
-        and not description.strip()
-        and any(kind.is_code for _, kind in files),
-        "low_quality_commit_message": bool(commit_messages)
-        and (first_message is None or is_generic_message(first_message)),
-        "duplicate_cluster_membership": in_duplicate_cluster,
-        "no_linked_issue_without_rationale": has_linked_issue is False
-        and not issue_discovery_lane
-        and description is not None
-        and not has_no_issue_rationale(description),
-    }
-    codes = [code for code in _SIGNS if seen[code]]
+
+def signs_in_text(commit_messages: Sequence[str]) -> set[str]:
+    """Return the codes of the signs in the commit messages."""
+    first = next((message for message in commit_messages if message.strip()), None)
+    if commit_messages and (first is None or is_generic_message(first)):
+        return {"low_quality_commit_message"}
+    return set()
+
+
+def score_signs(signs: set[str]) -> SlopAssessment:
+    codes = [code for code in _SIGNS if code in signs]
     risk = min(100, sum(_SIGNS[code][0] for code in codes))
     band = next(band for band, ceiling in _BAND_CEILINGS.items() if risk <= ceiling)
     return SlopAssessment(risk, band, tuple(Finding(code, "warning", *_SIGNS[code][1:]) for code in codes))
+
+
+def _adds_tests(files: _ClassifiedFiles) -> bool:
+    return any(kind.is_test and (file.additions is None or file.additions >= _REAL_TEST_LINES) for file, kind in files)
+
+
+def _is_mostly_not_code(files: _ClassifiedFiles) -> bool:
+    authored = [(file, kind) for file, kind in files if kind.category not in ("lockfile", "dependency_manifest")]
+    total = sum(file.lines for file, _ in authored)
+    code = sum(file.lines for file, kind in authored if kind.is_code or kind.is_test)
+    return total >= _LARGE_LINES and code / total <= _TRIVIAL_SHARE
+
+
+def _is_mostly_padding(files: _ClassifiedFiles) -> bool:
+    total = sum(file.lines for file, _ in files)
+    padding = sum(file.lines for file, kind in files if kind.is_padding)
+    written = sum(file.lines for file, kind in files if kind.category in ("source", "test"))
+    return total >= _LARGE_LINES and padding / total >= _PADDED_SHARE and written / total <= _TRIVIAL_SHARE

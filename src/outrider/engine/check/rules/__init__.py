@@ -14,6 +14,7 @@ from outrider.engine.check.rules import (
     suppressions,
     tests,
 )
+from outrider.engine.check.secrets import secrets
 from outrider.engine.problems import Problem
 
 __all__ = ["find_faults"]
@@ -39,7 +40,7 @@ _RULES = (
     debugging.stray_prints,
     dependencies.undeclared_imports,
     leftovers.conflict_markers,
-    leftovers.secrets,
+    secrets,
     leftovers.scratch_files,
     leftovers.blocked_paths,
     ci.ignored_failures,

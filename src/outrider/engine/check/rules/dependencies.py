@@ -13,6 +13,7 @@ from outrider.engine.check.model import Patch, Project
 from outrider.engine.check.patterns import Pattern
 from outrider.engine.check.source import MAX_LINE_LENGTH, Source
 from outrider.engine.problems import Problem
+from outrider.engine.toolchain.languages import extensions_of
 
 __all__ = ["undeclared_imports"]
 
@@ -39,7 +40,7 @@ def undeclared_imports(patch: Patch) -> Iterator[Problem]:
             suspects = dict(_suspects(patch, ecosystem, files))
             names = set(suspects)
             if names and patch.project:
-                names -= _known_names(patch.project, ecosystem, sorted(names))
+                names -= _known_names(patch.project, language, sorted(names))
             if names and (not patch.project or language == "rust"):  # a new `use` may bring a module into scope
                 names -= _local_names(ecosystem, files)
             yield from (suspects[name] for name in names)
@@ -91,17 +92,17 @@ def _local_names(ecosystem: Ecosystem, files: list[File]) -> set[str]:
     return names
 
 
-def _known_names(project: Project, ecosystem: Ecosystem, names: list[str]) -> set[str]:
+def _known_names(project: Project, language: str, names: list[str]) -> set[str]:
     """Those of which the repository has a module, or which it imported before."""
 
     def usage(*packages: str) -> str:
-        return ecosystem.usage.format(f"({'|'.join(packages).replace('.', '[.]')})")
+        return ECOSYSTEMS[language].usage.format(f"({'|'.join(packages).replace('.', '[.]')})")
 
     known = set(filter(project.has_module, names))
     names = [name for name in names if name not in known]
     for start in range(0, len(names), _NAMES_A_SEARCH):
         some = names[start : start + _NAMES_A_SEARCH]
-        found = project.grep(usage(*some), ecosystem.extensions)
+        found = project.grep(usage(*some), " ".join(extensions_of(language)))
         known.update(name for name in some if re.search(usage(name), found, re.MULTILINE))
     return known
 

@@ -45,7 +45,7 @@ def unrelated_reformats(patch: Patch) -> Iterator[Problem]:
 
 
 def _has_a_style(file: File) -> bool:
-    return file.is_authored and file.kind.category != "docs" and not file.name.endswith((".txt", ".csv", ".snap"))
+    return file.is_authored and file.kind.role != "document" and not file.name.endswith((".txt", ".csv", ".snap"))
 
 
 def _restyled(file: File) -> tuple[list[Line], int]:

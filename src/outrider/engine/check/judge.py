@@ -1,0 +1,76 @@
+"""Judging a patch: from all that was gathered about it to the result of `check`."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from outrider.engine.check.findings import Acceptance
+from outrider.engine.check.gate.slop import ChangedFile
+from outrider.engine.check.model import Patch
+from outrider.engine.check.pull_request import Draft
+from outrider.engine.check.review import review_patch
+from outrider.engine.check.rules import find_faults
+from outrider.engine.check.verdict import CheckResult, describe_failures, repository_problems
+from outrider.engine.config import FocusManifest, GoalSpec, SlopBand
+from outrider.engine.issues import Listing
+from outrider.engine.policy.verdict import PolicyVerdict
+from outrider.engine.problems import Problem
+from outrider.engine.records import Unread
+
+__all__ = ["CheckInputs", "judge_patch"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class CheckInputs:
+    patch: Patch
+    draft: Draft
+    base: str | None
+    policy: PolicyVerdict
+    goal: GoalSpec
+    manifest: FocusManifest
+    listing: Listing
+    slop_threshold: SlopBand
+    acceptances: Sequence[Acceptance]
+    skipped: Sequence[Unread]
+    """The files whose lines could not be read."""
+    notes: Sequence[str]
+    other_findings: Sequence[Problem] = field(default=())
+    """What was found outside the net diff, such as in its commits."""
+
+
+def judge_patch(inputs: CheckInputs) -> CheckResult:
+    findings, accepted = [], []
+    for finding in (*find_faults(inputs.patch), *inputs.other_findings):
+        if any(acceptance.covers(finding) for acceptance in inputs.acceptances):
+            accepted.append(finding)
+        else:
+            findings.append(finding)
+
+    files = tuple(
+        ChangedFile(file.path, len(file.added), len(file.removed), file.diff.is_binary) for file in inputs.patch.files
+    )
+    review = review_patch(files, inputs.draft, inputs.policy, inputs.manifest, inputs.listing)
+    problems = (*findings, *repository_problems(review, inputs.policy, inputs.goal, inputs.slop_threshold))
+    failures = describe_failures(problems)
+    return CheckResult(
+        passed=not failures,
+        failures=failures,
+        problems=problems,
+        patch_findings=tuple(findings),
+        accepted=tuple(accepted),
+        slop=review.slop,
+        gate=review.gate,
+        guidance=review.guidance,
+        policy=inputs.policy,
+        conditions=review.conditions,
+        competing=review.competing,
+        base=inputs.base,
+        changed_files=files,
+        skipped=(*inputs.skipped, *_exempt_files(inputs.patch)),
+        notes=tuple(inputs.notes),
+    )
+
+
+def _exempt_files(patch: Patch) -> Iterator[Unread]:
+    for file in patch.files:
+        if file.added and file.kind.language and not file.is_authored:
+            yield Unread(file.path, "generated, vendored or a fixture, so not held to the rules for code")
