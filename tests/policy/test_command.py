@@ -29,6 +29,7 @@ def test_a_ban_exits_1_and_the_json_has_one_row_a_target(outrider, repo):
         "evidence": [{"path": "-", "line": 1, "text": BAN, "shows": ["ban"]}],
         "elsewhere": [],
         "skipped": [],
+        "pullRequests": [],
         "error": None,
     }
     assert (silent["target"], silent["stance"]) == ("repo", "silent")

@@ -38,12 +38,14 @@ def _describe(result: "TargetPolicy") -> Iterable[str]:
         if quote in limits or all(quote.path != earlier.path for earlier in shown):
             shown.append(quote)
             yield f"  {quote.shows[0]}: {_cite(quote)}"
+    for rule in result.pull_requests:
+        yield f"  {rule.kind}: {_cite(rule.evidence)}"
     if not result.error:  # which the command reports as a failure
         yield from _gaps(result)
 
 
 def _cite(quote: Evidence) -> str:
-    return f'{squeeze(quote.path)}:{quote.line}: "{quote.text}"'
+    return f'{squeeze(quote.place)}: "{quote.text}"'
 
 
 def _gaps(verdict: PolicyVerdict) -> Iterable[str]:

@@ -1,14 +1,17 @@
 """The commit that a change starts from: finding it, and reading it."""
 
+import math
 import os
 import posixpath
+from collections.abc import Iterable
 from functools import cached_property
+from typing import NamedTuple
 
 from outrider.errors import InputError
 from outrider.sources.git import Git
 from outrider.sources.trees import CommitTree
 
-__all__ = ["BaseTree", "find_base", "merge_base"]
+__all__ = ["BaseTree", "Branch", "Branches", "find_base", "merge_base"]
 
 _TRUNKS = ("main", "master", "trunk", "develop")
 
@@ -40,14 +43,109 @@ class BaseTree(CommitTree):
         return {part for path in paths for part in posixpath.splitext(path)[0].split("/")}
 
 
+class Branch(NamedTuple):
+    ref: str
+    """In full, such as `refs/remotes/origin/main`."""
+    commit: str
+    is_current: bool = False
+    points_to: str = ""
+    """For a remote's `HEAD`, the ref of that remote's default branch."""
+
+    @property
+    def short_name(self) -> str:
+        """Such as `origin/main`."""
+        return self.ref.removeprefix("refs/remotes/").removeprefix("refs/heads/")
+
+    @property
+    def remote(self) -> str | None:
+        return self.ref.split("/")[2] if self.ref.startswith("refs/remotes/") else None
+
+    @property
+    def name(self) -> str:
+        """Without the remote."""
+        return self.short_name.partition("/")[2] if self.remote else self.short_name
+
+
+class Branches:
+    """The branches of a clone, and which of them is the project's default branch."""
+
+    def __init__(self, git: Git) -> None:
+        self._git = git
+        self._by_ref: dict[str, Branch] = {}
+        layout = "--format=%(refname) %(objectname) %(symref) %(HEAD)"
+        for line in os.fsdecode(git.run("for-each-ref", layout, "refs/heads", "refs/remotes")).split("\n")[:-1]:
+            ref, commit, points_to, mark = line.split(" ", 3)
+            self._by_ref[ref] = Branch(ref, commit, mark == "*", points_to)
+        self._current = next((branch for branch in self._by_ref.values() if branch.is_current), None)
+
+    @property
+    def default(self) -> Branch | None:
+        """The default branch of `upstream`, of `origin` or of the clone. It may be a guess from its name."""
+        return self._candidates[0] if self._candidates else None
+
+    def knows_default(self) -> bool:
+        """Whether `default` is the project's own, and cannot be the contributor's branch under a likely name."""
+        if self.default is None:
+            return False
+        remote_branches = [branch for branch in self._by_ref.values() if branch.remote]
+        if remote_branches and self.default.remote != "upstream" and self._setting("remote.upstream.url"):
+            return False  # The project's remote was never fetched, and the other one is a fork.
+        if any(branch.points_to == self.default.ref for branch in remote_branches):
+            return True
+        fetched = self._by_ref if self._git.bare else remote_branches
+        return len(fetched) != 1 or not self._is_partial()
+
+    @cached_property
+    def base(self) -> Branch | None:
+        """The branch that this clone's work is meant for. Among several likely ones, the one that it left last."""
+        if target := self._by_ref.get(f"refs/remotes/origin/{os.environ.get('GITHUB_BASE_REF')}"):
+            return target
+        own_name = self._current.name if self._current else None
+        if len(self._candidates) < 2 or self._candidates[0].name == own_name:
+            return self.default
+        others = [branch for branch in self._candidates if branch.name != own_name]
+        return min(others, key=self._commits_since)
+
+    @cached_property
+    def _candidates(self) -> list[Branch]:
+        """The one default branch if a remote names it, or else those with a usual name, the likeliest first."""
+        named = (branch.remote for branch in self._by_ref.values() if branch.remote)
+        remotes = list(dict.fromkeys(("upstream", "origin", *named)))
+        heads = self._existing(f"refs/remotes/{remote}/HEAD" for remote in remotes)
+        # git before 2.48 records HEAD only for the remote that was cloned, and a fork inherits its default branch.
+        stated = self._existing(head.points_to or head.ref for head in heads)
+        for remote in remotes:
+            prefix = f"refs/remotes/{remote}/"
+            own = [branch for branch in stated if branch.remote == remote]
+            found = own or self._existing(prefix + branch.name for branch in stated)[:1]
+            if found := found or self._existing(prefix + name for name in _TRUNKS):
+                return found
+        if self._git.bare and self._current and self._current.name in _TRUNKS:
+            return [self._current]
+        return self._existing(f"refs/heads/{name}" for name in _TRUNKS)
+
+    def _existing(self, refs: Iterable[str]) -> list[Branch]:
+        return [self._by_ref[ref] for ref in refs if ref in self._by_ref]
+
+    def _commits_since(self, branch: Branch) -> float:
+        counted = self._git.attempt("rev-list", "--count", f"{branch.commit}..HEAD", "--")
+        return math.inf if counted.returncode else int(counted.stdout)
+
+    def _is_partial(self) -> bool:
+        """Whether the clone was made with `--depth` or `--single-branch`."""
+        if self._git.text("rev-parse", "--is-shallow-repository") == "true":
+            return True
+        refspec = self._setting("remote.origin.fetch")
+        return bool(refspec) and "*" not in refspec
+
+    def _setting(self, key: str) -> str:
+        return self._git.attempt("config", "--get-all", key).stdout.decode(errors="replace")
+
+
 def find_base(git: Git) -> str | None:
-    """The ref that this clone's work is meant for: the default branch of `upstream`, of `origin`, or of the clone."""
-    refs = git.text("for-each-ref", "--format=%(refname)", "refs/heads", "refs/remotes").split()
-    remotes = dict.fromkeys(("upstream", "origin", *(ref.split("/")[2] for ref in refs if "/remotes/" in ref)))
-    target = [f"refs/remotes/origin/{name}"] if (name := os.environ.get("GITHUB_BASE_REF")) else []
-    defaults = [f"refs/remotes/{remote}/{branch}" for remote in remotes for branch in ("HEAD", *_TRUNKS)]
-    wanted = (*target, *defaults, *(f"refs/heads/{branch}" for branch in _TRUNKS))
-    return next((ref for ref in wanted if ref in refs), None)
+    """The ref that this clone's work is meant for."""
+    base = Branches(git).base
+    return base.ref if base else None
 
 
 def merge_base(git: Git, base: str | None, *tips: str) -> str:

@@ -6,8 +6,6 @@ from collections import deque
 from collections.abc import Iterator
 from urllib.parse import unquote
 
-from msgspec.structs import replace
-
 from outrider.engine.policy.classifier import classify
 from outrider.engine.policy.places import Kind, is_document, is_expected, is_worth_listing, kind_of
 from outrider.engine.policy.pointers import Pointer
@@ -26,14 +24,12 @@ _PAGE_ENDINGS = ("", ".md", ".rst", "/README.md", "/index.md", "/index.rst")
 
 
 class PolicySearch:
-    """One search of one tree. `prefix` goes before every path that it reports."""
+    """One search of one tree."""
 
-    def __init__(self, tree: Tree, prefix: str = "") -> None:
+    def __init__(self, tree: Tree) -> None:
         self._tree = tree
-        self._prefix = prefix
         self._listings: dict[str, list[str]] = {}
         self._skipped: list[Unread] = []
-        self._has_failed = False
 
     def usual_documents(self) -> dict[str, Kind]:
         """The files whose names and places suggest a policy, the likeliest first."""
@@ -66,7 +62,6 @@ class PolicySearch:
                 continue
             verdict, pointers = classify(path, text, kind)
             verdicts.append(verdict)
-            self._has_failed |= bool(verdict.skipped)
             for pointer in (pointer for pointer in pointers if pointer.to_rule or follow_guides):
                 target = self._resolve(path, pointer)
                 if target is None:
@@ -75,15 +70,7 @@ class PolicySearch:
                     seen.add(target)
                     (queue.appendleft if pointer.to_rule else queue.append)((target, kind_of(target) or Kind.GUIDE))
         self._skipped += (Unread(path, f"only {MAX_DOCUMENTS} documents are read") for path, _ in queue)
-        return self._conclude(strictest(verdicts))
-
-    def _conclude(self, verdict: PolicyVerdict) -> PolicyVerdict:
-        return replace(
-            verdict,
-            stance="unclear" if self._has_failed and verdict.allowed else verdict.stance,  # it could hold a ban
-            evidence=tuple(replace(quote, path=self._prefix + quote.path) for quote in verdict.evidence),
-            skipped=tuple(replace(gap, path=self._prefix + gap.path) for gap in (*verdict.skipped, *self._skipped)),
-        )
+        return strictest([*verdicts, PolicyVerdict(skipped=tuple(self._skipped))])
 
     def _resolve(self, origin: str, pointer: Pointer) -> str | None:
         """The document of this tree that a link names."""
@@ -125,5 +112,4 @@ class PolicySearch:
             return None
 
     def _fail(self, path: str, error: SourceError) -> None:
-        self._has_failed = True
         self._skipped.append(Unread(path, str(error)))

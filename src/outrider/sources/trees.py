@@ -10,8 +10,19 @@ from outrider.errors import SourceError
 from outrider.sources.files import StrPath, decode
 from outrider.sources.git import Git
 
-__all__ = ["MAX_DOCUMENT_BYTES", "CommitTree", "FolderTree", "Tree", "open_project", "open_tree"]
+__all__ = [
+    "GUIDE_FOLDERS",
+    "MAX_DOCUMENT_BYTES",
+    "CommitTree",
+    "FolderTree",
+    "SparseTree",
+    "Tree",
+    "open_project",
+    "open_tree",
+]
 
+GUIDE_FOLDERS = (".github", "doc", "docs")
+"""A guide in one of these speaks for the folder above."""
 MAX_DOCUMENT_BYTES = 8 * 2**20
 _MAX_SYMLINK_HOPS = 8
 _SYMLINK_MODE = "120000"
@@ -39,8 +50,7 @@ def open_tree(folder: StrPath) -> Tree:
 def open_project(folder: StrPath) -> Tree:
     """As `open_tree`, but a folder with a contributing guide or goal spec of its own is a project in itself."""
     tree, own = open_tree(folder), FolderTree(folder)
-    holds_guides_for_the_root = own.root.name in (".github", "doc", "docs")
-    return own if not holds_guides_for_the_root and any(map(_PROJECT_MARK.fullmatch, own.entries())) else tree
+    return own if own.is_project() else tree
 
 
 class FolderTree:
@@ -48,6 +58,10 @@ class FolderTree:
 
     def __init__(self, root: StrPath) -> None:
         self.root = Path(root).resolve()
+
+    def is_project(self) -> bool:
+        """Whether the folder has a contributing guide or a goal spec that speaks for itself, and not for its parent."""
+        return self.root.name not in GUIDE_FOLDERS and any(map(_PROJECT_MARK.fullmatch, self.entries()))
 
     def locate(self, path: str) -> Path | None:
         """Where a path really is, unless that is outside the root."""
@@ -118,6 +132,21 @@ class CommitTree:
             fields = (row.split("\t", 1) for row in os.fsdecode(rows).split("\0") if row)
             self._listings[folder] = {name: _Entry(*facts.split()) for facts, name in fields}
         return self._listings[folder]
+
+
+class SparseTree:
+    """A sparse checkout: the files on disk, and those of HEAD that were left out."""
+
+    def __init__(self, on_disk: Tree, committed: Tree) -> None:
+        self._on_disk = on_disk
+        self._committed = committed
+
+    def entries(self, folder: str = "") -> list[str]:
+        return sorted({*self._on_disk.entries(folder), *self._committed.entries(folder)})
+
+    def read(self, path: str) -> str | None:
+        text = self._on_disk.read(path)
+        return self._committed.read(path) if text is None else text
 
 
 def _check_size(path: str, size: int) -> None:

@@ -15,7 +15,8 @@ from outrider.sources.files import StrPath, read_text
 from outrider.sources.github.targets import Remote, parse_target
 from outrider.sources.policy_documents import PolicySearch
 from outrider.sources.progress import Progress, no_progress
-from outrider.sources.trees import MAX_DOCUMENT_BYTES, FolderTree, Tree, open_tree
+from outrider.sources.trees import GUIDE_FOLDERS, MAX_DOCUMENT_BYTES, FolderTree, Tree, open_tree
+from outrider.workflows.rules import folder_rules, github_rules, read_rules
 
 __all__ = ["TargetPolicy", "folder_policy", "policy", "read_policy"]
 
@@ -46,41 +47,25 @@ def policy(*targets: StrPath, progress: Progress = no_progress) -> list[TargetPo
 
 
 def read_policy(tree: Tree, owner_tree: Tree | None = None) -> PolicyVerdict:
-    """The policy of a repository. `owner_tree` is its owner's `.github` repository, which supplies what it lacks."""
-    search = PolicySearch(tree)
-    documents = search.usual_documents()
-    verdict = search.read(documents)
-    has_own = any(documents.get(quote.path) is Kind.POLICY for quote in verdict.evidence)
-    if owner_tree is None or has_own or not verdict.allowed:
-        return verdict
-    shared = PolicySearch(owner_tree, prefix="OWNER/.github/")
-    lacking = {Kind.GUIDE, Kind.TEMPLATE}.difference(documents.values()) | {Kind.POLICY}
-    if any("/.github/blob/" in address for address in verdict.elsewhere):
-        lacking.add(Kind.GUIDE)
-    inherited = {path: kind for path, kind in shared.usual_documents().items() if kind in lacking}
-    return strictest([verdict, shared.read(inherited)])
+    return read_rules(tree, owner_tree).policy
 
 
 def _local_policy(place: Path) -> PolicyVerdict:
     if place.is_dir():
-        return folder_policy(place)
+        return folder_rules(place).policy
     text = read_text(place, MAX_DOCUMENT_BYTES)
     if "\0" in text:
         raise InputError(f"{place} is not text; give a document such as CONTRIBUTING.md, or a folder")
     if not place.is_file():
         return classify_texts({str(place): text})
     file = place.resolve()
-    root = file.parent.parent if file.parent.name in (".github", "docs", "doc") else file.parent
+    root = file.parent.parent if file.parent.name in GUIDE_FOLDERS else file.parent
     return _file_policy(FolderTree(root), file.relative_to(root).as_posix())
 
 
 def folder_policy(folder: StrPath, owner_tree: Tree | None = None) -> PolicyVerdict:
-    """The policy of a folder. One within a repository is bound by the repository's documents as well as its own."""
-    tree, folder = open_tree(folder), Path(folder).resolve()
-    if not isinstance(tree, FolderTree) or tree.root == folder:
-        return read_policy(tree, owner_tree)
-    above = PolicySearch(tree, prefix="../" * len(folder.relative_to(tree.root).parts))
-    return strictest([read_policy(FolderTree(folder), owner_tree), above.read(above.usual_documents())])
+    inherited = read_policy(open_tree(folder), owner_tree) if owner_tree else PolicyVerdict()
+    return strictest([folder_rules(folder).policy, inherited])
 
 
 def _file_policy(tree: Tree, path: str) -> PolicyVerdict:
@@ -93,10 +78,11 @@ def _remote_policy(remote: Remote, progress: Progress) -> PolicyVerdict:
     from outrider.workflows.github import connect
 
     with connect(remote.host, progress) as github:
-        name = rest.fetch_repository(github, remote.name).name
-        tree = GitHubTree(github, name, remote.ref)
+        repository = rest.fetch_repository(github, remote.name)
         if not remote.path:
-            return read_policy(tree, rest.owner_tree(github, name))
+            return github_rules(github, repository).policy
+        name = repository.name
+        tree = GitHubTree(github, name, remote.ref)
         if tree.read(remote.path) is None:
             raise InputError(f"{name} has no file {remote.path} at {remote.ref}; check the address")
         return _file_policy(tree, remote.path)

@@ -12,8 +12,8 @@ from outrider.engine.config.goal_spec import GOAL_SPEC_PATHS, MAX_BYTES
 from outrider.engine.config.manifest import MANIFEST_PATHS, MAX_MANIFEST_BYTES
 from outrider.engine.config.operator_policy import MAX_OPERATOR_POLICY_BYTES, OPERATOR_POLICY_NAMES
 from outrider.engine.config.parsing import NOTHING_SET, load_settings, parse_value
-from outrider.engine.config.slips import unknown_keys, with_plain_stops, with_working_globs
 from outrider.engine.config.switches import REPO_CONFIG_PATHS
+from outrider.engine.config.typos import unknown_keys, with_mended_globs, with_stated_stops
 from outrider.engine.records import Record
 from outrider.errors import InputError, SourceError
 from outrider.sources.files import StrPath, read_text
@@ -48,12 +48,12 @@ def load_goal_spec(tree: Tree) -> Loaded[GoalSpec]:
     """Whether and where a repository wants agent work. Raises `SourceError` if its file cannot be read."""
     path, content = _read_first(tree, GOAL_SPEC_PATHS)
     goal, faults, _ = _parse(GoalSpec, content, MAX_BYTES)
-    if content and faults and (stopped := with_plain_stops(goal, content)) != goal:
+    if content and faults and (stopped := with_stated_stops(goal, content)) != goal:
         goal, faults = stopped, [*faults, "its opt-out or pause holds all the same"]
     for other in _existing(GOAL_SPEC_PATHS, tree.entries) if path else ():
-        if other != path and with_plain_stops(goal, tree.read(other) or "") != goal:
+        if other != path and with_stated_stops(goal, tree.read(other) or "") != goal:
             faults.append(f"it comes before {other}, whose opt-out or pause is therefore not applied")
-    return _loaded(with_working_globs(goal), path, faults)
+    return _loaded(with_mended_globs(goal), path, faults)
 
 
 def folder_goal_spec(folder: StrPath) -> Loaded[GoalSpec]:

@@ -10,6 +10,7 @@ from outrider.engine.policy.claims import BANS
 from outrider.engine.policy.markup import read_blocks
 from outrider.engine.policy.places import Kind, confirm_kind, kind_of
 from outrider.engine.policy.pointers import Pointer, guide_pointers, rule_pointers
+from outrider.engine.policy.pull_request_wording import read_pull_request_rules
 from outrider.engine.policy.reading import Statement, statements_of
 from outrider.engine.policy.tags import has
 from outrider.engine.policy.verdict import OBLIGATIONS, Evidence, PolicyVerdict, Stance, strictest
@@ -57,7 +58,8 @@ def classify(path: str, text: str, kind: Kind) -> Document:
     if len(statements) > MAX_SENTENCES and stance != "banned":
         stance, skipped = "unclear", (Unread(path, f"only {MAX_SENTENCES:,} sentences about AI are read"),)
     conditions = tuple(condition for condition in OBLIGATIONS if any(condition in quote.shows for quote in quotes))
-    return Document(PolicyVerdict(stance, stance != "banned", conditions, tuple(quotes), skipped=skipped), pointers)
+    rules = read_pull_request_rules(path, blocks, kind)
+    return Document(PolicyVerdict(stance, stance != "banned", conditions, tuple(quotes), (), skipped, rules), pointers)
 
 
 def _stance(weights: list[Counter[str]]) -> Stance:

@@ -1,11 +1,13 @@
 """What a project says about AI work, and how the verdicts of several documents become one."""
 
-from collections.abc import Iterable
-from typing import Literal
+from collections.abc import Callable, Iterable
+from typing import Literal, Self
+
+from msgspec.structs import replace
 
 from outrider.engine.records import Record, Unread
 
-__all__ = ["OBLIGATIONS", "Condition", "Evidence", "PolicyVerdict", "Stance", "strictest"]
+__all__ = ["OBLIGATIONS", "Condition", "Evidence", "PolicyVerdict", "PullRequestRule", "Stance", "strictest"]
 
 Stance = Literal["banned", "conditional", "unclear", "welcome", "silent"]
 Condition = Literal[
@@ -39,7 +41,7 @@ _MEANINGS: dict[Stance, str] = {
 }
 
 
-class Evidence(Record, frozen=True):
+class Evidence(Record, frozen=True, omit_defaults=True):
     """A sentence of a document, without its markup."""
 
     path: str
@@ -47,6 +49,23 @@ class Evidence(Record, frozen=True):
     text: str
     shows: tuple[str, ...] = ()
     """The conditions that it sets, or else `ban`, `limit`, `permission`, `pointer` or `unread`."""
+    ref: str | None = None
+    """The branch or commit that has the sentence, if the work tree does not."""
+
+    @property
+    def place(self) -> str:
+        """Where the sentence stands, such as `CONTRIBUTING.md:3` or `origin/main:CONTRIBUTING.md:3`."""
+        branch = f"{self.ref}:" if self.ref else ""
+        return f"{branch}{self.path}:{self.line}"
+
+
+class PullRequestRule(Record, frozen=True):
+    """A rule on whether pull requests are taken at all."""
+
+    kind: Literal["no-pull-requests", "accepted-issue", "assigned-issue"]
+    evidence: Evidence
+    labels: tuple[str, ...] = ()
+    """For `accepted-issue`, the labels that the sentence names. Any one of them marks an issue as accepted."""
 
 
 class PolicyVerdict(Record, frozen=True):
@@ -61,6 +80,8 @@ class PolicyVerdict(Record, frozen=True):
     elsewhere: tuple[str, ...] = ()
     """Outside addresses at which the project says that its rule lives."""
     skipped: tuple[Unread, ...] = ()
+    pull_requests: tuple[PullRequestRule, ...] = ()
+    """These do not change the stance. `pull_requests.find_barrier` applies them."""
 
     @property
     def meaning(self) -> str:
@@ -72,17 +93,45 @@ class PolicyVerdict(Record, frozen=True):
         """The conditions in plain words."""
         return [OBLIGATIONS[condition] for condition in self.conditions]
 
+    def with_quotes(self, change: Callable[[Evidence], Evidence]) -> Self:
+        """This verdict with `change` applied to each quotation."""
+        rules = tuple(replace(rule, evidence=change(rule.evidence)) for rule in self.pull_requests)
+        return replace(self, evidence=tuple(map(change, self.evidence)), pull_requests=rules)
+
+    def under(self, prefix: str) -> Self:
+        """This verdict with `prefix` before each of its paths."""
+        moved = self.with_quotes(lambda quote: replace(quote, path=prefix + quote.path))
+        return replace(moved, skipped=tuple(replace(gap, path=prefix + gap.path) for gap in self.skipped))
+
 
 def strictest(verdicts: Iterable[PolicyVerdict]) -> PolicyVerdict:
-    """One verdict for several documents: the strictest stance, with the evidence of them all."""
+    """One verdict for several documents: the strictest stance, with the evidence of them all, each sentence once."""
     ranked = sorted(verdicts, key=lambda verdict: list(_MEANINGS).index(verdict.stance))
+    asked: set[Condition] = set()
+    quotes: dict[object, Evidence] = {}
+    rules: dict[object, PullRequestRule] = {}
+    elsewhere: list[str] = []
+    skipped: list[Unread] = []
+    for verdict in ranked:
+        asked.update(verdict.conditions)
+        elsewhere += verdict.elsewhere
+        skipped += verdict.skipped
+        for quote in verdict.evidence:
+            quotes.setdefault((quote.path, quote.text, quote.shows), quote)
+        for rule in verdict.pull_requests:
+            rules.setdefault((rule.kind, rule.evidence.text), rule)
+
     stance = ranked[0].stance if ranked else "silent"
-    asked = {condition for verdict in ranked for condition in verdict.conditions if stance != "banned"}
+    if stance == "banned":
+        asked.clear()
+    elif skipped:
+        stance = "unclear"  # What was not read could hold a ban.
     return PolicyVerdict(
         stance,
         allowed=stance != "banned",
         conditions=tuple(condition for condition in OBLIGATIONS if condition in asked),
-        evidence=tuple(quote for verdict in ranked for quote in verdict.evidence),
-        elsewhere=tuple(dict.fromkeys(address for verdict in ranked for address in verdict.elsewhere)),
-        skipped=tuple(unread for verdict in ranked for unread in verdict.skipped),
+        evidence=tuple(quotes.values()),
+        elsewhere=tuple(dict.fromkeys(elsewhere)),
+        skipped=tuple(dict.fromkeys(skipped)),
+        pull_requests=tuple(rules.values()),
     )

@@ -1,0 +1,43 @@
+"""The AI policies that repositories inherit. They are data and no cache, since a ban must outlive the caches."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import msgspec
+
+from outrider.engine.policy.verdict import PolicyVerdict
+from outrider.engine.records import to_json
+from outrider.errors import SourceError
+from outrider.store.database import database_path, open_database
+
+__all__ = ["PolicyKey", "load_policies", "save_policy"]
+
+_ONE_ROW = "FROM inherited_policies WHERE host = ? AND source = ? AND part = ?"
+
+
+class PolicyKey(NamedTuple):
+    host: str
+    source: str
+    part: str
+
+
+def load_policies(keys: Sequence[PolicyKey]) -> list[PolicyVerdict]:
+    """The verdicts that are stored under these keys. Raises `SourceError` if the database cannot be read."""
+    with open_database(create=False) as database:
+        rows = [row for key in keys for row in database.execute(f"SELECT verdict {_ONE_ROW}", key)]
+    try:
+        return [msgspec.json.decode(row[0], type=PolicyVerdict) for row in rows]
+    except msgspec.DecodeError as error:
+        raise SourceError(
+            f"{database_path()} holds a damaged AI policy; `outrider policy OWNER/NAME` renews it"
+        ) from error
+
+
+def save_policy(key: PolicyKey, verdict: PolicyVerdict) -> None:
+    """Store a verdict, or forget the stored one if this one says nothing."""
+    is_empty = verdict == PolicyVerdict()
+    with open_database(create=not is_empty) as database:
+        if is_empty:
+            database.execute(f"DELETE {_ONE_ROW}", key)
+        else:
+            database.execute("INSERT OR REPLACE INTO inherited_policies VALUES (?, ?, ?, ?)", (*key, to_json(verdict)))
