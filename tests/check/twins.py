@@ -16,7 +16,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from outrider.engine.check.diff import parse_diff
-from outrider.engine.check.files import File
+from outrider.engine.check.files import PatchFile
 from outrider.engine.check.model import Patch
 from outrider.engine.check.rules import find_faults
 from outrider.engine.check.series import squash
@@ -62,7 +62,7 @@ class Pair:
         diffs = squash(parse_diff(text).files) if text else []
         for diff in diffs if whole else ():
             diff.versions = self.files("before").get(diff.path, ""), self.files(version).get(diff.path, "")
-        return find_faults(Patch(list(map(File, diffs)), self.title))
+        return find_faults(Patch(list(map(PatchFile, diffs)), self.title))
 
 
 def _git_header(line):

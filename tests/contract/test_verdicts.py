@@ -3,7 +3,7 @@ from datetime import UTC, datetime
 from hypothesis import given
 from hypothesis import strategies as st
 
-from outrider.engine.check.gate.collisions import Claim, duplicate_winner, find_collisions
+from outrider.engine.check.gate.collisions import IssueClaim, duplicate_winner, find_collisions
 from outrider.engine.check.gate.guardrails import match_guardrail
 from outrider.engine.check.gate.guidance import focus_guidance
 from outrider.engine.check.gate.prediction import predict_gate
@@ -89,7 +89,7 @@ def test_the_latest_pull_requests_are_paired_first():
     st.lists(st.datetimes(timezones=st.just(UTC)) | st.just(datetime(2026, 1, 1, tzinfo=UTC)), min_size=1, max_size=5)
 )
 def test_exactly_one_of_the_dated_claims_wins(times):
-    claims = [Claim(number, time) for number, time in enumerate(times)]
+    claims = [IssueClaim(number, time) for number, time in enumerate(times)]
     verdicts = [duplicate_winner(claim, [other for other in claims if other != claim]) for claim in claims]
     assert sum(verdict.is_winner for verdict in verdicts) == 1
     assert len({verdict.winner_number for verdict in verdicts}) == 1

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from enum import IntEnum
 from functools import cached_property
 
-from outrider.engine.check.patterns import Pattern, by_language
+from outrider.engine.check.patterns import Regex, by_language
 from outrider.engine.check.source import Source
 
 __all__ = ["Assertion", "Strength", "find_assertions", "tokens_of"]
@@ -37,12 +37,12 @@ _ASSERTION = by_language(
         r"\.(?:must|wont)(?:_|\b)|(?:^|[.{] ?)should(?:_not)?\b",
     ),
 )
-_GO_FAILURE = Pattern(r"^(?:t|tb|b)\.(?:Error|Fatal|Fail)")
-_GO_CONDITION = Pattern(r"^(?:\} else )?if ")
-_GO_OPERATOR = Pattern(r"[!=]=|!(?=\w)")
+_GO_FAILURE = Regex(r"^(?:t|tb|b)\.(?:Error|Fatal|Fail)")
+_GO_CONDITION = Regex(r"^(?:\} else )?if ")
+_GO_OPERATOR = Regex(r"[!=]=|!(?=\w)")
 _GO_NEGATIONS = {"!=": "==", "==": "!=", "!": ""}
 _CONSTANT = r'(?:True|true|1|"·+)'
-_VACUOUS = Pattern(
+_VACUOUS = Regex(
     rf"^(?:\w+\.)?assert(?:True|\.ok|\.True|\.isTrue)?!?[ (](?:t, )?{_CONSTANT}(?:\)?;?$|,)",
     r"\b(?:expect|assertThat)\((?:true|false|\d+)\)|assertFalse\([fF]alse\)|\bor (?:True|1)\b|\|\| true\b",
     r"(?:len\([^()]*\)|\.(?:length|size|count|len)(?:\(\))?)(?: >= 0|\)\.toBeGreaterThanOrEqual\(0\)|\)\.to be >= 0)",
@@ -50,7 +50,7 @@ _VACUOUS = Pattern(
     r" in [(\[]True, False[)\]]|isinstance\(\w+, object\)",
     r"is_ok\(\) \|\| \S*is_err\(\)|is_some\(\) \|\| \S*is_none\(\)|is None or \S+ is not None",
 )
-_SAME_TWICE = Pattern(
+_SAME_TWICE = Regex(
     r"^assert ([^()]+) == \1$",
     r"(?:Equals?|_eq!|_equal)[( ](?:t, )?([^(),]+), \2\)?;?$",
     r"^expect\(([^()]+)\)\.(?:toBe|toEqual|toStrictEqual|to eq)\(\3\)",
@@ -59,10 +59,10 @@ _SAME_TWICE = Pattern(
 _BROAD = r"(?:Exception|BaseException|Throwable|RuntimeException|StandardError)\b(?!, match)"
 # The first row that matches decides, so each row holds exceptions to those below it.
 _STRENGTHS = (
-    (Strength.EXACT, Pattern(r"\.not\.toHaveBeenCalled|_not_called|\bnever\(\)|[sS]napshot")),
+    (Strength.EXACT, Regex(r"\.not\.toHaveBeenCalled|_not_called|\bnever\(\)|[sS]napshot")),
     (
         Strength.LOOSE,
-        Pattern(
+        Regex(
             r"\.not\.(?:toBe|toEqual|toStrictEqual|toHaveLength|toThrow|equal|be\.)|(?:not_to|to_not) (?:be|eq|raise)",
             r"[nN]ot(?:Strict|Deep)?(?:Equal|Same)|assert_ne!|(?:refute|wont|assert_not)_(?:nil|equal|empty|be_nil)",
             rf"(?:[rR]aises|Throws|raise_error|isInstanceOf)[( ](?:{_BROAD}|\()|toThrow(?:Error)?\(\)|raise_error$",
@@ -72,7 +72,7 @@ _STRENGTHS = (
     ),
     (
         Strength.PARTIAL,
-        Pattern(
+        Regex(
             r"(?:==|\bis|toBe\(|toEqual\(|\beq\(?|\bbe\(?) ?(?:[tT]rue|[fF]alse)\b|Equals?\((?:t, )?(?:true|false),",
             r"(?:Equal|_eq!)\(.*, (?:[tT]rue|[fF]alse)\);?$|_equal[( ](?:true|false)",
             r"expect\.(?:any|\w+Containing)|\b(?:ANY|anything)\b|\bany\w*\(\)|^assert .* or |^assert!\(.* \|\| ",
@@ -82,7 +82,7 @@ _STRENGTHS = (
     ),
     (
         Strength.EXACT,
-        Pattern(
+        Regex(
             r"(?<!!)==|[eE]qual(?<!rEqual)(?<!ssEqual)|_eq!|\beql?\b|toBe\(|\bt\.(?:is|same)\(| is (?!not)|\bis\(",
             r"(?:toBe|assert|assertIs|\.is|\.)(?:Null|Undefined|None|Nil|Empty|Same|Zero)\b|assertIs\(",
             r"(?:assert|be|must_be)_(?:nil|empty|same)|(?<![!\w.])(?<!False\()[\w.]+\.(?:is_none|is_empty|isEmpty)\(\)",
@@ -94,7 +94,7 @@ _STRENGTHS = (
     ),
     (
         Strength.LOOSE,
-        Pattern(
+        Regex(
             r" [<>]=? | !==? |is not None|[nN]ot_?(?:Null|None|Nil|Empty|Blank|Zero)|Greater|Less|Positive|Negative",
             r"toBe(?:Defined|Truthy|Falsy|TypeOf)|be_(?:truthy|falsey|present|an?\b)|(?i:instance_?of|kind_of)",
             r"[iI]s[iI]nstance|\.is_a\?|hasattr\(|IsType|respond_to|isArray|assert_operator|DoesNotThrow",
@@ -104,24 +104,24 @@ _STRENGTHS = (
         ),
     ),
 )
-_STOCK = Pattern(
+_STOCK = Regex(
     r"^(?:assert[ (!.]|if |with |expect[ (]|require\.|\}|#\[)|\.(?:to|not|should|must|wont)",
     r"(?i:assert_?(?:true|false|that|in\b|not|match|contains|include|raise|throws|predicate|called))|^refute|verify\(",
 )
-_TOKEN = Pattern(r""""((?:[^"\\]|\\.)*+)"|'((?:[^'\\]|\\.)*+)'|(\b\d[\d_]*+(?:\.\d+)?(?:e-?\d+)?)|([^\W\d]\w*+)""")
-_VOCABULARY = Pattern(
+_TOKEN = Regex(r""""((?:[^"\\]|\\.)*+)"|'((?:[^'\\]|\\.)*+)'|(\b\d[\d_]*+(?:\.\d+)?(?:e-?\d+)?)|([^\W\d]\w*+)""")
+_VOCABULARY = Regex(
     r"^(?:assert|expect$|refute|require$|must_|wont_|be_|to[A-Z_]|is[A-Z_]|has[A-Z]|Equal|Not[A-Z]|Deep|strict|deep)",
     r"^(?:self|t|to|be|eq|eql|equal|is|in|not|and|or|if|with|as|len|await|pytest|reflect|should|new|class|let|const)$",
 )
-_INDEX = Pattern(r"(?<=[\w\])])(?:\[-?\d\]|\.get\(\d\))")
-_VALUE = Pattern(r'"·*|\b\d+')
+_INDEX = Regex(r"(?<=[\w\])])(?:\[-?\d\]|\.get\(\d\))")
+_VALUE = Regex(r'"·*|\b\d+')
 _TRUTHS = frozenset({"true", "false", "none", "null", "nil", "undefined"})
 
 
 def tokens_of(text: str) -> tuple[set[str], set[str]]:
     """The names and the literal values in some code, without the vocabulary of test frameworks."""
     names, values = set(), set()
-    for double, single, number, name in _TOKEN.regex.findall(_INDEX.regex.sub("", text)):
+    for double, single, number, name in _TOKEN.compiled.findall(_INDEX.compiled.sub("", text)):
         if not name or name.lower() in _TRUTHS:
             values.add(double or single or number or name.lower())
         elif not _VOCABULARY.search(name):
@@ -136,7 +136,7 @@ class Assertion:
         self.text = source.join(rows)[:2000]
         self._code = source.join(rows, masked=True)[:600]
         if negated:  # Go's tests state when they fail
-            self._code = _GO_OPERATOR.regex.sub(lambda found: _GO_NEGATIONS[found[0]], self._code)
+            self._code = _GO_OPERATOR.compiled.sub(lambda found: _GO_NEGATIONS[found[0]], self._code)
         self.key = "".join(self.text.split()).replace("'", '"').replace(",)", ")").rstrip(";")
         """The same for two spellings of one assertion."""
 
@@ -161,7 +161,7 @@ class Assertion:
     @property
     def shape(self) -> str:
         """The same for assertions that differ only in their numbers and strings."""
-        return _VALUE.regex.sub("0", self._code)
+        return _VALUE.compiled.sub("0", self._code)
 
     @property
     def is_helper(self) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Literal
 
-from outrider.engine.check.patterns import Pattern
+from outrider.engine.check.patterns import Regex
 from outrider.engine.policy.verdict import OBLIGATIONS, Condition
 from outrider.engine.records import Record
 from outrider.engine.redaction import redact_secrets
@@ -22,7 +22,7 @@ _MADE = (
     r"(?:generated|written|wrote|drafted|authored|created|made|produced|prepared|developed|implemented|assisted"
     r"|assistance|help|helped|aid)"
 )
-_DISCLOSES = Pattern(
+_DISCLOSES = Regex(
     rf"\b{_MADE}\b.{{0,40}}\b(?:with|by|using|from|of|via)\b.{{0,30}}{_AI}",
     rf"\b(?:(?:I|we) (?:\w+ )?used|^\W*used|^\W*using)\b.{{0,30}}{_AI}",
     rf"{_AI}.{{0,40}}\b(?:(?:was|were|been) used|wrote|drafted|helped|generated (?:the|this|most|some|all))\b",
@@ -31,13 +31,13 @@ _DISCLOSES = Pattern(
     r"^(?:ai-)?(?:assisted|generated)-(?:by|with): *\S",
     ignore_case=True,
 )
-_DENIES = Pattern(
+_DENIES = Regex(
     rf"\b(?:no|not|without|never|\w+n't)\b(?: \w+){{0,4}} {_AI}",
     rf"{_AI}[^.]{{0,30}}(?::\W*(?:no|none|n/a)\b|\b(?:was|were)(?: not|n't) used)",
     r"^\W*\[ \]",
     ignore_case=True,
 )
-_AI_COAUTHOR = Pattern(
+_AI_COAUTHOR = Regex(
     r"^co-authored-by:.*(?:noreply@anthropic|@openai\.com|cursoragent|@cursor\.|devin-ai|google-labs-jules|@ampcode"
     r"|\[bot\].*(?:\bai\b|agent))",
     r"^co-authored-by: *(?:github |openai |google )?"
@@ -45,9 +45,9 @@ _AI_COAUTHOR = Pattern(
     r"|chatgpt|gpt-|codex|gemini|aider|opencode|windsurf|openhands|deepseek)",
     ignore_case=True,
 )
-_HIDDEN = Pattern(r"<!--[\s\S]*?(?:-->|\Z)")
-_SENTENCE = Pattern(r"(?:[^\n.;]|\.(?=\S)){1,300}")
-_FOR_NEWCOMERS = Pattern(r"good.first|first.timer", ignore_case=True)
+_HIDDEN = Regex(r"<!--[\s\S]*?(?:-->|\Z)")
+_SENTENCE = Regex(r"(?:[^\n.;]|\.(?=\S)){1,300}")
+_FOR_NEWCOMERS = Regex(r"good.first|first.timer", ignore_case=True)
 
 
 class ConditionCheck(Record, frozen=True):
@@ -90,6 +90,6 @@ def check_conditions(
 
 def _disclosure(*texts: str) -> str | None:
     """The first sentence that owns up to AI. A template's comments and unticked boxes say nothing."""
-    sentences = (found.strip() for text in texts for found in _SENTENCE.captures(_HIDDEN.regex.sub("", text)))
+    sentences = (found.strip() for text in texts for found in _SENTENCE.captures(_HIDDEN.compiled.sub("", text)))
     stated = (sentence for sentence in sentences if not sentence.startswith("#") and not sentence.endswith("?"))
     return next((sentence for sentence in stated if _DISCLOSES.search(sentence) and not _DENIES.search(sentence)), None)

@@ -4,31 +4,31 @@ import re
 import sys
 from dataclasses import dataclass, field
 
-from outrider.engine.check.patterns import Pattern
+from outrider.engine.check.patterns import Regex
 
 __all__ = ["ECOSYSTEMS", "Ecosystem"]
 
 
 @dataclass(frozen=True)
 class Ecosystem:
-    imports: Pattern
+    imports: Regex
     """Captures the package that a line imports."""
-    standard: Pattern
+    standard: Regex
     """The packages that come with the language."""
-    manifests: Pattern
-    dependency_list: Pattern
+    manifests: Regex
+    dependency_list: Regex
     """A line of a manifest that opens or belongs to its dependencies."""
     usage: str
-    """An extended regular expression for a line that shows the package `{}` to be in use."""
-    declarations: Pattern = field(default_factory=Pattern)
+    """A POSIX extended regular expression, for git, that matches a line which uses the package `{}`."""
+    declarations: Regex = field(default_factory=Regex)
     """Captures a name that a line of code makes local."""
     aliases: str = ""
     """Each is `import=distribution`, where the two share no word."""
-    parts: Pattern = field(default_factory=Pattern)
+    parts: Regex = field(default_factory=Regex)
     """Captures the pieces of a package's name that a manifest may know it by."""
     spelling: str = r"(?<![a-z0-9]){}(?![a-z])"
     """A regular expression for the package `{}` in a manifest."""
-    owner: Pattern = field(default_factory=Pattern)
+    owner: Regex = field(default_factory=Regex)
     """Captures the piece of a package's name that it shares with all others of its project."""
 
     def package_of(self, line: str) -> str:
@@ -49,6 +49,9 @@ def _one_of(names: str) -> str:
     return f"^(?:{'|'.join(names.split())})$"
 
 
+# POSIX has no `\b`, and git on macOS has nothing but POSIX.
+_WORD_START = "(^|[^A-Za-z0-9_])"
+_WORD_END = "([^A-Za-z0-9_]|$)"
 _NODE = """assert async_hooks buffer child_process cluster console constants crypto dgram diagnostics_channel dns domain
     events fs http http2 https inspector module net os path perf_hooks process punycode querystring readline repl stream
     string_decoder timers tls tty url util v8 vm wasi worker_threads zlib bun vscode electron k6
@@ -66,20 +69,20 @@ _CRATES = (
 
 ECOSYSTEMS = {
     "python": Ecosystem(
-        imports=Pattern(r"^import (\w+)", r"^from (\w+)[\w.]* import "),
-        standard=Pattern(
+        imports=Regex(r"^import (\w+)", r"^from (\w+)[\w.]* import "),
+        standard=Regex(
             _one_of(" ".join(sorted(sys.stdlib_module_names))),
             _one_of("_typeshed annotationlib compression setuptools pkg_resources pip pytest tests? conftest src app"),
         ),
-        manifests=Pattern(
+        manifests=Regex(
             r"(?:^|/)(?:pyproject\.toml|setup\.(?:py|cfg)|Pipfile|environment\.ya?ml"
             r"|[\w.-]*requirements[\w./-]*\.(?:txt|in))$"
         ),
-        dependency_list=Pattern(
+        dependency_list=Regex(
             r"^(?:dependencies|install_requires) ?=|^\[(?:tool\.poetry\.dependencies|packages)\]"
             r"|^\"?[\w.\[\]-]+[=>~]=\d"
         ),
-        usage=r"^\s*(import|from) {}\b",
+        usage=f"^[ \t]*(import|from) {{}}{_WORD_END}",
         aliases="""PIL=pillow bs4=beautifulsoup4 cv2=opencv sklearn=scikit-learn skimage=scikit-image attr=attrs
             Crypto=pycryptodome OpenSSL=pyopenssl MySQLdb=mysqlclient git=gitpython rest_framework=djangorestframework
             google=protobuf grpc=grpcio fitz=pymupdf dns=dnspython bson=pymongo win32api=pywin32 mpl_toolkits=matplotlib
@@ -88,55 +91,53 @@ ECOSYSTEMS = {
         spelling=r"(?<![a-z0-9])(?:py)?{}(?![a-z])",
     ),
     "javascript": Ecosystem(
-        imports=Pattern(
+        imports=Regex(
             r"""(?:^(?:import|export|\})(?! type ).*\bfrom |^import |\b(?:require|import)\()["']"""
             r"""((?:@[\w.-]+/)?\w[\w.-]*)["'/]"""
         ),
-        standard=Pattern(_one_of(_NODE), r"^@(?:app|src|lib|components|utils|shared|jest)/"),
-        manifests=Pattern(r"(?:^|/)(?:package\.json|deno\.jsonc?|[jt]sconfig[\w.]*\.json)$"),
-        dependency_list=Pattern(r"^\"dependencies\":|^\"[@\w/.-]+\": \"[\^~]\d"),
-        usage=r"""(from|import|require\(|module) ?["']{}["'/]""",
+        standard=Regex(_one_of(_NODE), r"^@(?:app|src|lib|components|utils|shared|jest)/"),
+        manifests=Regex(r"(?:^|/)(?:package\.json|deno\.jsonc?|[jt]sconfig[\w.]*\.json)$"),
+        dependency_list=Regex(r"^\"dependencies\":|^\"[@\w/.-]+\": \"[\^~]\d"),
+        usage=r"""(from|import|require[(]|module) ?["']{}["'/]""",
         spelling=r'"{}["/]',
     ),
     "go": Ecosystem(
-        imports=Pattern(
+        imports=Regex(
             r"""^(?:import )?(?:[\w.]+ )?"((?:github\.com|gitlab\.com|golang\.org)/[\w.-]+/[\w.-]+"""
             r"""|[\w-]+(?:\.[\w-]+)+/[\w.-]+)[\w./-]*"$"""
         ),
-        standard=Pattern(),
-        manifests=Pattern(r"(?:^|/)go\.(?:mod|work)$"),
-        dependency_list=Pattern(r"^require\b"),
+        standard=Regex(),
+        manifests=Regex(r"(?:^|/)go\.(?:mod|work)$"),
+        dependency_list=Regex(r"^require\b"),
         usage=r'"{}["/]',
     ),
     "rust": Ecosystem(
-        imports=Pattern(r"^(?:pub )?(?:use (?:::)?|extern crate )([a-z]\w*)", rf"(?<![\w:])({_CRATES})::"),
-        standard=Pattern(_one_of("std core alloc crate self super proc_macro test")),
-        manifests=Pattern(r"(?:^|/)Cargo\.toml$"),
-        dependency_list=Pattern(r"^\[dependencies\]"),
+        imports=Regex(r"^(?:pub )?(?:use (?:::)?|extern crate )([a-z]\w*)", rf"(?<![\w:])({_CRATES})::"),
+        standard=Regex(_one_of("std core alloc crate self super proc_macro test")),
+        manifests=Regex(r"(?:^|/)Cargo\.toml$"),
+        dependency_list=Regex(r"^\[dependencies\]"),
         spelling=r"(?<![\w-]){}(?![\w-])",
-        usage=r"\b(mod {0}\b|{0}::|as {0}\b)",
-        declarations=Pattern(r"\bmod (\w+)", r"^use .*(?:::|\{|, | as )(\w+)(?=[;,}]|::\{self)"),
+        usage=f"{_WORD_START}((mod|as) {{0}}{_WORD_END}|{{0}}::)",
+        declarations=Regex(r"\bmod (\w+)", r"^use .*(?:::|\{|, | as )(\w+)(?=[;,}]|::\{self)"),
     ),
     "java": Ecosystem(
-        imports=Pattern(
+        imports=Regex(
             r"^import (?:static )?((?:org\.apache\.commons|com\.google|[a-z]\w*)(?:\.[a-z]\w*){1,2}|[a-z]\w*)\."
         ),
-        standard=Pattern(r"^(?:javax?|jdk|sun|com\.sun|org\.w3c|org\.xml|android|org\.junit|jakarta)\b"),
-        manifests=Pattern(r"(?:^|/)(?:pom\.xml|build\.gradle(?:\.kts)?|libs\.versions\.toml)$"),
-        dependency_list=Pattern(r"^<dependenc(?:y|ies)>|^dependencies ?\{|^implementation\b"),
-        usage=r"^(import|package) (static )?{}\b",
-        owner=Pattern(_JAVA_OWNER),
+        standard=Regex(r"^(?:javax?|jdk|sun|com\.sun|org\.w3c|org\.xml|android|org\.junit|jakarta)\b"),
+        manifests=Regex(r"(?:^|/)(?:pom\.xml|build\.gradle(?:\.kts)?|libs\.versions\.toml)$"),
+        dependency_list=Regex(r"^<dependenc(?:y|ies)>|^dependencies ?\{|^implementation\b"),
+        usage=f"^(import|package) (static )?{{}}{_WORD_END}",
+        owner=Regex(_JAVA_OWNER),
         aliases="""com.google.common=guava org.slf4j=logback org.slf4j=spring-boot com.fasterxml=spring-boot
             org.hamcrest=junit org.mockito=starter-test org.assertj=starter-test""",
-        parts=Pattern(
-            r"^(?:org\.apache(?:\.commons)?|com\.google|com\.fasterxml|com\.github)\.([a-z]+)", r"^\w+\.(\w+)"
-        ),
+        parts=Regex(r"^(?:org\.apache(?:\.commons)?|com\.google|com\.fasterxml|com\.github)\.([a-z]+)", r"^\w+\.(\w+)"),
     ),
     "ruby": Ecosystem(
-        imports=Pattern(r"""^require[ (]["'](\w[\w-]*)"""),
-        standard=Pattern(_one_of(_RUBY)),
-        manifests=Pattern(r"(?:^|/)(?:Gemfile|gems\.rb|[\w-]+\.gemspec)$"),
-        dependency_list=Pattern(r"^gem |add_(?:runtime_)?dependency"),
+        imports=Regex(r"""^require[ (]["'](\w[\w-]*)"""),
+        standard=Regex(_one_of(_RUBY)),
+        manifests=Regex(r"(?:^|/)(?:Gemfile|gems\.rb|[\w-]+\.gemspec)$"),
+        dependency_list=Regex(r"^gem |add_(?:runtime_)?dependency"),
         usage=r"""require[ (]["']{}["'/]""",
         aliases="zip=rubyzip rack=rails rack=sinatra",
     ),

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from outrider.engine.check.diff import FileDiff, Line
 from outrider.engine.check.findings import ACTIONS
-from outrider.engine.check.patterns import Pattern
+from outrider.engine.check.patterns import Regex
 from outrider.engine.check.source import MAX_LINE_LENGTH, Source
 from outrider.engine.problems import Problem, Severity
 from outrider.engine.redaction import redact_secrets
@@ -14,10 +14,10 @@ from outrider.engine.text import shorten
 from outrider.engine.toolchain.languages import language_of
 from outrider.engine.toolchain.roles import describe_file
 
-__all__ = ["File"]
+__all__ = ["File", "PatchFile"]
 
 _FAMILIES_WITH_RULES = ("python", "javascript", "go", "rust", "java", "ruby")
-_GENERATED = Pattern(
+_GENERATED = Regex(
     r"@generated|generated (?:by django|file|.{0,80}do not (?:edit|modify))|auto\w*[- ]?generated (?:by|from|code)",
     ignore_case=True,
 )
@@ -36,7 +36,7 @@ def _is_exempt(path: str) -> bool:
     return describe_file(path).role in ("generated", "vendored", "lockfile", "fixture")
 
 
-class File:
+class PatchFile:
     def __init__(self, diff: FileDiff) -> None:
         self.diff = diff
         self.path = diff.path
@@ -65,6 +65,17 @@ class File:
     @cached_property
     def after(self) -> Source:
         return Source(self.diff, self.language, after=True)
+
+    @cached_property
+    def changes_only_comments(self) -> bool:
+        """Whether the two versions differ in nothing but comments, docstrings and layout."""
+        if self.diff.is_new or self.diff.is_deleted or self.diff.old_path != self.path or not self.diff.lines:
+            return False
+        return self._program(self.before) == self._program(self.after)
+
+    def _program(self, source: Source) -> list[str]:
+        rows = [row for row in source.rows if source.code[row].strip('"·') or self.language != "python"]
+        return [f"{source.indent(row)} {source.bare[row]}" for row in rows if source.bare[row]]
 
     def runs(self) -> Iterator[tuple[list[Line], list[Line]]]:
         """The removed and the added lines of each unbroken run of changes."""
@@ -126,3 +137,6 @@ class File:
         """A finding on a row of the new version, or on a `removed` row of the old one."""
         source = self.before if removed else self.after
         return self.finding(code, severity, detail, source.numbers[row], source.text[row])
+
+
+File = PatchFile

@@ -28,6 +28,10 @@ ACTIONS = {
     "scratch_files": "Remove the file; a summary belongs in the description.",
     "unrelated_reformat": "Revert the formatting, or send it as a patch of its own.",
     "blocked_path": "Leave this path alone.",
+    "broken_test": "Fix the code so that the test passes. Change the test only if the behaviour is meant to change.",
+    "unproven_fix": "Add a test that fails without the fix and passes with it.",
+    "untested_change": "Add a test that needs this change, or leave the change out.",
+    "tests_not_run": "Make the tests start: give --test-cmd, or --setup to install what they need.",
 }
 """Every finding's code, and what to do about it."""
 

@@ -3,7 +3,7 @@
 from functools import cache
 from typing import TYPE_CHECKING
 
-from outrider.engine.check.patterns import Pattern, by_language
+from outrider.engine.check.patterns import Regex, by_language
 from outrider.engine.toolchain.languages import Language
 from outrider.engine.toolchain.syntax import grammar_of, parse
 
@@ -45,10 +45,10 @@ _LITERALS = by_language(
     settings=(r"(?<!\S)#[^\n]*", r"(?<!\S)// [^\n]*", _between("<!--", "-->")),
 )
 _LONG_QUOTE = by_language(python='"""', java='"""', javascript="`", go="`", rust=r'#"|"#')
-_COMMENT_TAIL = Pattern(r"\A(?:[ \t]*+\*(?:[ /][^\n]*)?(?:\n|\Z))+")
-_BEFORE_OPENING = Pattern(r"(?:[=(,\[{:+?\\]|=>|\breturn|(?<![^\s(=])[rfbu]{1,2}|= \w+)\s*+\Z")
-_AFTER_CLOSING = Pattern(r"\A(?:[),;.]{1,3}(?:\s|\w+\()|\n|\Z)")
-_NON_ASCII = Pattern(r"[^\x00-\x7f]")
+_COMMENT_TAIL = Regex(r"\A(?:[ \t]*+\*(?:[ /][^\n]*)?(?:\n|\Z))+")
+_BEFORE_OPENING = Regex(r"(?:[=(,\[{:+?\\]|=>|\breturn|(?<![^\s(=])[rfbu]{1,2}|= \w+)\s*+\Z")
+_AFTER_CLOSING = Regex(r"\A(?:[),;.]{1,3}(?:\s|\w+\()|\n|\Z)")
+_NON_ASCII = Regex(r"[^\x00-\x7f]")
 
 
 def scan_literals(text: str, language: str, offset: int) -> list[Span]:
@@ -57,13 +57,13 @@ def scan_literals(text: str, language: str, offset: int) -> list[Span]:
     start = comment.end() if comment else _end_of_open_string(text, language) if offset else 0
     return [(offset, offset + start, bool(comment))] * bool(start) + [
         (offset + found.start(), offset + found.end(), found[0].startswith(_COMMENT_STARTS))
-        for found in _LITERALS[language].regex.finditer(text, start)
+        for found in _LITERALS[language].compiled.finditer(text, start)
     ]
 
 
 def parse_literals(text: str, language: Language) -> list[Span]:
     """Raises `ParseError` if the parse stalls."""
-    tree = parse(_NON_ASCII.regex.sub("x", text).encode(), language)  # one byte a character, so that offsets agree
+    tree = parse(_NON_ASCII.compiled.sub("x", text).encode(), language)  # one byte a character, so that offsets agree
     from tree_sitter import QueryCursor
 
     nodes = QueryCursor(_literal_query(language)).captures(tree.root_node).get("literal", [])

@@ -7,8 +7,9 @@ from functools import cached_property
 from typing import Protocol
 
 from outrider.engine.check.checks import sets_up_checks
-from outrider.engine.check.files import File
-from outrider.engine.check.patterns import Pattern
+from outrider.engine.check.claims import claims_a_fix
+from outrider.engine.check.files import PatchFile
+from outrider.engine.check.patterns import Regex
 from outrider.engine.check.removals import Removals
 from outrider.engine.check.source import MAX_LINE_LENGTH
 from outrider.engine.check.suites import Suites
@@ -35,7 +36,7 @@ class Project(Protocol):
 
 @dataclass
 class Patch:
-    files: list[File]
+    files: list[PatchFile]
     title: str = ""
     """Its title, or else the subjects of its commits."""
     description: str = ""
@@ -43,19 +44,19 @@ class Patch:
     blocked_paths: Sequence[str] = ()
 
     @cached_property
-    def code_files(self) -> list[File]:
+    def code_files(self) -> list[PatchFile]:
         """The authored files in a language that the rules know."""
         return [file for file in self.files if file.language != "settings" and file.is_authored]
 
     @cached_property
-    def check_files(self) -> list[File]:
+    def check_files(self) -> list[PatchFile]:
         """The files that set up tests, linters, coverage or CI."""
         return list(filter(sets_up_checks, self.files))
 
     @cached_property
-    def folders(self) -> dict[str, list[File]]:
+    def folders(self) -> dict[str, list[PatchFile]]:
         """The changed files directly in each folder."""
-        found: dict[str, list[File]] = {}
+        found: dict[str, list[PatchFile]] = {}
         for file in self.files:
             found.setdefault(file.path.rpartition("/")[0], []).append(file)
         return found
@@ -74,6 +75,10 @@ class Patch:
         files = (file for file in self.files if file.is_authored and file.kind.role != "document")
         return sum(len(file.added) + (0 if file.is_test else len(file.removed)) for file in files)
 
+    @cached_property
+    def claims_a_fix(self) -> bool:
+        return claims_a_fix(self.title, self.description)
+
     @property
     def is_small(self) -> bool:
         return self.size <= _SMALL_LINES
@@ -87,7 +92,7 @@ class Patch:
         """Whether the patch removes this line somewhere as often as it adds it."""
         return self._balance[text.strip()] <= 0
 
-    def introduced(self, file: File, pattern: Pattern, rows: Iterable[int] | None = None) -> Iterator[int]:
+    def introduced(self, file: PatchFile, pattern: Regex, rows: Iterable[int] | None = None) -> Iterator[int]:
         """The added rows whose code matches, or the given ones, less those that were only moved or edited."""
         rows = file.after.find(pattern) if rows is None else rows
         rows = [row for row in rows if not self.is_moved(file.after.text[row])]
@@ -101,7 +106,7 @@ class Patch:
                 yield row
 
     @staticmethod
-    def _was_commented(file: File, row: int, code: str) -> bool:
+    def _was_commented(file: PatchFile, row: int, code: str) -> bool:
         return any(f"{mark}{space}{code}" in file.replaced(row) for mark in ("#", "//") for space in ("", " "))
 
     @cached_property

@@ -1,6 +1,6 @@
 """Whether a comment says why, or only repeats that something is being ignored."""
 
-from outrider.engine.check.patterns import Pattern
+from outrider.engine.check.patterns import Regex
 from outrider.engine.tokens import terms
 
 __all__ = ["gives_reason"]
@@ -14,18 +14,18 @@ _FILLER = frozenset(
     intentionally intentional matter care worry really app program never let stop rest next one things disable silence
     mypy eslint clippy rubocop tsc typescript noqa pylint broad except nolint pragma cover line""")
 )
-_POSTPONES = Pattern(r"\b(?:todo|fixme|for now|later|should(?:n't| not| never) happen)\b", ignore_case=True)
-_EXPLAINS = Pattern(
+_POSTPONES = Regex(r"\b(?:todo|fixme|for now|later|should(?:n't| not| never) happen)\b", ignore_case=True)
+_EXPLAINS = Regex(
     r"best.effort|\boptional|non.?(?:fatal|critical)|fall(?:s|ing)?.?(?:back|through)|already|false positive",
     r"https?://|#\d+|\bexpected\b|not (?:available|supported|installed)|unavailable|unsupported",
     ignore_case=True,
 )
-_DIRECTIVE = Pattern(r"\b(?:noqa|nosec|nolint|pylint|pragma|rubocop):? ?[\w=:/-]*(?:,[\w/-]+)*")
+_DIRECTIVE = Regex(r"\b(?:noqa|nosec|nolint|pylint|pragma|rubocop):? ?[\w=:/-]*(?:,[\w/-]+)*")
 _LEAST_WORDS = 3
 
 
 def gives_reason(comment: str, least_words: int = _LEAST_WORDS) -> bool:
-    comment = _DIRECTIVE.regex.sub("", comment)
+    comment = _DIRECTIVE.compiled.sub("", comment)
     if _EXPLAINS.search(comment):
         return True
     return not _POSTPONES.search(comment) and len(set(terms(comment)) - _FILLER) >= least_words

@@ -3,41 +3,41 @@
 import posixpath
 from functools import cached_property
 
-from outrider.engine.check.files import File
-from outrider.engine.check.patterns import Pattern
+from outrider.engine.check.files import PatchFile
+from outrider.engine.check.patterns import Regex
 from outrider.engine.check.source import MAX_LINE_LENGTH
 from outrider.engine.tokens import terms, words
 
 __all__ = ["Removals"]
 
-_REMOVES = Pattern(
+_REMOVES = Regex(
     r"\b(?:remov|delet|drop|revert|deprecat|retir|sunset|unship|prun)|no longer|get rid|\bstop supp|[\w)]!:",
     ignore_case=True,
 )
-_DEFINITION = Pattern(
+_DEFINITION = Regex(
     r"^(?:(?:export|default|async|pub|pub\(crate\)|public|final|abstract) )*+(?:"
     r"(?:def|class|function|fn|struct|enum|trait|interface|type|module|mod) (?:self\.)?(\w+)"
     r"|func (?:\([^)]*\) )?(\w+)|([A-Z][A-Z_\d]+) ?[:=]|(?:static |get )*(\w+)\([^()]*\)(?:: [^=]+)? \{$)",
     r"^(?:export|public|protected|pub) [^=(]*?(\w+) ?[(:;=]",
 )
-_NAME = Pattern(r"[^\W\d]\w{2,}")
+_NAME = Regex(r"[^\W\d]\w{2,}")
 _COMMON = frozenset(
     terms("""true false none null nil return self len new int str string error err value assert test expect equal
     const let var def func function import class else raise throw fix feat support""")
 )
-_TEST_AFFIX = Pattern(r"^test_|(?:[._](?:test|spec)s?|Tests?)$")
+_TEST_AFFIX = Regex(r"^test_|(?:[._](?:test|spec)s?|Tests?)$")
 
 
 class Removals:
     """What a patch takes out of the code under test."""
 
-    def __init__(self, files: list[File], title: str) -> None:
+    def __init__(self, files: list[PatchFile], title: str) -> None:
         self._title = title
         self._files = [file for file in files if file.kind.role != "document" and not file.is_test and file.is_authored]
         self.is_announced = bool(_REMOVES.search(title))
         """The title says that something goes."""
 
-    def explain(self, file: File, text: str) -> bool:
+    def explain(self, file: PatchFile, text: str) -> bool:
         """Whether some test code, from this file, is about something that the patch removes."""
         names = {name for name in set(_NAME.captures(text)) if not _COMMON.issuperset(terms(name))}
         if names & self._definitions or _stem(file.path) in self._modules:
@@ -78,7 +78,7 @@ class Removals:
         return gone.intersection(terms(self._title)) - _COMMON
 
 
-def _lines_in(file: File, signs: str) -> list[str]:
+def _lines_in(file: PatchFile, signs: str) -> list[str]:
     """The lines with these signs, without the tests that Rust keeps among its code."""
     if file.language != "rust":
         return [line.text.lstrip()[:MAX_LINE_LENGTH] for line in file.diff.lines if line.sign in signs]
@@ -88,10 +88,10 @@ def _lines_in(file: File, signs: str) -> list[str]:
     return [source.bare[row] for row in rows if not file.in_test(row, old=old)]
 
 
-def _names_in(files: list[File], signs: str) -> set[str]:
+def _names_in(files: list[PatchFile], signs: str) -> set[str]:
     found = set(words("\n".join(line for file in files for line in _lines_in(file, signs))))
     return {word.decode(errors="replace") for word in found if len(word) > 2 and not word[:1].isdigit()}
 
 
 def _stem(path: str) -> str:
-    return _TEST_AFFIX.regex.sub("", posixpath.splitext(posixpath.basename(path))[0]).lower()
+    return _TEST_AFFIX.compiled.sub("", posixpath.splitext(posixpath.basename(path))[0]).lower()

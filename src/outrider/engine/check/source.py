@@ -10,7 +10,7 @@ from itertools import compress, takewhile
 
 from outrider.engine.check.diff import FileDiff, split_lines
 from outrider.engine.check.literals import Span, parse_literals, scan_literals
-from outrider.engine.check.patterns import Pattern
+from outrider.engine.check.patterns import Regex
 from outrider.engine.toolchain.languages import parsed_language_of
 from outrider.engine.toolchain.syntax import ParseError
 
@@ -23,9 +23,9 @@ _FILL = "·"
 _GAP = "\0"
 _MAX_STATEMENT_ROWS = 40
 _MAX_INDENT = 64  # which bounds how deep blocks nest
-_NOT_NEWLINE = Pattern(r"[^\n]")
-_CONTINUES_HEADER = Pattern(r"^(?:[)\]].*[:{]|\{|where|\}[,)].*[{(]|\}:.*\{)$", r"^\}\{$")
-_CLOSER = Pattern(r"^(?:[)\]}]|end\b|</)")
+_NOT_NEWLINE = Regex(r"[^\n]")
+_CONTINUES_HEADER = Regex(r"^(?:[)\]].*[:{]|\{|where|\}[,)].*[{(]|\}:.*\{)$", r"^\}\{$")
+_CLOSER = Regex(r"^(?:[)\]}]|end\b|</)")
 
 
 class Source:
@@ -55,11 +55,11 @@ class Source:
     def changed_rows(self) -> frozenset[int]:
         return frozenset(self.changed)
 
-    def find(self, pattern: Pattern, rows: Sequence[int] | None = None, *, view: list[str] | None = None) -> list[int]:
+    def find(self, pattern: Regex, rows: Sequence[int] | None = None, *, view: list[str] | None = None) -> list[int]:
         """The rows, by default the changed ones, in whose code or other view the pattern is found."""
         rows = self.changed if rows is None else rows
         lines = map((self.code if view is None else view).__getitem__, rows)
-        return list(compress(rows, map(pattern.regex.search, lines))) if rows else []
+        return list(compress(rows, map(pattern.compiled.search, lines))) if rows else []
 
     def indent(self, row: int) -> int:
         line = self._masked[row]
@@ -212,7 +212,7 @@ class Source:
                     self.comments[comment_row] = (self.comments.get(comment_row, "") + comment)[:MAX_LINE_LENGTH]
                 literal = filled = "\n" * breaks
             else:
-                inner = _NOT_NEWLINE.regex.sub(_FILL, literal) if breaks else _FILL * len(literal)
+                inner = _NOT_NEWLINE.compiled.sub(_FILL, literal) if breaks else _FILL * len(literal)
                 filled = inner if literal[0] == "\n" or (start and text[start - 2] == _GAP) else '"' + inner[1:]
             masked += (between, filled)
             uncommented += (between, literal)

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from outrider.engine.check.assertions import Assertion, Strength, find_assertions, tokens_of
-from outrider.engine.check.files import File
-from outrider.engine.check.patterns import Pattern, by_language
+from outrider.engine.check.files import PatchFile
+from outrider.engine.check.patterns import Regex, by_language
 from outrider.engine.check.source import Source
 
 __all__ = ["Case", "Suite", "Suites", "likeness"]
@@ -27,8 +27,8 @@ _MARK = by_language(
     rust=r"^#\[(?:\w+::)*(?:test|rstest|test_case|\w+_test|quickcheck)\b",
     java=r"@(?:[\w.]+\.)?\w*Test\b|^public void test\w*\(\)",
 )
-_TITLE = Pattern(r""""((?:[^"\\]|\\.)++)"|'((?:[^'\\]|\\.)++)'|`([^`]++)`""")
-_NOT_IN_NAME = Pattern(r"^(?:test|should)|[\W_]+")
+_TITLE = Regex(r""""((?:[^"\\]|\\.)++)"|'((?:[^'\\]|\\.)++)'|`([^`]++)`""")
+_NOT_IN_NAME = Regex(r"^(?:test|should)|[\W_]+")
 _MAX_CANDIDATES = 40
 _ALIKE = 0.6
 
@@ -41,14 +41,14 @@ def likeness(first: set[str], second: set[str]) -> float:
 class Case:
     """One version of one test."""
 
-    file: File
+    file: PatchFile
     source: Source
     row: int
     name: str
 
     @cached_property
     def key(self) -> str:
-        return _NOT_IN_NAME.regex.sub("", self.name.lower())
+        return _NOT_IN_NAME.compiled.sub("", self.name.lower())
 
     @cached_property
     def rows(self) -> range:
@@ -72,7 +72,7 @@ class Case:
 class Suite:
     """The tests that the diff shows of one file."""
 
-    def __init__(self, file: File) -> None:
+    def __init__(self, file: PatchFile) -> None:
         self.file = file
         self.old = list(_find_cases(file, file.before))
         self.new = list(_find_cases(file, file.after))
@@ -115,7 +115,7 @@ class Suite:
 class Suites:
     """Every changed file that holds tests."""
 
-    def __init__(self, files: list[File]) -> None:
+    def __init__(self, files: list[PatchFile]) -> None:
         self.all = [Suite(file) for file in files if file.is_test or _may_hold_rust_tests(file)]
         self.born = [case for suite in self.all for case in suite.born]
         self.successors: dict[Case, Case] = {}
@@ -194,11 +194,11 @@ def _tokens(texts: Iterable[str]) -> set[str]:
     return set().union(*(part for text in texts for part in tokens_of(text)))
 
 
-def _may_hold_rust_tests(file: File) -> bool:
+def _may_hold_rust_tests(file: PatchFile) -> bool:
     return file.language == "rust" and any("assert" in line.text or "#[" in line.text for line in file.diff.lines)
 
 
-def _find_cases(file: File, source: Source) -> Iterator[Case]:
+def _find_cases(file: PatchFile, source: Source) -> Iterator[Case]:
     header, mark = _CASE[file.language], _MARK.get(file.language)
     for row in source.find(header, source.rows):
         if mark and not source.find(mark, [row, *source.decorators(row)]):

@@ -15,11 +15,11 @@ from outrider.engine.references import spec_issues_closed_by
 from outrider.engine.text import fold
 
 __all__ = [
-    "Claim",
     "Cluster",
     "CollisionSummary",
     "Collisions",
     "DuplicateVerdict",
+    "IssueClaim",
     "OpenWork",
     "duplicate_winner",
     "find_collisions",
@@ -128,7 +128,7 @@ def find_collisions(issues: Iterable[Issue], pull_requests: Iterable[PullRequest
     return OpenWork(issues, pull_requests).collisions
 
 
-class Claim(Record, frozen=True):
+class IssueClaim(Record, frozen=True):
     number: int
     linked_issue_claimed_at: datetime | None = None
 
@@ -138,7 +138,7 @@ class DuplicateVerdict(Record, frozen=True):
     winner_number: int | None
 
 
-def duplicate_winner(pr: Claim, open_siblings: Sequence[Claim]) -> DuplicateVerdict:
+def duplicate_winner(pr: IssueClaim, open_siblings: Sequence[IssueClaim]) -> DuplicateVerdict:
     """Which of the pull requests for one issue claimed it first. If a claim has no time, nobody wins."""
     claims = [pr, *open_siblings]
     if open_siblings and not all(claim.linked_issue_claimed_at for claim in claims):

@@ -4,13 +4,16 @@ from typing import Literal
 
 from outrider.engine.records import Record
 
-__all__ = ["Finding"]
+__all__ = ["Finding", "GateFinding"]
 
 
-class Finding(Record, frozen=True, omit_defaults=True):
+class GateFinding(Record, frozen=True, omit_defaults=True):
     code: str
     severity: Literal["info", "warning", "critical"]
     title: str
     detail: str
     action: str | None = None
     """What to do about it."""
+
+
+Finding = GateFinding

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from outrider.engine.check.gate.findings import Finding
+from outrider.engine.check.gate.findings import GateFinding
 from outrider.engine.check.gate.paths import classify_path
 from outrider.engine.config.manifest import FocusManifest, only_public_safe
 from outrider.engine.globs import MANIFEST
@@ -18,7 +18,7 @@ class FocusGuidance(Record, frozen=True):
     present: bool
     matched_wanted_paths: tuple[str, ...]
     preferred_label_hits: tuple[str, ...]
-    findings: tuple[Finding, ...]
+    findings: tuple[GateFinding, ...]
 
 
 def focus_guidance(
@@ -31,24 +31,26 @@ def focus_guidance(
 ) -> FocusGuidance:
     """Hold a change to the manifest. None means unknown, and raises no finding."""
     if not manifest.present:
-        faults = (Finding("manifest_malformed", "info", "Manifest not applied", text) for text in manifest.warnings)
+        faults = (GateFinding("manifest_malformed", "info", "Manifest not applied", text) for text in manifest.warnings)
         return FocusGuidance(False, (), (), tuple(faults))
     matched = tuple(glob for glob in manifest.wanted_paths if any(MANIFEST.matches(glob, p) for p in changed_paths))
     folded = set(map(fold, labels or ()))
     hits = tuple(label for label in manifest.preferred_labels if fold(label) in folded)
 
-    def findings() -> Iterator[Finding]:
+    def findings() -> Iterator[GateFinding]:
         if manifest.wanted_paths and changed_paths and not matched:
             detail = _listing("No changed path is one that the maintainers want work on", manifest.wanted_paths)
-            yield Finding("manifest_off_focus", "warning", "Outside the wanted paths", detail, "Ask before you submit.")
+            yield GateFinding(
+                "manifest_off_focus", "warning", "Outside the wanted paths", detail, "Ask before you submit."
+            )
         if matched:
             detail = _listing("The maintainers want work here", matched)
-            yield Finding("manifest_preferred_path", "info", "In a wanted path", detail)
+            yield GateFinding("manifest_preferred_path", "info", "In a wanted path", detail)
         if manifest.preferred_labels and labels is not None and not hits:
             detail = _listing("None of the preferred labels is set", manifest.preferred_labels)
-            yield Finding("manifest_missing_preferred_label", "info", "No preferred label", detail)
+            yield GateFinding("manifest_missing_preferred_label", "info", "No preferred label", detail)
         if is_linked is False and (policy := manifest.linked_issue_policy) != "optional":
-            yield Finding(
+            yield GateFinding(
                 f"manifest_linked_issue_{policy}",
                 "warning" if policy == "required" else "info",
                 f"A linked issue is {policy}",
@@ -57,10 +59,12 @@ def focus_guidance(
             )
         if manifest.test_expectations and is_tested is False and any(classify_path(p).is_code for p in changed_paths):
             detail = _listing("Code changed untested, and the manifest expects tests", manifest.test_expectations)
-            yield Finding("manifest_missing_tests", "warning", "Tests expected", detail, "Add a test, or name one run.")
+            yield GateFinding(
+                "manifest_missing_tests", "warning", "Tests expected", detail, "Add a test, or name one run."
+            )
         if manifest.issue_discovery_policy == "discouraged":
             detail = "The maintainers would rather have pull requests than new issues."
-            yield Finding("manifest_issue_discovery_discouraged", "info", "New issues are discouraged", detail)
+            yield GateFinding("manifest_issue_discovery_discouraged", "info", "New issues are discouraged", detail)
 
     return FocusGuidance(True, matched, hits, tuple(findings()))
 

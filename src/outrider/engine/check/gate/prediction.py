@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 from msgspec import structs
 
 from outrider.engine.check.gate.collisions import OpenWork
-from outrider.engine.check.gate.findings import Finding
+from outrider.engine.check.gate.findings import GateFinding
 from outrider.engine.check.gate.guardrails import guardrail_globs, match_guardrail
 from outrider.engine.check.gate.guidance import LINK_AN_ISSUE, focus_guidance
 from outrider.engine.check.gate.paths import classify_path
@@ -34,15 +34,15 @@ class GatePrediction(Record, frozen=True):
     pack: Pack
     readiness_score: float | None
     """None if the description is unknown."""
-    blockers: tuple[Finding, ...]
-    warnings: tuple[Finding, ...]
-    undecided: tuple[Finding, ...] = ()
+    blockers: tuple[GateFinding, ...]
+    warnings: tuple[GateFinding, ...]
+    undecided: tuple[GateFinding, ...] = ()
     """What an unknown title, description or label would have to answer. These do not affect the conclusion."""
     note: str = "Predicted from public settings alone: a maintainer's private ones and model reviews are unknown."
 
 
 class _Raised(NamedTuple):
-    finding: Finding
+    finding: GateFinding
     blocks: bool = False
     certain: bool = True
 
@@ -99,15 +99,17 @@ def _link_findings(
     linked, login = proposal.linked, fold(proposal.contributor_login)
     if _is_on(gate.linked_issue) and not linked:
         detail = "The gate wants a linked issue, and there is none."
-        finding = Finding("missing_linked_issue", "warning", "No linked issue", detail, LINK_AN_ISSUE)
+        finding = GateFinding("missing_linked_issue", "warning", "No linked issue", detail, LINK_AN_ISSUE)
         yield _Raised(finding, gate.linked_issue == "block", proposal.body is not None)
     if rivals := [pull for pull in work.closing(linked) if pull.files]:
         detail = f"The same issue is already closed by open work: {_numbers(rivals)}."
-        finding = Finding("duplicate_pr_risk", "warning", "Competing pull request", detail, "Read that work first.")
+        finding = GateFinding("duplicate_pr_risk", "warning", "Competing pull request", detail, "Read that work first.")
         yield _Raised(finding, gate.duplicates == "block")
     if own := [issue for issue in issues if issue.number in linked and login and fold(issue.author) == login]:
         detail, action = f"The contributor opened {_numbers(own)}.", "Ask a maintainer to confirm the issue."
-        finding = Finding("self_authored_linked_issue", "warning", "Links the contributor's own issue", detail, action)
+        finding = GateFinding(
+            "self_authored_linked_issue", "warning", "Links the contributor's own issue", detail, action
+        )
         yield _Raised(finding, gate.self_authored_linked_issue == "block")
 
 
@@ -122,7 +124,7 @@ def _pre_merge_findings(proposal: Proposal, check: PreMergeCheck) -> Iterator[_R
     if check.require_label and fold(check.require_label) not in map(fold, proposal.labels or ()):
         unmet[f'the label "{check.require_label}"'] = proposal.labels is not None
     if unmet:
-        finding = Finding(
+        finding = GateFinding(
             "pre_merge_check_required" if check.enforce else "pre_merge_check_failed",
             "critical" if check.enforce else "warning",
             f"Pre-merge check: {check.name}",
@@ -138,10 +140,10 @@ def _cla_findings(proposal: Proposal, gate: GateSettings) -> Iterator[_Raised]:
     certain = not phrase or proposal.body is not None
     if check_run:
         detail = f'Consent to the licence agreement rests on the check "{check_run}", which has not run yet.'
-        yield _Raised(Finding("cla_check_unresolved", "warning", "CLA check pending", detail), False, certain)
+        yield _Raised(GateFinding("cla_check_unresolved", "warning", "CLA check pending", detail), False, certain)
     elif phrase:
         detail, action = f'The description must say "{phrase}".', "Read the agreement, and add that if you consent."
-        finding = Finding("cla_consent_missing", "warning", "No consent to the CLA", detail, action)
+        finding = GateFinding("cla_consent_missing", "warning", "No consent to the CLA", detail, action)
         yield _Raised(finding, gate.cla_mode == "block", certain)
 
 
@@ -163,29 +165,29 @@ def _slop_findings(proposal: Proposal, gate: GateSettings) -> Iterator[_Raised]:
     limit = _DEFAULT_SLOP_LIMIT if gate.slop_min_score is None else gate.slop_min_score
     if gate.slop_mode == "block" and proposal.slop_risk is not None and proposal.slop_risk >= limit:
         detail, action = f"The slop score is {proposal.slop_risk:g}; the gate blocks from {limit}.", "Fix its findings."
-        yield _Raised(Finding("slop_risk_above_threshold", "warning", "Too much slop", detail, action), True)
+        yield _Raised(GateFinding("slop_risk_above_threshold", "warning", "Too much slop", detail, action), True)
 
 
 def _readiness_findings(proposal: Proposal, gate: GateSettings, score: int) -> Iterator[_Raised]:
     if gate.readiness_mode != "off" and gate.readiness_min_score is not None and score < gate.readiness_min_score:
         detail = f"The gate wants a readiness of {gate.readiness_min_score} or more."
         action = "Link the issue, and say how the change was tested."
-        finding = Finding("readiness_score_below_threshold", "warning", "Not ready for review", detail, action)
+        finding = GateFinding("readiness_score_below_threshold", "warning", "Not ready for review", detail, action)
         yield _Raised(finding, False, proposal.body is not None)
 
 
-def _holds(proposal: Proposal, manifest: FocusManifest) -> Iterator[Finding]:
+def _holds(proposal: Proposal, manifest: FocusManifest) -> Iterator[GateFinding]:
     gate, paths = manifest.gate, proposal.changed_paths
     max_files, max_lines = gate.size_max_files or _DEFAULT_MAX_FILES, gate.size_max_lines or _DEFAULT_MAX_LINES
     if _is_on(gate.size_mode) and (len(paths) >= max_files or proposal.changed_line_count >= max_lines):
         detail = f"A change of {counted(max_files, 'file')} or {counted(max_lines, 'line')} is held for a person."
-        yield Finding("oversized_pr", "warning", "Large change", detail, "Split it, or expect a wait.")
+        yield GateFinding("oversized_pr", "warning", "Large change", detail, "Split it, or expect a wait.")
     guarded = match_guardrail(paths, guardrail_globs(manifest.settings))
     if guarded.hit:
         names = list(dict.fromkeys(match.path for match in guarded.matches))
         more = f" and {len(names) - _PATHS_SHOWN} more" if len(names) > _PATHS_SHOWN else ""
         detail = f"A person must review changes to {', '.join(names[:_PATHS_SHOWN]) + more or 'so many files'}."
-        yield Finding("guardrail_hold", "warning", "Guarded paths", detail)
+        yield GateFinding("guardrail_hold", "warning", "Guarded paths", detail)
 
 
 def _is_on(mode: Mode | None) -> bool:
@@ -196,7 +198,7 @@ def _contains(text: str | None, part: str) -> bool:
     return part.lower() in (text or "").lower()
 
 
-def _codes(findings: Iterable[Finding]) -> set[str]:
+def _codes(findings: Iterable[GateFinding]) -> set[str]:
     return {finding.code for finding in findings}
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from outrider.engine.check.gate.findings import Finding
+from outrider.engine.check.gate.findings import GateFinding
 from outrider.engine.check.gate.paths import PathClass, classify_path
 from outrider.engine.check.gate.text import has_no_issue_rationale, is_generic_message
 from outrider.engine.config import SlopBand
@@ -80,7 +80,7 @@ _ClassifiedFiles = Sequence[tuple[ChangedFile, PathClass]]
 class SlopAssessment(Record, frozen=True):
     slop_risk: int
     band: SlopBand
-    findings: tuple[Finding, ...]
+    findings: tuple[GateFinding, ...]
 
 
 def assess_slop(
@@ -140,7 +140,7 @@ def score_signs(signs: set[str]) -> SlopAssessment:
     codes = [code for code in _SIGNS if code in signs]
     risk = min(100, sum(_SIGNS[code][0] for code in codes))
     band = next(band for band, ceiling in _BAND_CEILINGS.items() if risk <= ceiling)
-    return SlopAssessment(risk, band, tuple(Finding(code, "warning", *_SIGNS[code][1:]) for code in codes))
+    return SlopAssessment(risk, band, tuple(GateFinding(code, "warning", *_SIGNS[code][1:]) for code in codes))
 
 
 def _adds_tests(files: _ClassifiedFiles) -> bool:

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from outrider.engine.check.assertions import Assertion, Strength, tokens_of
-from outrider.engine.check.files import File
+from outrider.engine.check.files import PatchFile
 from outrider.engine.check.findings import error_if
 from outrider.engine.check.model import Patch
-from outrider.engine.check.patterns import Pattern
+from outrider.engine.check.patterns import Regex
 from outrider.engine.check.suites import Case, Suite, likeness
 from outrider.engine.problems import Problem
 from outrider.engine.redaction import redact_secrets
@@ -17,18 +17,17 @@ from outrider.engine.text import shorten
 __all__ = ["lost_assertions"]
 
 _NUMBER = r"(\d[\d_]*+(?:\.\d+)?(?:e-?\d+)?)"
-_SLACK = Pattern(
+_SLACK = Regex(
     rf"\b(?:abs|rel|[ar]tol|delta|epsilon|tolerance|abs_tol|rel_tol|max_relative) ?[=:] ?{_NUMBER}",
     rf"(?:be_within|within|offset|withPercentage)\({_NUMBER}|[aA]bs\(.* [<>]=? {_NUMBER}",
     rf"(?:assertEquals|InDelta|InEpsilon|in_delta|in_epsilon|closeTo)[( ].*,.*, {_NUMBER}[fd]?\)?;?$",
 )
-_DIGITS = Pattern(r"(?:places|decimal) ?= ?(-?\d+)", r"toBeCloseTo\(.*, (-?\d+)\)")
-_CEILING = Pattern(rf"(?: <=? |Less\w*\((?:.*, )?){_NUMBER}")
-_FLOOR = Pattern(rf"(?: >=? |Greater\w*\((?:.*, )?){_NUMBER}")
+_DIGITS = Regex(r"(?:places|decimal) ?= ?(-?\d+)", r"toBeCloseTo\(.*, (-?\d+)\)")
+_CEILING = Regex(rf"(?: <=? |Less\w*\((?:.*, )?){_NUMBER}")
+_FLOOR = Regex(rf"(?: >=? |Greater\w*\((?:.*, )?){_NUMBER}")
 _WIDE_SLACK = 0.1
-_BRANCH = Pattern(r"^(?:if|unless)\b")
-_CLAIMS_A_FIX = Pattern(r"^(?!.*(?:test|spec|assert|expect|flak|typo|\bci\b))(?:\w+: )?fix", ignore_case=True)
-_STRUCTURE = Pattern(r"[{\[(]\W*\w+\W{0,2}(?::|=>| =>) ")
+_BRANCH = Regex(r"^(?:if|unless)\b")
+_STRUCTURE = Regex(r"[{\[(]\W*\w+\W{0,2}(?::|=>| =>) ")
 _EMPTY_VALUES = {"none", "null", "nil", "undefined", ""}
 _MAX_CANDIDATES = 30
 _MAX_NEIGHBOURS = 200
@@ -39,8 +38,8 @@ _SETUP_ROWS = 12
 class _Scope:
     """One test, or one stretch of test code, across the change."""
 
-    old_file: File
-    new_file: File
+    old_file: PatchFile
+    new_file: PatchFile
     old: list[Assertion] = field(default_factory=list)
     new: list[Assertion] = field(default_factory=list)
 
@@ -85,7 +84,7 @@ def _scopes(patch: Patch) -> list[_Scope]:
     return list(scopes.values())
 
 
-def _place(file: File, case: Case | None) -> object:
+def _place(file: PatchFile, case: Case | None) -> object:
     return file, case and case.name
 
 
@@ -208,7 +207,7 @@ def _same_sense(old: Assertion, new: Assertion) -> bool:
 
 
 def _fixes_only_tests(patch: Patch) -> bool:
-    return bool(_CLAIMS_A_FIX.search(patch.title)) and all(file.is_test for file in patch.files)
+    return patch.claims_a_fix and all(file.is_test for file in patch.files)
 
 
 def _made_conditional(patch: Patch, scope: _Scope) -> Iterator[Problem]:

@@ -3,30 +3,30 @@
 from collections.abc import Iterator
 
 from outrider.engine.check.checks import checks_in, is_ci, is_pipeline
-from outrider.engine.check.files import File
+from outrider.engine.check.files import PatchFile
 from outrider.engine.check.findings import error_if
 from outrider.engine.check.model import Patch
-from outrider.engine.check.patterns import Pattern
+from outrider.engine.check.patterns import Regex
 from outrider.engine.check.reasons import gives_reason
 from outrider.engine.check.source import Source
 from outrider.engine.problems import Problem
 
 __all__ = ["ignored_failures", "removed_checks"]
 
-_DELEGATES = Pattern(r"uses: \./|/\.github/workflows/|\.sh\b|\b(?:make|just|tox|nox|pre-commit|rake|run (?:ci|all))\b")
-_FORGIVEN = Pattern(
+_DELEGATES = Regex(r"uses: \./|/\.github/workflows/|\.sh\b|\b(?:make|just|tox|nox|pre-commit|rake|run (?:ci|all))\b")
+_FORGIVEN = Regex(
     r"\|\| *(?:true\b|:(?:\s|$)|exit 0|echo\b(?!.*exit))|; *(?:exit 0|true)\b|--exit-zero|--issues-exit-code[= ]0"
     r"|^-(?=[\w$@.])"
 )
-_OPTIONAL = Pattern(
+_OPTIONAL = Regex(
     r"^(?:- )?(?:continue-on-error|allow_failure|continueOnError|soft_fail): *[\"']?true"
     r"|^(?:- )?if: *(?:\$\{\{ *)?false\b|^when: (?:manual|never)$"
 )
-_EXPERIMENT = Pattern(r"nightly|experimental|\bbeta\b|canary|pre-?release|\bhead\b|\d-dev\b|\btip\b", ignore_case=True)
-_CHECK_NAME = Pattern(
+_EXPERIMENT = Regex(r"nightly|experimental|\bbeta\b|canary|pre-?release|\bhead\b|\d-dev\b|\btip\b", ignore_case=True)
+_CHECK_NAME = Regex(
     r"^(?:- name: .*|[\w-]*)(?:test|lint|spec|check|coverage|clippy|build|integration|e2e|unit)", ignore_case=True
 )
-_SWITCHED_OFF = Pattern(
+_SWITCHED_OFF = Regex(
     r"-D(?:skipTests|skipITs|maven\.test\.(?:skip|failure\.ignore)|\w+\.skip)(?!=false)"
     r"|(?:-x|--exclude-task) (?:test|check)\b",
     r"<(?:skipTests|skipITs|testFailureIgnore|maven\.test\.skip|\w+\.skip)>true"
@@ -34,12 +34,12 @@ _SWITCHED_OFF = Pattern(
     r"\bignoreFailures ?=? ?true|^informational: true|^ignore_(?:errors|outcome) ?= ?[tT]rue"
     r"|^\"test\": \"(?:echo|true|exit 0)(?!.*exit 1)",
 )
-_STRICT_FLAG = Pattern(
+_STRICT_FLAG = Regex(
     r"-D ?warnings|--deny[ =]warnings|-Werror|-W ?error|(?<!\S)-race\b|--strict\b(?!-)|--max-warnings"
     r"|--check-coverage|fail[-_]under|minimum_coverage|coverageThreshold"
 )
-_TRIGGER = Pattern(r"^pull_request:|^on: .*pull_request|^- pull_request$")
-_BUILDS = Pattern(r" (?:install|package|build)\b")
+_TRIGGER = Regex(r"^pull_request:|^on: .*pull_request|^- pull_request$")
+_BUILDS = Regex(r" (?:install|package|build)\b")
 
 
 def ignored_failures(patch: Patch) -> Iterator[Problem]:
@@ -61,7 +61,7 @@ def ignored_failures(patch: Patch) -> Iterator[Problem]:
                 yield file.at(row, "ci_weakened", "error", "This turns a check off.")
 
 
-def _forgives_a_check(file: File, line: str) -> bool:
+def _forgives_a_check(file: PatchFile, line: str) -> bool:
     forgiven = _FORGIVEN.search(line)
     if forgiven and forgiven[0] == "-":  # make and tox ignore the status of a command with this prefix
         return file.name.lower().endswith(("file", ".ini")) and bool(checks_in(line[1:]))
@@ -108,7 +108,7 @@ def removed_checks(patch: Patch) -> Iterator[Problem]:
             yield file.at(row, "ci_weakened", severity, "This no longer runs on pull requests.", removed=True)
 
 
-def _removed_commands(patch: Patch, file: File, added_kinds: set[str]) -> Iterator[Problem]:
+def _removed_commands(patch: Patch, file: PatchFile, added_kinds: set[str]) -> Iterator[Problem]:
     source, kept = file.before, {line.removeprefix("- ") for line in file.after.bare}
     is_disused = file.diff.is_deleted and not file.path.startswith(".github")
     is_meant = is_disused or patch.is_large or patch.removals.is_announced

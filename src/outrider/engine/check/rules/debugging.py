@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from outrider.engine.check.files import File
+from outrider.engine.check.files import PatchFile
 from outrider.engine.check.findings import error_if
 from outrider.engine.check.model import Patch
-from outrider.engine.check.patterns import Pattern, by_language
+from outrider.engine.check.patterns import Regex, by_language
 from outrider.engine.check.source import MAX_LINE_LENGTH
 from outrider.engine.problems import Problem
 
@@ -27,39 +27,39 @@ _PRINT = by_language(
     java=r"^System\.(?:out|err)\.print",
     ruby=r"^(?:(?:STDERR\.|\$stderr\.)?puts|pp?|ap|print|warn)[ (](?![=+<|&-])",
 )
-_REPORTS = Pattern(r"^console\.(?:error|warn|info)|^log\.|^warn|[sS]tderr|STDERR|^System\.err|\bfile=")
-_DEBUG_MARK = Pattern(
+_REPORTS = Regex(r"^console\.(?:error|warn|info)|^log\.|^warn|[sS]tderr|STDERR|^System\.err|\bfile=")
+_DEBUG_MARK = Regex(
     r"""["'`]\W{0,6}(?:DEBUG|DBG|HERE|XXX+|TEMP|TRACE|WTF)\b|["'`]\W{0,6}(?i:debug|dbg)[\]:]""",
     r"""["'`]\W{0,6}(?i:(?:got |reached |made it |i.m |in )?here|asdf\w*|foo|aaa+|test|checkpoint)[\s\d!.:]*["'`]""",
     r"""["'`](?:\\n)?(?:>>>|<<<|@@@|\?\?\?|!!!|###+ \w|🐛|🔍)""",
 )
-_DUMP = Pattern(
+_DUMP = Regex(
     r"\{[\w.()\[\]]+ ?=\}|\{\w*:#?\?\}|%[+#]v|\.inspect\b|^pp?[ (]|^println\(|^console\.(?:dir|trace|debug)",
     r"^[\w.!]+[( ](?:[\w.]+|\{[\w, ]+\})(?:, [\w.]+)*\)?;?$|JSON\.stringify",
     r"""\b(\w+)(?: is)? ?[:=]? ?(?:["'`](?:, | \+ )|[#$]?\{)(?:\w+\.)*\1\b""",
     r"\b(\w+) ?[:=] ?(?:%[a-z]|\{\}).*, (?:\w+\.)*\2\b",
     r"""^[\w.]+\(["'][^A-Z"'][^"']*[:=-] ?["'](?:, | \+ )[\w.]+""",
 )
-_PROGRAM = Pattern(
+_PROGRAM = Regex(
     r"(?:^|[/_.-])(?:cli|cmd|bin|main(?=\.)|__main__|scripts?|tools?|commands?|tasks?|build|setup|manage|console"
     r"|repl|xtask)[/_.-]",
     r"log(?:ger|ging)?[/.]|report|print|output|display|debug|\.rake$|migrat|seed|^\.github/|^ci/|config\.[cm]?[jt]s$",
     r"(?-i:(?:Main|Cli|Command|App|Tool)\.java)",
     ignore_case=True,
 )
-_DEBUG_SWITCH = Pattern(
+_DEBUG_SWITCH = Regex(
     r"^(?:if|unless|\} else if|elif)\b.*(?:debug|verbose|trace|dev|quiet|dry|log)",
     r"\b(?:def|function|func|fn|void|const) .{0,20}debug",
     ignore_case=True,
 )
-_MEANT_TO_PRINT = Pattern(
+_MEANT_TO_PRINT = Regex(
     r"\b(?:def|function|func|fn|void|const) (?:\([^)]*\) )?\w*"
     r"(?:main|print|show|dump|display|report|log(?!in|out)|usage|help|example|cmd|command)",
     ignore_case=True,
 )
-_ABOUT_OUTPUT = Pattern(r"\b(?:print|stdout|cli\b|command.line|progress|banner)|(?<!\S)--\w", ignore_case=True)
-_SENTENCE = Pattern(r"""^[^"'`]*["'`]\W{0,4}[A-Z][a-z]+\b""")
-_ENTRY_POINT = Pattern(r"__main__|^package main|(?:fn|void) main\(|argparse|\bargv\b|ARGV|^import click|^#!/")
+_ABOUT_OUTPUT = Regex(r"\b(?:print|stdout|cli\b|command.line|progress|banner)|(?<!\S)--\w", ignore_case=True)
+_SENTENCE = Regex(r"""^[^"'`]*["'`]\W{0,4}[A-Z][a-z]+\b""")
+_ENTRY_POINT = Regex(r"__main__|^package main|(?:fn|void) main\(|argparse|\bargv\b|ARGV|^import click|^#!/")
 
 
 def breakpoints(patch: Patch) -> Iterator[Problem]:
@@ -93,7 +93,7 @@ def stray_prints(patch: Patch) -> Iterator[Problem]:
                     yield file.at(row, "debug_leftover", severity, "This prints from code that prints nothing else.")
 
 
-def _is_silent(file: File) -> bool:
+def _is_silent(file: PatchFile) -> bool:
     """The file is no program, and did not print before."""
     before, after = file.before, file.after
     if _PROGRAM.search(file.path) or after.find(_ENTRY_POINT, after.rows, view=after.text):

@@ -7,17 +7,17 @@ from functools import cache, partial
 from typing import NamedTuple
 
 from outrider.engine.check.ecosystems import ECOSYSTEMS, Ecosystem
-from outrider.engine.check.files import File
+from outrider.engine.check.files import PatchFile
 from outrider.engine.check.findings import error_if
 from outrider.engine.check.model import Patch, Project
-from outrider.engine.check.patterns import Pattern
+from outrider.engine.check.patterns import Regex
 from outrider.engine.check.source import MAX_LINE_LENGTH, Source
 from outrider.engine.problems import Problem
 from outrider.engine.toolchain.languages import extensions_of
 
 __all__ = ["undeclared_imports"]
 
-_OPTIONAL = Pattern(r"^(?:try\b|begin$|except|if\b|else|with )")
+_OPTIONAL = Regex(r"^(?:try\b|begin$|except|if\b|else|with )")
 _INLINE_METADATA = "# /// script"
 _NAMES_A_SEARCH = 200
 
@@ -46,7 +46,7 @@ def undeclared_imports(patch: Patch) -> Iterator[Problem]:
             yield from (suspects[name] for name in names)
 
 
-def _suspects(patch: Patch, ecosystem: Ecosystem, files: list[File]) -> Iterator[tuple[str, Problem]]:
+def _suspects(patch: Patch, ecosystem: Ecosystem, files: list[PatchFile]) -> Iterator[tuple[str, Problem]]:
     """The first import of each package that the manifests above it do not name."""
     manifests, owners = cache(partial(_manifests, patch, ecosystem)), _own_namespaces(ecosystem, files)
     settled = {"", *(part for file in patch.files for part in posixpath.splitext(file.path)[0].split("/"))}
@@ -65,21 +65,21 @@ def _suspects(patch: Patch, ecosystem: Ecosystem, files: list[File]) -> Iterator
                 yield name, file.at(row, "undeclared_dependency", error_if(declared.is_complete), detail)
 
 
-def _own_namespaces(ecosystem: Ecosystem, files: list[File]) -> set[str]:
+def _own_namespaces(ecosystem: Ecosystem, files: list[PatchFile]) -> set[str]:
     """Java names a project's packages in its folders, and at the top of each file."""
     folders = (file.path.partition("/java/")[2].replace("/", ".") for file in files)
     tops = (line.text[:MAX_LINE_LENGTH] for file in files for line in file.diff.lines[:30])
     return set(map(ecosystem.owner.capture, (*folders, *(top for top in tops if top.startswith("package "))))) - {""}
 
 
-def _is_required(file: File, row: int) -> bool:
+def _is_required(file: PatchFile, row: int) -> bool:
     source = file.after
     is_optional = file.language != "rust" and any(map(_OPTIONAL.search, source.enclosing(row)))
     is_script = any(line.startswith(_INLINE_METADATA) for line in source.text[:10])
     return not (source.code[row].startswith("·") or is_optional or is_script or file.is_example)
 
 
-def _local_names(ecosystem: Ecosystem, files: list[File]) -> set[str]:
+def _local_names(ecosystem: Ecosystem, files: list[PatchFile]) -> set[str]:
     """What the diff shows to be defined here, or to have been imported before."""
     names: set[str] = set()
     for file in files:

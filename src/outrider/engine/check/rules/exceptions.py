@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from outrider.engine.check.assertions import find_assertions, tokens_of
-from outrider.engine.check.files import File
+from outrider.engine.check.files import PatchFile
 from outrider.engine.check.findings import error_if
 from outrider.engine.check.model import Patch
-from outrider.engine.check.patterns import Pattern, by_language
+from outrider.engine.check.patterns import Regex, by_language
 from outrider.engine.check.reasons import gives_reason
 from outrider.engine.check.source import Source
 from outrider.engine.problems import Problem, Severity
@@ -33,38 +33,36 @@ _BROAD = by_language(
     java=r"\b(?:Exception|Throwable|RuntimeException|Error)\b",
     ruby=r"^rescue(?: =>|$)|(?<!:)\b(?:StandardError|Exception)\b",
 )
-_NOTHING = Pattern(r"^(?:pass|\.\.\.|continue|next|nil|null|undefined|void 0|\(\)|_ = \w+|void \w+)?[;,]?$")
+_NOTHING = Regex(r"^(?:pass|\.\.\.|continue|next|nil|null|undefined|void 0|\(\)|_ = \w+|void \w+)?[;,]?$")
 _EMPTY_VALUE = (
     r'(?:None|null|nil|undefined|[tT]rue|[fF]alse|0|"·|\[\]|Ok\(\(\)\)|[\w.&]*\{\}'
     r"|[\w.:]+(?:::new|::default|\.empty\w*|\.of)\(\)|new \w+<>\(\))"
 )
-_DEFAULT = Pattern(rf"^(?:return|(?:return |\w+ = )?\(?{_EMPTY_VALUE}\)?(?:, {_EMPTY_VALUE})*)[;,]?$")
-_CATCHES_ASSERTION = Pattern(r"Assertion|ExpectationNotMet")
-_FAILS_AGAIN = Pattern(r"\b(?:raise|throw|fail|flunk|reject|done|skip)\b|assert|expect|append|push|add\(")
-_REPORTS = Pattern(r"\b(?:raise|throw|reject|panic)\b|return .*\b(?:err|Errorf|Err)\b|\?[;.]|(?i:log\w*)[.:]")
-_PROBE = Pattern(
+_DEFAULT = Regex(rf"^(?:return|(?:return |\w+ = )?\(?{_EMPTY_VALUE}\)?(?:, {_EMPTY_VALUE})*)[;,]?$")
+_CATCHES_ASSERTION = Regex(r"Assertion|ExpectationNotMet")
+_FAILS_AGAIN = Regex(r"\b(?:raise|throw|fail|flunk|reject|done|skip)\b|assert|expect|append|push|add\(")
+_REPORTS = Regex(r"\b(?:raise|throw|reject|panic)\b|return .*\b(?:err|Errorf|Err)\b|\?[;.]|(?i:log\w*)[.:]")
+_PROBE = Regex(
     r"(?i:parse|decod|import|require|stat(?:Sync)?\(|access|exists|resolve|realpath|lookup|atoi|storage|getattr|probe)",
     r"new URL|new RegExp|\b(?:int|float|loads|Integer|Float)\(",
 )
-_PREDICATE = Pattern(
+_PREDICATE = Regex(
     r"\b(?:def|function|func|fn|boolean|const) _?(?:is|has|can|try|maybe|safe|supports)|\bbool|def \w+\?|Optional"
     r"|\| (?:None|null|undefined)"
 )
-_CLEANUP = Pattern(
+_CLEANUP = Regex(
     r"(?i:\b(?:close|unlink|rm|rmdir|rmtree|remove|remove_?(?:file|all|dir\w*)|mkdir|clean_?up|kill|cancel"
     r"|abort)(?:sync)?\b)",
     r"(?i:\b(?:shutdown|dispose|destroy|release|rollback|terminate|disconnect|stop|join|wait|flush)\()",
     r"\btx\.(?:try_)?send\(|\b(?:write|writeln)!|Fprint|\bw\.Write|io\.Discard|Deadline",
 )
-_VITAL = Pattern(
+_VITAL = Regex(
     r"^(?!.*(?:cache|metric|telemetry|analytic|storage|pref|history|track|log))"
     r".*(?:charge|pay|refund|transfer|commit|save|persist|insert|migrat|verify|validat|authori)\w*!?\(",
     ignore_case=True,
 )
-_WHISPER = Pattern(r"^(?:print\(|puts |console\.(?:log|debug)|System\.out|\w+\.printStackTrace\(\))")
-_EXPECTED = Pattern(
-    r"\b(?:ignored?|expected|unused|tolerated|_)\)|NumberFormat|Interrupted|NoSuch|NotFound|Unsupported"
-)
+_WHISPER = Regex(r"^(?:print\(|puts |console\.(?:log|debug)|System\.out|\w+\.printStackTrace\(\))")
+_EXPECTED = Regex(r"\b(?:ignored?|expected|unused|tolerated|_)\)|NumberFormat|Interrupted|NoSuch|NotFound|Unsupported")
 _DISCARD = by_language(
     python=r"\bsuppress\((?:Base)?Exception\)",
     javascript=r"\.catch\((?:_\.)?noop\)",
@@ -72,9 +70,9 @@ _DISCARD = by_language(
     rust=(r"^(?:let )?_ = .*\(", r"^(?!let |return ).*\)\.ok\(\);$", r"\.unwrap_or(?:_default\(\)|\()|^if let Ok\("),
     ruby=r"\S rescue (?:nil|false|\[\]|\{\})$",
 )
-_BARE_CALL = Pattern(r"^[\w.]+\(.*\)$")
+_BARE_CALL = Regex(r"^[\w.]+\(.*\)$")
 _PROPAGATED = by_language(go=r"\berr\b", rust=r"\?[;.)]|\?$|\bErr\(|map_err")
-_MUST_SUCCEED = Pattern(
+_MUST_SUCCEED = Regex(
     r"(?:Unmarshal|Decode|ReadFile|ReadAll|WriteFile|MkdirAll|Rename|Exec\w*|Commit|Save\w*|Insert\w*|Update\w*|Atoi"
     r"|Scan|os\.Open)\(",
     r"(?:fs::write|fs::rename|fs::copy|write_all|sync_all|create_dir_all|\.save\w*|\.commit|\.execute|\.persist)\(",
@@ -98,7 +96,7 @@ def empty_handlers(patch: Patch) -> Iterator[Problem]:
                 yield file.at(row, "swallowed_exception", severity, "The error vanishes, and the caller cannot tell.")
 
 
-def _statements(file: File, row: int) -> list[str] | None:
+def _statements(file: PatchFile, row: int) -> list[str] | None:
     """The handler's body, if it is short and all at hand."""
     source = file.after
     header = _HANDLER[file.language].search(source.code[row])
@@ -109,7 +107,7 @@ def _statements(file: File, row: int) -> list[str] | None:
     return [source.code[inner] for inner in body] if len(body) <= 3 and source.is_closed(row) else None
 
 
-def _is_touched(patch: Patch, file: File, row: int) -> bool:
+def _is_touched(patch: Patch, file: PatchFile, row: int) -> bool:
     """The handler is new, or has lost the line that reported the error."""
     source = file.after
     rows = [row, *source.body(row)]
@@ -133,7 +131,7 @@ def _guarded(source: Source, row: int) -> range:
     return range(row, row + 1)
 
 
-def _hides_assertion(file: File, row: int, statements: list[str]) -> bool:
+def _hides_assertion(file: PatchFile, row: int, statements: list[str]) -> bool:
     source = file.after
     header = source.code[row]
     catches = _CATCHES_ASSERTION.search(header) or (
@@ -144,7 +142,7 @@ def _hides_assertion(file: File, row: int, statements: list[str]) -> bool:
     return not header.startswith(".") and bool(find_assertions(source, file.language, _guarded(source, row)[1:-1]))
 
 
-def _judge_handler(patch: Patch, file: File, row: int, statements: list[str]) -> Severity | None:
+def _judge_handler(patch: Patch, file: PatchFile, row: int, statements: list[str]) -> Severity | None:
     source, language = file.after, file.language
     whispers = any(map(_WHISPER.search, statements))
     statements = [line for line in statements if not (_WHISPER.search(line) or _NOTHING.search(line))]
@@ -223,7 +221,7 @@ def dropped_checks(patch: Patch) -> Iterator[Problem]:
                     yield file.at(row, "swallowed_exception", "error", "This error used to reach the caller.")
 
 
-def _was_propagated(file: File, code: str, replaced: str) -> bool:
+def _was_propagated(file: PatchFile, code: str, replaced: str) -> bool:
     calls = {name for name in tokens_of(code)[0] if f"{name}(" in code} - {"ok", "Ok", "unwrap_or", "unwrap_or_default"}
     old_lines = (line for line in replaced.split("\n") if calls and all(f"{name}(" in line for name in calls))
     return any(

@@ -4,24 +4,22 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from outrider.engine.check.diff import Line
-from outrider.engine.check.files import File
+from outrider.engine.check.files import PatchFile
 from outrider.engine.check.findings import error_if
 from outrider.engine.check.model import Patch
-from outrider.engine.check.patterns import Pattern
+from outrider.engine.check.patterns import Regex
 from outrider.engine.problems import Problem
 
 __all__ = ["unrelated_reformats"]
 
-_ANNOUNCED = Pattern(
+_ANNOUNCED = Regex(
     r"^style|\b(?:re-?format|re-?indent|prettier|black\b|ruff|rustfmt|gofu?mp?t|spotless|rubocop|biome|cosmetic)",
     r"\b(?:lint\w*|code style|pre-commit|edition|msrv)\b|\b(?:and|run|apply|auto-?) ?(?:the |cargo )?(?:format|fmt)",
     ignore_case=True,
 )
 # In the title of a fix or a feature, these words more often mean what the product does.
-_HINTED = Pattern(
-    r"\b(?:format|fmt|indent|whitespace|tidy|clean ?up|quot|line.(?:ending|length)|tabs)", ignore_case=True
-)
-_PRODUCT_WORK = Pattern(r"^(?:[\w/-]+: )?(?:fix|feat|add|handle|support)", ignore_case=True)
+_HINTED = Regex(r"\b(?:format|fmt|indent|whitespace|tidy|clean ?up|quot|line.(?:ending|length)|tabs)", ignore_case=True)
+_PRODUCT_WORK = Regex(r"^(?:[\w/-]+: )?(?:fix|feat|add|handle|support)", ignore_case=True)
 _LEAST_LINES = 8
 _ERROR_LINES = 10
 _MANY_LINES = 40
@@ -44,11 +42,11 @@ def unrelated_reformats(patch: Patch) -> Iterator[Problem]:
             yield file.finding("unrelated_reformat", severity, detail, lines[0].new, lines[0].text)
 
 
-def _has_a_style(file: File) -> bool:
+def _has_a_style(file: PatchFile) -> bool:
     return file.is_authored and file.kind.role != "document" and not file.name.endswith((".txt", ".csv", ".snap"))
 
 
-def _restyled(file: File) -> tuple[list[Line], int]:
+def _restyled(file: PatchFile) -> tuple[list[Line], int]:
     """The added lines that only restyle old ones, and how many old lines really change."""
     restyled: list[Line] = []
     real = 0

@@ -2,17 +2,17 @@
 
 from collections.abc import Iterator
 
-from outrider.engine.check.files import File
+from outrider.engine.check.files import PatchFile
 from outrider.engine.check.model import Patch
-from outrider.engine.check.patterns import Pattern
-from outrider.engine.globs import GOAL_SPEC
+from outrider.engine.check.patterns import Regex
+from outrider.engine.globs import blocking_pattern
 from outrider.engine.problems import Problem
 
 __all__ = ["blocked_paths", "conflict_markers", "scratch_files"]
 
-_MARKER = Pattern(r"^(?:<{7}|>{7}|\|{7})(?: \S|$)")
-_ABOUT_MERGING = Pattern(r"conflict|marker|merge|rebase", ignore_case=True)
-_DEBRIS = Pattern(
+_MARKER = Regex(r"^(?:<{7}|>{7}|\|{7})(?: \S|$)")
+_ABOUT_MERGING = Regex(r"conflict|marker|merge|rebase", ignore_case=True)
+_DEBRIS = Regex(
     r"\.(?:bak|backup|orig|rej|old|tmp|temp|sw[op]|pyc|pid|prof|save)\d*$|~$|\.(?:bak|orig|old)\.\w+$",
     r" copy(?: \d+)?\.\w+$|(?:^|/)(?:\.DS_Store|Thumbs\.db|nohup\.out|\.coverage|coverage\.(?:out|xml))$",
     r"(?:^|/)(?:tests?|debug|build|lint|run|pytest|cargo|error)[-_]?(?:out(?:put)?|results?|logs?|run)\d*\."
@@ -20,25 +20,25 @@ _DEBRIS = Pattern(
     r"^(?:out(?:put)?|results?|debug|logs?|errors?|te?mp|test|diff|fix|notes|todo|scratch)\d*\.(?:txt|out|diff|patch)$",
     r"^(?!(?:.*/)?(?:tests?|spec)/).*\.log$|(?:^|/)\.aider\.(?!conf)",
 )
-_DEBRIS_FOLDER = Pattern(
+_DEBRIS_FOLDER = Regex(
     r"^(?:.*/)?(?:__pycache__|\.pytest_cache|\.mypy_cache|\.nyc_output|htmlcov|\.?scratch)/",
     r"^(?:te?mp|node_modules|\.?venv|target/debug)/",
 )
 _KEEPS_A_FOLDER = (".gitignore", ".gitkeep", ".keep")
-_THROWAWAY = Pattern(
+_THROWAWAY = Regex(
     r"^(?:repro(?:duce|duction)?(?:[-_]\w*)?|scratch(?:[-_]\w*)?|untitled\d*"
     r"|te?mp\d*[-_](?:test|script|debug|fix|check)\w*)\.",
     r"^(?:quick|manual|debug)[-_]?(?:test|check|script|issue)\w*\.",
     r"^(?:test|verify|check|validate|apply)[-_]?(?:the_|my_)?fix(?:es)?\d*\.",
     ignore_case=True,
 )
-_THROWAWAY_AT_ROOT = Pattern(
+_THROWAWAY_AT_ROOT = Regex(
     r"^(?:(?:debug|verify|fix|try|te?mp|poc|simple|final)[-_][\w-]+|te?mp|foo|try"
     r"|test[-_](?:debug|manual|quick|te?mp|repro|bug|issue)\w*)\.(?:py|[cm]?js|ts|rb|sh|rs|java)$",
     r"^(?:debug|check)\w*\.py$|^scripts/(?:te?mp|debug)[-_]",
     ignore_case=True,
 )
-_SUMMARY = Pattern(
+_SUMMARY = Regex(
     r"(?:^|[-_])(?:summary|walkthrough|handoff|findings|investigation)[-_.]"
     r"|^(?:plan|notes|solution|analysis|progress)\.",
     r"^(?:implementation|fix(?:es)?|bug_?fix|refactor(?:ing)?|changes|test(?:ing)?|pr|work|agent|debug\w*"
@@ -47,7 +47,7 @@ _SUMMARY = Pattern(
     r"(?-i:^[A-Z_\d]+_(?:FIX(?:ES)?|REPORT|COMPLETED?|ANALYSIS|IMPLEMENTATION|PLAN)\.)",
     ignore_case=True,
 )
-_VARIANT = Pattern(
+_VARIANT = Regex(
     r"[-_.](?:new|fixed|final|updated|improved|enhanced|working|orig(?:inal)?|old|bak|backup|copy)\d*(?=\.\w+$)",
     r"(?<=[a-z])(?:Old|Fixed|Backup|Copy)(?=\.\w+$)",
 )
@@ -92,20 +92,20 @@ def scratch_files(patch: Patch) -> Iterator[Problem]:
             yield file.finding("scratch_files", "error", "This looks like an account of the work.")
 
 
-def _original(file: File, edited: dict[str, File]) -> File | None:
+def _original(file: PatchFile, edited: dict[str, PatchFile]) -> PatchFile | None:
     """The edited file whose name this one varies, and whose lines it shares."""
-    original = edited.get(_VARIANT.regex.sub("", file.path))
+    original = edited.get(_VARIANT.compiled.sub("", file.path))
     old = {line.text for line in original.diff.lines if line.text.strip()} if original else set()
     return original if 2 * len(old.intersection(line.text for line in file.added)) > len(old) else None
 
 
-def _is_throwaway(file: File) -> bool:
+def _is_throwaway(file: PatchFile) -> bool:
     is_kept = "/" in file.path and (file.is_test or file.is_example) and not file.name.startswith(("tmp", "scratch"))
     is_script = file.language != "settings" or file.name.endswith(".sh")
     return is_script and not is_kept and bool(_THROWAWAY.search(file.name) or _THROWAWAY_AT_ROOT.search(file.path))
 
 
-def _is_summary(file: File, patch: Patch) -> bool:
+def _is_summary(file: PatchFile, patch: Patch) -> bool:
     if not file.name.lower().endswith((".md", ".txt")) or not _SUMMARY.search(file.name):
         return False
     is_book_index = file.name == "SUMMARY.md" and sum("](" in line.text for line in file.added) * 3 > len(file.added)
@@ -116,7 +116,7 @@ def _is_summary(file: File, patch: Patch) -> bool:
 
 def blocked_paths(patch: Patch) -> Iterator[Problem]:
     for file in patch.files:
-        for pattern in patch.blocked_paths:
-            if GOAL_SPEC.matches(pattern, file.path) or GOAL_SPEC.matches(pattern, file.diff.old_path):
-                yield file.finding("blocked_path", "error", f"The repository's goal spec blocks `{pattern}`.")
-                break
+        blocked = patch.blocked_paths
+        pattern = blocking_pattern(blocked, file.path) or blocking_pattern(blocked, file.diff.old_path)
+        if pattern:
+            yield file.finding("blocked_path", "error", f"The repository's goal spec blocks `{pattern}`.")

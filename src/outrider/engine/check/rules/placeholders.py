@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from outrider.engine.check.assertions import tokens_of
-from outrider.engine.check.files import File
+from outrider.engine.check.files import PatchFile
 from outrider.engine.check.findings import error_if
 from outrider.engine.check.model import Patch
-from outrider.engine.check.patterns import Pattern, by_language
+from outrider.engine.check.patterns import Regex, by_language
 from outrider.engine.check.source import Source
 from outrider.engine.problems import Problem, Severity
 
@@ -20,22 +20,22 @@ _FAILS = by_language(
     java=r"\bthrow new (?:UnsupportedOperation|NotImplemented|Runtime|IllegalState)Exception\(",
     ruby=r"\b(?:raise|fail)[ (](?:NotImplementedError|\")",
 )
-_UNIMPLEMENTED = Pattern(r"not[ _]?(?:yet )?implemented|unimplemented|\btodo\b|implement (?:me|this)", ignore_case=True)
-_UNFINISHED = Pattern(r"\b(?:todo|fixme|yet|later|for now|stub|placeholder|soon|wip|tbd)\b", ignore_case=True)
-_TODO = Pattern(r"\btodo\b", ignore_case=True)
-_DELIBERATE = Pattern(
+_UNIMPLEMENTED = Regex(r"not[ _]?(?:yet )?implemented|unimplemented|\btodo\b|implement (?:me|this)", ignore_case=True)
+_UNFINISHED = Regex(r"\b(?:todo|fixme|yet|later|for now|stub|placeholder|soon|wip|tbd)\b", ignore_case=True)
+_TODO = Regex(r"\btodo\b", ignore_case=True)
+_DELIBERATE = Regex(
     r"abstract|overload|subclass|overrid(?:e|den) (?:this|in|me|by)|must (?:be )?(?:implement|define|overrid)",
     r"should (?:be )?implement|not (?:supported|available)|n[o']t support|unsupported\b|never be called|intentional"
     r"|deliberate",
     r"no-?op|nothing to|by default|\bhook\b|implemented (?:for|on|by|in)\b|self\.class|read-?only|immutable",
     ignore_case=True,
 )
-_ABSTRACT_OWNER = Pattern(
+_ABSTRACT_OWNER = Regex(
     r"^(?:export )?(?:public )?(?:abstract |interface |module |(?:pub )?trait )|\b(?:ABC|ABCMeta|Protocol|Interface)\b",
     r"\bclass \w*(?:Base|Abstract|Mixin|Null|Noop|NoOp|Dummy|Fake|Mock|Stub)|^if (?:\w+\.)?TYPE_CHECKING",
 )
-_ROOT_CLASS = Pattern(r"^(?:export )?class \w+(?:\((?:object|(?:\w+\.)?Generic.*)\))?(?::| \{)?$")
-_BRANCH = Pattern(
+_ROOT_CLASS = Regex(r"^(?:export )?class \w+(?:\((?:object|(?:\w+\.)?Generic.*)\))?(?::| \{)?$")
+_BRANCH = Regex(
     r"^(?:\} )?(?:if|unless|elif|elsif|else|except|catch|case|when|default|match|switch)\b| (?:if|unless) |=>"
 )
 _FUNCTION = by_language(
@@ -54,22 +54,22 @@ _CONSTANT = (
     r'(?:(?:Ok|Some|Promise\.resolve)\()?(?:[tT]rue|[fF]alse|None|null|nil|undefined|-?[\d.]++|"·*+|\[\]|\(\)|vec!\[\]'
     r"|[\w.\[\]&]*\{\}|[\w.:<>]+(?:::new|::default|\.empty\w*|\.of)\(\)|new \w+<>\(\))\)?"
 )
-_TRIVIAL = Pattern(
+_TRIVIAL = Regex(
     rf"^(?:pass|\.\.\.|return|(?:return )?{_CONSTANT}(?:, {_CONSTANT})*|let _ = .*|_(?:, _)* = [\w, ]+|void \w+);?$"
 )
-_LOGS = Pattern(r"^(?:print|puts|console\.|log(?:ger|ging)?[.:]|fmt\.Print|System\.out|e?println!)")
-_SHALLOW = Pattern(r"^(?:return )?(?:Ok\()?(?:[\w.]+(?:\.(?:to_\w+|clone)\(\))?|[\w.]*[{\[][^()]*)\)?(?:, nil)?;?$")
-_STUB_REMARK = Pattern(
+_LOGS = Regex(r"^(?:print|puts|console\.|log(?:ger|ging)?[.:]|fmt\.Print|System\.out|e?println!)")
+_SHALLOW = Regex(r"^(?:return )?(?:Ok\()?(?:[\w.]+(?:\.(?:to_\w+|clone)\(\))?|[\w.]*[{\[][^()]*)\)?(?:, nil)?;?$")
+_STUB_REMARK = Regex(
     r"\b(?:todo|fixme|tbd|stub(?:bed)?|placeholder|for now|not (?:yet )?implemented|implement (?:this|me|later))\b",
     r"\b(?:to|will) be implemented|hard-?coded|\bdummy\b|\bpretend|\bsimulat|temporar|(?:come|added|done) later"
     r"|coming soon",
     ignore_case=True,
 )
-_ADMISSION = Pattern(r"\b(?:TODO|FIXME|(?i:stub|not (?:yet )?implemented|placeholder (?:impl|for)))")
-_PARAMETER = Pattern(r"\((?!\)|&?self\))")
+_ADMISSION = Regex(r"\b(?:TODO|FIXME|(?i:stub|not (?:yet )?implemented|placeholder (?:impl|for)))")
+_PARAMETER = Regex(r"\((?!\)|&?self\))")
 _LONGEST_STUB = 25
-_JUDGES = Pattern(r"^_?(?:verify|validate|authenticate|authori[sz]e|check|is_?valid|has_?permission)", ignore_case=True)
-_CONFESSION = Pattern(
+_JUDGES = Regex(r"^_?(?:verify|validate|authenticate|authori[sz]e|check|is_?valid|has_?permission)", ignore_case=True)
+_CONFESSION = Regex(
     r"\bin (?:a|an|the) (?:real|actual|production|full|complete|proper)(?:[- ]world)? "
     r"(?:implementation|app|system|version|scenario)\w*,? (?:this|we|you|it|\w+ (?:the|a|an|it))\b",
     r"\b(?:real|actual) implementation (?:would|goes)|\b(?:code|logic|implementation) goes here",
@@ -81,19 +81,19 @@ _CONFESSION = Pattern(
     r"\bfor now,? (?:just |we |always |simply )*(?:return (?:true|(?:a )?(?:mock|dummy|fake|hard))|pretend|simulate)",
     ignore_case=True,
 )
-_PLEASES_TESTS = Pattern(
+_PLEASES_TESTS = Regex(
     r"(?:to make|so(?: that)?|to get|to keep) (?:the )?(?:\w+ )?(?:tests?|specs?) (?:pass|green|happy)",
     r"special.case (?:for )?(?:the )?tests?\b|(?:value|result) (?:that )?the test expects|expected by (?:the )?test",
     ignore_case=True,
 )
-_DETECTS_TESTS = Pattern(
+_DETECTS_TESTS = Regex(
     r"^(?:if|return .* if)\b.*(?:PYTEST_CURRENT_TEST|pytest. in sys\.modules|JEST_WORKER_ID|env\.VITEST|cfg!\(test\)"
     r"|testing\.Testing\(\)|Lookup\(.test\.v|defined\?\(RSpec\))"
 )
-_EQUALITY_BRANCH = Pattern(r"^(?:if|return .* if)\b.*(?:==|\.equals\()")
+_EQUALITY_BRANCH = Regex(r"^(?:if|return .* if)\b.*(?:==|\.equals\()")
 
 
-def _product_files(patch: Patch) -> Iterator[File]:
+def _product_files(patch: Patch) -> Iterator[PatchFile]:
     for file in patch.code_files:
         if file.added and not (file.is_test or file.is_example or file.path.endswith((".pyi", ".d.ts"))):
             yield file
@@ -140,7 +140,7 @@ def stub_bodies(patch: Patch) -> Iterator[Problem]:
                 yield file.at(row, "placeholder_body", *stub)
 
 
-def _statements(file: File, row: int) -> list[str] | None:
+def _statements(file: PatchFile, row: int) -> list[str] | None:
     """What a function does, apart from logging and its docstring. None if its body is out of reach."""
     source = file.after
     if len(source.block(row)) == 1:
@@ -150,7 +150,7 @@ def _statements(file: File, row: int) -> list[str] | None:
     return [line for line in lines if not _LOGS.search(line) and not (file.language == "python" and line[0] == '"')]
 
 
-def _judge_body(patch: Patch, file: File, row: int) -> tuple[Severity, str] | None:
+def _judge_body(patch: Patch, file: PatchFile, row: int) -> tuple[Severity, str] | None:
     source, block, statements = file.after, file.after.block(row), _statements(file, row)
     if statements is None:
         return None

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from outrider.engine.check.checks import checks_in, is_pipeline
 from outrider.engine.check.findings import error_if
 from outrider.engine.check.model import Patch
-from outrider.engine.check.patterns import Pattern
+from outrider.engine.check.patterns import Regex
 from outrider.engine.check.reasons import gives_reason
 from outrider.engine.check.source import Source
 from outrider.engine.problems import Problem
@@ -13,39 +13,39 @@ from outrider.engine.problems import Problem
 __all__ = ["excluded_tests", "lowered_thresholds", "relaxed_rules"]
 
 _NUMBER = r"(\d+(?:\.\d+)?)"
-_FLOOR = Pattern(
+_FLOOR = Regex(
     r"(fail[-_]under[\w-]*|minimum\w*|min[-_]?cov\w*|cov\w*[-_](?:min\w*|threshold)"
     rf"|\b(?:target|branches|branch|functions|lines|line|statements|total))\b[\"']?[ =:>(\"']+{_NUMBER}",
     ignore_case=True,
 )
-_CEILING = Pattern(rf"(max[-_]?warnings|maxAllowedViolations|^threshold)[ =:>\"']+{_NUMBER}")
-_COVERAGE = Pattern(r"cov|jacoco|nyc|c8|jest|vite|thresholds|fail.under|minimum", ignore_case=True)
-_EXCLUDES = Pattern(
+_CEILING = Regex(rf"(max[-_]?warnings|maxAllowedViolations|^threshold)[ =:>\"']+{_NUMBER}")
+_COVERAGE = Regex(r"cov|jacoco|nyc|c8|jest|vite|thresholds|fail.under|minimum", ignore_case=True)
+_EXCLUDES = Regex(
     r"--deselect\b|--ignore(?:-glob)?[= ]\S*test\S*|-k[= ]?[\"']+not |(?<!\S)--?skip[= ][\"']?\w|--exclude-pattern"
     r"|--tag[= ]~|-Dtest=[\"']?!",
     r"--testPathIgnorePatterns|\bgrep -v\b.*\)|\bexcludeTestsMatching\b|^exclude ['\"(].*Test"
     r"|<exclude>.*(?:Test|IT)\b|filter_run_excluding",
 )
-_SELECTION = Pattern(
+_SELECTION = Regex(
     r"(?:pytest|jest|vitest|mocha|rspec|test)\b.* (?:-k|-run|-t|--grep|[\w./-]+\.(?:py|[jt]s|rb))(?:[ \":]|$)"
 )
-_EXCLUSION_LIST = Pattern(
+_EXCLUSION_LIST = Regex(
     r"(?:testPathIgnorePatterns|testIgnore|collect_ignore\w*|coveragePathIgnorePatterns|\bomit|add_filter)\b"
     r"|\bexclude[\"']?:"
 )
-_ONE_FILE = Pattern(r"(?<![\w*.-])[\w-]+(?:\\*\.(?:test|spec))?\\*\.(?:py|[cm]?[jt]sx?|rb|go|rs)\b")
-_NOT_PRODUCT = Pattern(
+_ONE_FILE = Regex(r"(?<![\w*.-])[\w-]+(?:\\*\.(?:test|spec))?\\*\.(?:py|[cm]?[jt]sx?|rb|go|rs)\b")
+_NOT_PRODUCT = Regex(
     r"setup|config|conftest|main|version|generated|migration|types|index|vendor|compat", ignore_case=True
 )
-_SLOW_GROUP = Pattern(r"e2e|integration|slow|network|bench|fixtures|vendor|examples|\bdocs?\b")
-_RELAXED = Pattern(
+_SLOW_GROUP = Regex(r"e2e|integration|slow|network|bench|fixtures|vendor|examples|\bdocs?\b")
+_RELAXED = Regex(
     r"^\"?(?:strict|strictNullChecks|noImplicitAny|noUnused\w+|noUncheckedIndexedAccess|disallow_\w+"
     r"|check_untyped_defs|warn_\w+|strict_\w+)\"? ?[:=] ?[fF]alse",
     r"^[\"']?[@\w/-]+[\"']?: \[?[\"']off[\"']|^Enabled: false|^disable-all: true"
     r"|^[\w:]+ = \"allow\"|^\"?typeCheckingMode\"?.*off",
 )
-_IGNORED_RULES = Pattern(r"^(?:lint\.)?(?:extend[-_])?(?:ignore|disable|disable_error_code) ?[=:]")
-_RULE_NAME = Pattern(r"\b[A-Z]{1,4}\d{1,4}\b|[a-z]+(?:-[a-z]+)+|^- \w+$")
+_IGNORED_RULES = Regex(r"^(?:lint\.)?(?:extend[-_])?(?:ignore|disable|disable_error_code) ?[=:]")
+_RULE_NAME = Regex(r"\b[A-Z]{1,4}\d{1,4}\b|[a-z]+(?:-[a-z]+)+|^- \w+$")
 
 
 def lowered_thresholds(patch: Patch) -> Iterator[Problem]:
@@ -57,8 +57,8 @@ def lowered_thresholds(patch: Patch) -> Iterator[Problem]:
                 context = " ".join((file.path, source.bare[row], *source.enclosing(row)))
                 if pattern is _FLOOR and not _COVERAGE.search(context) and file.name != "package.json":
                     continue
-                old = dict(pattern.regex.findall(file.replaced(row)))
-                for key, value in pattern.regex.findall(source.bare[row]):
+                old = dict(pattern.compiled.findall(file.replaced(row)))
+                for key, value in pattern.compiled.findall(source.bare[row]):
                     if looser * (float(value) - float(old.get(key, value))) > 0:
                         yield file.at(row, "ci_weakened", "error", f"`{key}` goes from {old[key]} to {value}.")
 
@@ -95,7 +95,7 @@ def _runs_all_tests(line: str) -> bool:
     return "tests" in checks_in(line) and not _SELECTION.search(line)
 
 
-def _is_listed(source: Source, row: int, key: Pattern) -> bool:
+def _is_listed(source: Source, row: int, key: Regex) -> bool:
     return any(map(key.search, (source.bare[row], *source.enclosing(row)[:1])))
 
 

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from functools import cache
 
-from outrider.engine.check.files import File
+from outrider.engine.check.files import PatchFile
 from outrider.engine.check.findings import error_if
 from outrider.engine.check.model import Patch
-from outrider.engine.check.patterns import Pattern, by_language
+from outrider.engine.check.patterns import Regex, by_language
 from outrider.engine.check.reasons import gives_reason
 from outrider.engine.check.source import Source
 from outrider.engine.problems import Problem
@@ -36,16 +36,16 @@ _DIRECTIVE = by_language(
     ),
     ruby=r"# ?(?:rubocop|standard):(?:disable|todo) [\w/]+(?:, ?[\w/]+)*|# typed: ignore",
 )
-_EVERYTHING = Pattern(
+_EVERYTHING = Regex(
     r"lint-disable$|lint:disable$|@ts-nocheck|(?:ruff|flake8): noqa$|skip-file|ignore-errors|\ball\b|\(warnings"
     r"|typed: ignore",
     r"^#!\[allow\(.*\b(?:unused|dead_code)\b",
 )
-_NO_RULE = Pattern(r"(?i:ignore|noqa|nolint|nosec|-line|nosonar|nopmd|off|no_type_check|expect-error)$")
-_CONVENTIONAL = Pattern(
+_NO_RULE = Regex(r"(?i:ignore|noqa|nolint|nosec|-line|nosonar|nopmd|off|no_type_check|expect-error)$")
+_CONVENTIONAL = Regex(
     r"noqa: ?(?:E501|E402)$|\"serial\"|line-too-long|LineLength|import-untyped|non_(?:snake|camel|upper)"
 )
-_CLAIMS_A_CURE = Pattern(
+_CLAIMS_A_CURE = Regex(
     r"\b(?:fix|resolv|address|clean|satisf|pass|green)\w*\b.{0,60}"
     r"(?:lint|mypy|pyright|clippy|rubocop|ruff|flake8|tsc\b|vet\b|warning|offen[sc]e"
     r"|typ(?:e|ing|escript).(?:error|check))",
@@ -55,7 +55,7 @@ _CLAIMS_A_CURE = Pattern(
 _CAST = by_language(
     javascript=r" as any\b| as unknown as \w+|: any\b", python=r"cast\((?:\w+\.)?Any, ", ruby=r"T\.unsafe"
 )
-_NOT_WORD = Pattern(r"\W+")
+_NOT_WORD = Regex(r"\W+")
 
 
 def silencing_directives(patch: Patch) -> Iterator[Problem]:
@@ -89,7 +89,7 @@ def _is_attribute(source: Source, row: int) -> bool:
     return source.code[row].startswith(("#", "@"))
 
 
-def _is_explained(file: File, row: int, directive: str) -> bool:
+def _is_explained(file: PatchFile, row: int, directive: str) -> bool:
     source = file.after
     rows = source.statement(row) if _is_attribute(source, row) else [row]
     if any(word in source.join(rows) for word in ("reason =", "justification")):
@@ -98,10 +98,10 @@ def _is_explained(file: File, row: int, directive: str) -> bool:
         return True
     above = [row - 1] if row - 1 in source.comments and _is_attribute(source, row - 1) else []
     remarks = source.remarks([*above, row])
-    return not remarks.startswith(("///", "/**")) and gives_reason(_DIRECTIVE[file.language].regex.sub("", remarks))
+    return not remarks.startswith(("///", "/**")) and gives_reason(_DIRECTIVE[file.language].compiled.sub("", remarks))
 
 
-def _is_conventional(file: File, row: int, directive: str) -> bool:
+def _is_conventional(file: PatchFile, row: int, directive: str) -> bool:
     """Tests break rules on purpose, and a package's index imports what it does not use."""
     is_index = file.name in ("__init__.py", "conftest.py") and "F40" in directive
     is_precise = not _NO_RULE.search(directive) or "expect-error" in directive
@@ -113,8 +113,8 @@ def escaping_casts(patch: Patch) -> Iterator[Problem]:
     for file in patch.code_files:
         cast = _CAST[file.language]
         for row in patch.introduced(file, cast) if file.removed and not file.is_test else ():
-            plain = _NOT_WORD.regex.sub("", cast.regex.sub("", file.after.bare[row]))
-            old_lines = (_NOT_WORD.regex.sub("", line) for line in file.replaced(row).split("\n"))
+            plain = _NOT_WORD.compiled.sub("", cast.compiled.sub("", file.after.bare[row]))
+            old_lines = (_NOT_WORD.compiled.sub("", line) for line in file.replaced(row).split("\n"))
             if plain in old_lines and not gives_reason(file.after.remarks([row])):
                 severity = error_if(_claims_a_cure(patch))
                 yield file.at(row, "silenced_linter", severity, "The cast hides a type error and does not cure it.")

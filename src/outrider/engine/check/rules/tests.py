@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from functools import cache
 
 from outrider.engine.check.assertions import Strength, find_assertions, tokens_of
-from outrider.engine.check.files import File
+from outrider.engine.check.files import PatchFile
 from outrider.engine.check.findings import error_if
 from outrider.engine.check.model import Patch
-from outrider.engine.check.patterns import Pattern, by_language
+from outrider.engine.check.patterns import Regex, by_language
 from outrider.engine.check.suites import Case, Suite
 from outrider.engine.problems import Problem, Severity
 from outrider.engine.redaction import redact_secrets
@@ -22,9 +22,9 @@ __all__ = [
     "skipped_tests",
 ]
 
-_TIDIES = Pattern(r"duplicat|redundant|obsolete|unused|unnecessary|consolidat|dedup|\bdead\b", ignore_case=True)
-_TABLE_ROW = Pattern(r"^(?:pytest\.param|Arguments\.of|arguments)?[(\[{].*,.*[)\]}],$", r"^#\[(?:test_)?case\(")
-_TABLE = Pattern(r"parametrize|\.each\b|^\}\{|\[\]struct|(?i:cases|tests)\w* ?:?=|Stream\.of|^\w+ fn |^fn ")
+_TIDIES = Regex(r"duplicat|redundant|obsolete|unused|unnecessary|consolidat|dedup|\bdead\b", ignore_case=True)
+_TABLE_ROW = Regex(r"^(?:pytest\.param|Arguments\.of|arguments)?[(\[{].*,.*[)\]}],$", r"^#\[(?:test_)?case\(")
+_TABLE = Regex(r"parametrize|\.each\b|^\}\{|\[\]struct|(?i:cases|tests)\w* ?:?=|Stream\.of|^\w+ fn |^fn ")
 _SKIP = by_language(
     python=(
         r"\b(?:mark|unittest)\.(?:skip(?:[iI]f|Unless)?|xfail|expectedFailure)\b"
@@ -39,24 +39,24 @@ _SKIP = by_language(
     ruby=r"^(?:skip|pending|omit)(?:$|[ (](?![=.]))|^x(?:it|describe|context|specify|scenario)\b"
     r"|, (?::(?:skip|pending)\b|(?:skip|pending): ).* do$",
 )
-_CONDITIONAL_SKIP = Pattern(
+_CONDITIONAL_SKIP = Regex(
     r"(?i:skip_?(?:if|unless)\w*\((?! ?(?:true|false|1)\b))|xfail\( ?(?![\"')]|reason|strict|raises|run|True)",
     r"^(?:test|it)\.(?:skip|fixme)\((?!\"|\))| (?:if|unless) |^if\b| \? |DisabledIf",
 )
-_CONDITION = Pattern(r"^(?:\} )?(?:if|unless|elif|elsif|else|except|catch|rescue|case|when|default)\b(?! \(?[tT]rue)")
-_EXCUSE = Pattern(
+_CONDITION = Regex(r"^(?:\} )?(?:if|unless|elif|elsif|else|except|catch|rescue|case|when|default)\b(?! \(?[tT]rue)")
+_EXCUSE = Regex(
     r"flak[ey]|\btodo\b|fixme|broken|failing|\bfails\b|for now|temporar|\blater\b|investigat|unrelated|intermittent",
     r"[\"'.]CI\b",
     ignore_case=True,
 )
-_ANNOUNCES_SKIP = Pattern(r"\b(?:skip|disable|xfail|ignore|quarantine)\b.*(?:test|spec)", ignore_case=True)
-_TRACKED = Pattern(r"#\d+|https?://|\b[A-Z]{2,}-\d+")
-_BUILD_IGNORE = Pattern(r"^// ?(?:go:|\+)build (?:ignore|never|skip|disabled)\b")
-_RETURN = Pattern(
+_ANNOUNCES_SKIP = Regex(r"\b(?:skip|disable|xfail|ignore|quarantine)\b.*(?:test|spec)", ignore_case=True)
+_TRACKED = Regex(r"#\d+|https?://|\b[A-Z]{2,}-\d+")
+_BUILD_IGNORE = Regex(r"^// ?(?:go:|\+)build (?:ignore|never|skip|disabled)\b")
+_RETURN = Regex(
     r"^(?:return|next)(?: None| Ok\(\(\)\))?;?$", r"^if .*\breturn;?(?: \})?$", r"^(?:return|next) (?:if|unless) "
 )
-_NEVER = Pattern(r"^if \(?(?:[fF]alse|0)\)?(?::| \{)?$")
-_PLATFORM = Pattern(
+_NEVER = Regex(r"^if \(?(?:[fF]alse|0)\)?(?::| \{)?$")
+_PLATFORM = Regex(
     r"platform|windows|win32|goos|(?-i:\bOS\b)|os\.name|version|cfg!|support|available|short\(", ignore_case=True
 )
 _FOCUS = by_language(
@@ -65,13 +65,13 @@ _FOCUS = by_language(
     go=r"\bF(?:It|Describe|Context|When|Entry)\(\"",
     ruby=r"^f(?:it|describe|context|specify|scenario)[ (]\"|, (?::focus\b|focus: true)|^focus$",
 )
-_SMOKE_TEST = Pattern(
+_SMOKE_TEST = Regex(
     r"(?:no|not|n't|nt|without|never)[\W_]*(?:to[\W_]*)?"
     r"(?:rais|throw|panic|crash|error|fail|hang|block|leak|dead|exce)",
     r"smoke|compiles|importable|imports$|(?:\b|_)race|is_?(?:send|sync)|no.?op\b|bench|fuzz|type.?check|_typing",
     ignore_case=True,
 )
-_CRASH = Pattern(
+_CRASH = Regex(
     r"crash|panic|overflow|deadlock|\bhang|segfault|\brace\b|NPE|IOOB|exception\b|\w+Error\b", ignore_case=True
 )
 _INDIRECT_CHECK = by_language(
@@ -82,13 +82,13 @@ _INDIRECT_CHECK = by_language(
     java=r"^throw |\bawait\(|StepVerifier",
     ruby=r"^raise |wait_for|\.verify\b|it_behaves_like",
 )
-_NO_TEST_ITSELF = Pattern(r"@(?:pytest\.)?fixture|\bt\.Run\((?:\"|(?!.*func))|@ts-expect-error")
-_CALL = Pattern(r"(\w+)!?\(|^(\w+) \S")
-_HELPER_NAME = Pattern(
+_NO_TEST_ITSELF = Regex(r"@(?:pytest\.)?fixture|\bt\.Run\((?:\"|(?!.*func))|@ts-expect-error")
+_CALL = Regex(r"(\w+)!?\(|^(\w+) \S")
+_HELPER_NAME = Regex(
     r"^_*(?:check|verify|ensure|validate|compare|must|should|test|run_?\w*(?:test|case)|round_?trip)|(?:test|check)s?$",
     ignore_case=True,
 )
-_FUNCTION = Pattern(r"\b(?:def|function|fn|func|void) (\w+)|^(?:const|let) (\w+) = .*=>|^private \S+ (\w+)\(")
+_FUNCTION = Regex(r"\b(?:def|function|fn|func|void) (\w+)|^(?:const|let) (\w+) = .*=>|^private \S+ (\w+)\(")
 
 
 def deleted_tests(patch: Patch) -> Iterator[Problem]:
@@ -101,7 +101,7 @@ def deleted_tests(patch: Patch) -> Iterator[Problem]:
     ]
     is_replaced = len(suites.fresh) >= len(suites.deleted) and suites.assertions_added >= suites.assertions_removed
     is_meant = patch.removals.is_announced or _TIDIES.search(patch.title)
-    files: dict[File, list[Case]] = {}
+    files: dict[PatchFile, list[Case]] = {}
     for case in deleted:
         files.setdefault(case.file, []).append(case)
     for file, cases in files.items():
@@ -227,7 +227,7 @@ def _checks_indirectly(patch: Patch, case: Case, helpers: dict[str, bool]) -> bo
     return any(helpers.get(name, _HELPER_NAME.search(name)) for name in calls - patch.removals.source_names)
 
 
-def _helpers(file: File) -> dict[str, bool]:
+def _helpers(file: PatchFile) -> dict[str, bool]:
     """The functions of a test file, as far as it is at hand, and whether each checks anything."""
     source, language = file.after, file.language
     return {
