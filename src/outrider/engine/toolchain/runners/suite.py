@@ -1,0 +1,233 @@
+"""A test command: which files it can run, the line that runs some of them, and what that line's reports say."""
+
+import posixpath
+import re
+import shlex
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from fnmatch import fnmatchcase
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from outrider.engine.text import strip_colours
+from outrider.engine.toolchain.roles import describe_file
+from outrider.engine.toolchain.runners.calls import OtherStep, RunnerStep, split_line
+from outrider.engine.toolchain.runners.protocol import GLOB, Launch, RunnerJob, RunnerReport, shell_path
+from outrider.engine.toolchain.runners.results import CaseResult, SuiteRun
+from outrider.engine.toolchain.runners.words import unquote
+from outrider.engine.toolchain.tree import FileTree, is_inside, join
+
+__all__ = ["PlannedJob", "SuiteCommand", "SuitePlan", "fill_placeholders", "has_placeholder"]
+
+_PLACEHOLDER = re.compile(r"(?<!\$)\{(files|dirs)\}")
+_MAX_CASE_OUTPUT = 8000
+_MAX_NAMES = 200
+"""With more names than this, their files are run whole, so that the command stays within the system's limit."""
+
+
+class PlannedJob(NamedTuple):
+    step: RunnerStep
+    job: RunnerJob
+    launch: Launch
+
+
+class SuitePlan(NamedTuple):
+    command: str
+    line: str
+    """What to give the shell. Empty if the command can run none of the files or names that were asked for."""
+    runner: str
+    jobs: Sequence[PlannedJob]
+
+    def read(
+        self, reports: Sequence[Mapping[str, str]], exit_code: int | None, output: str, seconds: float
+    ) -> tuple[SuiteRun, list[str]]:
+        """Return the results, and the files that are worth another run. `reports` has the files of each job."""
+        output = strip_colours(output)
+        read = []
+        for planned, files in zip(self.jobs, reports, strict=True):
+            read.append(planned.step.runner.read(planned.job, files, output))
+            if exit_code == 0 and "exit-code" in files:
+                exit_code = 1
+        root = self.jobs[0].job.root if self.jobs else ""
+        cases = _by_unique_name((case for report in read for case in report.cases), root)
+        errors = {path: _tidy(text, root) for report in read for path, text in report.load_errors.items()}
+        output = "".join(report.output for report in read) + output
+        run = SuiteRun(self.command, self.runner, cases, errors, exit_code, output, seconds)
+        return replace(run, problem=_problem(run, read)), [path for report in read for path in report.unreached]
+
+
+class SuiteCommand:
+    """A shell line that runs tests, read against the files of the repository that it runs in."""
+
+    def __init__(self, command: str, tree: FileTree) -> None:
+        self.command = command
+        self._tree = tree
+        self._pieces = split_line(fill_placeholders(command, ()), tree)
+        self._steps = [piece for piece in self._pieces if isinstance(piece, RunnerStep) and _can_report(piece)]
+
+    @property
+    def runner(self) -> str:
+        """The runner that it ends in, or several joined by `+`. Empty if only the exit code counts."""
+        return "+".join(dict.fromkeys(step.runner.NAME for step in self._steps))
+
+    @property
+    def can_narrow(self) -> bool:
+        """Whether it can run some test files without the others."""
+        return has_placeholder(self.command) or self._reaches_runners
+
+    @property
+    def _reaches_runners(self) -> bool:
+        return bool(self._steps) and not any(step.task for step in self._steps)
+
+    def runnable(self, paths: Iterable[str]) -> list[str]:
+        """Return those of the files that exist and hold tests that the command runs. Helpers and fixtures do not."""
+        existing = [path for path in dict.fromkeys(paths) if self._tree.is_file(path)]
+        if not self._steps:
+            return _files_for_any_runner(existing, self._tree)
+        return [path for path in existing if any(_is_run_by(step, path) for step in self._steps)]
+
+    def plan(
+        self, root: str, reports: str, files: Sequence[str] | None = None, names: Sequence[str] | None = None
+    ) -> SuitePlan:
+        """Return how to run the files or the named tests, or all tests if neither is given or it cannot be narrowed.
+
+        `root` is the absolute path of the repository, and `reports` that of an empty folder.
+        """
+        is_narrowed = self._reaches_runners and (files is not None or names is not None)
+        pieces = self._pieces
+        if files is not None and has_placeholder(self.command) and not is_narrowed:
+            chosen = self.runnable(files)
+            pieces = split_line(fill_placeholders(self.command, chosen), self._tree) if chosen else []
+
+        jobs: list[PlannedJob] = []
+        texts = []
+        for piece in pieces:
+            if isinstance(piece, str):
+                texts.append(piece)
+            elif isinstance(piece, OtherStep):
+                texts.append("true" if is_narrowed else piece.text)
+            elif not _can_report(piece):
+                texts.append(piece.task)
+            else:
+                job = RunnerJob(piece.call, root, f"{reports}/{len(jobs)}")
+                texts.append(self._add_job(jobs, piece, _narrow(piece, job, files, names) if is_narrowed else job))
+        line = "" if is_narrowed and not jobs else "".join(texts)
+        return SuitePlan(self.command, line, self.runner, jobs)
+
+    def _add_job(self, jobs: list[PlannedJob], step: RunnerStep, job: RunnerJob | None) -> str:
+        if job is None:
+            return "true"
+        launch = _launch_task(step, job) if step.task else step.runner.launch(job)
+        jobs.append(PlannedJob(step, job, launch))
+        text = " ".join(launch.words)
+        if len(self._steps) == 1:
+            return text
+        # A failure under one runner must not keep the next from starting.
+        return f"{{ {text} || echo $? > {job.report_path('exit-code')}; }}"
+
+
+def has_placeholder(command: str) -> bool:
+    return bool(_PLACEHOLDER.search(command))
+
+
+def fill_placeholders(command: str, files: Sequence[str]) -> str:
+    """Put test files in place of `{files}`, and their folders in place of `{dirs}`. No files stand for all tests."""
+    folders = sorted({f"./{posixpath.dirname(path)}".removesuffix("/") for path in files})
+    everything = "./..." if re.search(r"\bgo +test\b", command) else "."
+    texts = {"files": " ".join(map(shell_path, files)), "dirs": shlex.join(folders) or everything}
+    return _PLACEHOLDER.sub(lambda found: texts[found[1]], command)
+
+
+def _can_report(step: RunnerStep) -> bool:
+    return not step.task or bool(step.runner.variables(RunnerJob(step.call, "/", "/")))
+
+
+def _launch_task(step: RunnerStep, job: RunnerJob) -> Launch:
+    additions = step.runner.variables(job).items()
+    exports = [f'{name}="${{{name}:+${name} }}"{shlex.quote(text)}' for name, text in additions]
+    return Launch(["(", "export", *exports, ";", step.task, "\n)"], step.runner.launch(job).scripts)
+
+
+def _files_for_any_runner(paths: Sequence[str], tree: FileTree) -> list[str]:
+    """Return the files named as tests, or else the programs among the tests that do not look like helpers."""
+    tests = [path for path in paths if describe_file(path).role == "test"]
+    named = [path for path in tests if describe_file(path).is_named_as_test]
+    programs = [path for path in tests if describe_file(path).language or tree.text(path).startswith("#!")]
+    helper = re.compile(r"(?:^|/)(?:(?:helpers?|support|utils?|common|conftest|__init__|__mocks__)[/.]|_[^_/][^/]*$)")
+    return named or [path for path in programs if not helper.search(path)]
+
+
+def _is_run_by(step: RunnerStep, path: str) -> bool:
+    if not step.runner.takes(step.call, path):
+        return False
+    operands = step.runner.operands(step.call)
+    if not operands:
+        return is_inside(path, step.call.folder)
+    return any(_covers(join(step.call.folder, unquote(word).partition(":")[0]), path) for word in operands)
+
+
+def _covers(operand: str, path: str) -> bool:
+    """Return whether a file, folder or glob takes in a path. An intricate glob counts as its fixed beginning."""
+    glob = GLOB.search(operand)
+    if glob is None:
+        return is_inside(path, operand) or path == f"{operand}.js"
+    if re.search(r"[{(`]|\.\.\.$", operand):
+        return is_inside(path, operand[: glob.start()].rpartition("/")[0])
+    if "**" not in operand and operand.count("/") != path.count("/"):
+        return False
+    return fnmatchcase(path, operand.replace("**/", "*"))
+
+
+def _narrow(
+    step: RunnerStep, job: RunnerJob, files: Sequence[str] | None, names: Sequence[str] | None
+) -> RunnerJob | None:
+    """Return the job for the files and names that belong to this step, or None if none does."""
+    tree = step.call.tree
+    chosen = [path for path in files or () if tree.is_file(path) and _is_run_by(step, path)]
+    own_names = []
+    for name in names or ():
+        path = step.runner.file_of(step.call, name)
+        if path and tree.is_file(path):
+            chosen.append(path)
+            own_names.append(name)
+    if not chosen:
+        return None
+    if files or len(own_names) > _MAX_NAMES:
+        own_names = []
+    return RunnerJob(job.call, job.root, job.reports, list(dict.fromkeys(chosen)), own_names)
+
+
+def _by_unique_name(cases: Iterable[CaseResult], root: str) -> dict[str, CaseResult]:
+    unique: dict[str, CaseResult] = {}
+    counts: Counter[str] = Counter()
+    for case in cases:
+        # The name of a parametrised test may hold the path of the copy that it ran in.
+        name = plain_name = case.name.replace(f"{root}/", "").replace(root, ".")
+        while name in unique:
+            counts[plain_name] += 1
+            name = f"{plain_name} (#{counts[plain_name] + 1})"
+        unique[name] = replace(case, name=name, output=_tidy(case.output, root))
+    return unique
+
+
+def _tidy(output: str, root: str) -> str:
+    text = strip_colours(output).replace(f"file://{root}/", "").replace(f"{root}/", "").strip()
+    if len(text) <= _MAX_CASE_OUTPUT:
+        return text
+    half = _MAX_CASE_OUTPUT // 2
+    return f"{text[:half]}\n…\n{text[-half:]}"
+
+
+def _problem(run: SuiteRun, reports: Sequence[RunnerReport]) -> str:
+    if run.exit_code is None:
+        return "the tests timed out"
+    if not run.runner:
+        return ""
+    if not all(report.is_complete for report in reports):
+        if run.cases:
+            return f"{run.runner} stopped before its last test (exit code {run.exit_code})"
+        return f"{run.runner} reported no results (exit code {run.exit_code})"
+    if run.exit_code != 0 and run.cases and not run.failures and not run.load_errors:
+        return f"no test failed, but the command ended with exit code {run.exit_code}"
+    return ""
