@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from outrider.engine.check.diff import parse_diff
-from outrider.engine.check.files import File
+from outrider.engine.check.files import PatchFile
 from outrider.engine.check.model import Patch
 from outrider.engine.check.rules import find_faults
 from outrider.engine.check.series import squash
@@ -41,7 +41,10 @@ def test_a_series_of_patches_rebuilds_the_last_version(tmp_path_factory, version
     assert file.apply_to(versions[0]) == versions[-1]
 
 
-@pytest.mark.parametrize("options", [[], ["--binary"], ["--no-prefix"], ["--color"], ["--stat", "--patch"]])
+@pytest.mark.parametrize(
+    "options",
+    [[], ["--binary"], ["--no-prefix"], ["--color"], ["--stat", "-p", "--color"], ["-D"]],
+)
 def test_every_kind_of_change(repo, options):
     moved = "".join(f"line {number}\n" for number in range(20))
     odd = ['sp ace b/"q".py', "ünï/日本.py", "tab\there.py"]
@@ -131,5 +134,59 @@ def test_no_edit_to_a_diff_crashes_the_rules(data):
         cut = data.draw(st.integers(1, 30))
         lines[row] = lines[row][:cut] + data.draw(st.text("\"'`/*#{}()\\\0 \t:", max_size=4))
     with suppress(InputError):
-        files = map(File, parse_diff("\n".join(lines)).files)
+        files = map(PatchFile, parse_diff("\n".join(lines)).files)
         assert all(finding.line >= 1 for finding in find_faults(Patch(list(files))))
+
+
+SVN_DIFF = """\
+Index: run.sh
+===================================================================
+--- run.sh\t(revision 3)
++++ run.sh\t(working copy)
+
+Property changes on: run.sh
+___________________________________________________________________
+Added: svn:executable
+## -0,0 +1 ##
++*
+\\ No newline at end of property
+Index: logo.png
+===================================================================
+Cannot display: file marked as a binary type.
+svn:mime-type = application/octet-stream
+Index: new.js
+===================================================================
+--- new.js\t(nonexistent)
++++ new.js\t(working copy)
+@@ -0,0 +1 @@
++debugger;
+
+Property changes on: new.js
+___________________________________________________________________
+Deleted: svn:eol-style
+## -1 +0,0 ##
+-native
+"""
+
+
+def test_subversion_properties_are_no_changed_lines():
+    script, logo, new = parse_diff(SVN_DIFF).files
+    assert (script.path, script.lines, logo.is_binary) == ("run.sh", [], True)
+    assert (new.is_new, changes(new)) == (True, ["+debugger;"])
+
+
+def test_blank_context_that_was_trimmed_from_the_end_is_restored_and_reported():
+    whole = "--- a/a.py\n+++ b/a.py\n@@ -1,3 +1,3 @@\n-one\n+two\n \n \n"
+    trimmed = parse_diff(whole.rstrip())
+    assert trimmed.files == parse_diff(whole).files
+    assert "2 lines short" in trimmed.omitted["a.py"]
+    with pytest.raises(InputError, match="does not have the lines"):
+        parse_diff("--- a/a.py\n+++ b/a.py\n@@ -1,3 +1,3 @@\n one\n")
+
+
+def test_the_lines_that_diff_D_leaves_out_are_taken_from_the_repository(repo):
+    repo.commit({"tests/test_a.py": "def test_a():\n    assert run() == 1\n"})
+    repo.write({"tests/test_a.py": None})
+    text = output(repo, "diff", "-D")
+    assert [finding.code for finding in check(repo, diff_text=text).patch_findings] == ["deleted_test"]
+    assert "without its lines" in check(diff_text=text).skipped[0].reason

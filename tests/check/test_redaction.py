@@ -19,6 +19,12 @@ KEY_HEADER = "-----BEGIN RSA " + "PRIVATE KEY-----"
         ('curl -H "Authorization: Bearer {}" localhost', NOISE),
         ("curl -u admin:{} localhost", NOISE[:12]),
         ("mysql -u root -p{} shop", NOISE[:12]),
+        ("sshpass -p {} ssh box", NOISE[:12]),
+        ("docker login -u ci -p '{}' registry.example.com", NOISE[:12]),
+        ("echo {} | docker login --password-stdin", NOISE[:12]),
+        ("redis-cli -h cache -a {} ping", NOISE[:12]),
+        ("sqlcmd -U sa -P {}", NOISE[:12]),
+        ("Log in with the password {}.", NOISE[:12]),
         ("deploy --api-token {}", NOISE),
         ("export DB_PASSWORD={}", NOISE[:12]),
         ('const API_KEY: &str = "{}";', NOISE),
@@ -51,6 +57,18 @@ def test_a_credential_is_found_and_hidden(template, value):
 )
 def test_placeholders_and_code_are_not_secrets(text):
     assert find_secrets(text) == []
+
+
+@pytest.mark.parametrize("template", ["curl -H 'Cookie: {}' localhost", "curl -b '{}' localhost", "Set-Cookie: {}"])
+def test_cookies_are_hidden(template):
+    assert redact(template.format("sid=abc; theme=dark")) == template.format("[redacted]")
+
+
+@pytest.mark.parametrize(
+    "text", ["docker run -p 80:80 web", "ssh -p 2222 box", "redis-cli -p 6379", "The password field is hidden."]
+)
+def test_other_options_and_words_are_left_alone(text):
+    assert redact(text) == text
 
 
 def test_a_weak_password_is_hidden_but_a_reference_is_not():

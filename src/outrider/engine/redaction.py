@@ -5,12 +5,14 @@ Hiding errs towards caution and finding does not: `redact` covers whatever stand
 """
 
 import re
-from collections.abc import Iterator
+import string
+import zlib
+from collections.abc import Iterable, Iterator
 from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
 
-__all__ = ["REDACTED", "Secret", "find_secrets", "redact", "redact_home", "redact_secrets"]
+__all__ = ["REDACTED", "Secret", "find_secrets", "find_tokens", "redact", "redact_home", "redact_secrets"]
 
 REDACTED = "[redacted]"
 
@@ -23,6 +25,8 @@ class Secret(NamedTuple):
     end: int
     issued: bool
     """It has the form that one service gives its credentials, as opposed to standing where a password would."""
+    checksum_holds: bool | None = None
+    """None if the service puts no checksum in its tokens."""
 
 
 class _Shape(NamedTuple):
@@ -52,6 +56,19 @@ _GIVEN_VALUES = (
     rf"""(?:["'](?:,|[\])] ?(?:\|\||\?\?|or)) ?|\(){_QUOTED}""",
     r">([^\s<>]{1,512})</",
 )
+# In prose only a word with a digit in it, or a quoted one, can be told from the rest of the sentence.
+_PASSWORD_IN_PROSE = (
+    r"(?i)(?<![\w-])pass(?:word|phrase|code)(?: (?:for|to|of) (?:the )?[\w.@-]{1,40})?(?: is| was| to)? "
+    r"""(?:["'`]([^\s"'`]{4,128})["'`]|((?=\S{0,64}\d)(?=\S{0,64}[a-z])[^\s"'`=]{5,128}[^\s"'`=.,;:)]))"""
+)
+
+
+def _password_option(clues: str, program: str, option: str) -> _Shape:
+    """Return the shape of a short option that takes a password in this program, though not in others."""
+    pattern = rf"(?<![\w-]){program}(?: [^\n|;&]{{0,200}}?)? {option}[ =]?(?![ -]){_VALUE}"
+    return _Shape("password", clues, pattern, issued=False)
+
+
 _SHAPES = (
     _Shape(
         "private key",
@@ -60,6 +77,8 @@ _SHAPES = (
     ),
     _token("AWS access key", "akia asia", r"A[KS]IA[A-Z0-9]{16}\b"),
     _token("GitHub token", "ghp_ gho_ ghu_ ghs_ ghr_ github_pat_", r"gh[pousr]_[A-Za-z0-9]{20,}|github_pat_\w{22,}"),
+    # At its exact length it is recognised after other letters too, such as the `\n` or `%20` of a recorded request.
+    _Shape("GitHub token", "ghp_ gho_ ghu_ ghs_ ghr_", r"(gh[pousr]_[A-Za-z0-9]{36})"),
     _token("GitLab token", "glpat-", r"glpat-[\w-]{20,}"),
     _token("Slack token", "xox xapp-", r"(?:xox[abeprs]|xapp)-\d[\w-]{10,}"),
     _Shape("Slack webhook", "hooks.slack", r"hooks\.slack\.com/services/(T\w+/B\w+/\w{16,})"),
@@ -79,6 +98,25 @@ _SHAPES = (
     _Shape("authorization header", "bearer basic", r"\b(?:[Bb]earer|Basic) ((?=\S{0,64}[\d=])[\w.~+/=-]{12,})", False),
     _Shape("password", "curl", r"""(?<!\S)(?:-u|--user)[ =]["']?[\w.@-]{1,64}:([^\s"']{1,128})""", issued=False),
     _Shape("password", "mysql", r"\bmysql\w{0,8} [^\n|;&]{0,200}?(?<= )-p([^\s]{1,128})", issued=False),
+    _password_option("sshpass", r"sshpass", "-p"),
+    _password_option("login", r"(?:docker|podman|buildah|skopeo|oras|nerdctl|helm registry|az|cf|oc) login", "-p"),
+    _password_option("redis-cli valkey-cli", r"(?:redis|valkey)-cli", "-a"),
+    _password_option("mongo mariadb", r"(?:mongo(?:sh|dump|restore|export|import)?|mariadb)", "-p"),
+    _password_option(
+        "sqlcmd bcp mosquitto_ ipmitool zip", r"(?:sqlcmd|bcp|mosquitto_[ps]ub|ipmitool|(?:un)?zip)", "-P"
+    ),
+    _password_option("ldap", r"ldap(?:search|add|modify|delete|whoami)", "-w"),
+    _password_option("keytool", r"keytool", "-(?:store|key)pass"),
+    _Shape("password", "pass:", rf"-pass(?:in|out)? pass:{_VALUE}", issued=False),
+    _Shape(
+        "password",
+        "--password-stdin sudo",
+        rf"\b(?:echo|printf)(?: -n| '%s')? {_VALUE} ?\|[^\n|;&]{{0,200}}?(?:--password-stdin|sudo -S)",
+        issued=False,
+    ),
+    _Shape("cookie", "cookie", r"""(?i)\bcookie["']?: ?["']?([\w.-]{1,64}=[^\n"']{1,4096})""", issued=False),
+    _Shape("cookie", "curl", r"""(?<!\S)(?:-b|--cookie)[ =](?:["']([\w.-]+=[^\n"']+)|([\w.-]+=\S+))""", issued=False),
+    _Shape("password", "password passphrase passcode", _PASSWORD_IN_PROSE, issued=False),
     _Shape("credential", "--", rf"--(?i:(?:[a-z]{{1,12}}-)?{_NAME}) (?!-){_VALUE}", issued=False),
     _Shape("credential", _NAME_CLUES, rf"(?i)(?=[_aceklmpst]){_NAME}(?:{'|'.join(_GIVEN_VALUES)})", issued=False),
 )
@@ -94,15 +132,21 @@ _WORDS = r"(?:(?:[A-Z]?[a-z]{2,}+|To|Of|Is|In|By|On|At|As|Id|[A-Z]{2,}+(?![a-z])
 _HOME = r"""(?:(?<![\w.~-])(?:/mnt/[a-z]|/[a-z]|/var)?/(?:home|Users)/|\b[A-Za-z]:[\\/]{1,4}Users[\\/]{1,4})"""
 _HOME_FOLDER = rf"""{_HOME}(?:[\w.-]+ [\w.-]+(?=\\)|[^\s\\/:"'`<>|;,)]+)|(?<![\w.~-])/root(?![\w.-])"""
 _SHORTEST_SECRET = 8
+# GitHub and npm end a token with the CRC32 of its 30 random characters, as six digits in base 62.
+_WITH_CHECKSUM = r"(?:gh[pousr]|npm)_([A-Za-z0-9]+)"
+_RANDOM_LENGTH, _CHECKSUM_LENGTH = 30, 6
+_BASE_62 = string.digits + string.ascii_uppercase + string.ascii_lowercase
 
 
 def find_secrets(text: str) -> list[Secret]:
     """The credentials in a text that look real, in order. A token that may be invented does not count as `issued`."""
-    real = (found for found in _candidates(text) if _looks_real(text[found.start : found.end], found))
-    return [
-        found._replace(issued=False) if _compiled(_INVENTED).search(text, found.start, found.end) else found
-        for found in _without_overlaps(real)
-    ]
+    return _real_secrets(text, _SHAPES)
+
+
+def find_tokens(text: str) -> list[Secret]:
+    """Return only the credentials that have a service's own form. This is quick, and right even on binary data."""
+    found = _real_secrets(text, [shape for shape in _SHAPES if shape.issued])
+    return [secret for secret in found if secret.issued]
 
 
 def redact(text: str) -> str:
@@ -112,7 +156,10 @@ def redact(text: str) -> str:
 
 def redact_secrets(text: str) -> str:
     """Replace whatever may be a credential with `[redacted]`. A reference such as `$TOKEN` stays."""
-    literals = (found for found in _candidates(text) if not _compiled(_REFERENCE).search(text[found.start : found.end]))
+    literals = []
+    for secret in _candidates(text, _SHAPES):
+        if not _compiled(_REFERENCE).search(text[secret.start : secret.end]):
+            literals.append(secret)
     parts, done = [], 0
     for secret in _without_overlaps(literals):
         parts += [text[done : secret.start], REDACTED]
@@ -130,15 +177,42 @@ def _compiled(pattern: str) -> re.Pattern[str]:
     return re.compile(pattern)
 
 
-def _candidates(text: str) -> Iterator[Secret]:
+def _real_secrets(text: str, shapes: Iterable[_Shape]) -> list[Secret]:
+    real = []
+    for secret in _candidates(text, shapes):
+        value = text[secret.start : secret.end]
+        checksum_holds = _checksum_holds(value)
+        if checksum_holds:
+            # Random characters may spell "fake" or "12345" by chance, and the checksum outweighs that.
+            real.append(secret._replace(issued=True, checksum_holds=True))
+        elif _looks_real(value, secret):
+            issued = secret.issued and not _compiled(_INVENTED).search(value)
+            real.append(secret._replace(issued=issued, checksum_holds=checksum_holds))
+    return _without_overlaps(real)
+
+
+def _candidates(text: str, shapes: Iterable[_Shape]) -> Iterator[Secret]:
     lowered = text.lower()
-    for shape in _SHAPES:
+    for shape in shapes:
         if any(clue in lowered for clue in shape.clues.split()):
             for match in _compiled(shape.pattern).finditer(text):
                 yield Secret(shape.kind, *match.span(match.lastindex or 0), shape.issued)
 
 
-def _without_overlaps(secrets: Iterator[Secret]) -> list[Secret]:
+def _checksum_holds(value: str) -> bool | None:
+    token = _compiled(_WITH_CHECKSUM).fullmatch(value)
+    if token is None:
+        return None
+    body = token[1]
+    if len(body) > _RANDOM_LENGTH + _CHECKSUM_LENGTH:
+        return None  # GitHub's longer tokens follow no published rule.
+    checksum = 0
+    for digit in body[_RANDOM_LENGTH:]:
+        checksum = checksum * len(_BASE_62) + _BASE_62.index(digit)
+    return checksum == zlib.crc32(body[:_RANDOM_LENGTH].encode())
+
+
+def _without_overlaps(secrets: Iterable[Secret]) -> list[Secret]:
     kept: list[Secret] = []
     for secret in sorted(secrets, key=lambda secret: secret.start):
         if kept and secret.start < kept[-1].end:
@@ -155,11 +229,29 @@ def _looks_real(value: str, secret: Secret) -> bool:
         return False
     if secret.issued or secret.kind == "JSON web token":
         return True
+    if secret.kind == "cookie":
+        return False  # Most are harmless settings, so they are hidden when shown but never reported.
+    return _looks_like_password(value)
+
+
+def _looks_like_password(value: str) -> bool:
     if _compiled(_REFERENCE).search(value) or _compiled(_NOT_A_LITERAL).search(value):
         return False
     if _compiled(_INVENTED).search(value):
         return bool(_compiled(_MEETS_PASSWORD_RULES).match(value))
-    kinds = ["0" if c.isdigit() else "a" if c.islower() else "A" if c.isupper() else "-" for c in value]
-    changes = sum(first != second for first, second in pairwise(kinds))
-    is_mixed = ("0" in kinds and changes >= 3) or ({"a", "A"} <= set(kinds) and changes >= max(10, len(value) * 0.4))
-    return is_mixed and (not _compiled(_WORDS).fullmatch(value) or changes >= max(10, len(value) * 0.55))
+    # A generator switches between digits, capitals and small letters far more often than words do.
+    classes = list(map(_character_class, value))
+    switches = sum(first != second for first, second in pairwise(classes))
+    if _compiled(_WORDS).fullmatch(value) and switches < max(10, len(value) * 0.55):
+        return False
+    if "digit" in classes and switches >= 3:
+        return True
+    return {"small", "capital"} <= set(classes) and switches >= max(10, len(value) * 0.4)
+
+
+def _character_class(character: str) -> str:
+    if character.isdigit():
+        return "digit"
+    if character.islower():
+        return "small"
+    return "capital" if character.isupper() else "other"

@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 
-from outrider.engine.check.gate.findings import Finding
+from outrider.engine.check.gate.findings import GateFinding
+from outrider.engine.problems import Problem
 from outrider.engine.text import counted, squeeze
 from outrider.report.policy import policy_lines
 from outrider.workflows.check import CheckResult
@@ -63,7 +64,7 @@ def _findings(result: CheckResult) -> Iterator[str]:
         findings = list(group)
         yield f"{severity}: {code}. {findings[0].action}"
         for finding in findings[:_MOST_OF_A_KIND]:
-            yield f"  {'./' * finding.path.lstrip().startswith(':')}{finding.path}:{finding.line}: {finding.detail}"
+            yield f"  {_place(finding)}{finding.detail}"
             if finding.excerpt:
                 yield f"    | {finding.excerpt}"
         if len(findings) > _MOST_OF_A_KIND:
@@ -71,7 +72,15 @@ def _findings(result: CheckResult) -> Iterator[str]:
         yield ""
 
 
-def _advice(findings: Iterable[Finding], prefix: str = "") -> Iterator[str]:
+def _place(problem: Problem) -> str:
+    if not problem.path:
+        return ""
+    # A line that starts with `::` would be a command to a CI runner.
+    prefix = "./" if problem.path.lstrip().startswith(":") else ""
+    return f"{prefix}{problem.place}: "
+
+
+def _advice(findings: Iterable[GateFinding], prefix: str = "") -> Iterator[str]:
     return (f"  - {prefix}{finding.detail} {finding.action or ''}" for finding in findings)
 
 

@@ -9,6 +9,7 @@ import jinja2
 from outrider import __version__
 from outrider.engine.text import counted, printable
 from outrider.sources.files import StrPath, write_atomically
+from outrider.sources.outputs import check_page_target
 
 __all__ = ["render_page", "write_page"]
 
@@ -32,4 +33,5 @@ def render_page(template: str, **values: object) -> str:
 
 
 def write_page(path: StrPath, page: str) -> None:
+    check_page_target(path)
     write_atomically(path, page.encode())

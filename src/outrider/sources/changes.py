@@ -4,70 +4,81 @@ import os
 import stat
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Literal
 
 from msgspec.structs import replace
 
-from outrider.engine.check.diff import FileDiff, Line, parse_diff, split_lines
+from outrider.engine.check.diff import Commit, FileDiff, Line, parse_diff, split_lines
 from outrider.engine.check.series import squash
 from outrider.engine.toolchain.roles import describe_file
 from outrider.sources.bases import find_base, merge_base
+from outrider.sources.commits import DIFF_OPTIONS, read_commits
 from outrider.sources.files import decode
 from outrider.sources.git import Git
 from outrider.sources.trees import MAX_DOCUMENT_BYTES
 
 __all__ = ["Change", "locate_diff", "read_branch", "read_diff"]
 
-_MAX_PARSED_BYTES = 2**19
+_MAX_PARSED_BYTES = 4 * 2**20
 """Files are read whole until their two versions add up to this. The rest are read from their hunks."""
 
 _MAX_WHOLE_FILES = 200
-_DIFF = ("diff", "--src-prefix=a/", "--dst-prefix=b/", "--no-relative", "--no-color", "--submodule=short")
-_DIFF_SHAPE = ("--unified=3", "--inter-hunk-context=0", "--find-renames", "--diff-algorithm=myers")
-_LOG = ("log", "-z", "--reverse", "--no-merges", "--no-notes", "--encoding=UTF-8", "--format=%H%n%B")
+_DATA_ENDINGS = (".json", ".toml", ".yaml", ".yml")
+_MAX_HIDDEN_TEXT_FILES = 500
 _WIDE_MARK = "\ufffd\ufffd"  # the byte order mark of UTF-16, read as UTF-8
 
 
 @dataclass
 class Change:
     files: list[FileDiff]
-    messages: list[str] = field(default_factory=list)
-    """Oldest first, without merges."""
-    commits: list[str] = field(default_factory=list)
+    history: list[Commit] = field(default_factory=list)
+    """Its commits, oldest first."""
+    side: Literal["work tree", "index", "commit", "diff"] = "diff"
+    """Where the changed files are."""
+    tip: str | None = None
+    """The last of its commits, or the commit under its uncommitted work."""
     base: str | None = None
     """The commit that it starts from, if a repository is at hand."""
     skipped: dict[str, str] = field(default_factory=dict)
     """The reason for each file whose lines were not read."""
 
+    @property
+    def messages(self) -> list[str]:
+        """Return the messages of its commits, oldest first and without merges."""
+        return [commit.message for commit in self.history if not commit.is_merge]
+
+    @property
+    def commits(self) -> list[str]:
+        return [commit.id for commit in self.history]
+
 
 def read_branch(git: Git, base: str | None = None, *, head: str | None = None, staged: bool = False) -> Change:
-    """What has changed since the merge base: in the work tree, new files included, or else in `head` or the index.
+    """Return what has changed since the merge base: in the work tree with its new files, in `head` or in the index.
 
     Raises `InputError` if there is no telling what the base is.
     """
     tip = git.commit(head) if head else git.find_commit("HEAD")
-    # In an unfinished merge the files hold the other side's work too, and what the base has of that is no change.
-    merging = [] if head else list(filter(None, [git.find_commit("MERGE_HEAD")]))
-    against = base or ("HEAD" if staged and not merging else None)
-    start = merge_base(git, against, tip, *merging) if tip else None
-    in_work_tree = not (head or git.bare or staged)
+    start = _find_start(git, base, tip, is_committed=bool(head), staged=staged) if tip else None
     old = start or git.text("hash-object", "-t", "tree", "--stdin")
-    sides = (old,) if in_work_tree else ("--cached", old) if staged else (old, tip or old)
-    change = Change(_diff(git, sides), base=start)
-    if in_work_tree:
+    if staged:
+        change = Change(_diff(git, ("--cached", old)), side="index")
+    elif head or git.bare:
+        change = Change(_diff(git, (old, tip or old)), side="commit")
+    else:
+        change = Change(_diff(git, (old,)), side="work tree")
         _add_untracked(git, change)
-    if start and tip and start != tip:
-        log = git.text(*_LOG, f"{start}..{tip}")
-        entries = [entry.partition("\n") for entry in log.split("\0") if entry]
-        change.commits, change.messages = [entry[0] for entry in entries], [entry[2].strip() for entry in entries]
-    _attach_versions(change.files, _old_texts(git, start, _worth_parsing(change.files)) if start else {})
+    change.base, change.tip = start, tip
+    if tip and start != tip:
+        change.history = read_commits(git, start, tip)
+    old_texts = _old_texts(git, start, _worth_parsing(change.files)) if start else {}
+    _attach_versions(change.files, old_texts)
     return _note_binaries(change)
 
 
 def read_diff(text: str, name: str) -> Change:
-    """The net change of a diff or a series of patches. Raises `InputError` if it is malformed."""
+    """Return the net change of a diff or a series of patches. Raises `InputError` if it is malformed."""
     diff = parse_diff(text, name)
-    skipped = dict.fromkeys(diff.omitted, "named without its lines, which diff -N includes")
-    return _note_binaries(Change(squash(diff.files), diff.messages, skipped=skipped))
+    return _note_binaries(Change(squash(diff.files), diff.commits, skipped=diff.omitted))
 
 
 def locate_diff(git: Git, change: Change, *, is_trusted: bool) -> bool:
@@ -83,30 +94,56 @@ def locate_diff(git: Git, change: Change, *, is_trusted: bool) -> bool:
     fork = git.attempt("merge-base", trunk, head).stdout.decode().strip() if trunk else ""
     commits = list(dict.fromkeys(filter(None, (fork, head))))
     edited = [file for file in change.files if not file.is_new and file.lines][:_MAX_WHOLE_FILES]
-    for commit in commits if edited or is_trusted else ():
+    if not edited and not is_trusted:
+        return False
+    for commit in commits:
         texts = _old_texts(git, commit, edited)
         if all(file.old_path in texts and file.apply_to(texts[file.old_path]) is not None for file in edited):
             change.base = commit
+            _restore_deleted_lines(git, commit, change)
             _attach_versions(change.files, texts)
             return True
     change.base = commits[0] if is_trusted else None
     return False
 
 
-def _diff(git: Git, sides: Sequence[str]) -> list[FileDiff]:
-    def run(*options: str, paths: Sequence[str] = ()) -> list[FileDiff]:
-        # `git commit --all` hands its hooks an index of their own.
-        index = os.environ.get("GIT_INDEX_FILE") if "--cached" in sides else None
-        env = {"GIT_LITERAL_PATHSPECS": "1"} | ({"GIT_INDEX_FILE": os.path.abspath(index)} if index else {})
-        output = git.run(*_DIFF, *_DIFF_SHAPE, *options, *sides, "--", *paths, env=env)
-        return squash(parse_diff(decode(output), "git's diff").files) if output else []
+def _find_start(git: Git, base: str | None, tip: str, *, is_committed: bool, staged: bool) -> str:
+    # In an unfinished merge the files hold the other side's work too, and what the base has of that is no change.
+    merging = None if is_committed else git.find_commit("MERGE_HEAD")
+    if merging:
+        return merge_base(git, base, tip, merging)
+    return merge_base(git, base or ("HEAD" if staged else None), tip)
 
-    files = run()
+
+def _restore_deleted_lines(git: Git, commit: str, change: Change) -> None:
+    """`git diff -D` leaves out the lines of deleted files, and the repository still has them."""
+    bare = [file for file in change.files if file.is_deleted and not file.lines and file.path in change.skipped]
+    texts = _old_texts(git, commit, bare)
+    for file in bare:
+        if file.old_path in texts:
+            lines = split_lines(texts[file.old_path])
+            file.lines = [Line("-", number, 1, line) for number, line in enumerate(lines, 1)]
+            del change.skipped[file.path]
+
+
+def _diff(git: Git, sides: Sequence[str]) -> list[FileDiff]:
+    files = _run_diff(git, sides)
     # git calls UTF-16 binary, and a patch could hide its own lines behind one NUL or a rule in `.gitattributes`.
-    hidden = [file for file in files if file.is_binary and _is_text_by_name(file.path)][:500]
-    shown = run("--text", paths=[path for file in hidden for path in (file.old_path, file.path)]) if hidden else []
-    texts = {file.path: _drop_nuls(file) for file in shown}
+    hidden = [file for file in files if file.is_binary and _is_text_by_name(file.path)][:_MAX_HIDDEN_TEXT_FILES]
+    if not hidden:
+        return files
+    paths = [path for file in hidden for path in (file.old_path, file.path)]
+    texts = {file.path: _drop_nuls(file) for file in _run_diff(git, ("--text", *sides), paths)}
     return [texts.get(file.path, file) if file.is_binary else file for file in files]
+
+
+def _run_diff(git: Git, arguments: Sequence[str], paths: Sequence[str] = ()) -> list[FileDiff]:
+    env = {"GIT_LITERAL_PATHSPECS": "1"}
+    # `git commit --all` hands its hooks an index of their own.
+    if "--cached" in arguments and "GIT_INDEX_FILE" in os.environ:
+        env["GIT_INDEX_FILE"] = os.path.abspath(os.environ["GIT_INDEX_FILE"])
+    output = git.run("diff", *DIFF_OPTIONS, *arguments, "--", *paths, env=env)
+    return squash(parse_diff(decode(output), "git's diff").files) if output else []
 
 
 def _drop_nuls(file: FileDiff) -> FileDiff:
@@ -124,7 +161,7 @@ def _drop_nuls(file: FileDiff) -> FileDiff:
 
 def _is_text_by_name(path: str) -> bool:
     kind = describe_file(path)
-    return kind.language is not None or kind.role in ("manifest", "settings")
+    return kind.language is not None or kind.role in ("manifest", "settings") or path.endswith(_DATA_ENDINGS)
 
 
 def _add_untracked(git: Git, change: Change) -> None:
@@ -136,16 +173,20 @@ def _add_untracked(git: Git, change: Change) -> None:
             if not stat.S_ISREG(facts.st_mode):
                 change.skipped[path] = "not a regular file"
             elif facts.st_size > MAX_DOCUMENT_BYTES:
-                change.skipped[path] = f"larger than {MAX_DOCUMENT_BYTES:,} bytes"
+                change.skipped[path] = f"larger than {MAX_DOCUMENT_BYTES:,} bytes, so only searched for tokens"
             else:
-                text = decode((git.root / path).read_bytes())
-                file.is_binary = "\0" in text and not _is_text_by_name(path)
-                lines = [] if file.is_binary else split_lines(text)
-                file.lines = [Line("+", 1, number, line) for number, line in enumerate(lines, 1)]
-                _drop_nuls(file)
+                _read_new_file(file, (git.root / path).read_bytes())
         except OSError as error:
             change.skipped[path] = f"unreadable: {error.strerror}"
     change.files = squash(change.files)  # a file that left the index and stayed on disk
+
+
+def _read_new_file(file: FileDiff, data: bytes) -> None:
+    # As for a tracked file, a NUL makes it binary unless its name says that it is text.
+    file.is_binary = b"\0" in data and not _is_text_by_name(file.path)
+    if not file.is_binary:
+        file.lines = [Line("+", 1, number, line) for number, line in enumerate(split_lines(decode(data)), 1)]
+        _drop_nuls(file)
 
 
 def _note_binaries(change: Change) -> Change:
@@ -154,8 +195,13 @@ def _note_binaries(change: Change) -> Change:
 
 
 def _worth_parsing(files: list[FileDiff]) -> list[FileDiff]:
-    wanted = (file for file in files if file.lines and not file.is_new and not describe_file(file.path).is_copy)
+    wanted = (file for file in files if file.lines and not file.is_new and not _is_written_by_a_tool(file.path))
     return [file for file in wanted if _is_text_by_name(file.path)][:_MAX_WHOLE_FILES]
+
+
+def _is_written_by_a_tool(path: str) -> bool:
+    kind = describe_file(path)
+    return kind.is_copy or kind.role == "lockfile"
 
 
 def _old_texts(git: Git, commit: str, files: list[FileDiff]) -> dict[str, str]:

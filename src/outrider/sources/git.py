@@ -1,9 +1,10 @@
 """Running git on a repository without running anything of the repository's own."""
 
 import os
+import re
 import subprocess
 from collections.abc import Mapping
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Self
 
@@ -16,14 +17,52 @@ __all__ = ["Git", "detached_environment"]
 _SAFE_SETTINGS = {
     "core.fsmonitor": "false",
     "core.hooksPath": os.devnull,
-    "core.quotePath": "false",
-    "color.ui": "never",
     "diff.ignoreSubmodules": "dirty",
     "gc.auto": "0",
     "log.showSignature": "false",
     "maintenance.auto": "false",
     "protocol.allow": "never",
 }
+# The user's own taste in output must not change what outrider reads, so these are git's defaults, without colour.
+_PLAIN_OUTPUT = {
+    "color.diff": "never",
+    "color.grep": "never",
+    "color.ui": "never",
+    "core.quotePath": "false",
+    "diff.algorithm": "myers",
+    "diff.context": "3",
+    "diff.indentHeuristic": "true",
+    "diff.interHunkContext": "0",
+    "diff.mnemonicPrefix": "false",
+    "diff.noprefix": "false",
+    "diff.orderFile": os.devnull,
+    "diff.relative": "false",
+    "diff.renameLimit": "1000",
+    "diff.renames": "true",
+    "diff.submodule": "short",
+    "diff.suppressBlankEmpty": "false",
+    "grep.column": "false",
+    "grep.lineNumber": "false",
+    "grep.patternType": "basic",
+    "i18n.logOutputEncoding": "UTF-8",
+    "log.date": "default",
+    "log.decorate": "false",
+    "log.follow": "false",
+    "log.showRoot": "true",
+    "submodule.recurse": "false",
+}
+# These variables do the same harm as settings, and `git -c` passes settings on to a hook that outrank ours.
+_OUTPUT_VARIABLES = (
+    "GIT_CONFIG_PARAMETERS",
+    "GIT_DIFF_OPTS",
+    "GIT_GLOB_PATHSPECS",
+    "GIT_ICASE_PATHSPECS",
+    "GIT_LITERAL_PATHSPECS",
+    "GIT_NOGLOB_PATHSPECS",
+)
+_OLDEST_VERSION = (2, 31)
+"""An older git ignores settings that come through the environment, and so all of the above."""
+
 _SAFE_ENVIRONMENT = {
     "GIT_ALLOW_PROTOCOL": "",
     "GIT_NO_LAZY_FETCH": "1",
@@ -31,7 +70,11 @@ _SAFE_ENVIRONMENT = {
     "GIT_TERMINAL_PROMPT": "0",
     "LC_ALL": "C",
 }
-_DIFFING_COMMANDS = {"diff", "diff-files", "diff-index", "diff-tree", "log", "show"}
+_DIFFING_COMMANDS = ("diff", "diff-files", "diff-index", "diff-tree", "log", "show")
+_GUARDS = dict.fromkeys(_DIFFING_COMMANDS, ("--no-ext-diff", "--no-textconv")) | {
+    # No setting can undo `blame.ignoreRevsFile`, and blame fails where the file that it names is missing.
+    "blame": ("--no-textconv", "--no-ignore-revs-file"),
+}
 _FILTERING_COMMANDS = {"add", "apply", "checkout", "diff", "diff-files", "diff-index", "hash-object", "status"}
 _REPOSITORY_VARIABLES = {
     "GIT_ALTERNATE_OBJECT_DIRECTORIES",
@@ -99,19 +142,13 @@ class Git:
 
     def start(self, command: str, *arguments: str, env: Mapping[str, str] | None = None) -> subprocess.Popen[bytes]:
         """Start a command with pipes on all three streams."""
-        settings = _SAFE_SETTINGS | (self._disabled_filters if command in _FILTERING_COMMANDS else {})
-        environment = detached_environment() | _SAFE_ENVIRONMENT | dict(env or {})
-        first = int(environment.get("GIT_CONFIG_COUNT") or 0)
-        for index, (key, value) in enumerate(settings.items(), first):
-            environment |= {f"GIT_CONFIG_KEY_{index}": key, f"GIT_CONFIG_VALUE_{index}": value}
-        environment["GIT_CONFIG_COUNT"] = str(first + len(settings))
-        guards = ("--no-ext-diff", "--no-textconv") if command in _DIFFING_COMMANDS else ()
-        line = ["git", "-C", os.fspath(self.root), command, *guards, *arguments]
+        _check_version()
+        settings = _SAFE_SETTINGS | _PLAIN_OUTPUT
+        if command in _FILTERING_COMMANDS:
+            settings |= self._disabled_filters
+        line = ["git", "-C", os.fspath(self.root), command, *_GUARDS.get(command, ()), *arguments]
         pipe = subprocess.PIPE
-        try:
-            return subprocess.Popen(line, stdin=pipe, stdout=pipe, stderr=pipe, env=environment)
-        except FileNotFoundError as error:
-            raise SourceError("git is not installed, or not on PATH") from error
+        return subprocess.Popen(line, stdin=pipe, stdout=pipe, stderr=pipe, env=_environment(settings, env or {}))
 
     def find_commit(self, revision: str) -> str | None:
         found = self.attempt("rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}")
@@ -132,6 +169,33 @@ class Git:
         scoped_keys = zip(fields[0::2], fields[1::2], strict=False)
         filters = {key.rpartition(".")[0] for scope, key in scoped_keys if scope in ("local", "worktree")}
         return {f"{name}.{step}": "" for name in filters for step in ("clean", "smudge", "process", "required")}
+
+
+@cache
+def _check_version() -> None:
+    try:
+        answer = subprocess.run(["git", "--version"], capture_output=True, stdin=subprocess.DEVNULL).stdout
+    except FileNotFoundError as error:
+        raise SourceError("git is not installed, or not on PATH") from error
+    version = re.search(rb"(\d+)\.(\d+)", answer)
+    if version is None or (int(version[1]), int(version[2])) < _OLDEST_VERSION:
+        found = version[0].decode() if version else "of an unknown version"
+        oldest = ".".join(map(str, _OLDEST_VERSION))
+        raise SourceError(f"git {found} cannot be kept from running a repository's code; install git {oldest} or newer")
+
+
+def _environment(settings: Mapping[str, str], extra: Mapping[str, str]) -> dict[str, str]:
+    """Return git's environment, with these settings after any that it already holds."""
+    environment = detached_environment()
+    for name in _OUTPUT_VARIABLES:
+        environment.pop(name, None)
+    environment |= {**_SAFE_ENVIRONMENT, **extra}
+    first = int(environment.get("GIT_CONFIG_COUNT") or 0)
+    for index, (key, value) in enumerate(settings.items(), first):
+        environment[f"GIT_CONFIG_KEY_{index}"] = key
+        environment[f"GIT_CONFIG_VALUE_{index}"] = value
+    environment["GIT_CONFIG_COUNT"] = str(first + len(settings))
+    return environment
 
 
 def _failure(command: str, folder: StrPath, errors: bytes) -> SourceError:

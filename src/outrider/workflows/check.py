@@ -5,23 +5,26 @@ from typing import NamedTuple, TypedDict, Unpack
 
 from msgspec.structs import replace
 
-from outrider.engine.check.files import File
+from outrider.engine.check.files import PatchFile
 from outrider.engine.check.findings import Acceptance
 from outrider.engine.check.judge import CheckInputs, judge_patch
 from outrider.engine.check.model import Patch
 from outrider.engine.check.pull_request import Draft
+from outrider.engine.check.secrets import leaks_in_history, leaks_in_words, other_leaks
 from outrider.engine.check.verdict import CheckResult
-from outrider.engine.config import FocusManifest, GoalSpec
 from outrider.engine.documents import load_yaml
 from outrider.engine.issues import Listing
 from outrider.engine.policy.verdict import PolicyVerdict
+from outrider.engine.problems import Problem
 from outrider.engine.records import Unread
 from outrider.errors import InputError, SourceError
 from outrider.sources.bases import BaseTree
 from outrider.sources.changes import Change, locate_diff, read_branch, read_diff
 from outrider.sources.files import StrPath, as_list, input_name, read_text
 from outrider.sources.git import Git
+from outrider.sources.token_scan import already_in_base, scan_unread_files
 from outrider.sources.trees import MAX_DOCUMENT_BYTES
+from outrider.workflows.rules import RepoRules, clone_rules
 from outrider.workflows.settings import find_operator_file, load_operator_policy
 
 __all__ = ["CheckOptions", "CheckResult", "FoundChange", "check", "check_change", "read_change"]
@@ -64,6 +67,8 @@ class FoundChange(NamedTuple):
     git: Git | None
     change: Change
     notes: list[str]
+    folder: StrPath = "."
+    """The folder that the user named, which may be a project inside the repository."""
 
 
 def check(repo: StrPath | None = None, **options: Unpack[CheckOptions]) -> CheckResult:
@@ -76,29 +81,31 @@ def check(repo: StrPath | None = None, **options: Unpack[CheckOptions]) -> Check
     return check_change(read_change(repo, options), options)
 
 
-def check_change(found: FoundChange, options: CheckOptions) -> CheckResult:
-    """Judge a change that has been read already."""
+def check_change(found: FoundChange, options: CheckOptions, listing: Listing | None = None) -> CheckResult:
+    """Judge a change that has been read already. A `listing` of issues and pull requests stands in for any export."""
     acceptances = [*map(Acceptance.parse, as_list(options.get("accept", ()))), *_configured_acceptances()]
-    git, change, notes = found.git, found.change, list(found.notes)
+    git, change = found.git, found.change
     tree = BaseTree(git, change.base) if git and change.base else None
-    policy, goal, manifest = _read_rules(tree, notes, is_new=git is not None)
-    listing = _read_listing(as_list(options.get("issues", ())))
+    rules = _read_rules(found)
+    listing = listing or _read_listing(as_list(options.get("issues", ())))
     operator = load_operator_policy()
 
     draft = _draft(options, change, git, listing)
     description = (draft.description or "")[:_LONGEST_DESCRIPTION]
+    patch = Patch(list(map(PatchFile, change.files)), draft.claim, description, tree, rules.goal.spec.blocked_paths)
     inputs = CheckInputs(
-        patch=Patch(list(map(File, change.files)), draft.claim, description, tree, goal.blocked_paths),
+        patch=patch,
         draft=draft,
         base=change.base,
-        policy=policy,
-        goal=goal,
-        manifest=manifest,
+        policy=rules.policy,
+        goal=rules.goal.spec,
+        manifest=rules.manifest.spec,
         listing=listing,
         slop_threshold=operator.spec.slop_threshold,
         acceptances=acceptances,
         skipped=[Unread(path, reason) for path, reason in change.skipped.items()],
-        notes=(*notes, *listing.notes, *operator.warnings),
+        notes=(*found.notes, *rules.goal.warnings, *rules.manifest.warnings, *listing.notes, *operator.warnings),
+        other_findings=_hidden_secrets(found, patch, draft),
     )
     return judge_patch(inputs)
 
@@ -117,7 +124,7 @@ def _read_branch(repo: StrPath | None, options: PatchOptions) -> FoundChange:
     git = Git.open(repo or ".")
     change = read_branch(git, options.get("base"), head=head, staged=staged)
     notes = [] if change.files else ["nothing has changed since the base; --base names another"]
-    return FoundChange(git, change, notes)
+    return FoundChange(git, change, notes, repo or ".")
 
 
 def _read_diff(repo: StrPath | None, options: PatchOptions) -> FoundChange:
@@ -134,7 +141,7 @@ def _read_diff(repo: StrPath | None, options: PatchOptions) -> FoundChange:
     if change.base is None:
         return FoundChange(None, change, [])
     notes = [] if fits else [f"{name} does not apply to this repository, so only its hunks were read"]
-    return FoundChange(git, change, notes)
+    return FoundChange(git, change, notes, repo or ".")
 
 
 def _draft(options: DraftOptions, change: Change, git: Git | None, listing: Listing) -> Draft:
@@ -161,18 +168,23 @@ def _current_repository() -> Git | None:
         return None
 
 
-def _read_rules(
-    tree: BaseTree | None, notes: list[str], *, is_new: bool
-) -> tuple[PolicyVerdict, GoalSpec, FocusManifest]:
-    """From the base, so that a patch cannot excuse itself."""
-    if tree is None:
-        unknown = PolicyVerdict("unclear", skipped=(Unread(".", _NO_REPOSITORY),))
-        return PolicyVerdict() if is_new else unknown, GoalSpec(), FocusManifest()
-    from outrider.workflows.rules import recall_rules
+def _read_rules(found: FoundChange) -> RepoRules:
+    if found.git is None:
+        return RepoRules(policy=PolicyVerdict("unclear", skipped=(Unread(".", _NO_REPOSITORY),)))
+    return clone_rules(found.git, found.folder, base=found.change.base)
 
-    rules = recall_rules(tree, tree.commit)
-    notes += rules.goal.warnings + rules.manifest.warnings
-    return rules.policy, rules.goal.spec, rules.manifest.spec
+
+def _hidden_secrets(found: FoundChange, patch: Patch, draft: Draft) -> list[Problem]:
+    """Return the credentials that would be sent though the lines of the net change do not show them."""
+    git, change = found.git, found.change
+    in_files = list(leaks_in_history(change.history))
+    if git is not None:
+        in_files += scan_unread_files(git, change)
+    leaks = other_leaks(patch, [*in_files, *leaks_in_words(draft, change.history)])
+    public: set[str] = set()
+    if git is not None and change.base is not None:
+        public = already_in_base(git, change.base, {leak.value for leak in leaks})
+    return [leak.problem for leak in leaks if leak.value not in public]
 
 
 def _configured_acceptances() -> list[Acceptance]:

@@ -46,6 +46,8 @@ def create_plan(
     else:
         raise InputError("give either --stage, with any --subject and --mode, or --steps")
     with locked(file):
+        if steps is not None and os.path.exists(file) and os.path.exists(steps) and os.path.samefile(file, steps):
+            raise InputError(f"{os.fspath(file)} holds the steps themselves; give the plan a name of its own")
         if os.path.lexists(file) and not force:
             raise InputError(f"{os.fspath(file)} exists; choose another name, or replace it with --force")
         write_plan_file(file, plan)

@@ -11,10 +11,10 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from outrider.engine.text import strip_colours
+from outrider.engine.text import counted, strip_colours
 from outrider.errors import InputError
 
-__all__ = ["Diff", "FileDiff", "Line", "parse_diff", "split_lines"]
+__all__ = ["Commit", "Diff", "FileDiff", "Line", "parse_diff", "split_lines"]
 
 _HUNK = re.compile(r"@@ -(\d{1,9})(?:,(\d{1,9}))? \+(\d{1,9})(?:,(\d{1,9}))? @@ ?(.*)")
 _MAIL = re.compile(r"From [0-9a-f]{40,64} ")
@@ -24,7 +24,11 @@ _PREFIX = re.compile(r"\A[abciow12]/")
 _EMPTY_BLOB = re.compile(r"[ .](?:e69de29|473a0f4)")  # in SHA-1 and SHA-256 repositories
 _ONLY_IN = re.compile(r"Only in (.+?): (.+)")
 _PLAIN_BINARY = re.compile(r"Binary files (.+?) and (.+) differ")
+_COLOURED_HEADER = re.compile(r"^\x1b\[[\d;]*m(?:diff |--- |commit )", re.MULTILINE)
+_SVN_PROPERTIES = "Property changes on: "
+_SVN_BINARY = "Cannot display: file marked as a binary type."
 _NO_FILE = "/dev/null"
+_MOST_CONTEXT_LINES = 3
 
 
 class Line(Struct, frozen=True, gc=False):
@@ -64,12 +68,23 @@ class FileDiff:
         return "".join(f"{text}\n" for text in new + old[done:])
 
 
+class Commit(NamedTuple):
+    id: str
+    message: str
+    files: list[FileDiff]
+    is_merge: bool = False
+
+
 class Diff(NamedTuple):
     files: list[FileDiff]
-    messages: list[str]
-    """The commit messages that came with it, in its order."""
-    omitted: list[str]
-    """The files that `diff -r` names without their lines."""
+    commits: list[Commit]
+    """The commits that it is made of, if it names them, in its order."""
+    omitted: dict[str, str]
+    """The files whose lines it leaves out, each with the reason."""
+
+    @property
+    def messages(self) -> list[str]:
+        return [commit.message for commit in self.commits]
 
 
 def split_lines(text: str) -> list[str]:
@@ -82,43 +97,65 @@ def split_lines(text: str) -> list[str]:
 
 def parse_diff(text: str, name: str = "the diff") -> Diff:
     """Read a diff, in which a file may appear once for each commit. Raises `InputError` if it is malformed."""
-    reader = _Reader(split_lines(strip_colours(text) if text.startswith("\x1b[") else text), name)
+    if "\x1b" in text and _COLOURED_HEADER.search(text):
+        text = strip_colours(text)
+    reader = _DiffReader(split_lines(text), name)
     reader.read()
     if not reader.files:
         raise InputError(f"{name} holds no unified diff; give the output of git diff or git format-patch")
-    return Diff(reader.files, reader.messages, reader.omitted)
+    return Diff(reader.files, reader.commits, reader.omitted)
 
 
-class _Reader:
+class _DiffReader:
     def __init__(self, lines: list[str], name: str) -> None:
         self.files: list[FileDiff] = []
-        self.messages: list[str] = []
-        self.omitted: list[str] = []
+        self.commits: list[Commit] = []
+        self.omitted: dict[str, str] = {}
         self._lines = lines
         self._name = name
         self._at = 0
 
     def read(self) -> None:
+        # Lines may start with a sign in a message and in Subversion's properties, but not after a hunk.
         in_prose = True
         while self._at < len(self._lines):
             line = self._peek()
             if line.startswith(("diff --cc ", "diff --combined ")):
                 raise self._error("a combined diff of a merge cannot be checked; diff it against one parent")
-            if line.startswith("diff --git ") or self._at_names():
+            if self._at_file():
                 self._read_file()
                 in_prose = False
-            elif _MAIL.match(line) or _LOG_ENTRY.match(line):
+            elif self._at_commit():
                 self._read_message()
                 in_prose = True
-            elif line.startswith("@@ -") or (not in_prose and line.startswith(("+", "-")) and not _is_signature(line)):
+            elif line.startswith("@@ -") or (not in_prose and _is_changed_line(line)):
                 raise self._error("this line belongs to no hunk; make the diff again and do not edit it")
             else:
-                if found := _ONLY_IN.match(line):
-                    self.omitted.append(posixpath.join(*found.groups()))
-                elif line.endswith(" differ") and (found := _PLAIN_BINARY.match(line)):
-                    path = _plain_path(*found.groups())
-                    self.files.append(FileDiff(path, path, is_binary=True))
+                self._read_remark(line)
+                in_prose = in_prose or line.startswith(_SVN_PROPERTIES)
                 self._at += 1
+
+    def _read_remark(self, line: str) -> None:
+        """Read a line between files, which may name a file that the diff does not show."""
+        if found := _ONLY_IN.match(line):
+            self.omitted[posixpath.join(*found.groups())] = "named without its lines, which diff -N includes"
+        elif line.endswith(" differ") and (found := _PLAIN_BINARY.match(line)):
+            path = _plain_path(*found.groups())
+            self._add(FileDiff(path, path, is_binary=True))
+        elif line.startswith("Index: ") and self._peek(2) == _SVN_BINARY:
+            path = line.removeprefix("Index: ")
+            self._add(FileDiff(path, path, is_binary=True))
+
+    def _add(self, file: FileDiff) -> None:
+        self.files.append(file)
+        if self.commits:
+            self.commits[-1].files.append(file)
+
+    def _at_file(self) -> bool:
+        return self._peek().startswith("diff --git ") or self._at_names()
+
+    def _at_commit(self) -> bool:
+        return bool(_MAIL.match(self._peek()) or _LOG_ENTRY.match(self._peek()))
 
     def _peek(self, ahead: int = 0) -> str:
         return self._lines[self._at + ahead] if self._at + ahead < len(self._lines) else ""
@@ -133,36 +170,45 @@ class _Reader:
         from email import message_from_string, policy
 
         start, is_mail = self._at, self._peek().startswith("From")
-        if self.messages and not is_mail:
+        if self.commits and not is_mail:
             raise self._error("a log does not say in which order its commits apply; use git format-patch or git diff")
+        commit = self._peek().split()[1]
         self._at += 1
-        while self._at < len(self._lines) and self._peek() != "---" and not self._peek().startswith("diff --"):
-            if _MAIL.match(self._peek()) or _LOG_ENTRY.match(self._peek()):
+        while self._at < len(self._lines) and not self._at_commit():
+            if self._peek() == "---" or self._peek().startswith("diff --"):
                 break
             self._at += 1
         head, _, body = "\n".join(self._lines[start + 1 : self._at]).partition("\n\n")
         if is_mail:
             subject = str(message_from_string(head, policy=policy.default).get("Subject", ""))
-            body = re.sub(r"\A\[[^\]]*PATCH[^\]]{0,40}\] ", "", subject) + "\n\n" + body
-        self.messages.append(body.strip() if is_mail else re.sub(r"(?m)^    ", "", body).strip())
+            message = re.sub(r"\A\[[^\]]*PATCH[^\]]{0,40}\] ", "", subject) + "\n\n" + body
+        else:
+            message = re.sub(r"(?m)^    ", "", body)
+        self.commits.append(Commit(commit, message.strip(), []))
 
     def _read_file(self) -> None:
         from_git = self._peek().startswith("diff --git ")
         file = self._read_git_header() if from_git else FileDiff("", "")
         if self._at_names():
-            old, new = (_name(line[4:]) for line in (self._peek(), self._peek(1)))
-            file.is_new = old == _NO_FILE or (_is_undated(self._peek()) and self._peek(2).startswith("@@ -0,0 "))
-            file.is_deleted = new == _NO_FILE or (_is_undated(self._peek(1)) and " +0,0 @@" in self._peek(2))
-            if not file.path:
-                file.path = file.old_path = _plain_path(old, new)
-            self._at += 2
-            if not self._peek().startswith("@@"):
-                raise self._error("a hunk should start here; the diff is cut short")
+            self._read_names(file)
         if not file.path:
             raise self._error("the header above names no file; make the diff again")
         while self._peek().startswith("@@"):
             self._read_hunk(file)
-        self.files.append(file)
+        self._add(file)
+
+    def _read_names(self, file: FileDiff) -> None:
+        """Read the `---` and `+++` lines."""
+        old_header, new_header, hunk = self._peek(), self._peek(1), self._peek(2)
+        old, new = _name(old_header[4:]), _name(new_header[4:])
+        file.is_new = old == _NO_FILE or (_marks_absence(old_header) and hunk.startswith("@@ -0,0 "))
+        file.is_deleted = new == _NO_FILE or (_marks_absence(new_header) and " +0,0 @@" in hunk)
+        if not file.path:
+            file.path = file.old_path = _plain_path(old, new)
+        self._at += 2
+        has_only_properties = hunk.startswith(_SVN_PROPERTIES) or self._peek(1).startswith(_SVN_PROPERTIES)
+        if not hunk.startswith("@@") and not has_only_properties:
+            raise self._error("a hunk should start here; the diff is cut short")
 
     def _read_git_header(self) -> FileDiff:
         path = _git_path(self._peek().removeprefix("diff --git ").rstrip(" "))
@@ -185,7 +231,11 @@ class _Reader:
                     is_complete = True
                 case _:
                     break
-        if not (file.is_binary or self._at_names()) and (has_content or not is_complete):
+        if file.is_binary or self._at_names():
+            return file
+        if file.is_deleted and has_content:
+            self.omitted[file.path] = "deleted without its lines, as git diff -D writes it"
+        elif has_content or not is_complete:
             raise self._error("the file's changes should start here; the diff is cut short")
         return file
 
@@ -210,9 +260,19 @@ class _Reader:
                 break
             at += 1
         if (old, new) != (old_end, new_end):
-            raise self._error("the hunk does not have the lines that its header counts; make the diff again")
+            self._restore_blank_context(file, range(old, old_end), range(new, new_end), at)
         self._at = at
         self._at += self._peek().startswith("\\")
+
+    def _restore_blank_context(self, file: FileDiff, old: range, new: range, at: int) -> None:
+        """Complete a hunk that lost its last blank lines when the diff's trailing whitespace was trimmed."""
+        ends_file = at == len(self._lines) or self._lines[at].startswith(("diff ", "Index: "))
+        follows_change = any(line.sign != " " for line in file.lines[-(_MOST_CONTEXT_LINES + 1 - len(old)) :])
+        is_context = old.start <= old.stop and new.start <= new.stop and len(old) == len(new) <= _MOST_CONTEXT_LINES
+        if not (ends_file and is_context and follows_change):
+            raise self._error("the hunk does not have the lines that its header counts; make the diff again")
+        file.lines += [Line(" ", old_number, new_number, "") for old_number, new_number in zip(old, new, strict=True)]
+        self.omitted[file.path] = f"its last hunk is {counted(len(old), 'line')} short, which was read as blank context"
 
 
 def _name(text: str) -> str:
@@ -221,14 +281,14 @@ def _name(text: str) -> str:
     return _unquote(name if tab else name.rstrip())
 
 
-def _is_signature(line: str) -> bool:
+def _is_changed_line(line: str) -> bool:
     """git ends a mail with `-- `, whose blank an editor may strip or add to."""
-    return line.rstrip() == "--"
+    return line.startswith(("+", "-")) and line.rstrip() != "--"
 
 
-def _is_undated(header: str) -> bool:
-    """`diff -N` dates a file that is not there at the epoch, in local time."""
-    return header.partition("\t")[2].startswith(("1970-01-01 ", "1969-12-31 "))
+def _marks_absence(header: str) -> bool:
+    """`diff -N` dates a file that is not there at the epoch, in local time, and Subversion says it in words."""
+    return header.rpartition("\t")[2].startswith(("1970-01-01 ", "1969-12-31 ", "(nonexistent)", "(revision 0)"))
 
 
 def _unquote(name: str) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from outrider.engine.check.competing import CompetingPull, find_competing
 from outrider.engine.check.conditions import ConditionCheck, check_conditions
 from outrider.engine.check.gate import slop
-from outrider.engine.check.gate.findings import Finding
+from outrider.engine.check.gate.findings import GateFinding
 from outrider.engine.check.gate.guidance import focus_guidance
 from outrider.engine.check.gate.paths import Category, PathClass
 from outrider.engine.check.gate.prediction import GatePrediction, predict_gate
@@ -37,7 +37,7 @@ _SLOP_CATEGORIES: dict[Role, Category] = {
 class PatchReview(Record, frozen=True):
     slop: SlopAssessment
     gate: GatePrediction
-    guidance: tuple[Finding, ...]
+    guidance: tuple[GateFinding, ...]
     conditions: tuple[ConditionCheck, ...]
     competing: tuple[CompetingPull, ...]
 
@@ -96,7 +96,7 @@ def _classify(path: str) -> PathClass:
     return PathClass(_SLOP_CATEGORIES.get(kind.role, "other"), kind.is_test, kind.is_code)
 
 
-def _guidance(manifest: FocusManifest, proposal: Proposal) -> tuple[Finding, ...]:
+def _guidance(manifest: FocusManifest, proposal: Proposal) -> tuple[GateFinding, ...]:
     is_linked = is_tested = None
     if proposal.body is not None:
         is_linked = bool(proposal.linked)

@@ -11,13 +11,21 @@ __all__ = ["squash"]
 
 def squash(files: Iterable[FileDiff]) -> list[FileDiff]:
     """One diff for each file, from diffs in the order of their commits."""
-    latest: dict[str, FileDiff] = {}
+    chains: dict[str, list[FileDiff]] = {}
     for file in files:
-        earlier = latest.pop(file.old_path, None) or latest.pop(file.path, None)
-        net = _combine(earlier, file) if earlier else file
-        if not (net.is_new and net.is_deleted):
-            latest[net.path] = net
-    return list(latest.values())
+        chain = chains.pop(file.old_path, None) or chains.pop(file.path, None) or []
+        chain.append(file)
+        if not (chain[0].is_new and file.is_deleted):
+            chains[file.path] = chain
+    return [_net_change(chain) for chain in chains.values()]
+
+
+def _net_change(chain: list[FileDiff]) -> FileDiff:
+    """Combine the diffs of one file by halves, since adding them one at a time would take quadratic time."""
+    if len(chain) == 1:
+        return chain[0]
+    middle = len(chain) // 2
+    return _combine(_net_change(chain[:middle]), _net_change(chain[middle:]))
 
 
 def _combine(first: FileDiff, second: FileDiff) -> FileDiff:
@@ -29,7 +37,8 @@ def _compose(first: deque[Line], second: deque[Line]) -> Iterator[Line]:
     """Walk both diffs along the version between them."""
     old_shift = new_shift = 0
     while first or second:
-        first_at, second_at = first[0].new if first else inf, second[0].old if second else inf
+        first_at = first[0].new if first else inf
+        second_at = second[0].old if second else inf
         between = int(min(first_at, second_at))
         old, new = between + old_shift, between + new_shift
         if first_at == between and first[0].sign == "-":
@@ -39,9 +48,10 @@ def _compose(first: deque[Line], second: deque[Line]) -> Iterator[Line]:
             yield Line("+", old, new, second.popleft().text)
             new_shift += 1
         else:
-            same = [side.popleft() for side, at in ((first, first_at), (second, second_at)) if at == between]
-            added, removed = (any(line.sign == sign for line in same) for sign in "+-")
-            if not (added and removed):
-                yield Line("+" if added else "-" if removed else " ", old, new, same[0].text)
-            old_shift -= added
-            new_shift -= removed
+            sides = [side for side, at in ((first, first_at), (second, second_at)) if at == between]
+            same = [side.popleft() for side in sides]
+            signs = {line.sign for line in same} - {" "}
+            if len(signs) < 2:  # A line that is added and then removed leaves no trace.
+                yield Line(min(signs, default=" "), old, new, same[0].text)
+            old_shift -= "+" in signs
+            new_shift -= "-" in signs

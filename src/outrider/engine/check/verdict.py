@@ -5,7 +5,7 @@ from typing import get_args
 
 from outrider.engine.check.competing import CompetingPull
 from outrider.engine.check.conditions import ConditionCheck
-from outrider.engine.check.gate.findings import Finding
+from outrider.engine.check.gate.findings import GateFinding
 from outrider.engine.check.gate.prediction import GatePrediction
 from outrider.engine.check.gate.slop import ChangedFile, SlopAssessment
 from outrider.engine.check.review import PatchReview
@@ -39,7 +39,7 @@ class CheckResult(Record, frozen=True, kw_only=True):
     """The findings that the user accepts. They are not among the problems."""
     slop: SlopAssessment
     gate: GatePrediction
-    guidance: tuple[Finding, ...]
+    guidance: tuple[GateFinding, ...]
     policy: PolicyVerdict
     conditions: tuple[ConditionCheck, ...]
     competing: tuple[CompetingPull, ...]
@@ -86,7 +86,7 @@ def describe_failures(problems: Sequence[Problem]) -> tuple[str, ...]:
         else:
             other_errors += 1
     if other_errors:
-        failures.append(f"{counted(other_errors, 'error')} in the changed lines")
+        failures.append(f"{counted(other_errors, 'error')} in the patch")
     return tuple(dict.fromkeys(failures))
 
 
@@ -94,7 +94,7 @@ def _error(code: str, detail: str, action: str) -> Problem:
     return Problem(code, "error", "", 0, detail, action)
 
 
-def _caused_by(code: str, summary: str, causes: Sequence[Finding]) -> Problem:
+def _caused_by(code: str, summary: str, causes: Sequence[GateFinding]) -> Problem:
     detail = " ".join([summary, *(cause.detail for cause in causes)])
     action = " ".join(cause.action for cause in causes if cause.action)
     return _error(code, detail, action)
