@@ -68,7 +68,9 @@ def from_history(repo: str, git: Git, count: int) -> Iterator[dict[str, Any] | N
             continue
         if not any(map(is_test, paths)) or not 1 <= len(sources) <= MOST_SOURCE_FILES:
             continue
-        yield make_task(repo, git.commit(f"{commit}^"), text, git.text("diff", f"{commit}^", commit, "--", *sources) + "\n")
+        yield make_task(
+            repo, git.commit(f"{commit}^"), text, git.text("diff", f"{commit}^", commit, "--", *sources) + "\n"
+        )
         count -= 1
         if count == 0:
             return

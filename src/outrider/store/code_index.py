@@ -9,7 +9,7 @@ from zlib import crc32
 from msgspec import msgpack
 
 from outrider.store.cache import use_cache
-from outrider.store.edition import edition
+from outrider.store.cache_version import cache_version
 
 __all__ = ["get", "load", "put", "save"]
 
@@ -32,7 +32,7 @@ def put(key: str, value: object) -> None:
 
 def load(keys: Sequence[str]) -> dict[str, bytes]:
     """The intact values that the index has for these keys, of which there may be a few thousand."""
-    marked = {f"{edition()} {key}": key for key in keys}
+    marked = {f"{cache_version()} {key}": key for key in keys}
     query = f"SELECT key, checksum, CAST(value AS BLOB) FROM entries WHERE key IN ({','.join('?' * len(marked))})"
     rows = use_cache(_NAME, _SCHEMA, lambda index: index.execute(query, [*marked]).fetchall())
     return {marked[key]: value for key, checksum, value in rows if key in marked and crc32(value or b"") == checksum}
@@ -42,7 +42,7 @@ def save(values: Mapping[str, bytes]) -> None:
     """Store all of the values or none. A full index drops its oldest quarter."""
 
     def write(index: sqlite3.Connection) -> None:
-        rows = ((f"{edition()} {key}", crc32(value), value) for key, value in values.items())
+        rows = ((f"{cache_version()} {key}", crc32(value), value) for key, value in values.items())
         index.executemany("INSERT OR REPLACE INTO entries VALUES (?, ?, ?)", rows)
         size = "SELECT (page_count - freelist_count) * page_size FROM pragma_page_count, pragma_freelist_count"
         if index.execute(f"{size}, pragma_page_size").fetchone()[0] > _CAPACITY_BYTES:
