@@ -1,9 +1,12 @@
 """A clone of acme/widgets with a good patch on a branch, and an operator who can be made to consent."""
 
+from pathlib import Path
+
 import pytest
 
 from outrider.sources.home import config_folder, make_private
 
+FORMAT_1 = Path(__file__).with_name("format-1.sql")
 NOW = "2026-07-04T12:00:00Z"
 GOAL_SPEC = ".loopover-miner.yml"
 OPT_IN = "execution: {liveModeOptIn: live}\n"
@@ -13,6 +16,7 @@ PATCH = {
     "greet.py": "def greet(name):\n    return 'Hello ' + name.strip()\n",
     "tests/test_greet.py": "from greet import greet\n\n\ndef test_trims():\n    assert greet(' a ') == 'Hello a'\n",
 }
+TOKEN = "ghp_" + "Zr8k2LmQ9xVt4WbN7cHs1JdY6uFe3PaG5oKi"
 FAULT = {"greet.py": "<<<<<<< HEAD\nx = 1\n=======\nx = 2\n>>>>>>> other\n"}
 
 
@@ -40,7 +44,13 @@ def live(monkeypatch):
 
 
 @pytest.fixture
-def clone(repo):
+def widgets(github):
+    """The repository on GitHub, where the governor looks for rival pull requests."""
+    return github.add("acme/widgets", {})
+
+
+@pytest.fixture
+def clone(repo, widgets):
     return start_work(repo)
 
 

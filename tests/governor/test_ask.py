@@ -2,16 +2,17 @@ import json
 
 import pytest
 
+from outrider.engine.issues import Issue
 from outrider.errors import InputError
 from outrider.workflows.governor.ask import ask_governor
 from outrider.workflows.governor.control import pause_governor, read_ledger, report_run, resume_governor
-from outrider.workflows.governor.status import governor_status
+from outrider.workflows.governor.status import governor_status, objections_to_starting
 from tests.governor.scene import BAN, FAULT, GOAL_SPEC, NOW, OPT_IN, PATCH, TEXT, codes, set_policy, start_work
 
 
 def test_out_of_the_box_it_only_records_what_would_have_happened(clone):
     good = ask_governor("open_pr", clone, **TEXT)
-    clone.write(FAULT)
+    clone.commit(FAULT)
     bad = ask_governor("open_pr", clone, **TEXT)
     assert (good.allowed, good.verdict, good.if_live) == (False, "ask", "allow")
     assert (bad.allowed, bad.verdict, bad.if_live) == (False, "ask", "deny")
@@ -52,7 +53,7 @@ def test_no_file_in_the_repository_loosens_a_limit(repo, monkeypatch):
         ("", {".loopover.yml": "gate:\n\tlinkedIssue: block"}),
     ],
 )
-def test_a_setting_that_is_not_understood_needs_a_person(live, repo, policy, files):
+def test_a_setting_that_is_not_understood_needs_a_person(live, repo, widgets, policy, files):
     set_policy(f"submissionMode: enforce\n{policy}")
     decision = ask_governor("open_pr", start_work(repo, files), **TEXT)
     assert (decision.verdict, codes(decision)) == ("ask", ["settings_not_understood"])
@@ -104,45 +105,16 @@ def test_rules_that_were_read_before_are_never_stale(live, folder):
     assert not ask_governor("comment", folder).allowed
 
 
-def test_a_pull_request_is_held_to_check(live, repo):
+def test_a_pull_request_is_held_to_check(live, repo, widgets):
     start_work(repo, {"AI_POLICY.md": "You must disclose any use of AI tools in the pull request description."})
     assert ask_governor("open_pr", repo).verdict == "ask"
     undisclosed = ask_governor("open_pr", repo, **TEXT)
     assert (undisclosed.verdict, codes(undisclosed)) == ("deny", ["ai_policy_disclosure"])
     disclosed = {"title": TEXT["title"], "description": TEXT["description"] + " Written with Claude Code."}
     assert ask_governor("open_pr", repo, **disclosed).allowed
-    repo.write({".github/workflows/ci.yml": "on: push\n"})
+    repo.commit({".github/workflows/ci.yml": "on: push\n"})
     held = ask_governor("open_pr", repo, **disclosed)
     assert (held.verdict, codes(held)) == ("ask", ["predicted_gate_not_passing:neutral"])
-
-
-def test_a_credential_in_the_text_is_denied_and_never_stored(live, clone):
-    token = "ghp_" + "Zr8k2LmQ9xVt4WbN7cHs1JdY6uFe3PaG5oKi"
-    assert codes(ask_governor("open_pr", clone, **TEXT | {"title": f"Use {token}"})) == ["secret_in_text"]
-    assert token not in json.dumps([event.payload for event in read_ledger()])
-
-
-def test_the_same_patch_goes_once_but_may_be_asked_about_again(live, repo):
-    start_work(repo, {GOAL_SPEC: OPT_IN + "selfPlagiarism: {similarityThreshold: 1}"})
-    repo.commit({f"docs/{name}.md": "Text\n" for name in "abcdef"}, "Describe the trimming")
-    assert ask_governor("open_pr", repo, **TEXT).allowed
-    assert ask_governor("open_pr", repo, **TEXT).allowed
-    repo.git("checkout", "--quiet", "-b", "again")
-    repo.write({"docs/g.md": "Text\n"})
-    assert codes(ask_governor("open_pr", repo, **TEXT)) == ["near_duplicate_self_plagiarism"]
-
-
-def test_the_rate_limit_has_a_window_that_a_wrong_clock_cannot_stretch(live, folder):
-    answers = [ask_governor("open_issue", folder, now="2030-01-01") for _ in range(4)]
-    assert [answer.allowed for answer in answers] == [True, True, True, False]
-    assert answers[-1].objections[0].action == "Try again in 60 s."
-    assert ask_governor("comment", folder, now="2030-01-01").allowed
-    assert not ask_governor("open_issue", folder, now=NOW).allowed
-    assert ask_governor("open_issue", folder, now="2026-07-04T12:01:00Z").allowed
-
-
-def test_a_rehearsal_uses_up_nothing(folder):
-    assert {ask_governor("open_issue", folder, now=NOW).if_live for _ in range(5)} == {"allow"}
 
 
 def test_pause_and_resume(live, folder, monkeypatch):
@@ -154,22 +126,6 @@ def test_pause_and_resume(live, folder, monkeypatch):
     assert resume_governor().paused_by_variable
     assert ask_governor("comment", folder).verdict == "deny"
     assert [event.decision for event in read_ledger()] == ["tripped", "paused", "resumed", "allow", "paused"]
-
-
-def test_usage_adds_up_and_only_the_operator_clears_a_halt(live, folder):
-    assert not report_run(folder, budget=4, outcome="done").should_halt
-    assert not report_run(folder, budget=4).should_halt
-    assert report_run(folder, budget=1, outcome="done").reason == "budget_exceeded"
-    set_policy("submissionMode: enforce\ncapLimits: {budget: 100}")
-    assert resume_governor().halted == ("local/plain",)
-    assert codes(ask_governor("comment", folder)) == ["run_already_halted"]
-    assert resume_governor(folder).halted == ()
-    assert ask_governor("comment", folder).allowed
-
-
-def test_three_failures_in_a_row_halt_the_run(folder):
-    outcomes = ["failed", "failed", "done", "failed", "requeued", "failed", "failed"]
-    assert [report_run(folder, outcome=outcome).should_halt for outcome in outcomes] == [False] * 6 + [True]
 
 
 def test_another_repository_is_judged_by_its_own_rules(live, clone, github):
@@ -237,3 +193,69 @@ def test_the_command_exits_0_only_if_the_action_may_go_ahead(live, clone, outrid
         "Calibration",
     ):
         assert words in status
+
+
+def test_a_pull_request_is_its_commits_and_not_the_work_tree(live, clone):
+    clone.write(FAULT)
+    assert ask_governor("open_pr", clone, **TEXT).allowed
+    clone.commit()
+    clone.write(PATCH)
+    assert "conflict_markers" in codes(ask_governor("open_pr", clone, **TEXT))
+    clone.git("reset", "--quiet", "main")
+    uncommitted = ask_governor("open_pr", clone, **TEXT)
+    assert (uncommitted.verdict, uncommitted.objections[0].action) == ("deny", "Commit the change first.")
+
+
+def test_a_clone_of_one_branch_cannot_opt_itself_in(live, clone, tmp_path):
+    clone.git("checkout", "--quiet", "main")
+    clone.git("clone", "--quiet", "--depth=1", "--branch=trim", f"file://{clone}", str(tmp_path / "copy"))
+    (objection,) = ask_governor("comment", tmp_path / "copy").objections
+    assert (objection.code, "does not know its default branch" in objection.detail) == ("repo_not_live", True)
+
+
+def test_a_rival_pull_request_is_an_objection(live, clone, widgets):
+    widgets.pull(8, "Another matter", body="Fixes #70, and mentions #7")
+    widgets.pull(9, "An earlier try", body="Fixes #7", state="closed")
+    assert ask_governor("open_pr", clone, **TEXT).allowed
+    widgets.pull(10, "Strip the name", body="Closes #7")
+    decision = ask_governor("open_pr", clone, **TEXT)
+    assert (decision.verdict, "rival_pull_request" in codes(decision)) == ("deny", True)
+    assert "#10 also closes #7" in decision.objections[0].detail
+    clone.commit(message="Explain the trimming of names\n\nFixes #7")
+    assert "rival_pull_request" in codes(ask_governor("open_pr", clone))
+
+
+def test_a_person_decides_if_github_cannot_be_searched_for_rivals(live, repo):
+    start_work(repo)
+    decision = ask_governor("open_pr", repo, **TEXT)
+    assert (decision.verdict, codes(decision)) == ("ask", ["rivals_unknown"])
+    assert ask_governor("open_pr", repo, title=TEXT["title"], description="Names kept their spaces.").allowed
+
+
+def test_a_guide_that_takes_no_pull_requests_stops_only_those(live, repo):
+    start_work(repo, {"CONTRIBUTING.md": "This project does not take pull requests."})
+    assert codes(ask_governor("open_pr", repo, **TEXT)) == ["guide_no_pull_requests"]
+    assert governor_status(repo).verdicts == {"open_pr": "deny", "open_issue": "allow", "comment": "allow"}
+
+
+def test_a_guide_that_wants_an_accepted_issue(live, repo, widgets):
+    start_work(repo, {"CONTRIBUTING.md": "You may only open pull requests for issues labelled `accepted`."})
+    unread = ask_governor("open_pr", repo, **TEXT)
+    assert (unread.verdict, codes(unread)) == ("ask", ["guide_accepted_issue"])
+    widgets.issue(7, "Names keep their spaces", labels=["bug"])
+    assert ask_governor("open_pr", repo, **TEXT).verdict == "deny"
+    widgets.issue(7, "Names keep their spaces", labels=["accepted"])
+    assert ask_governor("open_pr", repo, **TEXT).allowed
+
+
+def test_only_what_no_patch_could_remove_keeps_an_agent_from_starting(repo):
+    def reasons(*labels):
+        issue = Issue(number=7, title="Names keep their spaces", labels=labels)
+        return [objection.code for objection in objections_to_starting(repo, issue)]
+
+    start_work(repo, {"CONTRIBUTING.md": "You may only open pull requests for issues labelled `accepted`."})
+    assert (reasons("accepted"), reasons("bug")) == ([], ["guide_accepted_issue"])
+    repo.write({"AI_POLICY.md": BAN})
+    pause_governor()
+    assert reasons("accepted") == ["global_kill_switch_active", "ai_policy_banned"]
+    assert len(list(read_ledger())) == 1

@@ -1,22 +1,28 @@
 """Races, crashes and bad disks lose no acknowledged event and allow nothing."""
 
+import json
 import multiprocessing
 import os
 import random
 import resource
+import shutil
 import signal
 import sqlite3
+import subprocess
+import sys
 import time
 from contextlib import closing
 
 import pytest
 
+from outrider.engine.times import require_time
 from outrider.errors import SourceError
+from outrider.sources.home import make_private
 from outrider.store.database import database_path, open_database
-from outrider.store.governor import load_standing
+from outrider.store.governor import load_state
 from outrider.workflows.governor.ask import ask_governor
-from outrider.workflows.governor.control import pause_governor, read_ledger
-from tests.governor.scene import BAN, NOW, TEXT, codes
+from outrider.workflows.governor.control import pause_governor, read_ledger, report_run
+from tests.governor.scene import BAN, FORMAT_1, NOW, TEXT, codes
 
 FORK = multiprocessing.get_context("fork")
 
@@ -27,14 +33,14 @@ def start(work):
     return process
 
 
-def test_twenty_processes_racing_for_a_limit_of_three_get_three(live, clone):
+def test_twenty_processes_racing_for_a_limit_of_three_get_three(live, folder):
     barrier, answers = FORK.Barrier(20), FORK.SimpleQueue()
 
     def race():
         barrier.wait()
-        answers.put(ask_governor("open_pr", clone, **TEXT, now=NOW))
+        answers.put(ask_governor("open_issue", folder, **TEXT, now=NOW))
 
-    ask_governor("open_pr", clone, **TEXT)  # so that the racers have nothing left to import
+    ask_governor("open_issue", folder, **TEXT)  # so that the racers have nothing left to import
     database_path().unlink()
     for process in [start(race) for _ in range(20)]:
         process.join()
@@ -69,9 +75,8 @@ def test_kill_9_at_random_moments(live, folder, tmp_path):
     assert sum(line.endswith("checks_passed") for line in stored) == 10
     with open_database() as database:
         assert database.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
-        counters = load_standing(database, "local/plain").counters
-    assert counters.buckets.overall["comment"].count == 10
-    assert counters.backoff_attempts == {"comment:local/plain": len(stored) - 10}
+        counted = load_state(database, "local/plain", require_time(NOW)).counted
+    assert len(counted) == 10
 
 
 @pytest.mark.parametrize("room", [0, 5_000, 33_000, 80_000])
@@ -94,6 +99,53 @@ def test_a_full_disk(live, folder, room):
     assert (codes(refusal), refusal.event_id) == (["not_recorded"], None)
     assert len(list(read_ledger())) == before + allowed
     assert ask_governor("comment", folder, now="9000-01-01").allowed
+
+
+def store_a_pause(kind):
+    if kind == "format 1":
+        with closing(sqlite3.connect(make_private(database_path()))) as database:
+            database.executescript(FORMAT_1.read_text())
+            database.execute("PRAGMA journal_mode = WAL")
+    elif kind == "only in the log":
+
+        def pause_and_crash():
+            with open_database():
+                pause_governor()
+                os.kill(os.getpid(), signal.SIGKILL)
+
+        start(pause_and_crash).join()
+    else:
+        pause_governor()
+
+
+@pytest.mark.parametrize("kind", ["closed", "only in the log", "format 1"])
+def test_a_pause_denies_on_a_full_disk(folder, kind):
+    answers = FORK.SimpleQueue()
+
+    def ask_without_room():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0))
+        answers.put(ask_governor("comment", folder))
+
+    store_a_pause(kind)
+    process = start(ask_without_room)
+    process.join()
+    assert process.exitcode == 0
+    decision = answers.get()
+    assert (decision.verdict, decision.reason, decision.event_id) == ("deny", "global_kill_switch_active", None)
+
+
+@pytest.mark.parametrize("kind", ["closed", "only in the log", "format 1"])
+def test_reading_works_in_a_read_only_folder(folder, kind):
+    # File modes do not bind root, so the disk is mounted read-only, as an agent's sandbox does.
+    sandbox = ["bwrap", "--ro-bind", "/", "/", "--dev", "/dev"]
+    if not shutil.which("bwrap") or subprocess.run([*sandbox, "true"], capture_output=True).returncode:
+        pytest.skip("bubblewrap cannot be used here")
+    store_a_pause(kind)
+    code = """import json, outrider, sys
+status, events = outrider.governor_status(sys.argv[1]), list(outrider.read_ledger())
+print(json.dumps([status.verdicts["comment"], events[-1].decision]))"""
+    done = subprocess.run([*sandbox, sys.executable, "-c", code, folder], capture_output=True, text=True)
+    assert (done.stderr, json.loads(done.stdout)) == ("", ["deny", "tripped"])
 
 
 def test_a_locked_database_allows_nothing_and_a_pause_still_denies(live, folder, monkeypatch):
@@ -135,7 +187,7 @@ def test_a_damaged_or_newer_database_is_refused_untouched(live, folder, harm, wo
     def files():
         return {file.name: file.read_bytes() for file in database_path().parent.glob("outrider.db*")}
 
-    assert ask_governor("comment", folder).allowed
+    report_run(folder, turns=1)
     harm(database_path())
     before = files()
     refusal = ask_governor("comment", folder)
@@ -156,7 +208,7 @@ def test_a_decision_its_counters_and_its_event_stand_or_fall_together(live, fold
     with open_database() as database:
         database.execute("CREATE TRIGGER fail BEFORE INSERT ON ledger BEGIN SELECT RAISE(ABORT, 'no'); END")
         assert not ask_governor("comment", folder).allowed
-        assert database.execute("SELECT * FROM governor_state").fetchall() == []
+        assert database.execute("SELECT * FROM counted_submissions").fetchall() == []
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,6 @@ import json
 import shutil
 import sqlite3
 from contextlib import closing
-from pathlib import Path
 
 import pytest
 
@@ -14,12 +13,10 @@ from outrider.store import database as store
 from outrider.store.database import database_path, open_database
 from outrider.store.outcomes import count_outcomes
 from outrider.workflows.governor.ask import ask_governor
-from outrider.workflows.governor.control import pause_governor, read_ledger, report_run
+from outrider.workflows.governor.control import pause_governor, read_ledger, report_run, resume_governor
 from outrider.workflows.governor.status import governor_status
 from outrider.workflows.governor.sync import sync_outcomes
-from tests.governor.scene import NOW, TEXT, codes, start_work
-
-FORMAT_1 = Path(__file__).with_name("format-1.sql")
+from tests.governor.scene import FORMAT_1, NOW, TEXT, codes, start_work
 
 
 def pull(number, state, branch="other", author="ann", created="2026-07-04T12:05:00Z", **more):
@@ -95,12 +92,31 @@ def test_a_poor_record_slows_the_agent_and_then_stops_it(live, clone, sync):
     assert ask_governor("comment", clone).allowed
 
 
+def test_the_record_ages_from_the_day_of_closing(live, clone, sync):
+    dates = {"created": "2025-07-01T00:00:00Z", "closedAt": "2025-07-05T00:00:00Z", "updatedAt": NOW}
+    sync(*(pull(number, "CLOSED", **dates) for number in range(1, 6)))
+    assert codes(ask_governor("open_pr", clone, **TEXT, now=NOW)) == ["floored"]
+    assert ask_governor("open_pr", clone, **TEXT, now="2026-07-06").allowed
+
+
+def test_resume_clears_a_poor_record_but_not_what_follows(live, clone, sync):
+    closed = [pull(number, "CLOSED") for number in range(1, 11)]
+    sync(*closed[:4])
+    assert not resume_governor(clone, now=NOW).changed
+    sync(*closed[:5])
+    assert resume_governor(clone, now=NOW).cleared == "acme/widgets"
+    sync(*closed[:9])
+    assert ask_governor("open_pr", clone, **TEXT, now=NOW).allowed
+    sync(*closed)
+    assert codes(ask_governor("open_pr", clone, **TEXT, now=NOW)) == ["floored"]
+
+
 def test_sync_reads_github(github, outrider):
     widgets = github.add("acme/widgets", {})
     widgets.pull(1, "One", author="ann", state="merged")
     widgets.pull(2, "Two", author="ann", state="closed")
     assert outrider("governor", "sync", "ann").stdout.startswith("ann: 1 merged, 1 closed unmerged, 0 open.")
-    assert governor_status("acme/widgets").history.unfavorable == 1
+    assert governor_status("acme/widgets", now=NOW).history.unfavorable == 1
 
 
 def test_the_files_are_private():
@@ -128,10 +144,22 @@ def first_format():
 def test_a_database_of_format_1_still_opens(first_format, clone):
     assert schema() == first_format
     assert [event.decision for event in read_ledger()] == ["allow", "continue", "recorded", "tripped"]
-    assert governor_status(clone).caps.budget.used == 1.5
+    status = governor_status(clone, now=NOW)
+    assert (status.caps.budget.used, status.history.decided) == (1.5, 1)
     assert codes(ask_governor("comment", clone)) == ["global_kill_switch_active"]
     with open_database() as database:
         assert count_outcomes(database, "acme/widgets").merge_confirmed == 1
+
+
+def test_what_format_1_knew_of_patches_and_rates_still_holds(first_format, live, clone, sync):
+    with closing(sqlite3.connect(database_path())) as database, database:
+        database.execute("UPDATE governor_state SET value = replace(value, '\"count\":1', '\"count\":3')")
+        database.execute("DELETE FROM outcomes")
+    resume_governor()
+    clone.git("checkout", "--quiet", "-b", "same-files")
+    assert codes(ask_governor("open_pr", clone, **TEXT, now="2026-07-04T12:00:59Z")) == ["per_repo_rate_limit"]
+    assert ask_governor("open_pr", clone, **TEXT, now="2026-07-04T12:01:00Z").allowed
+    assert sync(pull(1, "MERGED", "trim")).outcomes.merge_confirmed == 1
 
 
 def test_a_migration_happens_whole_or_not_at_all(first_format, tmp_path, monkeypatch):

@@ -1,3 +1,3 @@
-from tests.governor.scene import clone, folder, live
+from tests.governor.scene import clone, folder, live, widgets
 
-__all__ = ["clone", "folder", "live"]
+__all__ = ["clone", "folder", "live", "widgets"]

@@ -9,9 +9,11 @@ import pytest
 from outrider.cli.hook_entry import _may_submit
 from outrider.errors import InputError
 from outrider.store.database import database_path
+from outrider.workflows.governor.ask import govern
 from outrider.workflows.governor.control import pause_governor, read_ledger
+from outrider.workflows.hook.calls import find_submissions
 from outrider.workflows.hook.install import install_hook
-from tests.governor.scene import BAN, FAULT, TEXT, start_work
+from tests.governor.scene import BAN, FAULT, TEXT, TOKEN, start_work
 from tests.hook.command_lines import BASH, OTHER, POWERSHELL
 
 CREATE = shlex.join(["gh", "pr", "create", "--title", TEXT["title"], "--body", TEXT["description"]])
@@ -64,6 +66,39 @@ def test_enforce_is_silent_or_says_what_to_fix(live, hook, clone):
     decision, reason = hook(f"git commit -am 'Merge the two greetings' && {CREATE} && gh pr comment -b Hi", clone)
     assert (decision, "Finish the merge." in reason) == ("deny", True)
     assert [event.decision for event in read_ledger()] == ["allow", "deny"]
+
+
+@pytest.mark.parametrize(
+    ("line", "verdict"),
+    [
+        ("git commit -m 'Commit only what is staged'", "allow"),
+        ("git add docs && git commit -m 'Describe the trimming'", "allow"),
+        ("cd docs && git add . && git commit -m 'Describe the trimming'", "allow"),
+        ("git add -A && git commit -m 'Describe the trimming'", "deny"),
+        ("git commit -m 'Merge the two greetings' greet.py", "deny"),
+        ("git commit --amend -a --no-edit", "deny"),
+        (f"git add docs && git commit -m 'Describe the use of {TOKEN}'", "deny"),
+    ],
+)
+def test_a_commit_on_the_line_is_judged_as_git_will_make_it(live, clone, line, verdict):
+    clone.write(FAULT | {"docs/trim.md": "Names are trimmed.\n", "key.py": f"KEY = '{TOKEN}'\n"})
+    before = clone.git("status", "--porcelain"), clone.git("for-each-ref")
+    (submission,) = find_submissions("Bash", {"command": f"{line} && {CREATE}"}, str(clone))
+    assert govern(submission).verdict == verdict
+    assert (clone.git("status", "--porcelain"), clone.git("for-each-ref")) == before
+
+
+def test_a_credential_counts_until_its_commit_is_amended(live, clone):
+    clone.commit({"key.py": f"KEY = '{TOKEN}'\n"}, "Call the service with a key")
+    clone.write({"key.py": None})
+    for options, verdict in [("-am 'Drop the key again'", "deny"), ("-a --amend --allow-empty --no-edit", "allow")]:
+        (submission,) = find_submissions("Bash", {"command": f"git commit {options} && {CREATE}"}, str(clone))
+        assert govern(submission).verdict == verdict
+
+
+def test_work_for_githubs_agent_needs_a_person(live, hook, clone):
+    decision, reason = hook({"owner": "acme", "repo": "widgets"}, clone, "mcp__github__assign_copilot_to_issue")
+    assert (decision, "Its patch is made elsewhere" in reason) == ("ask", True)
 
 
 def test_a_failure_on_a_submission_asks(live, hook, outrider, clone):

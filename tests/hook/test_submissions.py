@@ -4,9 +4,14 @@ import shlex
 import subprocess
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
+from outrider.engine.governor.submission import PlannedAdd, PlannedCommit
 from outrider.workflows.hook.calls import find_submissions
 from tests.hook.command_lines import BASH, COMMENT, ISSUE, OTHER, POWERSHELL, PR
+
+WORDS = "pr issue agent create edit add commit graphql repos/a/b/issues - -- -C -F -am -X --input a[]=b k=@ $X ''"
 
 
 def find(line, folder="/repo", tool="Bash"):
@@ -100,6 +105,11 @@ def test_the_text_is_read_wherever_it_is(tmp_path, line, tool):
         "./describe > /etc/hostname; gh pr create -F /etc/hostname",
         "gh pr create -F missing.md",
         "git checkout other && gh pr create -f",
+        "git add -p && git commit -m x && gh pr create -f",
+        "git add $(ls) && git commit -m x && gh pr create -f",
+        "git rm a.py && git commit -m x && gh pr create -f",
+        "echo x > a.py && git commit -am x && gh pr create -f",
+        "gh stack submit --auto",
         "while true; do gh issue create; done",
         "ssh build gh issue create",
         "gh api graphql -f query='mutation { addComment(input: {}) { x } }'",
@@ -111,8 +121,29 @@ def test_what_cannot_be_known_is_a_doubt(line):
 
 
 def test_a_commit_earlier_on_the_line_belongs_to_the_patch():
-    (found,) = find("git checkout -b fix && git -C . commit -am Fix -m 'Co-authored-by: X' && cd sub && gh pr create")
-    assert (found.commit_messages, found.folder, found.doubts) == (("Fix\n\nCo-authored-by: X",), "/repo/sub", ())
+    commit = "git -C src add a.py && git commit -am Fix -m 'Co-authored-by: X'"
+    (found,) = find(f"git checkout -b fix && {commit} && cd sub && gh pr create")
+    adds = (PlannedAdd("/repo/src", ("a.py",)), PlannedAdd("/repo", (), only_tracked=True))
+    assert found.commits == (PlannedCommit("Fix\n\nCo-authored-by: X", adds),)
+    assert (found.head, found.folder, found.doubts) == ("fix", "/repo/sub", ())
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "gh agent-task create 'Fix it' -R a/b",
+        "gh agents create --repo a/b -F - <<< 'Fix it'",
+        "gh api agents/repos/a/b/tasks -f prompt='Fix it'",
+    ],
+)
+def test_a_task_for_githubs_agent_is_a_pull_request_without_a_patch(line):
+    (found,) = find(line)
+    assert (found.target, found.description.strip(), found.is_delegated, found.doubts) == ("a/b", "Fix it", True, ())
+
+
+@given(st.lists(st.sampled_from(WORDS.split()), max_size=8), st.sampled_from(["gh", "gh api", "curl", "hub", "git"]))
+def test_any_arguments_can_be_read(arguments, program):
+    assert actions(f"{program} {' '.join(arguments)}; gh pr create")[-1] == PR
 
 
 @pytest.mark.parametrize(
@@ -127,6 +158,27 @@ def test_a_commit_earlier_on_the_line_belongs_to_the_patch():
         ("github__pull_request_review_write", {"method": "submit_pending"}, [COMMENT]),
         ("github__pull_request_review_write", {"method": "resolve_thread"}, []),
         ("github__issue_write", {"method": "update"}, []),
+        ("github__discussion_comment_write", {"method": "add"}, [COMMENT]),
+        ("github__discussion_comment_write", {"method": "reply"}, [COMMENT]),
+        ("github__discussion_comment_write", {"method": "update"}, [COMMENT]),
+        ("github__discussion_comment_write", {"method": "mark_answer"}, []),
+        ("github__discussion_comment_write", {"method": "delete"}, []),
+        ("github__create_pull_request_review", {}, [COMMENT]),
+        ("github__submit_pending_pull_request_review", {}, [COMMENT]),
+        ("github__add_pull_request_review_comment", {}, [COMMENT]),
+        ("github__delete_pending_pull_request_review", {}, []),
+        ("github__add_issue_comment", {"reaction": "+1"}, [COMMENT]),
+        ("github__add_issue_comment", {"reaction": "+1", "body": None}, []),
+        ("github__add_reply_to_pull_request_comment", {"reaction": "+1", "body": ""}, []),
+        ("github__add_issue_comment_reaction", {}, []),
+        ("github__add_pull_request_review_comment_reaction", {}, []),
+        ("github__assign_copilot_to_issue", {"custom_instructions": "B"}, [PR]),
+        ("github__assign_copilot_to_issue_with_intent", {"custom_instructions": "B"}, [PR]),
+        ("github__create_pull_request_with_copilot", {"problem_statement": "B"}, [PR]),
+        ("github__update_issue_assignees", {"assignees": ["Copilot"], "prompt": "B"}, [PR]),
+        ("github__update_issue_assignees", {"assignees": ["copilot-fan"]}, []),
+        ("github__sub_issue_write", {"method": "add"}, []),
+        ("github__label_write", {"method": "create"}, []),
         ("github__get_issue_comments", {}, []),
         ("github__create_branch", {}, []),
         ("github__request_copilot_review", {}, []),

@@ -42,14 +42,15 @@ def command() -> None:
 @click.option("--description", help="The description or comment that will be sent.")
 @click.option("--description-file", metavar="FILE", help="Read the description from a file.")
 @click.option("--base", metavar="REF", help="The branch that a pull request goes into.")
-@click.option("--head", metavar="REF", help="Check this branch as committed, instead of the work tree.")
+@click.option("--head", metavar="REF", help="The branch that a pull request sends, if not the current one.")
 @click.option("--label", "labels", multiple=True, help="A label that a pull request will have. Repeatable.")
 @now_option
 @json_option
 def ask(description: str | None, description_file: str | None, as_json: bool, **question: Any) -> None:
     """Ask whether an action may go ahead. Exits 0 only if it may.
 
-    REPO is a folder (by default this one), owner/name or a GitHub address. A pull request needs its folder.
+    REPO is a folder (by default this one), owner/name or a GitHub address. A pull request needs its folder, and is
+    judged by its commits, not by the work tree.
 
     \b
     Example:
@@ -63,7 +64,8 @@ def ask(description: str | None, description_file: str | None, as_json: bool, **
     _print(decision, decision_text, as_json)
     if decision.event_id is None:
         warn("the decision could not be recorded, so the answer is no")
-    raise click.exceptions.Exit(SourceError.exit_code if decision.event_id is None else 0 if decision.allowed else 1)
+        raise click.exceptions.Exit(SourceError.exit_code)
+    raise click.exceptions.Exit(0 if decision.allowed else 1)
 
 
 @command.command()
@@ -74,7 +76,7 @@ def ask(description: str | None, description_file: str | None, as_json: bool, **
 @click.option("--outcome", type=click.Choice(["done", "failed", "requeued"]), help="How the attempt ended, if it has.")
 @now_option
 @json_option
-def report(as_json: bool, **news: Any) -> None:
+def report(as_json: bool, **usage: Any) -> None:
     """Report an attempt's usage or outcome. Exits 1 if the run must halt.
 
     \b
@@ -84,7 +86,7 @@ def report(as_json: bool, **news: Any) -> None:
     from outrider.report.governor import run_text
     from outrider.workflows.governor.control import report_run
 
-    result = report_run(**news)
+    result = report_run(**usage)
     _print(result, run_text, as_json)
     raise click.exceptions.Exit(1 if result.should_halt else 0)
 
@@ -130,7 +132,7 @@ def pause(reason: str, now: "datetime | None", as_json: bool) -> None:
 @now_option
 @json_option
 def resume(repo: str | None, now: "datetime | None", as_json: bool) -> None:
-    """Turn the kill switch off or, with REPO, clear its halt and usage.
+    """Turn the kill switch off or, with REPO, clear its halt, usage and poor record.
 
     \b
     Example:
@@ -170,9 +172,15 @@ def ledger(limit: int | None, as_csv: bool, as_json: bool, **filters: Any) -> No
     from outrider.workflows.governor.control import read_ledger
 
     at_most_one(csv=as_csv, json=as_json)
-    limit = limit if limit is not None else 0 if as_csv or as_json else 20
+    if limit is None:
+        limit = 0 if as_csv or as_json else 20
     entries = read_ledger(limit=limit, **filters)
-    lines = ledger_csv(entries) if as_csv else ledger_json(entries) if as_json else ledger_lines(entries, limit)
+    if as_csv:
+        lines = ledger_csv(entries)
+    elif as_json:
+        lines = ledger_json(entries)
+    else:
+        lines = ledger_lines(entries, limit)
     with click.open_file("-", "wb") as stream:
         stream.writelines(f"{line}\n".encode() for line in lines)
 

@@ -17,10 +17,10 @@ __all__ = ["answer_hook"]
 
 _DEADLINE_SECONDS = 8
 _MAX_REASON = 9_000  # Claude Code cuts a string at 10,000 characters
-# A line that submits names one of the programs, and one of the verbs.
+# A line that submits names one of the programs, and one of these words.
 _PROGRAMS = r"(?<![a-z])(?:gh|hub|github|ghe|api/v3)(?![a-z])"
-_VERBS = r"(?<![a-z])(?:create|new|comment|review|revert|close|reopen|api|pull-request)(?![a-z])"
-_MCP_WORDS = ("create", "comment", "review", "reply", "write")
+_WORDS = r"(?<![a-z])(?:create|new|comment|review|revert|close|reopen|api|pull-request|submit|copilot)(?![a-z])"
+_MCP_WORDS = ("create", "comment", "review", "reply", "write", "assign", "update_issue")
 
 
 def answer_hook() -> None:
@@ -56,7 +56,7 @@ def _decide(event: "dict[str, Any]") -> tuple[str | None, str]:
 def _may_submit(line: str) -> bool:
     line = line.lower()
     line += " " + re.sub(r"""[\\`]\r?\n|['"\\`]""", "", line)  # quotes and escapes may split a word
-    return bool(re.search(_PROGRAMS, line) and re.search(_VERBS, line))
+    return bool(re.search(_PROGRAMS, line) and re.search(_WORDS, line))
 
 
 def _judge_apart(submissions: str) -> tuple[str | None, str]:

@@ -3,9 +3,12 @@
 import json
 import sys
 
+import msgspec
+
 from outrider.engine.governor.submission import Submission
 from outrider.report.governor import hook_answer
 from outrider.workflows.governor.ask import govern
 
 if __name__ == "__main__":
-    print(json.dumps(hook_answer(govern(Submission(*fields)) for fields in json.load(sys.stdin))))
+    submissions = msgspec.convert(json.load(sys.stdin), list[Submission])
+    print(json.dumps(hook_answer(map(govern, submissions))))

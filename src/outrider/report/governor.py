@@ -10,8 +10,8 @@ from outrider.engine.text import counted, squeeze
 if TYPE_CHECKING:
     from outrider.engine.governor.objections import Objection
     from outrider.engine.governor.runs import Caps
-    from outrider.workflows.governor.ask import Decision
-    from outrider.workflows.governor.control import RunReport, Switch
+    from outrider.workflows.governor.ask import GovernorDecision
+    from outrider.workflows.governor.control import SwitchState, UsageReport
     from outrider.workflows.governor.status import GovernorStatus
     from outrider.workflows.governor.sync import SyncResult
 
@@ -22,7 +22,7 @@ _VERDICTS = {"allow": "allowed", "ask": "needs a person", "deny": "denied"}
 _OBJECTIONS_SHOWN = 15
 
 
-def decision_text(decision: Decision) -> str:
+def decision_text(decision: GovernorDecision) -> str:
     lines = [f"{_VERDICTS[decision.verdict].capitalize()}: {_ACTIONS[decision.action]} in {decision.repo_full_name}."]
     if decision.if_live != decision.verdict:
         lines.append(f"With every consent given, the answer would be: {_VERDICTS[decision.if_live]}.")
@@ -32,14 +32,15 @@ def decision_text(decision: Decision) -> str:
     return "\n".join([*lines, *_warning_lines(decision.warnings)])
 
 
-def hook_answer(decisions: Iterable[Decision]) -> tuple[str | None, str]:
-    """`deny`, `ask` or None for a command's submissions, with the reason. Those after a denied one are not read."""
+def hook_answer(decisions: Iterable[GovernorDecision]) -> tuple[str | None, str]:
+    """Return `deny`, `ask` or None for a command's submissions, with the reason. The first denial ends the search."""
     questions = []
     for decision in decisions:
         text = f"outrider: {decision_text(decision)}"
         if decision.verdict == "deny":
             return "deny", text
-        questions += [] if decision.allowed else [text]
+        if not decision.allowed:
+            questions.append(text)
     return "ask" if questions else None, "\n\n".join(dict.fromkeys(questions))
 
 
@@ -49,26 +50,16 @@ def status_text(status: GovernorStatus) -> str:
     verdicts = {action: _VERDICTS[verdict] for action, verdict in status.verdicts.items()}
     if status.verdicts["open_pr"] == "allow":
         verdicts["open_pr"] += f", if it passes `check` with slop no worse than {status.slop_threshold}"
-    history, throttle = status.history, status.throttle
-    record = f"{history.unfavorable:g} of {counted(int(history.decided), 'decided pull request')} closed unmerged"
-    pace = f", so the pace is cut to {throttle.cadence_factor:.0%}" if throttle.throttled else ""
-    lines = [
-        f"{status.repo_full_name}, in {status.submission_mode} mode",
-        *(f"  {_ACTIONS[action] + ':':<14}{verdict}" for action, verdict in verdicts.items()),
-        *(["", "Why, and how to change that:", *_objection_lines(status.objections)] if status.objections else []),
-        "",
-        *policy_lines(status.policy),
-        _usage_line(status.caps),
-        f"Record: {record}{pace}."
-        if history.decided
-        else "Record: none yet; `outrider governor sync LOGIN` reads it from GitHub.",
-        f"Calibration: {status.calibration}",
-        *_warning_lines(status.warnings),
-    ]
+    lines = [f"{status.repo_full_name}, in {status.submission_mode} mode"]
+    lines += [f"  {_ACTIONS[action] + ':':<14}{verdict}" for action, verdict in verdicts.items()]
+    if status.objections:
+        lines += ["", "Why, and how to change that:", *_objection_lines(status.objections)]
+    lines += ["", *policy_lines(status.policy), _usage_line(status.caps), _record_line(status)]
+    lines += [f"Calibration: {status.calibration}", *_warning_lines(status.warnings)]
     return "\n".join(lines)
 
 
-def run_text(report: RunReport) -> str:
+def run_text(report: UsageReport) -> str:
     name, run = report.repo_full_name, report.run
     cure = f"The operator can clear that with `outrider governor resume {name}`."
     head = f"Halt on {name}: {run.halted.replace('_', ' ')}. {cure}" if run.halted else f"Go on with {name}."
@@ -76,16 +67,19 @@ def run_text(report: RunReport) -> str:
     return "\n".join([head, _usage_line(report.caps), ends])
 
 
-def switch_text(switch: Switch) -> str:
-    lines = [
-        *["There was nothing to change."] * (not switch.changed),
-        *[f"The halt and the usage of {switch.cleared} are cleared."] * bool(switch.cleared),
-        "All submissions are paused until `outrider governor resume`."
-        if switch.paused
-        else "Submissions are not paused.",
-        *["OUTRIDER_KILL_SWITCH is on, and stops all submissions until it is unset."] * switch.paused_by_variable,
-        *(f"The run on {name} is halted until `outrider governor resume {name}`." for name in switch.halted),
-    ]
+def switch_text(switch: SwitchState) -> str:
+    lines = []
+    if not switch.changed:
+        lines.append("There was nothing to change.")
+    if switch.cleared:
+        lines.append(f"Any halt, usage and poor record of {switch.cleared} are cleared.")
+    if switch.paused:
+        lines.append("All submissions are paused until `outrider governor resume`.")
+    else:
+        lines.append("Submissions are not paused.")
+    if switch.paused_by_variable:
+        lines.append("OUTRIDER_KILL_SWITCH is on, and stops all submissions until it is unset.")
+    lines += [f"The run on {name} is halted until `outrider governor resume {name}`." for name in switch.halted]
     return "\n".join(lines)
 
 
@@ -96,17 +90,28 @@ def sync_text(result: SyncResult) -> str:
     lines = [
         f"{result.login}: {result.merged:,} merged, {result.closed:,} closed unmerged, {result.open:,} open.",
         f"New or changed: {result.changed:,}. With a predicted gate verdict: {result.predicted:,}.",
-        *[f"So far the prediction was right for {right:,} of {counted(decided, 'decided pull request')}."]
-        * (decided > 0),
-        *(f"Skipped: {note}" for note in result.skipped),
     ]
+    if decided:
+        lines.append(f"So far the prediction was right for {right:,} of {counted(decided, 'decided pull request')}.")
+    lines += [f"Skipped: {note}" for note in result.skipped]
     return "\n".join(lines)
+
+
+def _record_line(status: GovernorStatus) -> str:
+    history, throttle = status.history, status.throttle
+    if not history.decided:
+        return "Record: none in the last year; `outrider governor sync LOGIN` reads it from GitHub."
+    record = f"{history.unfavorable:g} of {counted(int(history.decided), 'decided pull request')} closed unmerged"
+    pace = f", so the pace is cut to {throttle.cadence_factor:.0%}" if throttle.throttled else ""
+    return f"Record: {record} in the last year{pace}."
 
 
 def _objection_lines(objections: tuple[Objection, ...]) -> list[str]:
     shown, more = objections[:_OBJECTIONS_SHOWN], len(objections) - _OBJECTIONS_SHOWN
     lines = [f"- {squeeze(f'{objection.detail} {objection.action}')}" for objection in shown]
-    return [*lines, f"- And {more:,} more; `outrider check` lists a patch's findings."] if more > 0 else lines
+    if more > 0:
+        lines.append(f"- And {more:,} more; `outrider check` lists a patch's findings.")
+    return lines
 
 
 def _usage_line(caps: Caps) -> str:

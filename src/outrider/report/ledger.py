@@ -20,7 +20,8 @@ _FORMULA = re.compile(r"""(?:^|;)(?=[ "]*[-=+@])""")
 
 def ledger_lines(entries: Iterable[LedgerEntry], limit: int) -> Iterator[str]:
     count = 0
-    for count, entry in enumerate(entries, 1):  # noqa: B007 - read after the loop
+    for entry in entries:
+        count += 1
         what = f"{entry.action_class:<10}  {entry.decision:<8}  {entry.repo_full_name or '-'}"
         codes = [objection["code"] for objection in entry.payload.get("objections", ())]
         stated = entry.reason.partition(":")[0]
@@ -34,7 +35,8 @@ def ledger_lines(entries: Iterable[LedgerEntry], limit: int) -> Iterator[str]:
 
 def ledger_json(entries: Iterable[LedgerEntry]) -> Iterator[str]:
     for line, following in pairwise(chain(["["], map(to_json, entries), ["]"])):
-        yield line + "," * (line != "[" and following != "]")
+        is_between_events = line != "[" and following != "]"
+        yield line + "," if is_between_events else line
     yield "]"
 
 

@@ -5,13 +5,12 @@ from collections.abc import Iterator, Mapping
 from datetime import datetime
 from typing import Any
 
-import msgspec
-
 from outrider.engine.config import EventType, normalize_ledger_event
-from outrider.engine.governor.switches import LedgerEvent
+from outrider.engine.governor.events import LedgerEvent
 from outrider.engine.records import Record, to_data
 from outrider.engine.times import format_time
 from outrider.store.database import Database
+from outrider.store.redaction import execute_redacted
 
 __all__ = ["LedgerEntry", "append_event", "read_events"]
 
@@ -28,16 +27,20 @@ class LedgerEntry(Record, frozen=True):
 
 
 def append_event(database: Database, event: LedgerEvent, now: datetime) -> int:
-    """Add an event, and give its id."""
-    row = (format_time(now), *msgspec.structs.astuple(normalize_ledger_event(to_data(event))))
-    return database.execute("INSERT INTO ledger VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", row).lastrowid or 0
+    """Add an event, and return its id."""
+    row = normalize_ledger_event(to_data(event))
+    values = (format_time(now), row.event_type, row.repo_full_name, row.action_class, row.decision, row.reason)
+    added = execute_redacted(database, "INSERT INTO ledger VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", *values, event.payload)
+    return added.lastrowid or 0
 
 
-def read_events(database: Database, tests: Mapping[str, str], limit: int) -> Iterator[LedgerEntry]:
-    """The last `limit` events (all, for 0), oldest first. A test is a column and an operator, such as `time >=`."""
-    query = f"SELECT * FROM ledger WHERE {' AND '.join(f'{test} ?' for test in tests) or 'true'} ORDER BY id"
-    query = f"SELECT * FROM ({query} DESC LIMIT {min(limit, 2**62):d}) ORDER BY id" if limit else query
-    for number, time, kind, repo, action, decision, reason, payload in database.execute(query, tuple(tests.values())):
-        yield LedgerEntry(
-            number, datetime.fromisoformat(time), kind, repo, action, decision, reason, json.loads(payload)
-        )
+def read_events(database: Database, filters: Mapping[str, str], limit: int) -> Iterator[LedgerEntry]:
+    """Yield the last `limit` events (all, for 0), oldest first. A filter's key is like `time >=`."""
+    conditions = " AND ".join(f"{comparison} ?" for comparison in filters) or "true"
+    query = f"SELECT * FROM ledger WHERE {conditions} ORDER BY id"
+    if limit:
+        query = f"SELECT * FROM ({query} DESC LIMIT {min(limit, 2**62):d}) ORDER BY id"
+    rows = execute_redacted(database, query, *filters.values())
+    for number, time, event_type, repo, action, decision, reason, payload in rows:
+        moment = datetime.fromisoformat(time)
+        yield LedgerEntry(number, moment, event_type, repo, action, decision, reason, json.loads(payload))

@@ -1,1 +1,1 @@
-"""May the agent do this write now? Nothing is imported here, so that the hook loads only `submissions`."""
+"""May the agent submit this now? Nothing is imported here, so that the hook loads only `submission`."""

@@ -1,113 +1,145 @@
-"""One answer from all that the operator, the repository, the counters and the submission itself have to say."""
+"""The decision: collect every objection, and let the gravest give the verdict."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import datetime
-from typing import Literal, NamedTuple
-
-from msgspec import structs
+from typing import Any, Literal, NamedTuple
 
 from outrider.engine.config import EventType
+from outrider.engine.governor import limits
+from outrider.engine.governor.events import DECISIONS, LedgerEvent
 from outrider.engine.governor.objections import (
     Objection,
-    fault_objections,
-    limit_objections,
-    mode_objections,
-    rule_objections,
-    switch_objections,
+    guide_objections,
+    missing_consents,
+    operator_stops,
+    reasons_to_ask,
+    repository_stops,
 )
-from outrider.engine.governor.proposals import Proposal
-from outrider.engine.governor.rates import DEFAULT_RATES, RatePolicies, record_write
-from outrider.engine.governor.reputation import DEFAULT_SIMILARITY, reputation_throttle
-from outrider.engine.governor.stages import Ruling, SimilarityLimit, evaluate_governor
-from outrider.engine.governor.standing import Counters, Operator, Rules, Standing
-from outrider.engine.governor.switches import LedgerEvent
+from outrider.engine.governor.operator import Operator
+from outrider.engine.governor.proposals import ProposedPull
+from outrider.engine.governor.rates import CountedSubmission, ReachedLimit, reached_limit
+from outrider.engine.governor.rules import SubmissionRules
+from outrider.engine.governor.state import GovernorState
+from outrider.engine.governor.submission import Action
+from outrider.engine.issues import Issue
+from outrider.engine.times import MILLISECOND
 
-__all__ = ["Judgement", "Verdict", "decide"]
+__all__ = ["GovernorQuestion", "GovernorRuling", "Verdict", "decide"]
 
 Verdict = Literal["allow", "ask", "deny"]
 
-# A new issue asks as much of maintainers as a pull request does.
-_RATES = RatePolicies(
-    DEFAULT_RATES.overall | {"open_issue": DEFAULT_RATES.overall["open_pr"]},
-    DEFAULT_RATES.per_repo | {"open_issue": DEFAULT_RATES.per_repo["open_pr"]},
-)
-_ORDER = ("stop", "fix", "person")
+_GRAVEST_FIRST = ("stop", "fix", "person")
+# A refusal for any other objection is an event of the type `denied`.
+_EVENT_TYPES: dict[str, EventType] = {
+    "global_kill_switch_active": "kill_switch",
+    "repo_kill_switch_active": "kill_switch",
+    "budget_cap_kill_switch": "kill_switch",
+    "global_rate_limit": "throttled",
+    "per_repo_rate_limit": "throttled",
+    "floored": "throttled",
+    "near_duplicate_self_plagiarism": "throttled",
+}
 
 
-class Judgement(NamedTuple):
+class GovernorQuestion(NamedTuple):
+    """A submission, with all that was found out about it."""
+
+    action: Action
+    rules: SubmissionRules
+    objections: Sequence[Objection] = ()
+    """What its text and its patch gave rise to, and what could not be examined."""
+    digest: str | None = None
+    """The same for each question about one submission."""
+    proposal: ProposedPull | None = None
+    issue: Issue | None = None
+    """The issue that a pull request closes, if it was read."""
+
+
+class GovernorRuling(NamedTuple):
     verdict: Verdict
     if_live: Verdict
     """The verdict with all three consents to unattended writes."""
     objections: tuple[Objection, ...]
     event: LedgerEvent
-    counters: Counters
+    counted: CountedSubmission | None
+    """What now counts towards the rate limits."""
 
 
-def decide(
-    action: str,
+def decide(question: GovernorQuestion, operator: Operator, state: GovernorState, now: datetime) -> GovernorRuling:
+    """Decide on a submission. The limits apply in every mode, and the consents say only who has the last word."""
+    submission = CountedSubmission(now, question.rules.repo, question.action, question.digest)
+    limit = reached_limit(submission, state.counted, state.record.throttle.cadence_factor)
+    found = list(dict.fromkeys(_objections(question, operator, state, submission, limit)))
+    found.sort(key=lambda objection: _GRAVEST_FIRST.index(objection.kind))
+    unconsented = list(missing_consents(operator, question.rules))
+
+    if_live = _verdict(found, is_enforced=True)
+    verdict = _verdict(found + unconsented, is_enforced=operator.policy.submission_mode == "enforce")
+    is_stopped = bool(found) and found[0].kind == "stop"
+    objections = tuple(found if is_stopped else found + unconsented)
+
+    payload = {"verdict": verdict, "ifLive": if_live, "objections": objections} | _details(question.proposal, limit)
+    event_type, decision, reason = _describe(verdict, found, unconsented)
+    event = LedgerEvent(event_type, submission.repo, submission.action, decision, reason, payload)
+
+    # What a person is asked to approve may well be sent, so it counts too. Waiting for a limit uses up nothing.
+    counted = None
+    if verdict != "deny" and limit is None:
+        counted = CountedSubmission(now, submission.repo, submission.action, submission.digest, verdict == "allow")
+    return GovernorRuling(verdict, if_live, objections, event, counted)
+
+
+def _objections(
+    question: GovernorQuestion,
     operator: Operator,
-    rules: Rules,
-    standing: Standing,
-    now: datetime,
-    findings: Sequence[Objection] = (),
-    proposal: Proposal | None = None,
-) -> Judgement:
-    """The limits are applied in every mode, to show what would happen, but only a live write moves the counters."""
-    counters, history = standing.counters.as_of(now), standing.history
-    ruling = evaluate_governor(
-        action_class=action,
-        repo_full_name=rules.repo,
-        now=now,
-        live_mode_env="live",
-        repo_live_mode_opt_in="live",
-        cap_usage=standing.run.usage,
-        cap_limits=operator.policy.cap_limits,
-        convergence_input=standing.run.attempts,
-        convergence_thresholds=operator.policy.convergence_thresholds,
-        rate_limit_buckets=counters.buckets,
-        rate_limit_backoff_attempts=counters.backoff_attempts,
-        rate_limit_policies=_RATES,
-        reputation_history=history,
-        self_plagiarism_candidate=proposal.patch if proposal else None,
-        self_plagiarism_recent_submissions=standing.recent,
-        # A repository may make the test stricter, never laxer.
-        self_plagiarism_config=SimilarityLimit(
-            min(rules.goal.self_plagiarism.similarity_threshold, DEFAULT_SIMILARITY)
-        ),
-    )
-    policies = _RATES.slowed(reputation_throttle(history.decided, history.unfavorable).cadence_factor)
-    limits = limit_objections(ruling, operator, standing, policies)
-    faults = fault_objections(action, operator, rules)
-    raised = (*switch_objections(operator, standing), *rule_objections(action, rules), *limits, *faults, *findings)
-    found = sorted(dict.fromkeys(raised), key=lambda objection: _ORDER.index(objection.kind))
-    unconsented = list(mode_objections(operator, rules))
+    state: GovernorState,
+    submission: CountedSubmission,
+    limit: ReachedLimit | None,
+) -> Iterator[Objection]:
+    rules = question.rules
+    yield from operator_stops(operator, state.pause)
+    yield from repository_stops(rules)
+    yield from reasons_to_ask(question.action, operator, rules)
+    yield from limits.run_objections(rules.repo, state.run, operator)
+    if limit:
+        yield limits.rate_objection(question.action, limit)
+    yield from limits.loop_objections(submission, state)
+    if question.action == "open_pr":
+        yield from guide_objections(rules, question.issue)
+        yield from limits.record_objections(rules.repo, state.record)
+    if question.proposal:
+        yield from limits.repeat_objections(question.proposal, rules, state)
+    yield from question.objections
 
-    worst = found[0].kind if found else None
-    if_live: Verdict = "allow" if worst is None else "ask" if worst == "person" else "deny"
-    denies = worst == "stop" or (worst == "fix" and operator.policy.submission_mode == "enforce")
-    verdict: Verdict = "deny" if denies else "ask" if found or unconsented else "allow"
-    if verdict == "allow" or (ruling.stage == "rate_limit" and worst == "fix" and not unconsented):
-        outcome: Literal["allowed", "throttled"] = "allowed" if verdict == "allow" else "throttled"
-        state = record_write(outcome, action, rules.repo, now, counters.buckets, counters.backoff_attempts, policies)
-        counters = Counters(state.buckets, state.backoff_attempts)
 
-    objections = (*found, *(() if worst == "stop" else unconsented))
-    event = _event(ruling, found, () if denies else unconsented)
-    payload = event.payload | {"verdict": verdict, "ifLive": if_live, "objections": objections}
+def _verdict(objections: Sequence[Objection], *, is_enforced: bool) -> Verdict:
+    kinds = {objection.kind for objection in objections}
+    if "stop" in kinds or ("fix" in kinds and is_enforced):
+        return "deny"
+    return "ask" if kinds else "allow"
+
+
+def _describe(
+    verdict: Verdict, found: Sequence[Objection], unconsented: Sequence[Objection]
+) -> tuple[EventType, str, str]:
+    """Return the ledger's type of event, decision and reason for a verdict."""
+    if verdict == "allow":
+        return "allowed", "allow", "all_governor_checks_passed"
+    if verdict == "deny":
+        event_type = _EVENT_TYPES.get(found[0].code, "denied")
+        return event_type, DECISIONS[event_type], found[0].code
+    if not unconsented:
+        return "denied", "ask", found[0].code
+    mode = "observe" if unconsented[0].code == "observe_mode_active" else "dry_run"
+    if found:
+        return "denied", "dry_run", f"{mode}_mode_active:would_have_blocked"
+    return "allowed", "dry_run", f"{mode}_mode_active:would_have_allowed"
+
+
+def _details(proposal: ProposedPull | None, limit: ReachedLimit | None) -> dict[str, Any]:
+    details: dict[str, Any] = {}
     if proposal:
-        payload["wouldBeAction"] = {"title": proposal.title, "branch": proposal.branch, "gate": proposal.predicted}
-    return Judgement(verdict, if_live, objections, structs.replace(event, payload=payload), counters)
-
-
-def _event(ruling: Ruling, found: Sequence[Objection], unconsented: Sequence[Objection]) -> LedgerEvent:
-    event_type: EventType = "denied" if found else "allowed"
-    if unconsented:
-        mode = "observe" if unconsented[0].code == "observe_mode_active" else "dry_run"
-        decision, reason = "dry_run", f"{mode}_mode_active:would_have_{'blocked' if found else 'allowed'}"
-    elif not found or found[0].code == ruling.reason:
-        return ruling.ledger_event
-    elif found[0].code.endswith("_kill_switch_active"):
-        event_type, decision, reason = "kill_switch", "paused", found[0].code
-    else:
-        decision, reason = "ask" if found[0].kind == "person" else "deny", found[0].code
-    return structs.replace(ruling.ledger_event, event_type=event_type, decision=decision, reason=reason)
+        details["wouldBeAction"] = {"title": proposal.title, "branch": proposal.branch, "gate": proposal.predicted}
+    if limit:
+        details |= {"retryAfterMs": limit.wait / MILLISECOND, "blockedBy": limit.scope}
+    return details

@@ -1,171 +1,102 @@
-"""Rate limits: fixed windows, one global and one per repository for each class of action."""
+"""Rate limits: how many submissions may be made in any window of time, in one repository and in all."""
 
-from datetime import datetime
-from typing import Literal, Self
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+from typing import Literal, NamedTuple
 
-from msgspec import field, structs
-
-from outrider.engine.numbers import clamp, non_negative, round0, whole_count
+from outrider.engine.governor.submission import Action
+from outrider.engine.numbers import non_negative, round0
 from outrider.engine.records import Record
 from outrider.engine.text import fold
-from outrider.engine.times import MILLISECOND
+from outrider.engine.times import HOUR, MILLISECOND
 
 __all__ = [
-    "DEFAULT_RATES",
-    "Bucket",
-    "Buckets",
+    "COUNTED_FOR",
+    "GLOBAL_RATES",
+    "MINUTE_MS",
+    "REPO_RATES",
+    "CountedSubmission",
     "Rate",
-    "RatePolicies",
-    "RateState",
-    "RateVerdict",
-    "Window",
-    "evaluate_write_rate_limit",
-    "record_write",
+    "ReachedLimit",
+    "reached_limit",
 ]
 
-_MINUTE_MS = 60_000
-_MAX_DOUBLINGS = 30
-
-
-class Bucket(Record, frozen=True):
-    count: float
-    window_start: datetime
-
-
-class Buckets(Record, frozen=True):
-    overall: dict[str, Bucket] = field(name="global", default_factory=dict)
-    """By class of action."""
-    per_repo: dict[str, Bucket] = field(default_factory=dict)
-    """By `<class>:<folded repository name>`."""
-
-
-class Window(Record, frozen=True):
-    """Where one limit stands."""
-
-    allowed: bool
-    limit: int
-    remaining: int
-    """After this write."""
-    reset_at: datetime
-    retry_after_ms: float
+MINUTE_MS = 60_000
+COUNTED_FOR = HOUR
+"""For how long a submission is remembered. No window is longer."""
 
 
 class Rate(Record, frozen=True):
     limit: float
     window_ms: float
 
-    def current(self, bucket: Bucket | None, now: datetime) -> Bucket:
-        if bucket is None or (now - bucket.window_start) / MILLISECOND >= non_negative(self.window_ms):
-            return Bucket(0, now)
-        return Bucket(whole_count(bucket.count), bucket.window_start)
-
-    def window(self, bucket: Bucket | None, now: datetime) -> Window:
-        bucket, limit, length = self.current(bucket, now), whole_count(self.limit), non_negative(self.window_ms)
-        reset_at = bucket.window_start + length * MILLISECOND
-        if bucket.count < limit:
-            return Window(True, limit, limit - int(bucket.count) - 1, reset_at, 0)
-        return Window(False, limit, 0, reset_at, clamp((reset_at - now) / MILLISECOND, 0, length))
-
-    def after_write(self, bucket: Bucket | None, now: datetime) -> Bucket:
-        bucket = self.current(bucket, now)
-        return Bucket(bucket.count + 1, bucket.window_start)
-
-
-class RatePolicies(Record, frozen=True):
-    overall: dict[str, Rate] = field(name="global", default_factory=dict)
-    per_repo: dict[str, Rate] = field(default_factory=dict)
-    backoff_base_ms: float = 1000
-
-    def rates(self, action: str) -> tuple[Rate, Rate]:
-        """The global rate and that of each repository."""
-        unlimited = Rate(1_000_000, _MINUTE_MS)
-        return self.overall.get(action, unlimited), self.per_repo.get(action, unlimited)
-
-    def slowed(self, cadence_factor: float) -> Self:
-        """With a longer window for each repository's pull requests."""
-        rate = self.per_repo.get("open_pr")
-        if rate is None or cadence_factor >= 1:
+    def slowed(self, cadence_factor: float) -> "Rate":
+        """Return this rate with its window stretched. A factor of 0.5 doubles it."""
+        if cadence_factor >= 1:
             return self
-        window_ms = round0(non_negative(rate.window_ms) / (non_negative(cadence_factor) or 0.001))
-        return structs.replace(self, per_repo=self.per_repo | {"open_pr": Rate(rate.limit, window_ms)})
+        return Rate(self.limit, round0(non_negative(self.window_ms) / (non_negative(cadence_factor) or 0.001)))
 
 
-DEFAULT_RATES = RatePolicies(
-    {"open_pr": Rate(30, _MINUTE_MS), "comment": Rate(60, _MINUTE_MS)},
-    {"open_pr": Rate(3, _MINUTE_MS), "comment": Rate(10, _MINUTE_MS)},
-)
+GLOBAL_RATES = {"open_pr": Rate(30, MINUTE_MS), "comment": Rate(60, MINUTE_MS)}
+REPO_RATES = {"open_pr": Rate(3, MINUTE_MS), "comment": Rate(10, MINUTE_MS)}
 
 
-class RateVerdict(Record, frozen=True, kw_only=True):
-    allowed: bool
-    blocked_by: Literal["global", "per_repo"] | None
-    reason: str
-    retry_after_ms: float
-    backoff_attempt: int
-    overall: Window = field(name="global")
-    per_repo: Window
+class CountedSubmission(Record, frozen=True):
+    """A submission that was allowed, or that a person was asked to approve."""
+
+    time: datetime
+    repo: str
+    action: Action
+    digest: str | None
+    """The same for each question about one submission. None if nothing identifies it."""
+    allowed: bool = False
 
 
-class RateState(Record, frozen=True):
-    buckets: Buckets
-    backoff_attempts: dict[str, float]
-    backoff_attempt: int
-    """The count for the class and repository that were just recorded."""
+class ReachedLimit(NamedTuple):
+    scope: Literal["global", "per_repo"]
+    rate: Rate
+    wait: timedelta
 
 
-def evaluate_write_rate_limit(
-    action_class: str,
-    repo_full_name: str,
-    now: datetime,
-    buckets: Buckets | None = None,
-    backoff_attempts: dict[str, float] | None = None,
-    policies: RatePolicies | None = None,
-    jitter: float = 0.5,
-) -> RateVerdict:
-    """Whether both windows have room for one more write and, if not, how long to wait."""
-    action, key = _keys(action_class, repo_full_name)
-    buckets, policies = buckets or Buckets(), policies or DEFAULT_RATES
-    overall_rate, repo_rate = policies.rates(action)
-    overall = overall_rate.window(buckets.overall.get(action), now)
-    per_repo = repo_rate.window(buckets.per_repo.get(key), now)
-    attempt = whole_count((backoff_attempts or {}).get(key, 0))
-    backoff = non_negative(policies.backoff_base_ms) * 2 ** min(attempt, _MAX_DOUBLINGS)
-    wait = max(overall.retry_after_ms, per_repo.retry_after_ms, round0(backoff * (0.5 + clamp(jitter, 0, 0.999999))))
-    blocked_by: Literal["global", "per_repo"] | None = (
-        "global" if not overall.allowed else "per_repo" if not per_repo.allowed else None
-    )
-    return RateVerdict(
-        allowed=not blocked_by,
-        blocked_by=blocked_by,
-        reason=f"{blocked_by}_rate_limit" if blocked_by else "under_limit",
-        retry_after_ms=wait if blocked_by else 0,
-        backoff_attempt=attempt,
-        overall=overall,
-        per_repo=per_repo,
-    )
+def reached_limit(
+    new: CountedSubmission, earlier: Sequence[CountedSubmission], cadence_factor: float = 1
+) -> ReachedLimit | None:
+    """Return the limit that keeps a new submission waiting longest, or None if it may go now.
+
+    `earlier` is oldest first. A `cadence_factor` below 1 slows the pull requests to the repository.
+    """
+    # A new issue asks as much of maintainers as a pull request does.
+    kind = "comment" if new.action == "comment" else "open_pr"
+    global_rate, repo_rate = GLOBAL_RATES[kind], REPO_RATES[kind]
+    if new.action == "open_pr":
+        repo_rate = repo_rate.slowed(cadence_factor)
+
+    everywhere = _each_once(new, earlier)
+    here = [submission for submission in everywhere if fold(submission.repo) == fold(new.repo)]
+    global_wait = _wait(global_rate, everywhere, new.time)
+    repo_wait = _wait(repo_rate, here, new.time)
+    if repo_wait > global_wait:
+        return ReachedLimit("per_repo", repo_rate, repo_wait)
+    if global_wait:
+        return ReachedLimit("global", global_rate, global_wait)
+    return None
 
 
-def record_write(
-    outcome: Literal["allowed", "throttled"],
-    action_class: str,
-    repo_full_name: str,
-    now: datetime,
-    buckets: Buckets | None = None,
-    backoff_attempts: dict[str, float] | None = None,
-    policies: RatePolicies | None = None,
-) -> RateState:
-    """The counters after a write was let through, or was held back."""
-    action, key = _keys(action_class, repo_full_name)
-    buckets, attempts = buckets or Buckets(), dict(backoff_attempts or {})
-    if outcome == "throttled":
-        attempts[key] = attempt = whole_count(attempts.get(key, 0)) + 1
-        return RateState(buckets, attempts, attempt)
-    attempts.pop(key, None)
-    overall_rate, repo_rate = (policies or DEFAULT_RATES).rates(action)
-    overall = buckets.overall | {action: overall_rate.after_write(buckets.overall.get(action), now)}
-    per_repo = buckets.per_repo | {key: repo_rate.after_write(buckets.per_repo.get(key), now)}
-    return RateState(Buckets(overall, per_repo), attempts, 0)
+def _each_once(new: CountedSubmission, earlier: Sequence[CountedSubmission]) -> list[CountedSubmission]:
+    """Return what counts against a new submission: each `allow`, and the first question about each other one."""
+    counted = []
+    seen = {new.digest}
+    for submission in earlier:
+        is_asked_again = not submission.allowed and submission.digest is not None and submission.digest in seen
+        if submission.action == new.action and not is_asked_again:
+            counted.append(submission)
+            seen.add(submission.digest)
+    return counted
 
 
-def _keys(action_class: str, repo_full_name: str) -> tuple[str, str]:
-    return action_class.strip(), f"{action_class.strip()}:{fold(repo_full_name)}"
+def _wait(rate: Rate, counted: Sequence[CountedSubmission], now: datetime) -> timedelta:
+    """Return the time until the window has room for one more."""
+    if len(counted) < rate.limit:
+        return timedelta()
+    must_expire = counted[-int(rate.limit)]
+    return max(timedelta(), must_expire.time + rate.window_ms * MILLISECOND - now)

@@ -1,32 +1,33 @@
 """May the agent submit this now?"""
 
+import hashlib
 import os
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import datetime
-from typing import NamedTuple, get_args
+from typing import get_args
 
-from msgspec import structs
-
-from outrider.engine.governor.decision import Judgement, Verdict, decide
-from outrider.engine.governor.objections import Objection, rule_objections, switch_objections
-from outrider.engine.governor.proposals import Proposal
-from outrider.engine.governor.standing import Operator, Rules, Standing
+from outrider.engine.governor.decision import GovernorQuestion, GovernorRuling, Verdict, decide
+from outrider.engine.governor.objections import Objection, guide_objections, operator_stops, repository_stops
+from outrider.engine.governor.operator import Operator
+from outrider.engine.governor.rules import SubmissionRules
+from outrider.engine.governor.state import GovernorState, Pause
 from outrider.engine.governor.submission import Action, Submission
 from outrider.engine.names import local_name, parse_repo_name
 from outrider.engine.records import Record
 from outrider.errors import InputError, OutriderError, SourceError
 from outrider.sources.clock import resolve_now
 from outrider.sources.files import StrPath
-from outrider.store.database import Database, open_database, transaction
-from outrider.store.governor import load_pause, load_standing, save_counters
+from outrider.store.database import open_database, transaction
+from outrider.store.governor import count_submission, expire_submissions, load_pause, load_state
 from outrider.store.ledger import append_event
 from outrider.store.outcomes import add_proposal
 from outrider.workflows.governor.rules import load_operator, load_rules, locate
 
-__all__ = ["Decision", "ask_governor", "govern"]
+__all__ = ["GovernorDecision", "ask_governor", "govern"]
 
 
-class Decision(Record, frozen=True):
+class GovernorDecision(Record, frozen=True):
     allowed: bool
     verdict: Verdict
     """`ask` means that a person must decide."""
@@ -44,14 +45,6 @@ class Decision(Record, frozen=True):
     """None if the decision could not be recorded. It is then never `allow`."""
 
 
-class _Case(NamedTuple):
-    """All that can be gathered before the database is locked."""
-
-    rules: Rules
-    findings: list[Objection]
-    proposal: Proposal | None = None
-
-
 def ask_governor(
     action: Action,
     repo: StrPath = ".",
@@ -63,91 +56,131 @@ def ask_governor(
     head: str | None = None,
     labels: Sequence[str] | None = None,
     now: datetime | str | None = None,
-) -> Decision:
+) -> GovernorDecision:
     """Decide whether an action may go ahead, and record that. Go ahead only if the result is `allowed`.
 
     `repo` is a folder, `owner/name` or a GitHub address, and `target` the repository that a folder's work goes to, if
-    not its own. A pull request is put through `check`, with `title`, `description`, `base`, `head` and `labels`.
-    An allowed action counts towards the rate limits at once. Raises `InputError` for bad arguments.
+    not its own. A pull request is the commits of `head`, by default the current branch. They are put through `check`
+    with `title`, `description`, `base` and `labels`. Raises `InputError` for bad arguments.
     """
     if action not in get_args(Action):
         raise InputError(f"{action!r} is not an action; choose from {', '.join(get_args(Action))}")
-    return govern(Submission(action, target, title, description, base, head, labels, os.fspath(repo)), now, SourceError)
+    submission = Submission(action, target, title, description, base, head, labels, os.fspath(repo))
+    return govern(submission, now, tolerated=SourceError)
 
 
-def govern(submission: Submission, now: datetime | str | None = None, excused: type[Exception] = Exception) -> Decision:
-    """Decide on a submission. An `excused` failure to gather the facts leaves it to a person, and is not raised."""
-    operator, standing, case, event_id = load_operator(), Standing(), None, None
+def govern(
+    submission: Submission, now: datetime | str | None = None, tolerated: type[Exception] = Exception
+) -> GovernorDecision:
+    """Decide on a submission. A `tolerated` failure to examine it leaves it to a person, and is not raised."""
+    operator, pause = load_operator(), _read_pause()
+    question = _examine(submission, operator, pause, resolve_now(now), tolerated)
     try:
-        with open_database() as database:
-            standing = Standing(load_pause(database))  # read apart, so that it denies even if nothing can be written
-            case = _gather(submission, operator, standing, resolve_now(now), excused)
-            judgement, event_id = _record(database, submission.action, operator, case, now)
+        ruling, event_id = _decide_and_record(question, operator, now)
     except SourceError as error:
-        case = case or _gather(submission, operator, standing, resolve_now(now), excused)
-        unrecorded = Objection("not_recorded", "person", f"The decision could not be recorded: {error}.")
-        judgement = decide(
-            submission.action, operator, case.rules, standing, resolve_now(now), [unrecorded, *case.findings]
-        )
-    return Decision(
-        allowed=judgement.verdict == "allow",
-        verdict=judgement.verdict,
-        if_live=judgement.if_live,
+        ruling, event_id = _decide_unrecorded(question, operator, pause, resolve_now(now), error), None
+    return GovernorDecision(
+        allowed=ruling.verdict == "allow",
+        verdict=ruling.verdict,
+        if_live=ruling.if_live,
         action=submission.action,
-        repo_full_name=case.rules.repo,
-        reason=judgement.event.reason,
-        objections=judgement.objections,
-        obligations=tuple(case.rules.policy.obligations),
+        repo_full_name=question.rules.repo,
+        reason=ruling.event.reason,
+        objections=ruling.objections,
+        obligations=tuple(question.rules.policy.obligations),
         warnings=operator.warnings,
         event_id=event_id,
     )
 
 
-def _record(
-    database: Database, action: Action, operator: Operator, case: _Case, now: datetime | str | None
-) -> tuple[Judgement, int]:
-    with transaction(database):
-        name, moment = case.rules.repo, resolve_now(now)  # read under the lock, so that times follow the ledger's order
-        proposal = structs.replace(case.proposal, time=moment) if case.proposal else None
-        standing = load_standing(database, name, proposal)
-        judgement = decide(action, operator, case.rules, standing, moment, case.findings, proposal)
-        if judgement.counters != standing.counters:
-            save_counters(database, name, judgement.counters)
-        if proposal:
-            add_proposal(database, proposal, sent=judgement.verdict == "allow")
-        return judgement, append_event(database, judgement.event, moment)
+def _read_pause() -> Pause | None:
+    """A database that cannot be read cannot record either, and that is reported."""
+    with suppress(SourceError), open_database(create=False) as database:
+        return load_pause(database)
+    return None
 
 
-def _gather(
-    submission: Submission, operator: Operator, standing: Standing, now: datetime, excused: type[Exception]
-) -> _Case:
-    """What is certain to be denied is not examined further, so that nothing slow can stand before that answer."""
-    rules = Rules(parse_repo_name(submission.target) or local_name("unknown"))
-    findings = [Objection("not_known_beforehand", "person", doubt) for doubt in submission.doubts]
-    pause = list(switch_objections(operator, standing))
+def _examine(
+    submission: Submission, operator: Operator, pause: Pause | None, now: datetime, tolerated: type[Exception]
+) -> GovernorQuestion:
+    """Gather what needs no lock. What is sure to be denied goes no further, so that nothing slow delays that answer."""
+    action = submission.action
+    rules = SubmissionRules(parse_repo_name(submission.target) or local_name("unknown"))
+    # The stops stay among the objections, so that a `resume` meanwhile lets nothing through unexamined.
+    stops = list(operator_stops(operator, pause))
+    objections = [Objection("not_known_beforehand", "person", doubt) for doubt in submission.doubts]
     try:
-        place = locate(submission.folder, submission.target)
-        rules = Rules(place.name)
-        rules = rules if pause else load_rules(place)
-        if pause or any(objection.kind == "stop" for objection in rule_objections(submission.action, rules)):
-            return _Case(rules, pause)
-        findings += _secrets_in(submission)
-        if submission.action == "open_pr":
-            from outrider.workflows.governor.patch import review_patch
+        destination = locate(submission.folder, submission.target)
+        rules = SubmissionRules(destination.name)
+        if not stops:
+            rules = load_rules(destination)
+        if stops or _is_ruled_out(action, rules):
+            return GovernorQuestion(action, rules, stops)
+        objections += _secrets_in_text(submission)
+        if submission.is_delegated:
+            detail = "Its patch is made elsewhere, and cannot be checked beforehand."
+            objections.append(Objection("not_known_beforehand", "person", detail))
+        elif action == "open_pr":
+            from outrider.workflows.governor.patch import examine_pull
 
-            objections, proposal = review_patch(submission, place, rules, operator.policy, now)
-            return _Case(rules, findings + objections, proposal)
-    except excused as error:
+            pull = examine_pull(submission, destination, rules, operator.policy, now)
+            digest = _digest(action, rules.repo, pull.proposal.branch or pull.proposal.paths)
+            reported = {objection.detail for objection in objections}  # `check` finds a credential in the text too.
+            objections += [objection for objection in pull.objections if objection.detail not in reported]
+            return GovernorQuestion(action, rules, objections, digest, pull.proposal, pull.issue)
+    except tolerated as error:
         problem = error if isinstance(error, OutriderError) else f"internal error: {error!r}"
-        findings.append(Objection("not_examined", "person", f"It could not be examined: {problem}."))
-    return _Case(rules, pause + findings)
+        objections.append(Objection("not_examined", "person", f"It could not be examined: {problem}."))
+    digest = _digest(action, rules.repo, submission.title, submission.description)
+    return GovernorQuestion(action, rules, stops + objections, digest)
 
 
-def _secrets_in(submission: Submission) -> list[Objection]:
+def _is_ruled_out(action: Action, rules: SubmissionRules) -> bool:
+    objections = list(repository_stops(rules))
+    if action == "open_pr":
+        objections += guide_objections(rules, None)
+    return any(objection.kind == "stop" for objection in objections)
+
+
+def _secrets_in_text(submission: Submission) -> list[Objection]:
     if not (submission.title or submission.description):
         return []
-    from outrider.engine.redaction import find_secrets
+    from outrider.engine.check.pull_request import Draft
+    from outrider.engine.check.secrets import leaks_in_words
 
-    secrets = find_secrets(f"{submission.title or ''}\n{submission.description or ''}")
-    kinds = dict.fromkeys(secret.kind for secret in secrets if secret.issued)
-    return [Objection("secret_in_text", "fix", f"Its text holds a credential: {kind}.", "Remove it.") for kind in kinds]
+    leaks = leaks_in_words(Draft(title=submission.title, description=submission.description), [])
+    return [Objection("secret_in_text", "fix", leak.problem.detail, "Remove it.") for leak in leaks]
+
+
+def _digest(action: Action, repo: str, *texts: str | None) -> str | None:
+    """Return what identifies a submission without holding its text, or None if it has no text."""
+    if not any(texts):
+        return None
+    words = [(text or "").split() for text in texts]
+    return hashlib.sha256(ascii([action, repo.lower(), words]).encode()).hexdigest()
+
+
+def _decide_and_record(
+    question: GovernorQuestion, operator: Operator, now: datetime | str | None
+) -> tuple[GovernorRuling, int]:
+    with open_database() as database, transaction(database):
+        moment = resolve_now(now)  # The clock is read under the lock, so that times follow the ledger's order.
+        expire_submissions(database, moment)
+        state = load_state(database, question.rules.repo, moment, question.proposal)
+        ruling = decide(question, operator, state, moment)
+        if ruling.counted:
+            count_submission(database, ruling.counted)
+        if question.proposal:
+            add_proposal(database, question.proposal, sent=ruling.verdict == "allow", asked=ruling.verdict == "ask")
+        return ruling, append_event(database, ruling.event, moment)
+
+
+def _decide_unrecorded(
+    question: GovernorQuestion, operator: Operator, pause: Pause | None, now: datetime, error: SourceError
+) -> GovernorRuling:
+    """Decide when nothing can be written. What can still be read denies as ever, and the rest needs a person."""
+    state = GovernorState(pause)
+    with suppress(SourceError), open_database(create=False) as database:
+        state = load_state(database, question.rules.repo, now, question.proposal)
+    unrecorded = Objection("not_recorded", "person", f"The decision could not be recorded: {error}.")
+    return decide(question._replace(objections=[unrecorded, *question.objections]), operator, state, now)

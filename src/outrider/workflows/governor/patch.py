@@ -1,98 +1,130 @@
-"""Putting a pull request through `check`, for the governor."""
+"""Examining a pull request for the governor: the commits that it would send, and the issues that it would close."""
 
-from collections.abc import Iterator
+import time
+from collections.abc import Sequence
 from datetime import datetime
-from functools import partial
+from typing import NamedTuple
 
 from outrider.engine.config import OperatorPolicy
 from outrider.engine.governor.objections import Objection
-from outrider.engine.governor.proposals import Proposal
-from outrider.engine.governor.reputation import fingerprint_of
-from outrider.engine.governor.standing import Rules
+from outrider.engine.governor.patches import fingerprint_patch, patch_objections
+from outrider.engine.governor.proposals import ProposedPull, join_paths
+from outrider.engine.governor.rules import SubmissionRules
 from outrider.engine.governor.submission import Submission
-from outrider.engine.governor.switches import GateOutcome, SlopOutcome, should_submit
-from outrider.engine.policy.verdict import OBLIGATIONS
-from outrider.engine.redaction import redact_secrets
+from outrider.engine.issues import Issue, Listing
+from outrider.engine.references import issues_closed_in
 from outrider.engine.text import printable
-from outrider.errors import InputError
+from outrider.errors import InputError, OutriderError, SourceError
 from outrider.sources.git import Git
-from outrider.workflows.check import CheckResult, check
-from outrider.workflows.governor.rules import Place
+from outrider.workflows.check import CheckOptions, check_change, read_change
+from outrider.workflows.governor.rules import Destination, require_known_host
 
-__all__ = ["review_patch"]
+__all__ = ["ExaminedPull", "examine_pull"]
+
+# The hook has 8 s for its whole answer.
+_RIVAL_SECONDS = 4
+_ISSUE_SECONDS = 2
 
 
-def review_patch(
-    submission: Submission, place: Place, rules: Rules, policy: OperatorPolicy, now: datetime
-) -> tuple[list[Objection], Proposal]:
-    """What stands against the patch, and the proposal to remember."""
-    git = place.git
+class ExaminedPull(NamedTuple):
+    objections: list[Objection]
+    proposal: ProposedPull
+    issue: Issue | None
+
+
+def examine_pull(
+    submission: Submission, destination: Destination, rules: SubmissionRules, policy: OperatorPolicy, now: datetime
+) -> ExaminedPull:
+    """Put a branch through `check` as it is committed, because the work tree is not what GitHub gets."""
+    git = destination.git
     if git is None:
         raise InputError("a pull request is checked in its clone; run this there, or give the clone's folder")
-    current = git.attempt("symbolic-ref", "--quiet", "--short", "HEAD").stdout.decode(errors="replace").strip()
-    named = (submission.head or "").rpartition(":")[2]  # gh writes a fork's branch as OWNER:BRANCH
-    branch = current if named in ("", "HEAD") else named
-    run = partial(
-        check,
-        git.root,
-        base=submission.base and (_find_ref(git, submission.base, "upstream/", "origin/", "") or submission.base),
+    branch, head = _find_head(git, submission)
+    options = CheckOptions(
+        base=_find_base(git, submission.base),
+        head=head,
         title=submission.title,
         description=submission.description,
-        commit_messages=list(filter(None, submission.commit_messages)),
         labels=submission.labels,
     )
-    tip = _find_ref(git, named, "", "origin/") if named else None
-    is_about_to_commit = submission.commit_messages and (tip is None or branch == current)
-    result = run(head=None if is_about_to_commit else tip or named or None)
-    if tip and branch == current and not result.changed_files:
-        result = run()  # nothing is committed yet
-    title = submission.title and printable(redact_secrets(submission.title))
-    paths = fingerprint_of(printable(file.path) for file in result.changed_files)
-    proposal = Proposal(now, rules.repo, printable(branch) or None, title, paths, result.gate.conclusion)
-    objections = [*_patch_objections(result, policy), *_condition_objections(result, rules)]
-    if not result.passed and not any(objection.kind == "fix" for objection in objections):
-        objections.append(Objection("check_failed", "fix", f"`check` fails: {'; '.join(result.failures)}."))
-    if not place.is_related:
+    found = read_change(git.root, options)
+    texts = [submission.title, submission.description, *found.change.messages]
+    closed_issues = sorted({number for text in texts for number in issues_closed_in(text or "", rules.repo)})
+    rivals, objections = _look_for_rivals(destination, closed_issues)
+    result = check_change(found, options, rivals)
+    objections += patch_objections(result, rules, policy.slop_threshold)
+    if not destination.is_related:
         detail = f"The patch was read from {git.root}, which does not seem to be a clone of {rules.repo}."
         objections.append(Objection("another_repository", "person", detail, "Run the command in its clone."))
-    return objections, proposal
 
-
-def _find_ref(git: Git, name: str, *remotes: str) -> str | None:
-    return next(filter(git.find_commit, (remote + name for remote in remotes)), None)
-
-
-def _patch_objections(result: CheckResult, policy: OperatorPolicy) -> Iterator[Objection]:
-    for found in result.patch_findings:
-        if found.severity == "error":
-            yield Objection(found.code, "fix", f"{found.path}:{found.line}: {found.detail}", found.action)
-    gate, slop = result.gate, result.slop
-    verdict = should_submit(
-        "none", "enforce", policy.slop_threshold, GateOutcome(gate.conclusion), SlopOutcome(slop.band)
+    proposal = ProposedPull(
+        time=now,
+        repo=rules.repo,
+        branch=printable(branch) or None,
+        title=submission.title and printable(submission.title),
+        paths=join_paths(printable(file.path) for file in found.change.files),
+        predicted=result.gate.conclusion,
+        fingerprint=fingerprint_patch(found.change.files),
     )
-    for reason in verdict.reasons:
-        if reason.startswith("slop"):
-            head, causes = f"Slop is {slop.band}, above the threshold {policy.slop_threshold}.", slop.findings
-        elif gate.conclusion == "failure":
-            head, causes = "The repository's gate would fail.", gate.blockers
-        else:
-            head, causes = "The repository's gate would hold it for a person.", gate.warnings
-        detail = " ".join([head, *(cause.detail for cause in causes)])
-        action = " ".join(cause.action for cause in causes if cause.action)
-        yield Objection(reason, "person" if reason.endswith("neutral") else "fix", detail, action)
-    for open_point in gate.undecided:
-        action = "Give the title, description and labels, so that it can be checked."
-        yield Objection("predicted_gate_undecided", "person", f"The gate may object: {open_point.detail}", action)
+    # Only a guide that limits pull requests to certain issues makes the issue worth a request.
+    issue = _read_issue(destination, closed_issues[0]) if closed_issues and rules.policy.pull_requests else None
+    return ExaminedPull(objections, proposal, issue)
 
 
-def _condition_objections(result: CheckResult, rules: Rules) -> Iterator[Objection]:
-    checked = {condition.code: condition for condition in result.conditions}
-    for code in dict.fromkeys([*checked, *rules.policy.conditions]):
-        seen, name = checked.get(code), f"ai_policy_{code.replace('-', '_')}"
-        if seen and seen.status == "broken":
-            yield Objection(name, "fix", f"The AI policy is broken. {seen.detail}", seen.action)
-        elif seen and seen.status == "unknown" and code == "disclosure":
-            yield Objection(name, "person", f"Disclosure could not be checked. {seen.detail}", seen.action)
-        elif not seen and code in ("disclosure", "no-ai-coauthor"):
-            detail = f"The AI policy's {code} condition is newer than this branch, and was not checked."
-            yield Objection(name, "person", detail, f"Rebase on the default branch. {OBLIGATIONS[code]}")
+def _find_head(git: Git, submission: Submission) -> tuple[str, str]:
+    """Return the name of the branch that will be sent, and the revision that it will then be."""
+    current = git.attempt("symbolic-ref", "--quiet", "--short", "HEAD").stdout.decode(errors="replace").strip()
+    named = (submission.head or "").rpartition(":")[2]  # gh writes a fork's branch as OWNER:BRANCH.
+    branch = current if named in ("", "HEAD") else named
+    existing = "HEAD" if branch == current else _first_ref(git, branch, f"origin/{branch}")
+    # A branch that does not exist yet is one that the same line starts, from HEAD.
+    if submission.commits and existing in ("HEAD", None):
+        from outrider.sources.planned_commits import rehearse_commits
+
+        return branch, rehearse_commits(git, submission.commits)
+    return branch, existing or branch
+
+
+def _find_base(git: Git, name: str | None) -> str | None:
+    if not name:
+        return None
+    return _first_ref(git, f"upstream/{name}", f"origin/{name}") or name
+
+
+def _first_ref(git: Git, *names: str) -> str | None:
+    return next(filter(git.find_commit, names), None)
+
+
+def _look_for_rivals(destination: Destination, numbers: Sequence[int]) -> tuple[Listing, list[Objection]]:
+    """Return the open pull requests that close the same issues, and an objection if some may have been missed."""
+    if not numbers or destination.remote is None:
+        return Listing(), []
+    from outrider.workflows.rivals import RivalSearch, find_rivals
+
+    try:
+        require_known_host(destination.remote)
+        search = find_rivals(destination.remote, numbers, _RIVAL_SECONDS)
+    except SourceError as error:
+        search = RivalSearch(failure=str(error))
+    listing = Listing(pulls=search.pulls)
+    if search.failure is None:
+        return listing, []
+    issues = ", ".join(f"#{number}" for number in numbers)
+    detail = f"GitHub could not be searched for another pull request that closes {issues}: {search.failure}."
+    return listing, [Objection("rivals_unknown", "person", detail, "A person must look for one.")]
+
+
+def _read_issue(destination: Destination, number: int) -> Issue | None:
+    """Return None if it cannot be read. A person then decides whether the guide accepts it."""
+    from outrider.sources.github.rest import fetch_issue
+    from outrider.workflows.github import connect
+
+    remote = destination.remote
+    if remote is None:
+        return None
+    try:
+        require_known_host(remote)
+        with connect(remote.host, deadline=time.monotonic() + _ISSUE_SECONDS) as github:
+            return fetch_issue(github, remote.name, number)
+    except OutriderError:
+        return None

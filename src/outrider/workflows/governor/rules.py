@@ -1,105 +1,120 @@
 """Gathering the operator's settings and a repository's rules for the governor."""
 
 import os
-from collections.abc import Iterator
-from functools import reduce
 from pathlib import Path
 from typing import NamedTuple
 
 from outrider.engine.config.operator_policy import OPERATOR_POLICY_NAMES
-from outrider.engine.governor.standing import Operator, Rules
+from outrider.engine.governor.operator import Operator, is_kill_switch_on, is_live
+from outrider.engine.governor.rules import SubmissionRules
 from outrider.engine.names import RepoName, local_name
 from outrider.engine.policy.verdict import PolicyVerdict
 from outrider.engine.records import Unread
 from outrider.errors import InputError, SourceError
-from outrider.sources.bases import find_base
 from outrider.sources.files import StrPath
 from outrider.sources.git import Git
 from outrider.sources.github.hosts import default_host
 from outrider.sources.github.targets import Remote, parse_remote, parse_target, remote_of
 from outrider.sources.home import config_folder
-from outrider.sources.trees import CommitTree, FolderTree
-from outrider.workflows.rules import RepoRules, read_rules, recall_rules
+from outrider.workflows.rules import RepoRules, clone_rules, folder_rules, github_rules, tightened
 from outrider.workflows.settings import load_operator_policy
 
-__all__ = ["Place", "load_operator", "load_rules", "locate"]
+__all__ = ["Destination", "load_operator", "load_rules", "locate", "require_known_host"]
 
 
-class Place(NamedTuple):
-    """Where a submission goes, and the clone that it comes from."""
+class Destination(NamedTuple):
+    """Where a submission goes, and the folder that it comes from."""
 
     name: RepoName
+    remote: Remote | None = None
+    """None if it is not on GitHub."""
     folder: Path | None = None
     git: Git | None = None
-    elsewhere: Remote | None = None
-    """The repository on GitHub, if the folder cannot speak for it."""
+    is_elsewhere: bool = False
+    """It is not the folder's own repository, so its rules must be read from GitHub."""
     is_related: bool = True
     """The folder may be a copy of it: a clone, a fork, or a folder without a remote."""
 
 
 def load_operator() -> Operator:
-    """From this process's environment and the operator's own folder, never from a repository or a command line."""
+    """Read this process's environment and the operator's own folder, never a repository or a command line."""
     loaded = load_operator_policy()
-    path = loaded.path or str(config_folder() / OPERATOR_POLICY_NAMES[0])
-    switches = os.environ.get("OUTRIDER_KILL_SWITCH"), os.environ.get("OUTRIDER_MODE")
-    return Operator(loaded.spec, path, *switches, loaded.warnings[len(loaded.faults) :], loaded.faults)
+    return Operator(
+        policy=loaded.spec,
+        policy_path=loaded.path or str(config_folder() / OPERATOR_POLICY_NAMES[0]),
+        has_kill_switch_on=is_kill_switch_on(os.environ.get("OUTRIDER_KILL_SWITCH")),
+        is_live=is_live(os.environ.get("OUTRIDER_MODE")),
+        warnings=tuple(warning for warning in loaded.warnings if warning not in loaded.faults),
+        faults=loaded.faults,
+    )
 
 
-def locate(repo: StrPath, target: str | None = None) -> Place:
+def locate(repo: StrPath, target: str | None = None) -> Destination:
     """`repo` is a folder, `owner/name` or an address. `target` overrides the repository that a folder belongs to."""
-    named = None if target is None else parse_remote(target)
-    if target is not None and named is None:
-        raise InputError(f"{target!r} is not a repository; write it as owner/name")
-    folder = parse_target(repo)
-    if isinstance(folder, Remote):
-        return Place((named or folder).name, elsewhere=named or folder, is_related=False)
+    named = None
+    if target is not None:
+        named = parse_remote(target)
+        if named is None:
+            raise InputError(f"{target!r} is not a repository; write it as owner/name")
+    found = parse_target(repo)
+    if isinstance(found, Remote):
+        remote = named or found
+        return Destination(remote.name, remote, is_elsewhere=True, is_related=False)
+    return _locate_folder(found.resolve(), named)
+
+
+def load_rules(destination: Destination) -> SubmissionRules:
+    """Read the destination's rules. A folder that may be a fork of it adds its restrictions."""
+    rules = _local_rules(destination)
+    if destination.is_elsewhere and destination.remote:
+        # Nothing that GitHub says could lift a ban.
+        fetched = _fetch_rules(destination.remote) if rules.policy.allowed else RepoRules()
+        rules = tightened(fetched, rules)
+    is_own_clone = destination.git is not None and not destination.is_elsewhere
+    return SubmissionRules(
+        repo=destination.name,
+        goal=rules.goal.spec,
+        goal_path=rules.goal.path,
+        policy=rules.policy,
+        goal_faults=rules.goal.faults,
+        manifest_faults=rules.manifest.faults,
+        lacks_default_branch=is_own_clone and rules.default_branch is None,
+    )
+
+
+def require_known_host(remote: Remote) -> None:
+    """A target may come from an agent's command, which must not choose the hosts that outrider calls."""
+    if remote.host != default_host():
+        raise SourceError(f"the governor reads only from {default_host()}, which GH_HOST sets")
+
+
+def _locate_folder(folder: Path, named: Remote | None) -> Destination:
     git = Git.find(folder)
     own = remote_of(git) if git else None
-    folder = git.root if git else folder.resolve()
-    if named is None or str(named).lower() == str(own).lower():
-        return Place(own.name if own else local_name(folder.name), folder, git)
-    is_related = own is None or own.name.lower().split("/")[1] == named.name.lower().split("/")[1]
-    return Place(named.name, folder, git, named, is_related)
+    if named and str(named).lower() != str(own).lower():
+        may_be_fork = own is None or own.name.lower().split("/")[1] == named.name.lower().split("/")[1]
+        return Destination(named.name, named, folder, git, is_elsewhere=True, is_related=may_be_fork)
+    if own:
+        return Destination(own.name, own, folder, git)
+    root = git.root if git else folder
+    return Destination(local_name(root.name), None, folder, git)
 
 
-def load_rules(place: Place) -> Rules:
-    """Permissions come from the default branch alone, so a patch can neither opt itself in nor delete a ban.
-
-    Restrictions count wherever they are, in the working tree too.
-    """
-    copies = [_for_governor(place.name, copy) for copy in _local_copies(place)]
-    if place.elsewhere:
-        is_moot = any(copy.policy.stance == "banned" for copy in copies)
-        copies.insert(0, Rules(place.name) if is_moot else _fetch(place.elsewhere))
-    return reduce(Rules.tightened, copies)
+def _local_rules(destination: Destination) -> RepoRules:
+    if destination.folder is None or not destination.is_related:
+        return RepoRules()
+    if destination.git:
+        return clone_rules(destination.git, destination.folder)
+    return folder_rules(destination.folder)
 
 
-def _for_governor(name: RepoName, read: RepoRules) -> Rules:
-    return Rules(name, read.goal.spec, read.goal.path, read.policy, read.goal.faults, read.manifest.faults)
-
-
-def _local_copies(place: Place) -> Iterator[RepoRules]:
-    if place.folder is None or not place.is_related:
-        return
-    git = place.git
-    if git and (commit := git.find_commit(find_base(git) or "HEAD")):
-        yield recall_rules(CommitTree(git, commit), commit)
-        if git.bare:
-            return
-    yield recall_rules(FolderTree(place.folder), str(place.folder), can_change=True)
-
-
-def _fetch(remote: Remote) -> Rules:
-    from outrider.sources.github.rest import fetch_repository, owner_tree
-    from outrider.sources.github.tree import GitHubTree
+def _fetch_rules(remote: Remote) -> RepoRules:
+    from outrider.sources.github.rest import fetch_repository
     from outrider.workflows.github import connect
 
     try:
-        # The name may come from an agent's command, which must not choose the hosts that outrider calls.
-        if remote.host != default_host():
-            raise SourceError(f"the governor reads only from {default_host()}, which GH_HOST sets")
+        require_known_host(remote)
         with connect(remote.host) as github:
-            name = fetch_repository(github, remote.name).name
-            return _for_governor(name, read_rules(GitHubTree(github, name), owner_tree(github, name)))
+            return github_rules(github, fetch_repository(github, remote.name))
     except SourceError as error:
-        return Rules(remote.name, policy=PolicyVerdict("unclear", skipped=(Unread(str(remote), str(error)),)))
+        return RepoRules(PolicyVerdict("unclear", skipped=(Unread(str(remote), str(error)),)))

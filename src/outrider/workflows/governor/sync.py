@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from datetime import datetime
 
-from outrider.engine.governor.switches import LedgerEvent
+from outrider.engine.governor.events import LedgerEvent
 from outrider.engine.issues import PullRequest
 from outrider.engine.names import require_login
 from outrider.engine.records import Record
@@ -14,7 +14,7 @@ from outrider.sources.files import StrPath
 from outrider.sources.progress import Progress, no_progress
 from outrider.store.database import Database, open_database, transaction
 from outrider.store.ledger import append_event
-from outrider.store.outcomes import OutcomeCounts, count_outcomes, find_proposal, load_outcome, save_outcome
+from outrider.store.outcomes import PredictionCounts, count_outcomes, find_proposal, load_outcome, save_outcome
 from outrider.workflows.github import user_pulls
 
 __all__ = ["SyncResult", "sync_outcomes"]
@@ -29,7 +29,7 @@ class SyncResult(Record, frozen=True):
     """Those that are new, or whose state is."""
     predicted: int
     """Those that the governor was asked about before they were opened."""
-    outcomes: OutcomeCounts
+    outcomes: PredictionCounts
     """Of all that is stored."""
     skipped: tuple[str, ...]
 
@@ -47,20 +47,24 @@ def sync_outcomes(
     """
     login = require_login(login)
     listing = user_pulls(login, files, None, progress)
-    reasons = [_reason_to_skip(pull, login) for pull in listing.pulls]
-    own = [pull for pull, reason in zip(listing.pulls, reasons, strict=True) if reason is None]
-    skipped = (f"{counted(count, 'pull request')} {reason}" for reason, count in Counter(filter(None, reasons)).items())
+    own = []
+    skipped: Counter[str] = Counter()
+    for pull in listing.pulls:
+        if reason := _reason_to_skip(pull, login):
+            skipped[reason] += 1
+        else:
+            own.append(pull)
     moment = resolve_now(now)
     with open_database() as database, transaction(database):
         changed, predicted = _record(database, own, moment)
         if changed:
             payload = {"login": login, "changed": changed}
-            append_event(
-                database, LedgerEvent("allowed", None, "sync", "recorded", "outcomes_changed", payload), moment
-            )
+            event = LedgerEvent("allowed", None, "sync", "recorded", "outcomes_changed", payload)
+            append_event(database, event, moment)
         outcomes = count_outcomes(database)
-    merged, closed, still_open = (sum(pull.state == state for pull in own) for state in ("merged", "closed", "open"))
-    return SyncResult(login, merged, closed, still_open, changed, predicted, outcomes, (*listing.notes, *skipped))
+    states = Counter(pull.state for pull in own)
+    notes = (*listing.notes, *(f"{counted(count, 'pull request')} {reason}" for reason, count in skipped.items()))
+    return SyncResult(login, states["merged"], states["closed"], states["open"], changed, predicted, outcomes, notes)
 
 
 def _reason_to_skip(pull: PullRequest, login: str) -> str | None:

@@ -3,7 +3,9 @@
 import os
 from collections.abc import Mapping
 
-from outrider.engine.hook.submissions import Submission, find_in_line, find_in_mcp_call
+from outrider.engine.governor.submission import Submission
+from outrider.engine.hook.mcp_tools import find_in_mcp_call
+from outrider.engine.hook.submissions import find_in_line
 
 __all__ = ["find_submissions"]
 
@@ -11,19 +13,27 @@ _MAX_FILE_BYTES = 2**20
 
 
 def find_submissions(tool: str, arguments: Mapping[str, object], cwd: str) -> list[Submission]:
-    """What a call of one of Claude Code's tools would send to GitHub, each with its absolute folder."""
+    """Return what a call of one of Claude Code's tools would send to GitHub, with absolute folders."""
     line = arguments.get("command")
-    if tool.startswith("mcp__") and not isinstance(line, str):
-        found = find_in_mcp_call(tool, arguments)
-    elif isinstance(line, str):
+    if isinstance(line, str):
         if tool == "PowerShell":
             from outrider.engine.toolchain.shell.powershell import from_powershell
 
             line = from_powershell(line)
         found = find_in_line(line, {**os.environ, "PWD": cwd}, lambda path: _read(_resolve(cwd, path)))
+    elif tool.startswith("mcp__"):
+        found = find_in_mcp_call(tool, arguments)
     else:
         return []
-    return [submission._replace(folder=_resolve(cwd, submission.folder)) for submission in found]
+    return [_with_absolute_folders(submission, cwd) for submission in found]
+
+
+def _with_absolute_folders(submission: Submission, cwd: str) -> Submission:
+    commits = []
+    for commit in submission.commits:
+        adds = tuple(add._replace(folder=_resolve(cwd, add.folder)) for add in commit.adds)
+        commits.append(commit._replace(adds=adds))
+    return submission._replace(folder=_resolve(cwd, submission.folder), commits=tuple(commits))
 
 
 def _resolve(cwd: str, path: str) -> str:
@@ -31,7 +41,7 @@ def _resolve(cwd: str, path: str) -> str:
 
 
 def _read(path: str) -> str | None:
-    """The text of an ordinary file of modest size. A pipe or a device could block."""
+    """Return the text of an ordinary file of modest size. A pipe or a device could block."""
     if not os.path.isfile(path):
         return None
     from outrider.errors import InputError

@@ -42,28 +42,45 @@ def install_hook(settings: StrPath) -> Installation:
         raise InputError("name a settings file, such as .claude/settings.local.json")
     text = read_text(path) if os.path.exists(path) else ""
     try:
-        if "\ufffd" in text and "\ufffd".encode() not in Path(path).read_bytes():
-            raise InputError("some of its bytes are not UTF-8, and would be lost")
-        document = load_json(text) if text.strip() else {}
-        events = _expect(document, dict).setdefault("hooks", {})
-        groups = _expect(_expect(events, dict).setdefault("PreToolUse", []), list)
-        handlers = [(group, _expect(_expect(group, dict).get("hooks", []), list)) for group in groups]
-        ours = [(group, hook) for group, hooks in handlers for hook in hooks if _is_ours(hook)]
+        document = _parse_settings(path, text)
+        events = _expect(document.setdefault("hooks", {}), dict)
+        command, changed = _add_hook(_expect(events.setdefault("PreToolUse", []), list))
     except InputError as error:
         raise InputError(f"{path}: {error}; nothing was changed, so mend it and try again") from error
-    disabled = document.get("disableAllHooks") is True
-    handler = {"type": "command", "command": _command(), "timeout": _TIMEOUT_SECONDS}
-    for group, hook in ours:
+    if changed:
+        write_atomically(path, _in_style_of(text, document))
+    return Installation(path, command, changed, disabled=document.get("disableAllHooks") is True)
+
+
+def _parse_settings(path: str, text: str) -> Any:
+    if "\ufffd" in text and "\ufffd".encode() not in Path(path).read_bytes():
+        raise InputError("some of its bytes are not UTF-8, and would be lost")
+    return _expect(load_json(text), dict) if text.strip() else {}
+
+
+def _add_hook(groups: list[Any]) -> tuple[str, bool]:
+    """Put the hook among the groups in place of any earlier one. Return its command, and whether that is a change."""
+    handler: dict[str, Any] = {"type": "command", "command": _command(), "timeout": _TIMEOUT_SECONDS}
+    for group, hook in _our_hooks(groups):
         if not _is_gone(hook["command"]):
-            handler = hook  # it may be wrapped, or set variables
+            handler = hook  # The user may have wrapped it, or set variables.
             if group.get("matcher") in (_MATCHER, "*", "", None):
-                return Installation(path, hook["command"], changed=False, disabled=disabled)
+                return hook["command"], False
         group["hooks"].remove(hook)
         if not group["hooks"]:
             groups.remove(group)
     groups.append({"matcher": _MATCHER, "hooks": [handler]})
-    write_atomically(path, _in_style_of(text, document))
-    return Installation(path, str(handler["command"]), changed=True, disabled=disabled)
+    return handler["command"], True
+
+
+def _our_hooks(groups: list[Any]) -> list[tuple[Any, Any]]:
+    """Return each handler that runs outrider, with its group."""
+    found = []
+    for group in groups:
+        for hook in _expect(_expect(group, dict).get("hooks", []), list):
+            if _OURS.search(str(_expect(hook, dict).get("command"))):
+                found.append((group, hook))
+    return found
 
 
 def _expect(value: object, kind: type) -> Any:
@@ -72,17 +89,13 @@ def _expect(value: object, kind: type) -> Any:
     return value
 
 
-def _is_ours(hook: object) -> bool:
-    return bool(_OURS.search(str(_expect(hook, dict).get("command"))))
-
-
 def _is_gone(command: str) -> bool:
     programs = (called.argv[0] for called in parse_shell(command))
     return any(os.path.isabs(program) and not os.path.exists(program) for program in programs)
 
 
 def _command() -> str:
-    """By its whole path, since a hook that is not on the agent's PATH lets every call through."""
+    """Name outrider by its whole path, since a hook that is not on the agent's PATH lets every call through."""
     script = shutil.which("outrider", path=str(Path(sys.executable).parent)) or shutil.which("outrider")
     program, *options = [script] if script else [sys.executable, "-P", "-m", "outrider"]
     return shlex.join([Path(program).absolute().as_posix(), *options, "hook"])

@@ -1,37 +1,16 @@
 """The kill switch, the mode, and whether a patch is good enough to submit."""
 
 from collections.abc import Sequence
-from typing import Any, Literal, get_args
+from typing import Literal, get_args
 
-from outrider.engine.config import EventType, SlopBand, SubmissionMode
+from outrider.engine.config import SlopBand, SubmissionMode
+from outrider.engine.governor.events import Scope
+from outrider.engine.governor.operator import is_kill_switch_on, is_live
 from outrider.engine.records import Record
-from outrider.engine.text import fold
 
-__all__ = [
-    "ActionMode",
-    "Blocker",
-    "GateOutcome",
-    "LedgerEvent",
-    "Mode",
-    "Scope",
-    "SlopOutcome",
-    "SubmitVerdict",
-    "kill_switch_transition",
-    "resolve_action_mode",
-    "should_submit",
-]
+__all__ = ["Mode", "resolve_action_mode", "should_submit"]
 
-Scope = Literal["global", "repo", "none"]
 Mode = Literal["paused", "dry_run", "live"]
-
-
-class LedgerEvent(Record, frozen=True):
-    event_type: EventType
-    repo_full_name: str | None
-    action_class: str
-    decision: str
-    reason: str
-    payload: dict[str, Any]
 
 
 class ActionMode(Record, frozen=True):
@@ -66,26 +45,13 @@ def resolve_action_mode(
     repo_live_mode_opt_in: object = None,
 ) -> ActionMode:
     """Writes are live only if no kill switch is on, and both the operator and the repository say `live`."""
-    if fold(str(kill_switch_env)) in ("1", "true", "yes", "on"):
+    if is_kill_switch_on(kill_switch_env):
         return ActionMode("global", "paused")
     if repo_paused is True:
         return ActionMode("repo", "paused")
-    return ActionMode("none", "live" if live_mode_env == repo_live_mode_opt_in == "live" else "dry_run")
-
-
-def kill_switch_transition(
-    previous_scope: Scope, scope: Scope, action_class: str, repo_full_name: str | None = None
-) -> LedgerEvent | None:
-    """The event for a change of the kill switch, or None if nothing changed."""
-    if scope == previous_scope:
-        return None
-    decision, reason = (
-        ("resumed", f"{previous_scope}_kill_switch_cleared")
-        if scope == "none"
-        else ("tripped", f"{scope}_kill_switch_engaged")
-    )
-    payload = {"previousScope": previous_scope, "scope": scope}
-    return LedgerEvent("kill_switch", repo_full_name, action_class, decision, reason, payload)
+    if is_live(live_mode_env) and is_live(repo_live_mode_opt_in):
+        return ActionMode("none", "live")
+    return ActionMode("none", "dry_run")
 
 
 def should_submit(
