@@ -51,6 +51,10 @@ class RunnerCall:
         path = join(self.folder, text.partition(":")[0])
         return any(self.tree.is_file_or_folder(path + ending) for ending in ("", ".js"))
 
+    def words(self, *arguments: str) -> list[str]:
+        """Return the whole command, with these arguments in place of its own."""
+        return [*self.launcher, *self.program, *arguments]
+
     def relative(self, path: str) -> str:
         """Return a path from the repository's root as the runner sees it."""
         return posixpath.relpath(f"/{path}", f"/{self.folder}")
@@ -122,6 +126,9 @@ class Runner(Protocol):
 
     def file_of(self, call: RunnerCall, name: str) -> str | None:
         """Return a file that `takes` accepts and that leads to the test with this name."""
+
+    def narrow(self, job: RunnerJob) -> list[str]:
+        """Return the arguments that a person would type to run the job's files and names."""
 
     def launch(self, job: RunnerJob) -> Launch:
         """Return the command that runs the job to its end and writes a report."""

@@ -9,6 +9,7 @@ from outrider.engine.toolchain.roles import describe_file
 from outrider.engine.toolchain.runners.junit import JunitCase, read_junit
 from outrider.engine.toolchain.runners.protocol import Launch, RunnerCall, RunnerJob, RunnerReport
 from outrider.engine.toolchain.runners.results import CaseResult
+from outrider.engine.toolchain.runners.words import without_options
 from outrider.engine.toolchain.shell import program_name
 from outrider.engine.toolchain.tree import folders_above, join
 
@@ -47,19 +48,22 @@ def file_of(call: RunnerCall, name: str) -> str | None:
     return name.partition("::")[0]
 
 
-def launch(job: RunnerJob) -> Launch:
+def narrow(job: RunnerJob) -> list[str]:
     options, paths = job.call.split_arguments(_VALUED)
-    if job.files:
-        options = [option for option in options if option != "--pyargs"]
-        paths = job.file_words()
-    options += _report_options(job)
-    if job.files and re.search(r"(?<![\w-])(?:-n|--numprocesses)", _stated_options(job.call)):
-        options.append("-n0")  # Starting workers takes longer than a few files do.
+    if not job.files:
+        return [*options, *paths]
     functions = {name.partition("[")[0].rpartition("::")[2] for name in job.names}
     if functions and all(function.isidentifier() for function in functions):
         # With node ids as operands, pytest would run nothing if one of them did not exist in this copy.
         options += ["-k", shlex.quote(" or ".join(sorted(functions)))]
-    return Launch([*job.call.launcher, *job.call.program, *options, *paths])
+    return [*without_options(options, ["--pyargs"]), *job.file_words()]
+
+
+def launch(job: RunnerJob) -> Launch:
+    arguments = [*narrow(job), *_report_options(job)]
+    if job.files and re.search(r"(?<![\w-])(?:-n|--numprocesses)", _stated_options(job.call)):
+        arguments.append("-n0")  # Starting workers takes longer than a few files do.
+    return Launch(job.call.words(*arguments))
 
 
 def variables(job: RunnerJob) -> Mapping[str, str]:

@@ -87,6 +87,21 @@ class SuiteCommand:
             return _files_for_any_runner(existing, self._tree)
         return [path for path in existing if any(_is_run_by(step, path) for step in self._steps)]
 
+    def line_for(self, path: str) -> str | None:
+        """Return the line that a person would type to run one test file, or None if the command cannot."""
+        if not self.can_narrow or not self.runnable([path]):
+            return None
+        if not self._reaches_runners:
+            return fill_placeholders(self.command, [path])
+        texts = []
+        for piece in self._pieces:
+            if isinstance(piece, RunnerStep) and _is_run_by(piece, path):
+                arguments = piece.runner.narrow(RunnerJob(piece.call, "", "", [path]))
+                texts.append(" ".join(piece.call.words(*arguments)))
+            else:
+                texts.append(piece if isinstance(piece, str) else "true")
+        return "".join(texts)
+
     def plan(
         self, root: str, reports: str, files: Sequence[str] | None = None, names: Sequence[str] | None = None
     ) -> SuitePlan:
