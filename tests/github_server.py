@@ -39,6 +39,8 @@ class Repo:
     facts: dict
     """Fields of the REST answer, such as `archived`."""
     items: dict = field(default_factory=dict)
+    labels: dict = field(default_factory=dict)
+    """The description of each label that has one."""
     commits: list = field(default_factory=list)
     """Each is `{"sha", "date", "patches": {path: patch}}`."""
 

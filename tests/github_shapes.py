@@ -85,14 +85,14 @@ def issue(item):
         "number": item["number"],
         "title": item["title"],
         "locked": False,
-        "milestone": None,
+        "milestone": {"title": item["milestone"]} if "milestone" in item else None,
         "assignee": None,
         "url": f"https://api.github.com/repos/{item['repo'].name}/issues/{item['number']}",
         "repository_url": f"https://api.github.com/repos/{item['repo'].name}",
         "html_url": page_of(item),
         "state": "open" if item["state"] == "open" else "closed",
         "closed_at": time_if(item, "closed", "merged"),
-        "labels": [label | {"name": name} for name in item["labels"]],
+        "labels": [label | {"name": name, "description": item["repo"].labels.get(name)} for name in item["labels"]],
         "assignees": [account(login) for login in item["assignees"]],
         "comments": len(item["comments"]),
     }
@@ -215,7 +215,7 @@ def node(item, query):
         "state": item["state"].upper(),
         "updatedAt": item["updated_at"],
         "closedAt": time_if(item, "closed", "merged"),
-        "labels": {"nodes": [{"name": name} for name in item["labels"]]},
+        "labels": {"nodes": [{"name": name, "description": item["repo"].labels.get(name)} for name in item["labels"]]},
     }
     if item["pull"]:
         fields |= {
@@ -235,7 +235,7 @@ def node(item, query):
             "locked": False,
             "stateReason": None,
             "issueType": None,
-            "reactions": {"totalCount": 0},
+            "milestone": {"title": item["milestone"]} if "milestone" in item else None,
             "assignees": {"nodes": [{"login": login} for login in item["assignees"]]},
             "comments": {"totalCount": len(item["comments"]), "nodes": list(map(graph_post, item["comments"][-10:]))},
             "timelineItems": {"nodes": events},

@@ -9,7 +9,7 @@ from outrider.errors import InputError
 from outrider.report.scout import plain_part, write_scout_page
 from outrider.workflows.scout.shortlist import scout
 from tests.browser import HOSTILE
-from tests.scout.rows import NOW, numbers, pull, reasons, row, save, scout_rows
+from tests.scout.rows import NOW, numbers, pull, reasons, row, said, save, scout_rows
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 DEMO = ("scout", "examples/demo", "--issues", "examples/issues.json", "--now", "2026-07-01")
@@ -87,6 +87,15 @@ def test_an_export_of_several_repositories_keeps_them_apart(repo):
     shortlist = scout_rows(repo.path, *rows, pull(2, "Fixes #1", url="https://github.com/acme/a/pull/2"))
     assert ([one.repo_full_name for one in shortlist.opportunities], reasons(shortlist)) == (["acme/b"], {1: "open-pr"})
     assert "those of acme/a" in shortlist.repos[1].notes[-1]
+
+
+def test_a_repeat_follows_the_clock_the_rules_and_the_content_of_the_export(tmp_path):
+    claimed = row(thread=[said("I'll take this")])
+    assert reasons(scout_rows(tmp_path, claimed)) == {1: "claimed"}
+    assert numbers(scout_rows(tmp_path, claimed, now="2027-01-01")) == [1]
+    assert numbers(scout_rows(tmp_path, claimed | {"number": 2}, now="2027-01-01")) == [2]
+    (tmp_path / "CONTRIBUTING.md").write_text("No AI-generated pull requests.")
+    assert reasons(scout_rows(tmp_path, claimed | {"number": 2}, now="2027-01-01")) == {2: "banned"}
 
 
 def test_a_long_list_is_plain_lines_and_the_command_is_quoted(tmp_path):

@@ -38,8 +38,9 @@ EXCLUDED = [
     ("blocked", row(labels=["S-blocked"])),
     ("blocked", row(issue_dependencies_summary={"blocked_by": 1})),
     ("needs-decision", row(labels=["NeedsDecision", "help wanted"])),
-    ("needs-decision", row(labels=["discussion"])),
-    ("needs-decision", row(title="RFC: Use one dot in paths")),
+    ("needs-decision", row(title="Add themes", labels=["discussion"])),
+    ("needs-decision", row(title="Should we use one dot in paths")),
+    ("bot", row(title="Weekly digest", user={"login": "digest-bot"})),
     ("needs-info", row(labels=["waiting-for-author"])),
     ("question", row(labels=["kind/support"])),
     ("question", row(type={"name": "Question"})),
@@ -66,6 +67,8 @@ OFFERED = [
     row(labels=["proposal", "Proposal-Accepted"]),
     row(labels=["bug"], user={"login": "fuzzer[bot]"}),
     row(labels=["good first issue"]),
+    row(labels=["discussion", "bug"]),
+    row(user={"login": "importbot"}),
     row(issue_dependencies_summary={"blocked_by": 0, "total_blocked_by": 2}),
     {"number": 1, "title": "Crashes"},
 ]
@@ -100,7 +103,7 @@ def test_a_near_miss_is_still_offered(tmp_path, issue):
 def test_a_recent_claim_excludes_and_an_old_one_does_not(tmp_path, comment):
     old = row(2, "The printer drops tabs", thread=[said(comment, when=LONG_AGO)])
     shortlist = scout_rows(tmp_path, row(thread=[said(comment)]), old)
-    assert (reasons(shortlist), shortlist.opportunities[0].adjustments[-1]) == ({1: "claimed"}, "old-claim")
+    assert (reasons(shortlist), shortlist.opportunities[0].adjustments[-1]) == ({1: "claimed"}, "earlier-attempt")
 
 
 @pytest.mark.parametrize(
@@ -164,6 +167,13 @@ def test_an_open_blocker_named_in_the_body_excludes(tmp_path):
             "Do not use AI tools to fix issues labelled good first issue.",
             {1: "reserved-for-beginners"},
         ),
+        ("README.md", "This project does not take pull requests.", {1: "closed-to-prs", 2: "closed-to-prs"}),
+        (
+            "CONTRIBUTING.md",
+            "You may only open pull requests for issues labelled `good-first-issue`.",
+            {2: "accepted-issue"},
+        ),
+        ("CONTRIBUTING.md", "Pull requests are welcome.", {}),
         (".gittensory-miner.yml", "minerEnabled: false", {1: "opted-out", 2: "opted-out"}),
         (".gittensory-miner.yml", "blockedLabels: [GOOD-FIRST-ISSUE]", {1: "outside-goal"}),
         (".gittensory-miner.yml", "blockedPaths: [vendor/]", {2: "outside-goal"}),

@@ -68,11 +68,11 @@ def test_the_spelling_of_gh_is_read(tmp_path):
         "closedAt": "0001-01-01T00:00:00Z",
         "closedByPullRequestsReferences": [link],
         "comments": [{"author": {"login": "ann"}, "authorAssociation": "MEMBER", "body": "Hi", "createdAt": WHEN}],
-        "reactionGroups": [{"content": "THUMBS_UP", "users": {"totalCount": 4}}, {"content": "EYES"}],
+        "milestone": {"number": 3, "title": "2.0", "description": "", "dueOn": None},
     }
     (read_back,) = read(tmp_path, dump([issue])).issues
     assert (read_back.repo, read_back.state, read_back.author) == ("acme/tool", "open", "renovate[bot]")
-    assert (read_back.labels, read_back.closed_at, read_back.upvotes) == (("bug", "docs"), None, 4)
+    assert (read_back.labels, read_back.closed_at, read_back.milestone) == (("bug", "docs"), None, "2.0")
     assert read_back.links == (Link(9, "acme/tool"),)
     assert read_back.comments_count == 1 and read_back.comments[0].by_maintainer
 
@@ -142,7 +142,7 @@ def test_signs_of_a_cut_export_are_noted(tmp_path, text, note):
         ("", "is empty"),
         ("[\n{},\n{]", "not valid JSON: .* line 3"),
         (dump([A])[:-9], "truncated"),
-        ("1\tOPEN\tA title", "not an export of issues"),
+        ("1\tOPEN\tA title", "is a table"),
         ('[{"title": "T"}]', "item 1: it has no `number`"),
         ('[{"number": 1}]', "item 1: it has no `title`"),
         (dump([A, row(state="ajar")]), "item 2: its state is 'ajar'"),
@@ -204,3 +204,21 @@ def test_any_json_is_read_or_refused(tmp_path, fields, on_an_issue):
         assert "export" in str(error)
     else:
         assert all(isinstance(issue.number, int) and isinstance(issue.body, str) for issue in listing.issues)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (b"number,title,state\r\n1,Crash,open\r\n", "is a table.*gh issue list"),
+        (b'\xef\xbb\xbf"Title";"URL"\n"Crash";"x"\n', "is a table"),
+        (b"12\tOPEN\tIt crashes\tbug\t2026-06-01\n", "is a table"),
+        (b"Title,Description,Issue ID,URL,State,Confidential\nCrash,,1,x,Open,No\n", "CSV export from GitLab.*glab"),
+        (b'[{"id": 7, "iid": 1, "title": "Crash", "state": "opened"}]', "from GitLab.*jq"),
+        (b'[{"iid": 1, "title": "Crash", "labels": 3}]', "from GitLab"),
+        (b'[{"number": 1, "title", "Crash"}]', "not valid JSON"),
+    ],
+    ids=["CSV", "Excel", "gh's table", "GitLab's CSV", "GitLab's JSON", "GitLab's other shapes", "broken JSON"],
+)
+def test_another_kind_of_export_is_named_with_its_cure(tmp_path, content, message):
+    with pytest.raises(InputError, match=message):
+        read(tmp_path, content)

@@ -72,6 +72,28 @@ def test_a_repository_that_takes_no_work_offers_none(tool, facts, reason):
     assert reasons(scout(NAME, now=NOW)).get(1) == reason
 
 
+def test_milestones_and_the_descriptions_of_labels_are_fetched(tool, token):
+    tool.labels["Z-house"] = "Maintainers only."
+    tool.issue(2, "The lexer hangs", labels=["Z-house"])
+    tool.issue(3, "The printer leaks", milestone="2.0")
+    shortlist = scout(NAME, now=NOW)
+    assert (numbers(shortlist), reasons(shortlist)) == ([3, 1], {2: "maintainer-only"})
+
+
+def test_issues_that_are_switched_off_are_not_just_an_empty_list(github, token):
+    github.add("me/tool", has_issues=False, parent={"full_name": NAME})
+    assert scout("me/tool", now=NOW).repos[0].notes == (f"its issues are switched off; it is a fork, so try {NAME}",)
+
+
+def test_claims_are_still_read_when_the_owner_refuses_the_token(github, tool, monkeypatch):
+    monkeypatch.setenv("GH_TOKEN", TOKEN)
+    github.ip_allow_lists = ["acme"]
+    tool.issue(2, "The lexer hangs", comments=[comment("I'll take this")])
+    shortlist = scout(NAME, now=NOW)
+    assert (numbers(shortlist), reasons(shortlist)) == ([1], {2: "claimed"})
+    assert "read without one" in shortlist.repos[0].notes[0]
+
+
 def test_a_ban_is_inherited_from_the_owner(github, tool):
     tool.files = {}
     github.add("acme/.github", {"CONTRIBUTING.md": "No AI-generated pull requests."})

@@ -6,45 +6,45 @@ from hypothesis import strategies as st
 
 from outrider.engine.issues import Issue
 from outrider.engine.scout.factors import rank_score
-from outrider.engine.scout.rating import ADJUSTMENTS
-from outrider.engine.scout.signals import Candidate
+from outrider.engine.scout.rating import FACTOR_OF, WEIGHTS
 from outrider.engine.scout.similar import SimilarIssues
-from outrider.engine.scout.titles import title_dup_risks
 from outrider.operations import call
+from outrider.operations.scout.candidates import IssueMetadata
+from outrider.operations.scout.titles import title_dup_risks
+from outrider.report.scout import plain_part
 from tests.scout.rows import BODY, NOW, WHEN, numbers, pull, row, said, scout_rows
 
 MERGED = {"state": "closed", "pull_request": {"merged_at": WHEN}}
+OLD = {"created_at": "2024-01-01", "updated_at": "2024-01-01"}
+NEUTRAL = "Fixtures for the second line"
+# Each case differs from the plain issue in one way.
+PLAIN = {"title": NEUTRAL, "body": BODY + "`parse`"}
 CASES = {
-    "confirmed": [row(thread=[said("I can reproduce this.", "ann", "MEMBER")])],
-    "reproduction": [row(body=BODY + "\n### Steps to reproduce\n1. Run the parser on a file with two lines")],
-    "traceback": [row(body=BODY + "\nTraceback (most recent call last):")],
-    "cause": [row(body=BODY + "\nThe root cause is that the loop stops one short of the end.")],
-    "patch": [row(body=BODY + "\ndiff --git a b")],
-    "names-code": [row(body=BODY + "See src/parse.py.")],
-    "names-line": [row(body=BODY + "See src/parse.py:12.")],
-    "expected": [row(body=BODY + "\n### Expected behavior\nBoth of the lines are in the result")],
-    "regression": [row(body=BODY + "It used to work.")],
-    "affects-others": [row(thread=[said("Same here")])],
-    "affects-many": [row(reactions={"+1": 5})],
-    "by-maintainer": [row(author_association="OWNER")],
-    **{name: [row(labels=[label])] for name, label in (("urgent", "P1"), ("easy", "E-easy"), ("small", "size/S"))},
-    **{name: [row(labels=[label])] for name, label in (("minor", "P-low"), ("stale", "stale"), ("hard", "E-hard"))},
-    "unapproved-feature": [row(labels=["enhancement"])],
-    "unclear-kind": [row(title="Fixtures for the second line")],
-    "unsure": [row(title="The parser drops the second line?")],
-    "doubted": [row(thread=[said("I cannot reproduce this.", "ann", "MEMBER")])],
-    "security": [row(title="[Security] The parser drops the second line")],
-    "thin": [row(body="It does.")],
-    "flaky": [row(body=BODY + "It happens intermittently.")],
-    "platform": [row(labels=["O-windows"])],
-    "earlier-attempt": [row(), pull(2, "Fixes #1", state="closed")],
-    "open-mention": [row(), pull(2, head={"ref": "topic"}, title="Part of #1")],
-    "lookalike-pr": [row(), pull(2, BODY, "Keep the second line in the parser")],
-    "merged-fix": [row(), pull(2, "Fixes #1", **MERGED)],
-    "merged-mention": [row(), pull(2, "See #1", **MERGED)],
-    "settled": [row(thread=[said("This was fixed in 2.1.")])],
-    "author-offers": [row(body=BODY + "Happy to submit a PR.")],
-    "old-claim": [row(thread=[said("I'll take this", when="2025-01-01")])],
+    "age": [{"created_at": "2026-01-01"}],
+    "quiet": [{"updated_at": "2026-01-01"}],
+    "length": [{"body": BODY * 9 + "`parse`"}],
+    "milestone": [{"milestone": {"title": "v2.1"}}],
+    "bug": [{"labels": ["bug"]}],
+    "documentation": [{"labels": ["docs"]}],
+    "by-maintainer": [{"author_association": "OWNER"}],
+    "earlier-attempt": [{}, pull(2, "Fixes #1", state="closed")],
+    "unapproved-feature": [{"labels": ["enhancement"]}],
+    "unsure": [{"body": BODY + "`parse` would be nice"}],
+    "reproduction": [{"body": BODY + "\n### Steps to reproduce\n1. Run `parse` on a file with two lines"}],
+    "names-code": [{"body": BODY + "src/p.py"}],
+    "unlocated": [{"body": BODY + "parsing"}],
+    "invited": [{"labels": ["help wanted"]}],
+    "confirmed": [{"thread": [said("I can reproduce this.", "ann", "MEMBER")]}],
+    "parked": [{"milestone": {"title": "Backlog 2026"}}],
+    "doubted": [{"thread": [said("I cannot reproduce this.", "ann", "MEMBER")]}],
+    "security": [{"title": f"[Security] {NEUTRAL}"}],
+    "hard": [{"labels": ["E-hard"]}],
+    "open-mention": [{}, pull(2, title="Part of #1")],
+    "lookalike-pr": [{}, pull(2, BODY, "Keep the fixtures for the second line")],
+    "same-title": [{}, row(2, NEUTRAL, assignees=["ann"])],
+    "author-offers": [{"body": BODY + "`parse` Happy to submit a PR."}],
+    "merged-fix": [{}, pull(2, "Fixes #1", **MERGED)],
+    "settled": [{"thread": [said("This was fixed in 2.1.")]}],
 }
 
 
@@ -52,22 +52,50 @@ def top(folder, *rows):
     return scout_rows(folder, *rows).opportunities[0]
 
 
-@pytest.mark.parametrize("name", ADJUSTMENTS)
-def test_each_adjustment_is_named_and_moves_its_factor_its_way(tmp_path, name):
-    plain, moved = top(tmp_path, row()), top(tmp_path, *CASES.get(name, [row()]))
-    if name == "unlocated":
-        plain = top(tmp_path, row(body=BODY + "`parse`"))
-    factor, weight = ADJUSTMENTS[name]
-    assert name in moved.adjustments and name not in plain.adjustments
-    assert (getattr(moved, factor) - getattr(plain, factor)) * weight > 0
+@pytest.mark.parametrize("name", WEIGHTS)
+def test_each_weight_moves_its_factor_and_the_score_its_way(tmp_path, name):
+    change, *others = CASES[name]
+    plain, moved = top(tmp_path, row(**PLAIN)), top(tmp_path, row(**PLAIN | change), *others)
+    assert plain.adjustments == ()
+    assert name in (*moved.adjustments, "age", "quiet", "length")
+    assert getattr(moved, FACTOR_OF[name]) != getattr(plain, FACTOR_OF[name])
+    assert (moved.rank_score > plain.rank_score) == (WEIGHTS[name] > 1)
     assert moved.rank_score == rank_score(
         moved.potential, moved.feasibility, moved.lane_fit, moved.freshness, moved.dup_risk
     )
 
 
-def test_the_manual_gives_every_adjustment_with_its_weight():
+def test_the_manual_gives_every_weight():
     manual = (Path(__file__).parents[2] / "docs/scout.md").read_text(encoding="utf-8")
-    assert [name for name, one in ADJUSTMENTS.items() if f"| `{name}` | {one.weight:+.2f} |" not in manual] == []
+    assert [name for name, weight in WEIGHTS.items() if f"| `{name}` | {weight:.2f} |" not in manual] == []
+
+
+@pytest.mark.parametrize(
+    ("title", "adjustments"),
+    [("Sprint 12", ("milestone",)), ("Next", ("milestone",)), ("Future", ("parked",)), ("3.x", ()), ("Windows", ())],
+)
+def test_only_a_scheduled_milestone_raises_the_score(tmp_path, title, adjustments):
+    assert top(tmp_path, row(**PLAIN, milestone={"title": title})).adjustments == adjustments
+
+
+def test_a_proposal_ranks_low_and_is_not_excluded(tmp_path):
+    assert numbers(scout_rows(tmp_path, row(2, "RFC: Use one dot in paths"), row())) == [1, 2]
+
+
+def test_a_pick_is_compared_with_all_eligible_issues_of_its_repository(tmp_path):
+    rows = [row(), *(row(number, f"Fault {number}", **OLD) for number in (2, 3, 4))]
+    best, *rest = scout_rows(tmp_path, *rows).opportunities
+    assert (best.percentile, best.weak, rest[0].percentile, rest[0].weak) == (75, False, 0, True)
+    assert best.relative_score + sum(pick.relative_score for pick in rest) == pytest.approx(4)
+    assert scout_rows(tmp_path, *rows, limit=1).opportunities[0].relative_score == best.relative_score
+
+
+@pytest.mark.parametrize(
+    ("issue", "is_good"), [(row(), True), (row(**OLD), False), ({"number": 1, "title": "Crash"}, True)]
+)
+def test_it_says_when_there_is_no_good_pick(tmp_path, issue, is_good):
+    shortlist = scout_rows(tmp_path, issue)
+    assert (shortlist.has_good_pick, "no good pick" not in plain_part(shortlist)) == (is_good, is_good)
 
 
 @pytest.mark.parametrize(
@@ -102,18 +130,17 @@ def test_the_goal_spec_sets_lane_fit_by_labels_and_paths(tmp_path):
     assert {one.issue_number: one.lane_fit for one in shortlist.opportunities} == {1: 0.25, 2: 0.5, 3: 1}
 
 
-def test_freshness_follows_the_pace_of_the_repository(tmp_path):
-    def freshness(others_updated):
-        others = [row(number, f"Fault {number}", updated_at=others_updated) for number in (2, 3)]
-        picks = scout_rows(tmp_path, row(updated_at="2026-05-13"), *others).opportunities
-        return next(one.freshness for one in picks if one.issue_number == 1)
-
-    assert (freshness(WHEN), freshness("2025-11-14")) == (0.3679, 0.9048)  # 20 days, at paces of 20 and 200
-
-
-def test_a_bots_comment_does_not_make_an_issue_fresh(tmp_path):
-    nudged = row(created_at="2026-05-13", thread=[said("Is this still so?", "stale[bot]")])
-    assert top(tmp_path, nudged).freshness == 0.3679
+@pytest.mark.parametrize(
+    ("login", "text", "reason"),
+    [
+        ("stale[bot]", "Is this still so?", "active 20 days ago"),
+        ("github-actions", "Is this still so?", "active 20 days ago"),
+        ("janitor", "This issue has been automatically marked as stale.", "active 20 days ago"),
+        ("janitor", "Is this still so?", "active today"),
+    ],
+)
+def test_a_bots_comment_does_not_make_an_issue_fresh(tmp_path, login, text, reason):
+    assert top(tmp_path, row(created_at="2026-05-13", thread=[said(text, login)])).reasons[-1] == reason
 
 
 def test_fatigue_from_closed_pull_requests_and_new_rules_lowers_the_potential(repo):
@@ -159,7 +186,7 @@ TITLES = st.lists(st.sampled_from(["the parser ", "fails", "É", " ", "a"]), max
 @given(
     st.lists(
         st.builds(
-            Candidate,
+            IssueMetadata,
             repo_full_name=st.sampled_from(["a/b", "A/B", "c/d"]),
             issue_number=st.integers(1, 6),
             title=TITLES,

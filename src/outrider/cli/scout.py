@@ -61,7 +61,7 @@ def command(
     now: "datetime | None",
     as_json: bool,
 ) -> None:
-    """Rank the open issues that are worth handing to an agent.
+    """Rank the open issues that are free and wanted.
 
     A TARGET is owner/name, a GitHub address or a clone, by default the current folder. With --issues it is the
     folder that supplies the AI policy and the goal spec.
@@ -72,8 +72,11 @@ def command(
       outrider scout --issues issues.json --issues prs.json --limit 5
     """
     from outrider.report.progress import progress_bar
+    from outrider.sources.outputs import check_page_target
     from outrider.workflows.scout.shortlist import scout
 
+    if page:
+        check_page_target(page)
     gc.disable()  # a large export makes millions of objects, and none of them is in a cycle
     with progress_bar() as progress:
         shortlist = scout(

@@ -1,6 +1,8 @@
 """Issues and pull requests, the same whether they came from REST, GraphQL or a saved file."""
 
+import re
 from datetime import datetime
+from functools import lru_cache
 from typing import Literal
 
 from outrider.engine.names import RepoName
@@ -11,12 +13,26 @@ __all__ = ["Comment", "Issue", "Item", "Link", "Listing", "Post", "PullRequest",
 
 State = Literal["open", "closed", "merged"]
 
+# `gh` writes the login of an app that comments without its `[bot]`, and many bots are ordinary accounts.
+_BOT_LOGIN = re.compile(
+    r".*(?:\[bot\]|(?<!tal)(?<!ab)(?<!ca)(?<!cha)bot\d*|[-_](?:ci|automation|actions?|app|triage))|bot[-_].*|.*[-_]bot[-_].*"
+    r"|stale|lock|no-response|renovate|codecov(?:-\w+)?|netlify|vercel|linear|sentry(?:-io)?|mergify|bors|claude|copilot"
+    r"|copilot-[\w-]+|coderabbitai|sonarcloud|sonarqubecloud|gemini-code-assist|chatgpt-codex-connector|[\w-]+-ai-integration"
+    r"|microsoft-github-policy-service|dotnet-policy-service|vs-code-engineering|allcontributors|algora-pbc|rust-highfive",
+    re.IGNORECASE,
+)
+
+
+@lru_cache(maxsize=4096)
+def _is_bot_login(login: str) -> bool:
+    return _BOT_LOGIN.fullmatch(login[:100]) is not None
+
 
 class Post(Record, frozen=True, kw_only=True, gc=False):
     """Something that one account wrote."""
 
     author: str = ""
-    """Empty for a deleted account. A bot is `NAME[bot]`, however its source spelled it."""
+    """Empty for a deleted account. An app is `NAME[bot]` if its source says that it is one."""
     association: str = ""
     """GitHub's word for the author's role, such as `MEMBER` or `NONE`. Empty if the source does not say."""
     body: str = ""
@@ -24,7 +40,7 @@ class Post(Record, frozen=True, kw_only=True, gc=False):
 
     @property
     def by_bot(self) -> bool:
-        return self.author.endswith("[bot]")
+        return _is_bot_login(self.author)
 
     @property
     def by_maintainer(self) -> bool:
@@ -70,10 +86,13 @@ class Item(Post, frozen=True, kw_only=True):
 
 class Issue(Item, frozen=True, kw_only=True):
     issue_type: str = ""
+    milestone: str = ""
+    """The title of its milestone."""
+    label_descriptions: tuple[tuple[str, str], ...] = ()
+    """The name and the description of each label that has one."""
     locked: bool = False
     open_blockers: int = 0
     sub_issues: int = 0
-    upvotes: int = 0
 
 
 class PullRequest(Item, frozen=True, kw_only=True):
@@ -101,18 +120,20 @@ class Listing(Record, frozen=True):
 
     def issue(self, number: int, repo: RepoName | None = None) -> Issue:
         """The issue of this number. `repo` chooses among several. Raises `InputError` unless there is just one."""
-        found = [issue for issue in self.issues if issue.number == number]
-        if len(found) > 1 and repo:
-            found = [issue for issue in found if (issue.repo or "").lower() == repo.lower()] or found
+        found = self._numbered(number, repo)
         if len(found) > 1:
             names = ", ".join(str(issue.repo) for issue in found)
             raise InputError(f"the export has an issue #{number} in each of {names}; name the repository")
-        if not found:
-            is_pull = any(pull.number == number for pull in self.pulls)
-            raise InputError(
-                f"#{number} is {'a pull request' if is_pull else 'not in the export'}; give an issue's number"
-            )
-        return found[0]
+        if found:
+            return found[0]
+        if any(pull.number == number for pull in self.pulls):
+            raise InputError(f"#{number} is a pull request; give an issue's number")
+        raise InputError(f"#{number} is not in the export; give an issue's number")
+
+    def _numbered(self, number: int, repo: RepoName | None) -> list[Issue]:
+        found = [issue for issue in self.issues if issue.number == number]
+        in_repo = [issue for issue in found if repo and issue.repo and issue.repo.lower() == repo.lower()]
+        return in_repo or found
 
 
 class Repository(Record, frozen=True):

@@ -18,6 +18,7 @@ from outrider.workflows.scout.shortlist import ScoutedRepo, Shortlist
 __all__ = ["drawn_part", "plain_part", "write_scout_page"]
 
 _SIMILAR_SHOWN = 3
+_SCORE_LEGEND = "Their average score is 1x."
 _LONGEST_TABLE = 200
 """A longer list is printed as plain lines, since laying out a table takes a millisecond a row."""
 
@@ -37,9 +38,13 @@ def plain_part(shortlist: Shortlist) -> str:
     listed, eligible = len(shortlist.opportunities), sum(repo.eligible for repo in shortlist.repos)
     lines = list(_plain_rows(shortlist)) if listed > _LONGEST_TABLE else []
     lines.append(f"Listed {listed:,} of {counted(eligible, 'eligible issue')}." if listed else "No issue is eligible.")
+    if listed:
+        lines[-1] += f" {_SCORE_LEGEND}"
     if shortlist.excluded:
         reasons = ", ".join(f"{count:,} {reason}" for reason, count in _exclusion_counts(shortlist))
         lines.append(f"Excluded {len(shortlist.excluded):,}: {reasons}.")
+    if advice := _no_good_pick(shortlist):
+        lines += ["", advice]
     if shortlist.next_command:
         lines += ["", "Brief an agent on the top pick:", f"  {shlex.join(shortlist.next_command)}"]
     return "\n".join(lines)
@@ -52,11 +57,24 @@ def write_scout_page(path: StrPath, shortlist: Shortlist) -> None:
         "scout.html",
         shortlist=shortlist,
         heading=_heading,
+        score=_score,
+        no_good_pick=_no_good_pick(shortlist),
         repo_lines=_repo_lines,
         exclusion_counts=_exclusion_counts(shortlist),
         command=shlex.join(shortlist.next_command),
     )
     write_page(path, page)
+
+
+def _no_good_pick(shortlist: Shortlist) -> str:
+    if shortlist.has_good_pick or not shortlist.opportunities:
+        return ""
+    return "There is no good pick: issues as old, vague or unbacked as these are seldom fixed."
+
+
+def _score(pick: Opportunity) -> str:
+    digits = 2 if pick.relative_score < 0.1 else 1
+    return f"{pick.relative_score:.{digits}f}x"
 
 
 def _heading(repo: ScoutedRepo) -> str:
@@ -73,7 +91,7 @@ def _repo_lines(repo: ScoutedRepo) -> Iterator[str]:
         signs = "; ".join(item.summary for item in fatigue.evidence if item.weight)
         yield f"AI-policy fatigue: {fatigue.level}, so scores are multiplied by {fatigue.multiplier:g} ({signs})."
     if repo.objection:
-        yield f"Nothing is offered: {repo.objection}."
+        yield f"Nothing is offered: {repo.objection}" + ("" if repo.objection.endswith('"') else ".")
     yield from (f"Note: {note}." for note in repo.notes)
 
 
@@ -85,11 +103,11 @@ def _cells(shortlist: Shortlist, pick: Opportunity) -> tuple[str, str, str, str]
     name = f"{pick.repo_full_name if len(shortlist.repos) > 1 else ''}#{pick.issue_number}"
     similar = " ".join(f"#{other.issue_number}" for other in pick.similar[:_SIMILAR_SHOWN])
     why = "; ".join((*pick.reasons, f"similar: {similar}") if similar else pick.reasons)
-    return name, f"{pick.rank_score:.3f}", shorten(pick.title, 200), why
+    return name, _score(pick), shorten(pick.title, 200), f"a weak pick; {why}" if pick.weak else why
 
 
 def _table(shortlist: Shortlist) -> RenderableType:
-    rows = table(Column("", justify="right"), "Issue", Column("Score", no_wrap=True), "Title, and why")
+    rows = table(Column("", justify="right"), "Issue", Column("Score", justify="right", no_wrap=True), "Title, and why")
     for rank, pick in enumerate(shortlist.opportunities, 1):
         name, score, title, why = _cells(shortlist, pick)
         rows.add_row(str(rank), Text(name, "cyan"), score, Text.assemble((title, "bold"), "\n", (why, "dim")))

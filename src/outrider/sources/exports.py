@@ -6,18 +6,19 @@ import re
 import zlib
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import msgspec
 
 from outrider.engine.issues import Issue, Item, Listing, PullRequest
+from outrider.engine.names import RepoName
 from outrider.engine.references import issues_closed_in
 from outrider.engine.text import counted, shorten
 from outrider.errors import InputError
-from outrider.sources.files import StrPath, as_paths, decode, encoding_of, input_name, read_bytes
+from outrider.sources.files import StrPath, as_list, decode, encoding_of, input_name, read_bytes
 from outrider.sources.issue_json import ItemJson, to_issue, to_pull
 
-__all__ = ["MAX_EXPORT_BYTES", "read_exports"]
+__all__ = ["MAX_EXPORT_BYTES", "ExportFile", "load_exports", "parse_exports", "read_exports"]
 
 MAX_EXPORT_BYTES = 2**30
 """For each file, after unpacking."""
@@ -27,6 +28,15 @@ _GH_DEFAULT_LIMIT = 30
 _SHARE_THAT_CLOSES = 0.1
 """Far more pull requests than this have a closing keyword, and far fewer issues."""
 _CURE = "save it with `gh issue list --limit 1000 --json number,title,body,...` or `gh api --paginate`"
+_GITLAB_CURE = (
+    "only GitHub's shape is read, so convert it with"
+    " `jq 'map({number: .iid, title, body: .description, state, labels, created_at, updated_at,"
+    " assignees: [.assignees[].username]})'`"
+)
+# The first line of a table: `number,title,...`, or the columns that `gh issue list` prints without `--json`.
+_TABLE_START = re.compile(
+    rb"""[^\n\[{<]*?(?:(?<![^,;\t"])title"?(?:[,;\t]|\r?$)|\d\t(?:open|closed)\t)""", re.IGNORECASE | re.MULTILINE
+)
 _PULLS_FILE_NAME = re.compile(r"(?<![a-z])(?:prs?|pulls?|pullrequests?)(?![a-z])", re.IGNORECASE)
 _ESCAPE = re.compile(rb"\\ud[89ab]..\\ud[c-f]..|(\\ud[89a-f]..)|\\.", re.IGNORECASE)
 
@@ -42,43 +52,77 @@ class _Value(ItemJson):
     message: str | None = None
 
 
+class ExportFile(NamedTuple):
+    name: str
+    content: bytes
+    only_pulls: bool
+
+
 def read_exports(files: Iterable[StrPath] | StrPath, pull_files: Iterable[StrPath] | StrPath = ()) -> Listing:
     """Read files that hold issues, pull requests or both. In `pull_files`, all but plain issues are pull requests.
 
     Raises `InputError` for a file that is missing or malformed.
     """
-    items: list[Issue | PullRequest] = []
+    return parse_exports(load_exports(files, pull_files))
+
+
+def load_exports(files: Iterable[StrPath] | StrPath, pull_files: Iterable[StrPath] | StrPath = ()) -> list[ExportFile]:
+    """The first half of `read_exports`, for a caller that may know the content already."""
+    loaded = []
+    for given, only_pulls in ((files, False), (pull_files, True)):
+        paths: list[StrPath] = as_list(given)
+        loaded += [ExportFile(input_name(path), read_bytes(path, MAX_EXPORT_BYTES), only_pulls) for path in paths]
+    return loaded
+
+
+def parse_exports(files: list[ExportFile]) -> Listing:
+    """The second half of `read_exports`."""
+    listings = [_parse_file(file, is_alone=len(files) == 1) for file in files]
+    issues: list[Issue] = []
+    pulls: list[PullRequest] = []
     notes: list[str] = []
     omitted: set[str] = set()
-    sources = [(file, False) for file in as_paths(files)] + [(file, True) for file in as_paths(pull_files)]
-    for file, only_pulls in sources:
-        name = input_name(file)
-        doubts: list[str] = []
-        rows = _read_rows(file, name, doubts)
-        kinds = [row.is_pull() for row in rows]
-        if only_pulls and not any(map(_tells_kinds_apart, rows)):
-            kinds = [True] * len(rows)
-        unmarked_are_pulls = only_pulls or (
-            None in kinds and _seems_to_hold_pulls(Path(name).name, rows, is_alone=len(sources) == 1)
-        )
-        issue_rows = []
-        for position, (row, is_pull) in enumerate(zip(rows, kinds, strict=True), 1):
-            pull = unmarked_are_pulls if is_pull is None else is_pull
-            try:
-                if row.title is None and row.number is not None and not pull:
-                    raise InputError(f"it has no `title`; {_CURE}")
-                items.append(to_pull(row) if pull else to_issue(row))
-            except InputError as error:
-                raise InputError(f"{name}, item {position}: {error}") from error
-            if not pull:
+    for listing in listings:
+        issues += listing.issues
+        pulls += listing.pulls
+        notes += listing.notes
+        omitted |= listing.omitted
+    names = {item.repo.lower(): item.repo for item in (*issues, *pulls) if item.repo}
+    only_name = next(iter(names.values())) if len(names) == 1 else None
+    return Listing(_newest(issues, only_name), _newest(pulls, only_name), tuple(notes), frozenset(omitted))
+
+
+def _parse_file(file: ExportFile, *, is_alone: bool) -> Listing:
+    doubts: list[str] = []
+    rows = _read_rows(file, doubts)
+    issues, pulls, issue_rows = [], [], []
+    for position, (row, is_pull) in enumerate(zip(rows, _which_are_pulls(file, rows, is_alone), strict=True), 1):
+        try:
+            if is_pull:
+                pulls.append(to_pull(row))
+            else:
+                issues.append(_to_titled_issue(row))
                 issue_rows.append(row)
-        if len(rows) == _GH_DEFAULT_LIMIT:
-            doubts.append(f"holds exactly {_GH_DEFAULT_LIMIT} items, which is where `gh` stops without --limit")
-        notes += [f"{name} {doubt}" for doubt in dict.fromkeys(doubts)]
-        omitted |= _omitted_fields(issue_rows)
-    pulls = _newest([item for item in items if isinstance(item, PullRequest)], items)
-    issues = _newest([item for item in items if isinstance(item, Issue)], items)
-    return Listing(issues, pulls, tuple(notes), frozenset(omitted))
+        except InputError as error:
+            raise InputError(f"{file.name}, item {position}: {error}") from error
+    if len(rows) == _GH_DEFAULT_LIMIT:
+        doubts.append(f"holds exactly {_GH_DEFAULT_LIMIT} items, which is where `gh` stops without --limit")
+    notes = tuple(f"{file.name} {doubt}" for doubt in dict.fromkeys(doubts))
+    return Listing(tuple(issues), tuple(pulls), notes, _omitted_fields(issue_rows))
+
+
+def _to_titled_issue(row: ItemJson) -> Issue:
+    if row.title is None and row.number is not None:
+        raise InputError(f"it has no `title`; {_CURE}")
+    return to_issue(row)
+
+
+def _which_are_pulls(file: ExportFile, rows: list[ItemJson], is_alone: bool) -> list[bool]:
+    if file.only_pulls and not any(map(_tells_kinds_apart, rows)):
+        return [True] * len(rows)
+    kinds = [row.is_pull() for row in rows]
+    default = file.only_pulls or (None in kinds and _seems_to_hold_pulls(Path(file.name).name, rows, is_alone=is_alone))
+    return [default if kind is None else kind for kind in kinds]
 
 
 def _tells_kinds_apart(row: ItemJson) -> bool:
@@ -98,29 +142,43 @@ def _seems_to_hold_pulls(file_name: str, rows: list[ItemJson], *, is_alone: bool
     return closing > _SHARE_THAT_CLOSES * len(sample)
 
 
-def _read_rows(file: StrPath, name: str, doubts: list[str]) -> list[ItemJson]:
-    data = _read_bytes(file, name)
+def _read_rows(file: ExportFile, doubts: list[str]) -> list[ItemJson]:
+    name, data = file.name, _as_utf8(file.content, file.name)
     try:
-        values = [value for part in _decode(data) for value in _flatten(part)]
+        values = list(_flatten(_decode(data)))
         rows = [row for value in values for row in _unwrap(value, doubts)]
-    except msgspec.ValidationError as error:
-        problem = str(error).replace("`$[0]", "`$")  # the first index counts the values in the file
-        raise InputError(f"{name} is not an export of issues: {problem}; {_CURE}") from error
-    except msgspec.DecodeError as error:
-        problem = re.sub(r"\(byte (\d+)\)", lambda at: f"at line {data.count(10, 0, int(at[1])) + 1}", str(error))
-        raise InputError(f"{name} is not valid JSON: {problem.removeprefix('JSON is malformed: ')}; {_CURE}") from error
-    except RecursionError as error:
-        raise InputError(f"{name} is nested too deeply to be an export of issues; {_CURE}") from error
+    except (msgspec.DecodeError, RecursionError) as error:
+        raise InputError(f"{name} {_diagnose(data, error)}") from error
     if doubts and not rows:
         raise InputError(f"{name} {doubts[0]}; export it again")
-    if (promised := max((value.total_count for value in values), default=0)) > len(rows):
+    if rows and rows[0].is_from_gitlab():
+        raise InputError(f"{name} is an export from GitLab; {_GITLAB_CURE}")
+    promised = max((value.total_count for value in values), default=0)
+    if promised > len(rows):
         doubts.append(f"holds {len(rows):,} of the {counted(promised, 'result')} of its search")
     return rows
 
 
-def _read_bytes(file: StrPath, name: str) -> bytes:
-    """The content as UTF-8. It stays bytes, since one emoji makes Python's text four times as large."""
-    data = read_bytes(file, MAX_EXPORT_BYTES)
+def _diagnose(data: bytes, error: Exception) -> str:
+    """Say what a file that could not be decoded is, and how to save the right thing."""
+    start = data[:4_096]
+    if _TABLE_START.match(start):
+        if b"Issue ID" in start and b"Confidential" in start:
+            return f"is a CSV export from GitLab; save JSON with `glab issue list --output json`; {_GITLAB_CURE}"
+        return f"is a table (CSV or tab-separated), and only JSON is read; {_CURE}"
+    if isinstance(error, RecursionError):
+        return f"is nested too deeply to be an export of issues; {_CURE}"
+    if isinstance(error, msgspec.ValidationError):
+        if b'"iid"' in start:
+            return f"is an export from GitLab; {_GITLAB_CURE}"
+        problem = str(error).replace("`$[0]", "`$")  # The first index counts the values in the file.
+        return f"is not an export of issues: {problem}; {_CURE}"
+    problem = re.sub(r"\(byte (\d+)\)", lambda at: f"at line {data.count(10, 0, int(at[1])) + 1}", str(error))
+    return f"is not valid JSON: {problem.removeprefix('JSON is malformed: ')}; {_CURE}"
+
+
+def _as_utf8(data: bytes, name: str) -> bytes:
+    """The content stays bytes, since one emoji makes Python's text four times as large."""
     data = _unpack(data, name) if data.startswith(b"\x1f\x8b") else data
     data = data if encoding_of(data) == "utf-8" else decode(data).encode()
     if not data or data.isspace():
@@ -185,22 +243,28 @@ def _nodes(data: Any) -> Iterator[Any]:
             yield from _nodes(part)
 
 
-def _omitted_fields(rows: list[ItemJson]) -> set[str]:
+def _omitted_fields(rows: list[ItemJson]) -> frozenset[str]:
+    if not rows:
+        return frozenset()
     absent = msgspec.UNSET
     present = {
         "body": any(row.body is not absent for row in rows),
         "labels": any(row.labels is not absent for row in rows),
         "assignees": any(row.assignees is not absent or row.assignee is not absent for row in rows),
-        "comments": any(row.thread or not isinstance(row.comments, int | None) for row in rows)
-        or all(row.comments == 0 for row in rows),
+        "comments": _has_comments(rows),
     }
-    return {name for name, found in present.items() if rows and not found}
+    return frozenset(name for name, found in present.items() if not found)
 
 
-def _newest(items: list[_I], everything: list[Issue | PullRequest]) -> tuple[_I, ...]:
+def _has_comments(rows: list[ItemJson]) -> bool:
+    """REST gives only a count, which is the whole truth only when it is 0."""
+    if any(row.thread or not isinstance(row.comments, int | None) for row in rows):
+        return True
+    return all(row.comments == 0 for row in rows)
+
+
+def _newest(items: list[_I], only_name: RepoName | None) -> tuple[_I, ...]:
     """Of repeats, keep the one updated last. If just one repository is named, the nameless items belong to it."""
-    names = {item.repo.lower(): item.repo for item in everything if item.repo}
-    only_name = next(iter(names.values())) if len(names) == 1 else None
     kept: dict[tuple[str, int], _I] = {}
     for item in items:
         if only_name and not item.repo:

@@ -38,11 +38,13 @@ _Many = list[_T | None] | _Connection[_T] | None
 
 
 class _Named(_Json):
-    """An account, a label, an issue type or a changed file."""
+    """An account, a label, an issue type, a milestone or a changed file."""
 
     login: str | None = None
     name: str | None = None
     path: str | None = None
+    title: str | None = None
+    description: str | None = None
     type: str | None = None
     typename: str = field(default="", name="__typename")
     is_bot: bool = False
@@ -64,19 +66,12 @@ class _Branch(_Json):
 
 
 class _Tally(_Json):
-    """Sub-issues, dependencies, reactions or the facts of a pull request in an issue list."""
+    """Sub-issues, dependencies or the facts of a pull request in an issue list."""
 
     total: _Count = 0
     blocked_by: _Count = 0
     blockedBy: _Count = 0
-    upvotes: _Count = field(default=0, name="+1")
-    totalCount: _Count = 0
     merged_at: str | None = None
-
-
-class _Reaction(_Json):
-    content: str = ""
-    users: _Tally | None = None
 
 
 class _Linked(_Json):
@@ -106,6 +101,8 @@ class ItemJson(CommentJson):
     title: str | None = None
     state: str | None = None
     closed: bool | None = None
+    iid: Any = None
+    """GitLab's name for the number, which tells its exports from GitHub's."""
     id: Any = None
     node_id: str | None = None
     typename: str = field(default="", name="__typename")
@@ -128,10 +125,9 @@ class ItemJson(CommentJson):
     # Issues.
     type: _Named | str | None = None
     issueType: _Named | str | None = None
+    milestone: _Named | str | None = None
     locked: bool | None = None
     isLocked: bool | None = None
-    reactions: _Tally | list[Any] | None = None
-    reactionGroups: list[_Reaction] | None = None
     sub_issues_summary: _Tally | None = None
     subIssuesSummary: _Tally | None = None
     issue_dependencies_summary: _Tally | None = None
@@ -160,22 +156,28 @@ class ItemJson(CommentJson):
         """Whether this is a pull request, or None if no field tells."""
         if self.isPullRequest is not None:
             return self.isPullRequest
-        node = self.node_id or self.id
-        if (
-            self.pull_request is not None
-            or self.merged_at is not UNSET
-            or self.mergedAt is not UNSET
-            or self.typename == "PullRequest"
-            or self.state in ("MERGED", "merged")
-            or (isinstance(node, str) and node.startswith("PR_"))
-            or any((self.base, self.head, self.baseRefName, self.headRefName, self.headRefOid, self.files))
-            or (self.isDraft, self.reviewDecision, self.additions, self.closingIssuesReferences) != (None,) * 4
-        ):
+        if self._has_mark_of_pull() or self._has_field_of_pull():
             return True
         if address := _ITEM_ADDRESS.search(self.html_url or self.url or ""):
             return address[2] != "issues"
         # Only REST spells times this way, and it marks every pull request.
         return False if self.created_at or self.closedByPullRequestsReferences is not None else None
+
+    def is_from_gitlab(self) -> bool:
+        return self.number is None and self.iid is not None
+
+    def _has_mark_of_pull(self) -> bool:
+        node = self.node_id or self.id
+        if isinstance(node, str) and node.startswith("PR_"):
+            return True
+        return self.pull_request is not None or self.typename == "PullRequest" or self.state in ("MERGED", "merged")
+
+    def _has_field_of_pull(self) -> bool:
+        if self.merged_at is not UNSET or self.mergedAt is not UNSET:
+            return True
+        if any((self.base, self.head, self.baseRefName, self.headRefName, self.headRefOid, self.files)):
+            return True
+        return (self.isDraft, self.reviewDecision, self.additions, self.closingIssuesReferences) != (None,) * 4
 
 
 def to_comment(row: CommentJson) -> Comment:
@@ -185,36 +187,42 @@ def to_comment(row: CommentJson) -> Comment:
 def to_issue(row: ItemJson) -> Issue:
     """Raises `InputError` for a missing number, an unknown state or a time that cannot be read."""
     children = row.sub_issues_summary or row.subIssuesSummary
-    waits = row.issue_dependencies_summary or row.issueDependenciesSummary
-    blockers = [blocker for blocker in _each(row.blockedBy) if _state(blocker.state) in ("open", None)]
-    thumbs = [group.users for group in row.reactionGroups or () if group.content == "THUMBS_UP"]
     return Issue(
         **_item(row, merged=False),
         issue_type=_name(row.type or row.issueType or ""),
+        milestone=_name(row.milestone or ""),
+        label_descriptions=_label_descriptions(row),
         locked=bool(row.locked or row.isLocked),
-        open_blockers=(waits.blocked_by or waits.blockedBy) if waits else len(blockers),
+        open_blockers=_open_blockers(row),
         sub_issues=children.total if children else 0,
-        upvotes=sum(
-            tally.upvotes or tally.totalCount for tally in (row.reactions, *thumbs) if isinstance(tally, _Tally)
-        ),
     )
 
 
 def to_pull(row: ItemJson) -> PullRequest:
     """Raises `InputError` as `to_issue` does."""
-    merged_at = _time(row.merged_at or row.mergedAt or (row.pull_request.merged_at if row.pull_request else None))
-    home = row.base.repo if row.base else row.repository
+    merged_at = _merged_at(row)
+    base = row.base or _Branch(row.baseRefName or "")
+    head = row.head or _Branch(row.headRefName or "", row.headRefOid or "")
     return PullRequest(
         **_item(row, merged=merged_at is not None),
         draft=bool(row.draft or row.isDraft),
         merged_at=merged_at,
-        base_branch=row.base.ref if row.base else row.baseRefName or "",
-        head_branch=row.head.ref if row.head else row.headRefName or "",
-        head_commit=row.head.sha if row.head else row.headRefOid or "",
+        base_branch=base.ref,
+        head_branch=head.ref,
+        head_commit=head.sha,
         review_decision=(row.reviewDecision or "").lower(),
         files=tuple(map(_name, _each(row.files))),
-        private=isinstance(home, _Repo) and (home.private or home.isPrivate),
+        private=_is_private(base.repo or row.repository),
     )
+
+
+def _merged_at(row: ItemJson) -> datetime | None:
+    in_issue_list = row.pull_request.merged_at if row.pull_request else None
+    return _time(row.merged_at or row.mergedAt or in_issue_list)
+
+
+def _is_private(repository: _Repo | str | None) -> bool:
+    return isinstance(repository, _Repo) and (repository.private or repository.isPrivate)
 
 
 def _post(row: CommentJson) -> dict[str, Any]:
@@ -229,10 +237,7 @@ def _post(row: CommentJson) -> dict[str, Any]:
 def _item(row: ItemJson, *, merged: bool) -> dict[str, Any]:
     if row.number is None:
         raise InputError("it has no `number`; export that field too")
-    if isinstance(row.comments, int):
-        total, thread = row.comments, _each(row.thread)
-    else:
-        total, thread = getattr(row.comments, "totalCount", row.commentsCount), _each(row.thread or row.comments)
+    comments, total = _comments(row)
     address = row.html_url or row.url or ""
     closed_at = _time(row.closed_at or row.closedAt)
     return _post(row) | {
@@ -240,17 +245,49 @@ def _item(row: ItemJson, *, merged: bool) -> dict[str, Any]:
         "title": row.title or "",
         "repo": _repo(row.repository or row.repository_url, address),
         "url": address,
-        "state": "merged" if merged else _state(row.state) or ("closed" if row.closed or closed_at else "open"),
+        "state": "merged" if merged else _item_state(row, closed_at),
         "body_omitted": row.body is UNSET,
         "labels": tuple(map(_name, _each(row.labels))),
-        "assignees": tuple(map(_login, _each(row.assignees) or ([row.assignee] if row.assignee else []))),
+        "assignees": _assignees(row),
         "updated_at": _time(row.updated_at or row.updatedAt),
         "closed_at": closed_at,
-        "comments": tuple(map(to_comment, thread)),
-        "comments_count": total or len(thread),
+        "comments": comments,
+        "comments_count": total or len(comments),
         "state_reason": (row.state_reason or row.stateReason or "").lower(),
         "links": _links(row),
     }
+
+
+def _comments(row: ItemJson) -> tuple[tuple[Comment, ...], int]:
+    """The comments at hand, and the number that the source says there are."""
+    if isinstance(row.comments, int):
+        return tuple(map(to_comment, _each(row.thread))), row.comments
+    total = row.comments.totalCount if isinstance(row.comments, _Connection) else row.commentsCount
+    return tuple(map(to_comment, _each(row.thread or row.comments))), total
+
+
+def _item_state(row: ItemJson, closed_at: datetime | None) -> State:
+    if stated := _state(row.state):
+        return stated
+    return "closed" if row.closed or closed_at else "open"
+
+
+def _assignees(row: ItemJson) -> tuple[str, ...]:
+    accounts = _each(row.assignees)
+    if not accounts and row.assignee:
+        accounts = [row.assignee]
+    return tuple(map(_login, accounts))
+
+
+def _open_blockers(row: ItemJson) -> int:
+    if summary := row.issue_dependencies_summary or row.issueDependenciesSummary:
+        return summary.blocked_by or summary.blockedBy
+    return sum(_state(blocker.state) in ("open", None) for blocker in _each(row.blockedBy))
+
+
+def _label_descriptions(row: ItemJson) -> tuple[tuple[str, str], ...]:
+    labels = [label for label in _each(row.labels) if isinstance(label, _Named)]
+    return tuple((_name(label), label.description) for label in labels if label.description)
 
 
 def _links(row: ItemJson) -> tuple[Link, ...]:
@@ -272,7 +309,7 @@ def _each(many: _Many[_T] | UnsetType) -> list[_T]:
 
 
 def _name(named: _Named | str) -> str:
-    return named if isinstance(named, str) else named.name or named.path or ""
+    return named if isinstance(named, str) else named.name or named.path or named.title or ""
 
 
 def _login(account: _Named | str | None) -> str:

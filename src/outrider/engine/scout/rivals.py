@@ -2,72 +2,78 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Literal
+from collections.abc import Iterable, Sequence
 
-from outrider.engine.issues import Issue, Link, PullRequest, Repository, State
-from outrider.engine.references import issues_closed_by
+from outrider.engine.issues import Issue, PullRequest, Repository, State
+from outrider.engine.references import is_same_repo, issues_closed_by, linked_state
 from outrider.engine.scout.signals import competition
 from outrider.engine.scout.vocabulary import cited_numbers
 
 __all__ = ["Rivals"]
 
-Relation = Literal["closes", "mentions"]
-
 _MOST_COMPETITION = 0.5
-_MOST_MENTIONS = 8  # a pull request that names more is a changelog
+_MOST_MENTIONS = 8  # A pull request that names more is a changelog.
 _BRANCH_NUMBER = re.compile(r"(?:^|/|\b(?:issue|fix|gh|bug)[-_]?)(\d{2,15})(?:[-_]\D|$)")
 
 
 class Rivals:
-    """An index from an issue's number to pull requests, by GitHub's own links and by the words of each."""
+    """An index from an issue to pull requests. Each is written `#12`, or `owner/name#12` if it is elsewhere."""
 
     def __init__(
         self, issues: Iterable[Issue], pulls: Sequence[PullRequest], repository: Repository, *, name_is_sure: bool
     ) -> None:
         """Unless `name_is_sure`, a reference to an issue counts whichever repository it names."""
-        self._repository = repository
-        self._name_is_sure = name_is_sure
+        self._name = repository.name if name_is_sure else None
+        self._default_branch = repository.default_branch
         self.pulls = {pull.number: pull for pull in pulls}
-        self._found: defaultdict[int, dict[tuple[Relation, State], dict[str, None]]] = defaultdict(dict)
+        self._closing: defaultdict[int, dict[str, State]] = defaultdict(dict)
+        self._open_mentions: defaultdict[int, list[str]] = defaultdict(list)
         for pull in pulls:
-            self._read_pull(pull)
+            self._add_pull(pull)
         for issue in issues:
             self.add_links(issue)
 
     def add_links(self, issue: Issue) -> None:
         for link in issue.links:
-            here = self._is_here(link)
-            # `gh` gives no state, and leaves out the pull requests that were closed without merging.
-            state = link.state or (self.pulls[link.number].state if here and link.number in self.pulls else "open")
-            if link.closes or here:
-                self._add(issue.number, link.closes, state, f"{'' if here else link.repo}#{link.number}")
+            is_here = is_same_repo(link.repo, self._name)
+            name = f"#{link.number}" if is_here else f"{link.repo}#{link.number}"
+            state = linked_state(link, self.pulls)
+            if link.closes:
+                self._closing[issue.number][name] = state
+            elif is_here and state == "open":
+                self._open_mentions[issue.number].append(name)
 
-    def of(self, issue: Issue) -> Mapping[tuple[Relation, State], list[str]]:
-        """Each pull request as `#12`, or as `owner/name#12` if it is in another repository."""
-        found = self._found.get(issue.number)
-        return {key: list(names) for key, names in found.items()} if found else {}
+    def closing(self, issue: Issue, state: State) -> list[str]:
+        """The pull requests in this state that close the issue."""
+        found = self._closing.get(issue.number)
+        return _in_state(found, state) if found else []
+
+    def mentioning(self, issue: Issue) -> list[str]:
+        """The open pull requests that name the issue in their text or their branch."""
+        return self._open_mentions.get(issue.number, [])
 
     def is_open(self, number: int) -> bool:
         return number in self.pulls and self.pulls[number].state == "open"
 
     def competition(self) -> float:
         """The share of the open pull requests that race others for one issue."""
-        closers = (found.get(("closes", "open"), ()) for found in self._found.values())
+        closers = [_in_state(found, "open") for found in self._closing.values()]
         races = {frozenset(pulls) for pulls in closers if len(pulls) > 1}
         return min(_MOST_COMPETITION, competition(len(races), sum(map(self.is_open, self.pulls))))
 
-    def _add(self, number: int, closes: bool, state: State, pull: str) -> None:
-        self._found[number].setdefault(("closes" if closes else "mentions", state), {})[pull] = None
+    def _add_pull(self, pull: PullRequest) -> None:
+        name = f"#{pull.number}"
+        for number in issues_closed_by(pull, self._name, self._default_branch):
+            self._closing[number][name] = pull.state
+        if pull.state != "open":
+            return
+        mentioned = set(cited_numbers(f"{pull.title}\n{pull.body}"))
+        if pull.by_bot or len(mentioned) > _MOST_MENTIONS:
+            mentioned.clear()
+        mentioned.update(map(int, _BRANCH_NUMBER.findall(pull.head_branch)))
+        for number in mentioned:
+            self._open_mentions[number].append(name)
 
-    def _is_here(self, link: Link) -> bool:
-        return not (link.repo and self._name_is_sure) or link.repo.lower() == self._repository.name.lower()
 
-    def _read_pull(self, pull: PullRequest) -> None:
-        text = f"{pull.title}\n{pull.body}"
-        name = self._repository.name if self._name_is_sure else None
-        closed = issues_closed_by(pull, name, self._repository.default_branch)
-        named = set(cited_numbers(text))
-        named = named if len(named) <= _MOST_MENTIONS and not pull.by_bot else set()
-        for number in closed | named | set(map(int, _BRANCH_NUMBER.findall(pull.head_branch))):
-            self._add(number, number in closed, pull.state, f"#{pull.number}")
+def _in_state(pulls: dict[str, State], wanted: State) -> list[str]:
+    return [name for name, state in pulls.items() if state == wanted]

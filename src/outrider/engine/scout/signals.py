@@ -1,41 +1,25 @@
 """The signals that an issue's metadata gives, each between 0 and 1."""
 
 import math
-import re
 from collections.abc import Collection, Iterable
 from datetime import datetime
-from functools import lru_cache
 
 from outrider.engine.config.goal_spec import GoalSpec
 from outrider.engine.globs import GOAL_SPEC
-from outrider.engine.numbers import non_negative, r4, unit, whole_count
+from outrider.engine.numbers import non_negative, r4
 from outrider.engine.records import Record
-from outrider.engine.text import fold, squeeze
+from outrider.engine.text import fold
 from outrider.engine.times import whole_days
 
 __all__ = [
     "Activity",
-    "Candidate",
     "competition",
-    "feasibility",
     "freshness",
     "freshness_at",
-    "label_potential",
     "lane_fit",
     "metadata_lane_fit",
     "shared_label",
 ]
-
-_NO_GOALS = GoalSpec()
-_BASE_POTENTIAL = 0.45
-_DEAD_LABELS = {"blocked", "wontfix", "wont fix", "duplicate", "invalid", "question"}
-_LABEL_GAINS = (
-    ({"good first issue", "help wanted", "enhancement", "feature", "documentation"}, 0.35),
-    ({"bug"}, 0.10),
-    ({"refactor"}, 0.05),
-)
-_LABEL_PREFIX = re.compile(r"^(?:type|kind|status|category|[a-z])[:/-]")
-_LABEL_PUNCTUATION = str.maketrans("-_", "  ", "'")
 
 
 class Activity(Record, frozen=True):
@@ -51,17 +35,6 @@ class Activity(Record, frozen=True):
         return whole_days(time, now) if time else math.inf
 
 
-class Candidate(Activity, frozen=True):
-    """An issue's metadata."""
-
-    repo_full_name: str = ""
-    issue_number: int = 0
-    title: str = ""
-    labels: tuple[str, ...] = ()
-    comments_count: float = 0
-    candidate_paths: tuple[str, ...] = ()
-
-
 def competition(high_risk_duplicate_clusters: float = 0, open_pull_requests: float = 0) -> float:
     """Clusters of duplicate work for each open pull request, usable as dupRisk."""
     if not math.isfinite(high_risk_duplicate_clusters):
@@ -75,30 +48,8 @@ def freshness(issues: list[Activity], now: datetime) -> float:
     return freshness_at(min(ages)) if ages else 0.0
 
 
-@lru_cache(maxsize=4096)
 def freshness_at(age: float) -> float:
     return r4(max(0.05, math.exp(-age / 20)))
-
-
-def _reduce_label(label: str) -> str:
-    """`C-bug`, `type: bug` and `kind/bug` all give `bug`."""
-    return squeeze(_LABEL_PREFIX.sub("", fold(label)).translate(_LABEL_PUNCTUATION))
-
-
-def label_potential(labels: Iterable[str]) -> float:
-    reduced = set(map(_reduce_label, labels))
-    potential = _BASE_POTENTIAL
-    for wanted, gain in _LABEL_GAINS:
-        potential += gain if reduced & wanted else 0
-    return 0.0 if reduced & _DEAD_LABELS else potential
-
-
-def feasibility(issue: Candidate, now: datetime) -> float:
-    """Higher for a short discussion, recent activity and a real title."""
-    length = len(squeeze(issue.title).lower())
-    title = 1 if length >= 8 else 0.7 if length >= 4 else 0.4
-    quiet = unit(1 - whole_count(issue.comments_count) / 25)
-    return unit(0.45 * quiet + 0.35 * math.exp(-issue.age(now) / 45) + 0.2 * title)
 
 
 def shared_label(labels: Iterable[str], listed: Collection[str]) -> str | None:
@@ -120,15 +71,15 @@ def lane_fit(candidate_paths: Collection[str], candidate_labels: Collection[str]
     return sum(hits) / len(hits) if hits else 0.5
 
 
-def metadata_lane_fit(issue: Candidate, spec: GoalSpec = _NO_GOALS) -> float:
+def metadata_lane_fit(labels: Collection[str], candidate_paths: Iterable[str], spec: GoalSpec) -> float:
     """Lane fit by paths and labels, or by labels alone for an issue without paths."""
-    if paths := [path.strip() for path in issue.candidate_paths if path.strip()]:
-        return lane_fit(paths, issue.labels, spec)
-    if shared_label(issue.labels, spec.blocked_labels):
+    if paths := [path.strip() for path in candidate_paths if path.strip()]:
+        return lane_fit(paths, labels, spec)
+    if shared_label(labels, spec.blocked_labels):
         return 0.0
     if not spec.preferred_labels:
         fit = 0.5
-    elif shared_label(issue.labels, spec.preferred_labels):
+    elif shared_label(labels, spec.preferred_labels):
         fit = 1.0
     else:
         fit = 0.6 if spec.issue_discovery_policy == "discouraged" else 0.25

@@ -1,113 +1,148 @@
-"""What the comments on an issue say: who took it, who confirmed it, and whether it is over."""
+"""What the comments on an issue say: who took it, whether the maintainers want it, and whether it is over."""
 
 import re
+from dataclasses import dataclass, field
 from datetime import datetime
-from itertools import chain
+from typing import Literal, NamedTuple
 
 from outrider.engine.issues import Comment, Issue
-from outrider.engine.records import Record
+from outrider.engine.scout.claims import announces_claim, is_claim
+from outrider.engine.scout.refusals import Refusal, find_refusal
 from outrider.engine.scout.vocabulary import Phrases, cited_numbers
 
-__all__ = ["Claim", "Thread", "read_thread"]
+__all__ = ["Thread", "WorkClaim", "read_thread"]
 
 _MAX_COMMENT_CHARACTERS = 2_000
-_QUOTED = re.compile(r"```.*?(?:```|\Z)|<!--.*?(?:-->|\Z)|\n *>[^\n]*", re.DOTALL)
+_QUOTED = re.compile(r"```.*?(?:```|\Z)|<!--.*?(?:-->|\Z)|~~[^~]*~~|\n *>[^\n]*", re.DOTALL)
+# A banner is often a block quotation, so only its code and its hidden comments are dropped.
+_CODE_OR_HIDDEN = re.compile(r"```.*?(?:```|\Z)|<!--.*?(?:-->|\Z)", re.DOTALL)
 _DENIAL = re.compile(r"(?:\b(?:not|never|if|whether|once|until|unless|when|un|anyone|someone|you)|n't)\b[^.!,\n]*$")
-
-_IT = r"(?:th(?:is|at)|it|the (?:issue|bug|task|feature|fix|problem|implementation))\b"
-_A_FIX = r"(?:(?:an?|the|my) )?(?:\w+ )?(?:pr|pull request|fix|patch)\b"
-_ADVERBS = r"(?: (?:also|just|already|currently|now|still|really|actively|gladly|please|go ahead and|try (?:to|and)))*"
-_WILLING = (
-    r"\b(?:i|we)(?:'ll| will| can| could|(?:'d| would| want)(?: like| love)? to| plan to)",
-    r"\b(?:(?:can|could|may) i|let me|(?:happy|glad|like|love|ready|planning|going) to)",
-    r"^will",
-)
-_DO_THE_WORK = (
-    rf"(?:work on|contribute(?: to)?) (?:{_IT}|{_A_FIX}|\w+ing\b|\w+\W*$)",
-    rf"(?:take(?: on| up| over| care of)?|pick(?: up)?|tackle|handle|grab|fix|implement|solve|resolve) {_IT}"
-    r"(?! (?:back|as|that|to|from|into|by|locally|you)\b)",
-    rf"(?:open|submit|send|create|raise|prepare|make|push|draft|put (?:up|together)) {_A_FIX}",
-    rf"take a (?:stab|shot|crack|swing)|have a go|give {_IT} a (?:shot|go)|be assigned|claim (?:this|it)\b",
-)
-_CLAIMS = (
-    rf"(?:{'|'.join(_WILLING)}){_ADVERBS} (?:{'|'.join(_DO_THE_WORK)})",
-    rf"(?:\b(?:i|we)(?:'m|m| am|'re| are|(?:'ve| have)? (?:been|started))|^(?:started)?){_ADVERBS} ?"
-    rf"(?:(?:working on|taking|picking(?: up)?|tackling|claiming|fixing|implementing) (?:{_IT}|{_A_FIX})|on it\b)",
-    rf"\binterested in (?:working on|taking|fixing|tackling|resolving|solving|implementing) {_IT}",
-    rf"(?:\b(?:i|we)(?:'ve| have)?|^|\band){_ADVERBS} ?"
-    rf"(?:(?:opened|submitted|created|raised|sent|made|issued|put (?:up|out)) {_A_FIX}|addressed {_IT}.{{0,12}}\bpr\b)",
-    rf"\bassign(?:ed)? (?:{_IT}(?: issue| one| task)? )?(?:to )?me\b",
-    r"^(?:/(?:assign|claim|take|attempt)\b|@\w*bot claim|\.?take$|dibs\b)",
-)
-# Trying the alternatives only where a word starts makes the search several times faster.
-_CLAIM = re.compile(rf"(?:^|\b(?=\w))(?:{'|'.join(_CLAIMS)})")
-_NOT_A_CLAIM = re.compile(
-    r"\b(?:are you|you still|anyone|anybody|someone|nobody|no one|not|never)\b[^,]*$"
-    r"|\b(?:you|they)(?:'d| would|'re| are)? $"
-)
-_SENTENCE_END = re.compile(r" (?<=[.!?] )")
+_NO_WELCOME = re.compile(r"(?:\b(?:no|not|never)|n't)\b[^.!,;\n]*$")
+_PROMISE = re.compile(r"\b(?:will|'ll|am|'m|incoming|on the way)\b(?!ing)", re.IGNORECASE)
+_CONDITION = re.compile(r"\b(?:if|once|when|willing|happy|glad|can|could)\b|\[[ x]\]", re.IGNORECASE)
+_ABOUT_THE_ISSUE = re.compile(r"\bthis (?:issue|ticket|task)\b", re.IGNORECASE)
 
 
-class Claim(Record, frozen=True):
+class WorkClaim(NamedTuple):
     author: str
     sentence: str
     at: datetime | None
-    cited: tuple[int, ...]
-    """The numbers in the sentence, which may be pull requests."""
 
 
-class Thread(Record, frozen=True):
-    claim: Claim | None = None
+@dataclass(slots=True)
+class Thread:
+    """The state of a conversation after its last comment."""
+
+    claim: WorkClaim | None = None
     """The last one that was not withdrawn."""
-    confirmed: bool = False
-    """By a maintainer, who reproduced it or asked for a pull request."""
-    doubted: bool = False
-    """By the last maintainer to take a side."""
-    others_affected: int = 0
+    refusal: Refusal | None = None
+    """The last one that no maintainer took back."""
+    opinion: Literal["confirmed", "doubted"] | None = None
+    """That of the last maintainer to take a side. To ask for a pull request is to confirm."""
     settled: str = ""
     """The phrase by which a comment says that it is fixed or a duplicate, unless a later one still sees it."""
-    citations: tuple[tuple[str, int], ...] = ()
+    citations: list[tuple[str, int]] = field(default_factory=list)
     """Who named which issue or pull request."""
+    last_human_post: datetime | None = None
+    ends_with_bot: bool = False
 
 
-_SILENCE = Thread()
-
-
-def read_thread(issue: Issue) -> Thread:
-    if not issue.comments:
-        return _SILENCE
-    claim, verdict, settled, affected = None, "", "", set[str]()
-    citations: list[tuple[str, int]] = []
+def read_thread(issue: Issue, body: Phrases) -> Thread:
+    """Follow the conversation from the issue's own text, whose phrases are `body`, to its last comment."""
+    thread = Thread(last_human_post=issue.created_at)
+    if "banner" in body:
+        phrases = Phrases(_CODE_OR_HIDDEN.sub("\n", issue.body), "comment")
+        thread.claim = _claim_in_description(issue, phrases)
+        thread.refusal = _refusal_in_description(issue, phrases)
     for comment in issue.comments:
-        if comment.by_bot:
-            continue
-        text = _QUOTED.sub("\n", "\n" + comment.body[:_MAX_COMMENT_CHARACTERS])
+        pattern = _CODE_OR_HIDDEN if comment.by_bot else _QUOTED
+        text = pattern.sub("\n", "\n" + comment.body[:_MAX_COMMENT_CHARACTERS])
         phrases = Phrases(text, "comment")
-        citations += ((comment.author, number) for number in cited_numbers(text))
-        if claim and "withdrawn" in phrases and (comment.author == claim.author or comment.by_maintainer):
-            claim = None
-        elif "intent" in phrases and "withdrawn" not in phrases:
-            claim = _find_claim(comment, phrases.lines("intent")) or claim
-        confirms = _affirms(phrases, "confirms")
-        if comment.by_maintainer and (confirms or "welcomes" in phrases or "doubts" in phrases):
-            verdict = "doubted" if "doubts" in phrases else "confirmed"
-        if _affirms(phrases, "settled"):
-            settled = phrases.found("settled")[0]
-        elif confirms or _affirms(phrases, "affected"):
-            affected |= set() if comment.by_maintainer else {comment.author}
-            settled = ""
-    others = len(affected - {issue.author})
-    return Thread(claim, verdict == "confirmed", verdict == "doubted", others, settled, tuple(citations))
+        thread.ends_with_bot = comment.by_bot or "automated" in phrases
+        if thread.ends_with_bot:
+            _read_bot(thread, comment, phrases)
+        else:
+            thread.citations += [(comment.author, number) for number in cited_numbers(text)]
+            _read_person(thread, comment, phrases)
+    return thread
+
+
+def _claim_in_description(issue: Issue, phrases: Phrases) -> WorkClaim | None:
+    """Maintainers and their bots edit banners into anybody's issue, and its author may promise a fix there."""
+    for sentence in phrases.sentences("intent"):
+        if announces_claim(sentence) and ("@" in sentence or _ABOUT_THE_ISSUE.search(sentence)):
+            # The edit has no date of its own, so the claim is as recent as the issue's last change.
+            return WorkClaim("its description", sentence, issue.updated_at)
+        if _PROMISE.search(sentence) and not _CONDITION.search(sentence) and is_claim(sentence):
+            return WorkClaim(issue.author, sentence, issue.created_at)
+    return None
+
+
+def _refusal_in_description(issue: Issue, phrases: Phrases) -> Refusal | None:
+    sentences = phrases.sentences("refusal")
+    if not issue.by_maintainer:
+        sentences = [sentence for sentence in sentences if _ABOUT_THE_ISSUE.search(sentence)]
+    refusal = find_refusal(sentences)
+    # An author's "this is out of scope" marks the edge of the task, and does not refuse it.
+    return refusal if refusal and refusal.reason != "declined" else None
+
+
+def _read_bot(thread: Thread, comment: Comment, phrases: Phrases) -> None:
+    if _affirms(phrases, "withdrawn"):
+        thread.claim = None
+    for sentence in phrases.sentences("intent"):
+        if announces_claim(sentence):
+            thread.claim = WorkClaim(comment.author, sentence, comment.created_at)
+    refusal = find_refusal(phrases.sentences("refusal"))
+    if refusal and refusal.reason != "declined":
+        thread.refusal = refusal
+
+
+def _read_person(thread: Thread, comment: Comment, phrases: Phrases) -> None:
+    thread.last_human_post = comment.created_at or thread.last_human_post
+    _follow_claim(thread, comment, phrases)
+    if comment.by_maintainer:
+        _follow_maintainer(thread, phrases)
+    if _affirms(phrases, "settled"):
+        thread.settled = phrases.found("settled")[0]
+    elif _affirms(phrases, "confirms") or _affirms(phrases, "affected"):
+        thread.settled = ""
+
+
+def _follow_claim(thread: Thread, comment: Comment, phrases: Phrases) -> None:
+    if "withdrawn" in phrases:
+        if thread.claim and (comment.by_maintainer or _is_claimant(comment.author, thread.claim)):
+            thread.claim = None
+        return
+    for sentence in phrases.sentences("intent"):
+        if is_claim(sentence) or announces_claim(sentence):
+            thread.claim = WorkClaim(comment.author, sentence, comment.created_at)
+            return
+
+
+def _is_claimant(login: str, claim: WorkClaim) -> bool:
+    return login == claim.author or f"@{login}" in claim.sentence
+
+
+def _follow_maintainer(thread: Thread, phrases: Phrases) -> None:
+    welcomes = "welcomes" in phrases and not all(map(_NO_WELCOME.search, phrases.before("welcomes", 30)))
+    if "doubts" in phrases and not welcomes:
+        thread.opinion = "doubted"
+    elif welcomes or _affirms(phrases, "confirms"):
+        thread.opinion = "confirmed"
+    _follow_refusal(thread, phrases, welcomes)
+
+
+def _follow_refusal(thread: Thread, phrases: Phrases, welcomes: bool) -> None:
+    """An invitation ends any refusal. A confirmation ends only the view that the change is not wanted."""
+    was_declined = thread.refusal is not None and thread.refusal.reason == "declined"
+    if welcomes or (was_declined and _affirms(phrases, "confirms")):
+        thread.refusal = None
+    refusal = find_refusal(phrases.sentences("refusal"))
+    # "We won't fix this, but a pull request is welcome" is an invitation.
+    if refusal and not (welcomes and refusal.reason == "declined"):
+        thread.refusal = refusal
 
 
 def _affirms(phrases: Phrases, kind: str) -> bool:
-    return kind in phrases and any(not _DENIAL.search(lead) for lead in phrases.before(kind, 30))
-
-
-def _find_claim(comment: Comment, lines: list[str]) -> Claim | None:
-    for sentence in chain.from_iterable(map(_SENTENCE_END.split, lines)):
-        plain = sentence.strip(" \r*_-").lower().replace("’", "'")
-        found = _CLAIM.search(plain)
-        if found and not _NOT_A_CLAIM.search(plain[max(0, found.start() - 30) : found.start()]):
-            return Claim(comment.author, sentence, comment.created_at, tuple(cited_numbers(sentence)))
-    return None
+    return kind in phrases and not all(map(_DENIAL.search, phrases.before(kind, 30)))

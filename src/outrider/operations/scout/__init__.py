@@ -7,11 +7,14 @@ from typing import Any
 from outrider.engine.config.goal_spec import GoalSpec
 from outrider.engine.policy import classify_texts, fatigue, fatigue_cache
 from outrider.engine.records import Record, to_data
-from outrider.engine.scout import factors, signals, titles
+from outrider.engine.scout import factors, signals
 from outrider.errors import InputError
 from outrider.operations import Table
-from outrider.operations.scout import metadata
+from outrider.operations.scout import metadata, titles
+from outrider.operations.scout.candidates import IssueMetadata, feasibility, label_potential
 from outrider.operations.wire import convert
+
+_NO_GOALS = GoalSpec()
 
 
 class PolicyDocuments(Record, frozen=True):
@@ -19,9 +22,9 @@ class PolicyDocuments(Record, frozen=True):
     contributing: str = ""
 
 
-def _potential(issue: signals.Candidate) -> float:
+def _potential(issue: IssueMetadata) -> float:
     """What an issue's labels promise."""
-    return signals.label_potential(issue.labels)
+    return label_potential(issue.labels)
 
 
 def _lane_fit(candidate_paths: list[str], candidate_labels: list[str], goal_spec: GoalSpec | None) -> float:
@@ -29,9 +32,14 @@ def _lane_fit(candidate_paths: list[str], candidate_labels: list[str], goal_spec
     return signals.lane_fit(candidate_paths, candidate_labels, goal_spec or GoalSpec())
 
 
+def _metadata_lane_fit(issue: IssueMetadata, spec: GoalSpec = _NO_GOALS) -> float:
+    """Lane fit by paths and labels, or by labels alone for an issue without paths."""
+    return signals.metadata_lane_fit(issue.labels, issue.candidate_paths, spec)
+
+
 def _rank_metadata(candidates: list[dict[str, Any]], context: metadata.Context) -> list[dict[str, Any]]:
     """The candidates whose repository has not opted out, with their five factors and `rankScore`, highest first."""
-    ranked = metadata.rank_metadata(convert(candidates, list[signals.Candidate], tolerant=True), context)
+    ranked = metadata.rank_metadata(convert(candidates, list[IssueMetadata], tolerant=True), context)
     return [candidates[place] | to_data(factors) | {"rankScore": factors.score} for place, factors in ranked]
 
 
@@ -59,9 +67,9 @@ OPERATIONS: Table = {
     "compute_opportunity_competition": signals.competition,
     "compute_opportunity_freshness": signals.freshness,
     "compute_metadata_potential": _potential,
-    "compute_metadata_feasibility": signals.feasibility,
+    "compute_metadata_feasibility": feasibility,
     "compute_metadata_dup_risk": titles.title_dup_risk,
-    "compute_metadata_lane_fit": signals.metadata_lane_fit,
+    "compute_metadata_lane_fit": _metadata_lane_fit,
     "compute_lane_fit": _lane_fit,
     "build_metadata_rank_input": metadata.metadata_factors,
     "rank_metadata_opportunities": _rank_metadata,

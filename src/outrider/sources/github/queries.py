@@ -17,7 +17,7 @@ _SMALLEST_PAGE = 5
 
 _POST = "body createdAt authorAssociation author { login __typename }"
 _LINKED = "number state repository { nameWithOwner }"
-_ITEM = "number title url state updatedAt closedAt labels(first: 50) { nodes { name } }"
+_ITEM = "number title url state updatedAt closedAt labels(first: 50) { nodes { name description } }"
 _PULL = f"{_ITEM} isDraft mergedAt baseRefName headRefName headRefOid reviewDecision"
 _PULL_METADATA = f"{_PULL} createdAt author {{ login __typename }}"
 _LAST_UPDATED_FIRST = "orderBy: {field: UPDATED_AT, direction: DESC}"
@@ -103,8 +103,8 @@ _IN_REPOSITORY = ("$owner: String!, $name: String!", "repository(owner: $owner, 
 OPEN_ISSUES = Query(
     *_IN_REPOSITORY,
     f"issues(states: OPEN, {_LAST_UPDATED_FIRST}",
-    f"{_ITEM} {_POST} locked assignees(first: 10) {{ nodes {{ login }} }}"
-    f" reactions(content: THUMBS_UP) {{ totalCount }} comments(last: 10) {{ totalCount nodes {{ {_POST} }} }}"
+    f"{_ITEM} {_POST} locked milestone {{ title }} assignees(first: 10) {{ nodes {{ login }} }}"
+    f" comments(last: 10) {{ totalCount nodes {{ {_POST} }} }}"
     " timelineItems(last: 20, itemTypes: [CROSS_REFERENCED_EVENT]) { nodes {"
     f" ... on CrossReferencedEvent {{ willCloseTarget source {{ ... on PullRequest {{ {_LINKED} }} }} }} }} }}",
     (

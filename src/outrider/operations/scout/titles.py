@@ -3,20 +3,20 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
-from outrider.engine.scout.signals import Candidate
 from outrider.engine.text import fold, squeeze
+from outrider.operations.scout.candidates import IssueMetadata
 
 __all__ = ["title_dup_risk", "title_dup_risks"]
 
 _SHORTEST_CONTAINED = 12
 
 
-def title_dup_risk(issue: Candidate, peers: list[Candidate]) -> float:
+def title_dup_risk(issue: IssueMetadata, peers: list[IssueMetadata]) -> float:
     """n / (n + 1), for the n peers in its repository whose title equals, contains or is contained in its own."""
     return title_dup_risks([issue, *peers])[0]
 
 
-def title_dup_risks(candidates: Sequence[Candidate]) -> list[float]:
+def title_dup_risks(candidates: Sequence[IssueMetadata]) -> list[float]:
     """`title_dup_risk` of each candidate among them all."""
     titles = [squeeze(candidate.title).lower() for candidate in candidates]
     by_repo, by_issue = defaultdict(list), defaultdict(list)
