@@ -13,16 +13,18 @@ from bench.measure import OUTRIDER, Cost, median, options, run, scratch
 from outrider.sources.home import config_folder, make_private
 from outrider.store.database import open_database, transaction
 from outrider.workflows.hook.calls import find_submissions
+from tests.github_server import TOKEN, GitHubServer
 from tests.governor.scene import TEXT, start_work
 from tests.repositories import Repository
 
 EVENTS = 1_000_000
+DESCRIPTION = "Names kept their spaces. Tested with pytest."
 HOOK_LINES = {
     "an ordinary command": "pytest -q && git status",
     "gh, reading": "gh pr view 7 --comments",
     "a mention in a commit message": "git commit -m 'Document gh pr create'",
     "a comment": "gh pr comment 7 --body Thanks",
-    "a pull request": f"gh pr create --title '{TEXT['title']}' --body '{TEXT['description']}'",
+    "a pull request": f"gh pr create --title '{TEXT['title']}' --body '{DESCRIPTION}'",
 }
 # The obvious way to recognise a submission without parsing.
 PLAIN_PATTERN = re.compile(r"\bgh\s+(?:pr|issue)\s+(?:create|comment)\b")
@@ -32,7 +34,9 @@ def main() -> None:
     parser = options(__doc__)
     parser.add_argument("--show", action="store_true", help="print each line on which the hook and the pattern differ")
     arguments = parser.parse_args()
-    with scratch() as folder:
+    with scratch() as folder, GitHubServer() as github:
+        github.add("acme/widgets", {})
+        os.environ |= {"GITHUB_API_URL": github.url, "GH_TOKEN": TOKEN}
         os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package has its bytecode
         os.environ |= {"PYTHONPYCACHEPREFIX": str(folder / "bytecode"), "OUTRIDER_MODE": "live"}
         make_private(config_folder() / "policy.yml").write_text("submissionMode: enforce\n")
@@ -48,17 +52,22 @@ def main() -> None:
 
 
 def time_questions(clone: Path, stored: str, first_year: int) -> None:
-    text = ("--title", TEXT["title"], "--description", TEXT["description"])
-    days = (f"{first_year}-01-{day:02}" for day in range(1, 32))
+    pull = ("open_pr", "--title", TEXT["title"], "--description")
+    questions = {
+        "comment": ("comment", "--description", DESCRIPTION),
+        "open_pr": (*pull, DESCRIPTION),
+        "open_pr that closes an issue": (*pull, TEXT["description"]),
+    }
+    days = (f"{first_year}-{month:02}-{day:02}" for month in (1, 2) for day in range(1, 29))
 
     def ask(*question: str) -> Cost:
         cost = run([OUTRIDER, "governor", "ask", *question, "--now", next(days)], cwd=clone)
         assert cost.exit_code == 0, cost.output
         return cost
 
-    for question in (("comment",), ("open_pr", *text)):
+    for name, question in questions.items():
         cost = median(lambda question=question: ask(*question), 11)
-        print(f"ask {question[0]}, {stored}: {cost.cpu:.3f} s of CPU, {cost.wall:.3f} s on the clock")
+        print(f"ask {name}, {stored}: {cost.cpu:.3f} s of CPU, {cost.wall:.3f} s on the clock")
 
 
 def fill_ledger() -> None:

@@ -102,13 +102,16 @@ def _find_in_request(
     host, path = parts[1] or host, parts[2].rstrip("/")
     # A method that is computed may be any.
     methods = {method.upper()} if call.known(method) else {"POST", "PATCH", "PUT"}
+    for found in _find_in_rest(call, methods, path, fields):
+        yield call.keep_known(found, has_text="body" in fields and not found.is_delegated, host=host)
+    if "POST" in methods:
+        yield from _find_in_other_post(call, path, fields)
+
+
+def _find_in_other_post(call: Invocation, path: str, fields: Mapping[str, object]) -> Iterator[Submission]:
     if path.rpartition("/")[2] == "graphql":
-        if "POST" in methods:
-            yield from _find_in_graphql(call, fields)
-    elif call.known(path) or "/" in path:
-        for found in _find_in_rest(call, methods, path, fields):
-            yield call.keep_known(found, has_text="body" in fields and not found.is_delegated, host=host)
-    elif "POST" in methods and "body" in fields:
+        yield from _find_in_graphql(call, fields)
+    elif not call.known(path) and "/" not in path and "body" in fields:
         yield Submission("comment", doubts=("The address that it posts to is unknown.",))
 
 

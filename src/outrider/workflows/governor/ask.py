@@ -1,7 +1,7 @@
 """May the agent submit this now?"""
 
-import hashlib
 import os
+import zlib
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime
@@ -15,6 +15,7 @@ from outrider.engine.governor.state import GovernorState, Pause
 from outrider.engine.governor.submission import Action, Submission
 from outrider.engine.names import local_name, parse_repo_name
 from outrider.engine.records import Record
+from outrider.engine.redaction import find_secrets
 from outrider.errors import InputError, OutriderError, SourceError
 from outrider.sources.clock import resolve_now
 from outrider.sources.files import StrPath
@@ -22,7 +23,7 @@ from outrider.store.database import open_database, transaction
 from outrider.store.governor import count_submission, expire_submissions, load_pause, load_state
 from outrider.store.ledger import append_event
 from outrider.store.outcomes import add_proposal
-from outrider.workflows.governor.rules import load_operator, load_rules, locate
+from outrider.workflows.governor.rules import Destination, load_operator, load_rules, locate
 
 __all__ = ["GovernorDecision", "ask_governor", "govern"]
 
@@ -112,27 +113,37 @@ def _examine(
     try:
         destination = locate(submission.folder, submission.target)
         rules = SubmissionRules(destination.name)
-        if not stops:
-            rules = load_rules(destination)
-        if stops or _is_ruled_out(action, rules):
+        if stops:
             return GovernorQuestion(action, rules, stops)
+        rules = load_rules(destination)
+        if _is_ruled_out(action, rules):
+            return GovernorQuestion(action, rules)
         objections += _secrets_in_text(submission)
-        if submission.is_delegated:
-            detail = "Its patch is made elsewhere, and cannot be checked beforehand."
-            objections.append(Objection("not_known_beforehand", "person", detail))
-        elif action == "open_pr":
-            from outrider.workflows.governor.patch import examine_pull
-
-            pull = examine_pull(submission, destination, rules, operator.policy, now)
-            digest = _digest(action, rules.repo, pull.proposal.branch or pull.proposal.paths)
-            reported = {objection.detail for objection in objections}  # `check` finds a credential in the text too.
-            objections += [objection for objection in pull.objections if objection.detail not in reported]
-            return GovernorQuestion(action, rules, objections, digest, pull.proposal, pull.issue)
+        if action == "open_pr":
+            return _with_patch(GovernorQuestion(action, rules, objections), submission, destination, operator, now)
     except tolerated as error:
         problem = error if isinstance(error, OutriderError) else f"internal error: {error!r}"
         objections.append(Objection("not_examined", "person", f"It could not be examined: {problem}."))
     digest = _digest(action, rules.repo, submission.title, submission.description)
     return GovernorQuestion(action, rules, stops + objections, digest)
+
+
+def _with_patch(
+    question: GovernorQuestion, submission: Submission, destination: Destination, operator: Operator, now: datetime
+) -> GovernorQuestion:
+    repo, objections = question.rules.repo, list(question.objections)
+    if submission.is_delegated:
+        detail = "Its patch is made elsewhere, and cannot be checked beforehand."
+        objections.append(Objection("not_known_beforehand", "person", detail))
+        digest = _digest("open_pr", repo, submission.title, submission.description)
+        return question._replace(objections=objections, digest=digest)
+    from outrider.workflows.governor.patch import examine_pull
+
+    pull = examine_pull(submission, destination, question.rules, operator.policy, now)
+    reported = {objection.detail for objection in objections}  # `check` finds a credential in the text too.
+    objections += [objection for objection in pull.objections if objection.detail not in reported]
+    digest = _digest("open_pr", repo, pull.proposal.branch or pull.proposal.paths)
+    return question._replace(objections=objections, digest=digest, proposal=pull.proposal, issue=pull.issue)
 
 
 def _is_ruled_out(action: Action, rules: SubmissionRules) -> bool:
@@ -143,7 +154,8 @@ def _is_ruled_out(action: Action, rules: SubmissionRules) -> bool:
 
 
 def _secrets_in_text(submission: Submission) -> list[Objection]:
-    if not (submission.title or submission.description):
+    # Loading the rules of `check` takes a tenth of a question's time, and most texts have nothing for them to judge.
+    if not any(find_secrets(text or "") for text in (submission.title, submission.description)):
         return []
     from outrider.engine.check.pull_request import Draft
     from outrider.engine.check.secrets import leaks_in_words
@@ -157,7 +169,7 @@ def _digest(action: Action, repo: str, *texts: str | None) -> str | None:
     if not any(texts):
         return None
     words = [(text or "").split() for text in texts]
-    return hashlib.sha256(ascii([action, repo.lower(), words]).encode()).hexdigest()
+    return str(zlib.crc32(ascii([action, repo.lower(), words]).encode()))
 
 
 def _decide_and_record(

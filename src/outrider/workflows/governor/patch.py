@@ -48,8 +48,7 @@ def examine_pull(
         labels=submission.labels,
     )
     found = read_change(git.root, options)
-    texts = [submission.title, submission.description, *found.change.messages]
-    closed_issues = sorted({number for text in texts for number in issues_closed_in(text or "", rules.repo)})
+    closed_issues = _closed_issues([submission.title, submission.description, *found.change.messages], rules.repo)
     rivals, objections = _look_for_rivals(destination, closed_issues)
     result = check_change(found, options, rivals)
     objections += patch_objections(result, rules, policy.slop_threshold)
@@ -83,6 +82,13 @@ def _find_head(git: Git, submission: Submission) -> tuple[str, str]:
 
         return branch, rehearse_commits(git, submission.commits)
     return branch, existing or branch
+
+
+def _closed_issues(texts: Sequence[str | None], repo: str) -> list[int]:
+    numbers: list[int] = []
+    for text in filter(None, texts):
+        numbers += issues_closed_in(text, repo)
+    return list(dict.fromkeys(numbers))
 
 
 def _find_base(git: Git, name: str | None) -> str | None:
