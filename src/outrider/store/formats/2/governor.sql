@@ -15,7 +15,9 @@ SELECT strftime('%Y-%m-%dT%H:%M:%fZ', json_extract(bucket.value, '$.windowStart'
        substr(bucket.key, 1, instr(bucket.key, ':') - 1),
        NULL,
        true
-FROM governor_state AS state, json_each(state.value, '$.buckets.perRepo') AS bucket, numbers
+FROM governor_state AS state,
+     json_each(iif(json_valid(state.value), state.value, '{}'), '$.buckets.perRepo') AS bucket,
+     numbers
 WHERE state.kind = 'counters' AND number <= json_extract(bucket.value, '$.count');
 DELETE FROM governor_state WHERE kind = 'counters';
 
