@@ -23,12 +23,12 @@ class Parsed(Record, Generic[_R], frozen=True):
 
 
 def places(*stems: str, extensions: tuple[str, ...] = ("yml", "json")) -> tuple[str, ...]:
-    """Where a repository may keep a file, first choice first: hidden at its root, or in `.github`."""
+    """Return the paths that a repository's file may have, in order: hidden at its root, or in `.github`."""
     return tuple(f"{at}{stem}.{extension}" for stem in stems for extension in extensions for at in (".", ".github/"))
 
 
 def load_settings(content: object, max_bytes: int, *, flow_yaml: bool = False) -> tuple[object, tuple[str, ...]]:
-    """The value of a file's text, or None and a warning.
+    """Return the value of a file's text, or None and a warning.
 
     Text that opens with a bracket is JSON. With `flow_yaml` it is trimmed, and may be YAML if it is not JSON.
     """
@@ -36,10 +36,12 @@ def load_settings(content: object, max_bytes: int, *, flow_yaml: bool = False) -
         return None, () if content is None else ("the content must be text; the defaults are used",)
     text = content.removeprefix("\ufeff")
     trimmed = text.strip()
-    if trimmed and len(content.encode(errors="surrogatepass")) > max_bytes:
+    if not trimmed:
+        return None, ()
+    if len(content.encode(errors="surrogatepass")) > max_bytes:
         return None, (f"the file is larger than {max_bytes:,} bytes; the defaults are used",)
     try:
-        return _load(trimmed if flow_yaml else text, flow_yaml) if trimmed else None, ()
+        return _load(trimmed if flow_yaml else text, flow_yaml), ()
     except InputError as error:
         return None, (f"{error}; the defaults are used",)
 
@@ -49,7 +51,9 @@ def parse_value(kind: type[_R], raw: object) -> Parsed[_R]:
         return Parsed(False, kind(), () if raw is None else (NOT_A_MAPPING,))
     warnings: list[str] = []
     spec = decode(kind, Node(raw, "", warnings))
-    return Parsed(True, spec, tuple(warnings)) if spec != kind() else Parsed(False, spec, (*warnings, NOTHING_SET))
+    if spec == kind():
+        return Parsed(False, spec, (*warnings, NOTHING_SET))
+    return Parsed(True, spec, tuple(warnings))
 
 
 def parse_content(kind: type[_R], content: object, max_bytes: int) -> Parsed[_R]:

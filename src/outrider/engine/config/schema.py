@@ -47,7 +47,7 @@ class Node:
         self.warnings.append(f"{self.name} {problem}")
 
     def refuse(self, expected: str) -> Any:
-        """Warn, and give the None by which a reader asks for the default."""
+        """Warn that the value is invalid, and return None, which stands for the default."""
         self.warn(f"must be {expected}; the default is used")
 
     def child(self, key: str) -> "Node":
@@ -67,13 +67,13 @@ class Node:
         return list(self._children.values())
 
     def first(self, limit: int | None, items: list[_T]) -> tuple[_T, ...]:
-        """No more of this list's items than the limit."""
+        """Return the first items of this list, with a warning if there are more than the limit."""
         if limit is not None and len(items) > limit:
             self.warn(f"has more than {limit} entries; the rest are skipped")
         return tuple(items[:limit])
 
     def unknown_keys(self) -> Iterator[str]:
-        """The dotted names that no schema asked for."""
+        """Yield the dotted names that no schema asked for."""
         if self._children and isinstance(self.value, dict):
             keys = (key if isinstance(key, str) else "?" for key in self.value)
             yield from (self._name_of(key) for key in keys if key not in self._children)
@@ -127,7 +127,7 @@ def number(expected: str, valid: Callable[[float], bool], convert: Callable[[flo
 
 
 def strings(*, longest: int, read: int | None = None, keep: int | None = None) -> Reader:
-    """Trimmed strings without blanks or repeats. `read` limits the entries looked at, and `keep` those that remain."""
+    """Make a reader of distinct, trimmed strings. `read` limits the entries looked at, and `keep` those returned."""
 
     def read_list(node: Node) -> tuple[str, ...] | None:
         entries = node.entries()
@@ -152,11 +152,17 @@ Fraction = Annotated[float, number("a number from 0 to 1", lambda n: 0 <= n <= 1
 
 @cache
 def _fields(kind: type[Record]) -> list[tuple[str, list[str], Reader]]:
+    """Return each field that can be read, with the keys that lead to it and its reader."""
     fields = []
     for field in msgspec.structs.fields(kind):
         annotation, *extras = get_args(field.type) if get_origin(field.type) is Annotated else (field.type,)
-        key = next((extra.dotted_name for extra in extras if isinstance(extra, Key)), field.encode_name)
-        if read := next(filter(callable, reversed(extras)), None) or _implied_reader(annotation):
+        key, read = field.encode_name, _implied_reader(annotation)
+        for extra in extras:
+            if isinstance(extra, Key):
+                key = extra.dotted_name
+            elif callable(extra):
+                read = extra
+        if read:
             fields.append((field.name, key.split("."), read))
     return fields
 
