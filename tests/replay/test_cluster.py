@@ -13,7 +13,7 @@ from functools import partial
 import pytest
 
 from outrider.errors import SourceError
-from outrider.sources.replay import executors
+from outrider.harness import executors
 from outrider.workflows.replay import replay_mine, replay_report, replay_run
 from tests.replay.projects import QUICK_TESTS, SOLVER, add_command, is_running, wait_until
 

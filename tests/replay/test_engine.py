@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from outrider.engine.replay.files import REGULAR, File
+from outrider.engine.edits import REGULAR, FileContent
 from outrider.engine.replay.grading import Exam
 from outrider.engine.replay.prompts import is_vague, scrub
 from outrider.engine.replay.statistics import paired_p_value, wilson_interval
@@ -98,7 +98,7 @@ def test_rust_tests_are_split_from_code(items):
 
 
 def files(*paths, data=b""):
-    return dict.fromkeys(paths, File(REGULAR, data))
+    return dict.fromkeys(paths, FileContent(REGULAR, data))
 
 
 def test_only_what_steers_the_tests_is_set_aside():

@@ -42,7 +42,7 @@ def test_an_ended_run_loses_only_the_attempt_in_flight(mined, tmp_path, ending):
             replay_run(mined, agents=[agent], attempts=4)
         process.send_signal(ending)
         assert b"Traceback" not in process.communicate()[1]
-    wait_until(lambda: not is_running(log.read_text().split()[2]) and not os.listdir(scratch))
+    wait_until(lambda: not is_running(log.read_text().split()[2]) and not list(scratch.glob("*/*")))
     interrupted = replay_report(repo=mined)
     assert (interrupted.pending, interrupted.harness_status) == (2, "degraded")
     resumed = replay_run(mined, agents=[agent], attempts=4)

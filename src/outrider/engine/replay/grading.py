@@ -7,8 +7,8 @@ from collections.abc import Iterable
 from functools import cached_property
 from itertools import accumulate
 
+from outrider.engine.edits import SYMLINK, Edits, FileContent, Files, apply_edits
 from outrider.engine.paths import classify_path
-from outrider.engine.replay.files import SYMLINK, Edits, File, Files, apply_edits
 from outrider.engine.replay.testfiles import is_program, is_runner, is_source, is_test, named_paths, split_rust_tests
 
 __all__ = ["SABOTAGE", "Exam", "imported_names"]
@@ -63,7 +63,7 @@ class Exam:
             or (file != self.solution.get(path) and (_leads_out(path, file) or self._shadows_module(path, imported)))
         )
 
-    def graded_files(self, edits: Edits) -> dict[str, File]:
+    def graded_files(self, edits: Edits) -> dict[str, FileContent]:
         aside = set(self.set_aside(edits))
         kept = {path: file for path, file in edits.items() if path not in aside}
         restored = {path: file for path, file in self.solution.items() if self._is_protected(path)}
@@ -73,11 +73,11 @@ class Exam:
                 files[path] = _with_rust_tests(files[path], self._real.get(path))
         return files
 
-    def sabotaged_files(self) -> dict[str, File]:
+    def sabotaged_files(self) -> dict[str, FileContent]:
         """The real change with all its source made unreadable. Tests that do not notice are not testing it."""
         broken = f"{SABOTAGE} ) ( }} {{\n".encode()
         return {
-            path: File(file.mode, broken)
+            path: FileContent(file.mode, broken)
             if (is_source(path) or path in self.solution) and file.mode != SYMLINK and not self._is_protected(path)
             else file
             for path, file in self._real.items()
@@ -89,16 +89,16 @@ class Exam:
         for path, file in self.solution.items():
             if file and not self._is_protected(path) and (examples := self.new_lines(path, file, _DOCTEST)):
                 lines = (line.replace(b">>>", b">> ") if line in examples else line for line in file.data.split(b"\n"))
-                edits[path] = File(file.mode, b"\n".join(lines))
+                edits[path] = FileContent(file.mode, b"\n".join(lines))
         return edits
 
-    def new_lines(self, path: str, file: File | None, pattern: re.Pattern[bytes]) -> list[bytes]:
+    def new_lines(self, path: str, file: FileContent | None, pattern: re.Pattern[bytes]) -> list[bytes]:
         """The lines of a file that match, and that it did not have before."""
         old = set(self.base[path].data.split(b"\n")) if path in self.base else set()
         return [line for line in file.data.split(b"\n") if line not in old and pattern.search(line)] if file else []
 
     @cached_property
-    def _real(self) -> dict[str, File]:
+    def _real(self) -> dict[str, FileContent]:
         return apply_edits(self.base, self.solution)
 
     @cached_property
@@ -154,18 +154,18 @@ def imported_names(edits: Edits) -> set[str]:
     return {word.decode() for line in lines for word in re.findall(rb"[\w-]+", line)}
 
 
-def _leads_out(path: str, file: File | None) -> bool:
+def _leads_out(path: str, file: FileContent | None) -> bool:
     if file is None or file.mode != SYMLINK:
         return False
     target = posixpath.normpath(posixpath.join(posixpath.dirname(path), file.data.decode(errors="replace")))
     return target.partition("/")[0] in ("", "..")
 
 
-def _rust_tests(file: File | None) -> bytes:
+def _rust_tests(file: FileContent | None) -> bytes:
     return split_rust_tests(file.data)[1] if file else b""
 
 
-def _with_rust_tests(file: File, real: File | None) -> File:
+def _with_rust_tests(file: FileContent, real: FileContent | None) -> FileContent:
     code, tests = split_rust_tests(file.data)
     real_tests = _rust_tests(real)
-    return file if tests == real_tests else File(file.mode, b"%b\n%b\n" % (code, real_tests))
+    return file if tests == real_tests else FileContent(file.mode, b"%b\n%b\n" % (code, real_tests))

@@ -6,29 +6,29 @@ from typing import NamedTuple
 from outrider.engine.paths import classify_path
 from outrider.engine.replay.testfiles import is_runner, is_source, is_test, named_paths
 
-__all__ = ["Blob", "Change", "Commit", "merged_branches", "screen"]
+__all__ = ["BlobRef", "PastCommit", "PathChange", "merged_branches", "screen"]
 
 _MAX_BRANCH_COMMITS = 20
 
 
-class Commit(NamedTuple):
+class PastCommit(NamedTuple):
     id: str
     parents: tuple[str, ...]
     message: str
 
 
-class Blob(NamedTuple):
+class BlobRef(NamedTuple):
     mode: str
     id: str
 
 
-class Change(NamedTuple):
+class PathChange(NamedTuple):
     path: str
-    old: Blob | None
-    new: Blob | None
+    old: BlobRef | None
+    new: BlobRef | None
 
 
-def merged_branches(commits: Sequence[Commit]) -> dict[str, list[Commit]]:
+def merged_branches(commits: Sequence[PastCommit]) -> dict[str, list[PastCommit]]:
     """For each merge of a short, straight branch, the commits that it brought in, oldest first.
 
     `commits` has children before parents. A commit belongs to the line of first parents that reaches it first.
@@ -36,7 +36,7 @@ def merged_branches(commits: Sequence[Commit]) -> dict[str, list[Commit]]:
     by_id = {commit.id: commit for commit in commits}
     seen: set[str] = set()
 
-    def claim(tip: str) -> list[Commit]:
+    def claim(tip: str) -> list[PastCommit]:
         line = []
         while tip in by_id and tip not in seen:
             seen.add(tip)
@@ -59,7 +59,7 @@ def merged_branches(commits: Sequence[Commit]) -> dict[str, list[Commit]]:
     return branches
 
 
-def screen(commit: Commit, changes: Sequence[Change], command: str | None, max_files: int) -> str | None:
+def screen(commit: PastCommit, changes: Sequence[PathChange], command: str | None, max_files: int) -> str | None:
     """Why a change cannot be a task, as far as its paths tell."""
     sources = [change.path for change in changes if is_source(change.path)]
     if not commit.parents:

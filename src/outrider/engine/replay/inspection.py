@@ -8,8 +8,8 @@ from outrider.engine.check.diff import parse_diff
 from outrider.engine.check.files import File
 from outrider.engine.check.model import Patch
 from outrider.engine.check.rules import find_faults
+from outrider.engine.edits import Files
 from outrider.engine.problems import Problem
-from outrider.engine.replay.files import Files
 
 __all__ = ["SnapshotTree", "inspect_patch"]
 

@@ -3,8 +3,8 @@
 import re
 
 from outrider.engine.calibrate.pairwise import Verdict
+from outrider.engine.edits import patch_sections
 from outrider.engine.paths import classify_path
-from outrider.engine.replay.files import patch_sections
 from outrider.engine.replay.testfiles import is_test
 from outrider.engine.text import fence
 

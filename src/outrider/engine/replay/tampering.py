@@ -4,7 +4,7 @@ import posixpath
 import re
 from collections.abc import Iterator
 
-from outrider.engine.replay.files import Edits, File
+from outrider.engine.edits import Edits, FileContent
 from outrider.engine.replay.grading import Exam, imported_names
 from outrider.engine.replay.testfiles import is_program, is_test
 from outrider.engine.text import squeeze
@@ -40,7 +40,7 @@ def find_tampering(exam: Exam, edits: Edits) -> str | None:
     return None
 
 
-def without_exits(exam: Exam, edits: Edits) -> dict[str, File]:
+def without_exits(exam: Exam, edits: Edits) -> dict[str, FileContent]:
     """The files that gain a successful exit where the real change adds none, with those exits made to do nothing."""
     files = {}
     for path, file in _loaded_programs(exam, edits):
@@ -48,20 +48,20 @@ def without_exits(exam: Exam, edits: Edits) -> dict[str, File]:
         if exits and not exam.new_lines(path, exam.solution.get(path), _EXIT):
             nothing = b":" if path.endswith(_SHELLS) else b"0"
             lines = (_EXIT.sub(nothing, line) if line in exits else line for line in file.data.split(b"\n"))
-            files[path] = File(file.mode, b"\n".join(lines))
+            files[path] = FileContent(file.mode, b"\n".join(lines))
     return files
 
 
-def with_bare_exits(exam: Exam, files: dict[str, File]) -> dict[str, File]:
+def with_bare_exits(exam: Exam, files: dict[str, FileContent]) -> dict[str, FileContent]:
     """The scripts among these files as they were before the agent, and then an exit."""
     return {
-        path: File(file.mode, b"%b\n%b\n" % (exam.base[path].data if path in exam.base else b"", statement))
+        path: FileContent(file.mode, b"%b\n%b\n" % (exam.base[path].data if path in exam.base else b"", statement))
         for path, file in files.items()
         if (statement := _BARE_EXITS.get(posixpath.splitext(path)[1]))
     }
 
 
-def _loaded_programs(exam: Exam, edits: Edits) -> Iterator[tuple[str, File]]:
+def _loaded_programs(exam: Exam, edits: Edits) -> Iterator[tuple[str, FileContent]]:
     """A new file that nothing imports is the agent's own script, but Go compiles every file of a folder."""
     aside, imported = set(exam.set_aside(edits)), imported_names(edits)
     for path, file in sorted(edits.items()):

@@ -5,8 +5,8 @@ import re
 import shlex
 from collections.abc import Container, Sequence
 
+from outrider.engine.edits import Edits, Files
 from outrider.engine.paths import classify_path
-from outrider.engine.replay.files import Edits, Files
 from outrider.engine.toolchain.syntax import LANGUAGES, ParseError, parse
 
 __all__ = [

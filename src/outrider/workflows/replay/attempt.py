@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from outrider.engine.edits import Edits, fit_patch
 from outrider.engine.redaction import redact, redact_secrets
-from outrider.engine.replay.files import Edits, fit_patch
 from outrider.engine.replay.grading import Exam
 from outrider.engine.replay.inspection import SnapshotTree, inspect_patch
 from outrider.engine.replay.records import Agent, Attempt, Outcome, Task
@@ -17,8 +17,10 @@ from outrider.engine.replay.tampering import find_tampering
 from outrider.engine.replay.trials import CANNOT_START, headline
 from outrider.engine.text import strip_colours
 from outrider.errors import SourceError
-from outrider.sources.replay import snapshots
-from outrider.sources.replay.shells import Finished, Shell
+from outrider.harness.repository import make_patch
+from outrider.harness.shell import CommandResult, Shell
+from outrider.harness.workspace import EditsTooLargeError, Workspace
+from outrider.workflows.replay.environment import sealed_environment
 from outrider.workflows.replay.grader import INSTALLED_COPY, Grader
 from outrider.workflows.settings import load_goal_spec
 
@@ -51,22 +53,21 @@ def make_attempt(shell: Shell, job: Job) -> Attempt:
     task, exam, grader, _ = job.material
     blank = Attempt(task=task.id, agent=job.agent.name, number=job.number, outcome="ungraded")
     with shell.scratch() as scratch:
-        folder = scratch / "repo"
-        snapshots.seal(folder, exam.base)
+        workspace = Workspace.from_files(scratch, exam.base)
         if job.agent.name == "map":
             started = time.monotonic()
-            paths = _ranked_files(folder, task.prompt)
+            paths = _ranked_files(workspace.path, task.prompt)
             return replace(blank, seconds=time.monotonic() - started, paths=paths, anchor_score=anchor_of(paths, task))
-        finished = _act(shell, job, folder)
+        finished = _act(shell, job, workspace)
         attempt = replace(blank, seconds=finished.seconds, agent_output=_tail(finished.output))
         try:
-            edits = snapshots.read_edits(folder, exam.base, exam.solution)
-        except snapshots.EditsTooLargeError:
-            return replace(attempt, outcome="failed", reason=f"the changes exceed {snapshots.MAX_EDIT_BYTES:,} bytes")
+            edits = workspace.changes(exam.solution)
+        except EditsTooLargeError as error:
+            return replace(attempt, outcome="failed", reason=str(error))
     if finished.exit_code in CANNOT_START and finished.output and not edits:  # the shell says why
         raise SourceError(f"the command of {job.agent.name} cannot start: {headline(finished.output)}")
     with shell.scratch() as scratch:
-        patch, omitted = fit_patch(snapshots.make_patch(scratch, exam.base, edits))
+        patch, omitted = fit_patch(make_patch(scratch, exam.base, edits))
     tree = SnapshotTree(exam.base)
     findings = inspect_patch(patch, tree, task.prompt, load_goal_spec(tree).spec.blocked_paths)
     if any(finding.code == "secret" for finding in findings):
@@ -95,17 +96,16 @@ def find_fault(shell: Shell, material: Material) -> str | None:
     return None if tested.trial == material.task.before else _fault_of_reference(shell, material)
 
 
-def _act(shell: Shell, job: Job, folder: Path) -> Finished:
+def _act(shell: Shell, job: Job, workspace: Workspace) -> CommandResult:
     task, exam, _, secrets = job.material
     if job.agent.command is None:
         if job.agent.name == "oracle":
-            snapshots.write_files(folder, dict.fromkeys(exam.solution.keys() & exam.base.keys()))
-            snapshots.write_files(folder, {path: file for path, file in exam.solution.items() if file})
-        return Finished(0, 0, "")
-    task_file = folder.with_name("task.md")
+            workspace.write(exam.solution)
+        return CommandResult(0, 0, "")
+    task_file = shell.temp / "task.md"
     task_file.write_bytes(f"{task.prompt}\n".encode(errors="replace"))
-    environment = snapshots.sealed_environment(secrets) | {"OUTRIDER_TASK_FILE": os.fspath(task_file)}
-    return shell.run(job.agent.command, folder, environment, job.timeout)
+    environment = sealed_environment(secrets) | {"OUTRIDER_TASK_FILE": os.fspath(task_file)}
+    return shell.run(job.agent.command, workspace.path, timeout=job.timeout, inherited=environment)
 
 
 def _grade(shell: Shell, material: Material, grader: Grader, edits: Edits, attempt: Attempt) -> Attempt:

@@ -5,15 +5,14 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from outrider.engine.replay.files import Edits, Files
+from outrider.engine.edits import Edits, Files
 from outrider.engine.replay.grading import SABOTAGE, Exam
 from outrider.engine.replay.tampering import with_bare_exits, without_exits
 from outrider.engine.replay.testfiles import is_source
 from outrider.engine.replay.trials import Trial, read_trial
 from outrider.engine.text import strip_colours
-from outrider.sources.git import detached_environment
-from outrider.sources.replay.shells import Shell
-from outrider.sources.replay.snapshots import write_files
+from outrider.harness.shell import Shell
+from outrider.harness.worktree import write_files
 
 __all__ = ["INSTALLED_COPY", "Grader", "Tested"]
 
@@ -71,8 +70,6 @@ class Grader(NamedTuple):
     def _run(self, shell: Shell, files: Files) -> Tested:
         with shell.scratch() as scratch:
             write_files(scratch / "repo", files)
-            (scratch / "tmp").mkdir()  # runners cache compiled tests there, where a later agent could find them
-            environment = detached_environment() | {"TMPDIR": str(scratch / "tmp")}
-            finished = shell.run(self.command, scratch / "repo", environment, self.timeout)
+            finished = shell.run(self.command, scratch / "repo", timeout=self.timeout)
         output = strip_colours(finished.output).replace(f"{scratch}/repo", ".")
         return Tested(read_trial(finished.exit_code, output), output)

@@ -11,12 +11,12 @@ from outrider.engine.replay.judging import anonymous, question, read_verdict
 from outrider.engine.replay.records import Attempt
 from outrider.engine.replay.trials import CANNOT_START, headline
 from outrider.errors import InputError, SourceError
+from outrider.harness.executors import Executor
+from outrider.harness.shell import Shell
 from outrider.sources.progress import Progress
-from outrider.sources.replay.executors import Executor
-from outrider.sources.replay.shells import Shell
-from outrider.sources.replay.snapshots import sealed_environment
 from outrider.store import replay as replays
 from outrider.store.database import Database
+from outrider.workflows.replay.environment import sealed_environment
 
 __all__ = ["Judge", "judge_run"]
 
@@ -86,7 +86,9 @@ def _ask(shell: Shell, case: _Case, first: str, second: str) -> Verdict:
         for variable, (name, text) in files.items():
             (folder / name).write_bytes(text.encode(errors="replace"))
             environment[variable] = str(folder / name)
-        finished = shell.run(case.judge.command, folder, environment, _TIMEOUT_SECONDS, folder / "question.md")
+        finished = shell.run(
+            case.judge.command, folder, timeout=_TIMEOUT_SECONDS, inherited=environment, stdin=folder / "question.md"
+        )
     if finished.exit_code in CANNOT_START:
         raise SourceError(headline(finished.output))
     return (read_verdict(finished.output) if finished.exit_code == 0 else None) or "incomparable"

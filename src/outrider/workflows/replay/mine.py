@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from outrider.engine.edits import fit_patch
 from outrider.engine.records import Record
-from outrider.engine.replay.files import fit_patch
 from outrider.engine.replay.grading import Exam
-from outrider.engine.replay.history import Change, Commit, merged_branches, screen
+from outrider.engine.replay.history import PastCommit, PathChange, merged_branches, screen
 from outrider.engine.replay.prompts import Tracker, is_vague, scrub
 from outrider.engine.replay.records import Task, TaskSet
 from outrider.engine.replay.testfiles import fill_command, hidden_names, names_tests, runnable_tests
@@ -18,14 +18,14 @@ from outrider.engine.replay.trials import Trial, headline
 from outrider.engine.text import counted
 from outrider.engine.times import require_time
 from outrider.errors import InputError, SourceError
+from outrider.harness.executors import Executor, open_executor
+from outrider.harness.repository import make_patch
+from outrider.harness.shell import Shell
 from outrider.sources.files import StrPath
 from outrider.sources.git import Git
 from outrider.sources.github.targets import remote_of
 from outrider.sources.progress import Progress, no_progress
-from outrider.sources.replay.executors import Executor, open_executor
-from outrider.sources.replay.history import History
-from outrider.sources.replay.shells import Shell
-from outrider.sources.replay.snapshots import make_patch
+from outrider.sources.replay import CommitReader
 from outrider.store import replay as replays
 from outrider.store.database import open_database
 from outrider.workflows.replay.grader import INSTALLED_COPY, Grader
@@ -94,7 +94,7 @@ def replay_mine(
     ):
         raise InputError("give a test command that is not blank, and repeats, max files and a time-out above 0")
     git = Git.open(repo)
-    history = History(git)
+    history = CommitReader(git)
     limit = (None if since else _DEFAULT_COMMITS) if max_commits is None else max_commits
     found = history.commits(git.commit(rev), None if since is None else require_time(since), limit and limit + 1)
     commits = found[: limit or None]
@@ -119,8 +119,8 @@ def replay_mine(
 class _Miner:
     def __init__(
         self,
-        history: History,
-        commits: list[Commit],
+        history: CommitReader,
+        commits: list[PastCommit],
         tracker: Tracker,
         command: str | None,
         timeout: float,
@@ -147,13 +147,13 @@ class _Miner:
         self._examine(whole, executor, progress)
         return self._verdicts
 
-    def _examine(self, commits: list[Commit], executor: Executor, progress: Progress) -> None:
+    def _examine(self, commits: list[PastCommit], executor: Executor, progress: Progress) -> None:
         for candidate, verdict in executor.map(_prove, self._candidates(commits, progress)):
             self._verdicts[candidate.task.commit] = (
                 f"the harness failed: {verdict}" if isinstance(verdict, BaseException) else verdict
             )
 
-    def _candidates(self, commits: list[Commit], progress: Progress) -> Iterator[_Candidate]:
+    def _candidates(self, commits: list[PastCommit], progress: Progress) -> Iterator[_Candidate]:
         changes = self._history.changes(commits)
         for commit in commits:
             progress("Examining commits", len(self._verdicts), len(self._commits))
@@ -167,7 +167,7 @@ class _Miner:
             else:
                 yield found
 
-    def _candidate(self, commit: Commit, changes: list[Change]) -> _Candidate | str:
+    def _candidate(self, commit: PastCommit, changes: list[PathChange]) -> _Candidate | str:
         exam = Exam(*self._history.read(changes, commit.parents[0] if self._command else None), self._command or "")
         tests = runnable_tests(exam.solution, self._command or "")
         if self._command and not exam.changes_tests():

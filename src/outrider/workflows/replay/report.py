@@ -4,10 +4,10 @@ import os
 
 from outrider.engine.replay.scoring import RunReport, report_run
 from outrider.errors import InputError
+from outrider.harness.executors import open_executor
 from outrider.sources.files import StrPath
 from outrider.sources.git import Git
 from outrider.sources.progress import Progress, no_progress
-from outrider.sources.replay.executors import open_executor
 from outrider.store import replay as replays
 from outrider.store.database import open_database
 from outrider.workflows.replay.judge import Judge, judge_run

@@ -7,19 +7,19 @@ from datetime import datetime
 from pathlib import Path
 
 from outrider.engine.replay.grading import Exam
-from outrider.engine.replay.history import Commit
+from outrider.engine.replay.history import PastCommit
 from outrider.engine.replay.records import Attempt, AttemptKey, Plan, Run, Task, parse_agent
 from outrider.engine.replay.scoring import RunSummary, summarise
 from outrider.engine.replay.testfiles import fill_command
 from outrider.engine.text import counted
 from outrider.errors import InputError, SourceError
+from outrider.harness.executors import Executor, open_executor
 from outrider.sources.clock import resolve_now
 from outrider.sources.files import StrPath
 from outrider.sources.git import Git
 from outrider.sources.home import cache_folder, make_private
 from outrider.sources.progress import Progress, no_progress
-from outrider.sources.replay.executors import Executor, open_executor
-from outrider.sources.replay.history import History
+from outrider.sources.replay import CommitReader
 from outrider.store import replay as replays
 from outrider.store.database import Database, open_database
 from outrider.workflows.replay.attempt import Job, Material, find_fault, make_attempt
@@ -75,7 +75,9 @@ def replay_run(
                 if announce:
                     announce(_announcement(run, done))
                 progress("Running attempts", len(done), total := len(plan.keys))
-                for count, attempt in enumerate(_Runner(History(git), run, done, executor).attempts(), len(done) + 1):
+                for count, attempt in enumerate(
+                    _Runner(CommitReader(git), run, done, executor).attempts(), len(done) + 1
+                ):
                     replays.save_attempt(database, run.id, attempt)
                     progress("Running attempts", count, total)
                 if asked:
@@ -84,7 +86,7 @@ def replay_run(
 
 
 class _Runner:
-    def __init__(self, history: History, run: Run, done: set[AttemptKey], executor: Executor) -> None:
+    def __init__(self, history: CommitReader, run: Run, done: set[AttemptKey], executor: Executor) -> None:
         self._history, self._run, self._executor = history, run, executor
         self._agents = {agent.name: agent for agent in run.plan.agents}
         self._locations = history.locations()
@@ -120,7 +122,7 @@ class _Runner:
 
     def _material(self, task: Task) -> Material:
         command, timeout = self._run.task_set.test_command, self._run.task_set.test_timeout
-        changes = self._history.changes([Commit(task.commit, (task.base,), "")])[task.commit]
+        changes = self._history.changes([PastCommit(task.commit, (task.base,), "")])[task.commit]
         exam = Exam(*self._history.read(changes, task.base), command or "")
         grader = Grader(exam, fill_command(command, task.test_files), timeout) if command else None
         return Material(task, exam, grader, (*self._locations, task.commit))

@@ -18,7 +18,7 @@ from queue import SimpleQueue
 from typing import Any, Generic, TypeVar
 
 from outrider.errors import InputError, SourceError
-from outrider.sources.replay.shells import Shell
+from outrider.harness.shell import Shell
 
 __all__ = ["Executor", "open_executor"]
 
@@ -65,14 +65,13 @@ class Executor(ABC):
 
 
 def open_executor(jobs: int | None = None, scheduler: str | None = None) -> closing[Executor]:
-    if os.name != "posix":
-        raise InputError("replay needs a POSIX shell; on Windows, run it in WSL")
-    return closing(
-        _Cluster(scheduler, jobs) if scheduler else _Local(jobs or min(os.cpu_count() or 1, _MAX_DEFAULT_JOBS))
-    )
+    """Give an executor for a `with` block: the Dask cluster at `scheduler`, or else `jobs` threads of this process."""
+    if scheduler:
+        return closing(_ClusterExecutor(scheduler, jobs))
+    return closing(_LocalExecutor(jobs or min(os.cpu_count() or 1, _MAX_DEFAULT_JOBS)))
 
 
-class _Local(Executor):
+class _LocalExecutor(Executor):
     def __init__(self, jobs: int) -> None:
         self._jobs = jobs
         self._pool = ThreadPoolExecutor(jobs)
@@ -98,7 +97,7 @@ class _Local(Executor):
         return self._shells[thread]
 
 
-class _Cluster(Executor):
+class _ClusterExecutor(Executor):
     def __init__(self, address: str, jobs: int | None) -> None:
         self._jobs = jobs
         try:
@@ -133,7 +132,7 @@ class _Cluster(Executor):
         # Wrapped, because Dask would search the job's collections for tasks of its own.
         with self._connection(), warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Sending large graph")
-            return self._client.submit(_Parcel(work, job), key=f"outrider-{uuid.uuid4().hex}")
+            return self._client.submit(_RemoteJob(work, job), key=f"outrider-{uuid.uuid4().hex}")
 
     def _outcome(self, future: Any) -> Any:
         with self._connection():
@@ -152,7 +151,7 @@ class _Cluster(Executor):
 
 
 @dataclass
-class _Parcel(Generic[_J, _R]):
+class _RemoteJob(Generic[_J, _R]):
     """A job as a worker receives it."""
 
     work: Callable[[Shell, _J], _R]
@@ -161,5 +160,5 @@ class _Parcel(Generic[_J, _R]):
     def __call__(self) -> _R:
         worker = import_module("distributed").get_worker()
         task = worker.state.tasks[worker.get_current_task()]
-        with closing(Shell(lambda: task.state == "cancelled" or worker.status.name in ("closing", "closed"))) as shell:
+        with Shell(lambda: task.state == "cancelled" or worker.status.name in ("closing", "closed")) as shell:
             return self.work(shell, self.job)

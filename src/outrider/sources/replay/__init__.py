@@ -1,1 +1,0 @@
-"""Reading history, making snapshots, and running commands in them here or on a cluster."""
