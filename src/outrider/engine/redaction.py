@@ -12,7 +12,16 @@ from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
 
-__all__ = ["REDACTED", "Secret", "find_secrets", "find_tokens", "redact", "redact_home", "redact_secrets"]
+__all__ = [
+    "REDACTED",
+    "Secret",
+    "find_secrets",
+    "find_tokens",
+    "redact",
+    "redact_code",
+    "redact_home",
+    "redact_secrets",
+]
 
 REDACTED = "[redacted]"
 
@@ -132,6 +141,7 @@ _WORDS = r"(?:(?:[A-Z]?[a-z]{2,}+|To|Of|Is|In|By|On|At|As|Id|[A-Z]{2,}+(?![a-z])
 _HOME = r"""(?:(?<![\w.~-])(?:/mnt/[a-z]|/[a-z]|/var)?/(?:home|Users)/|\b[A-Za-z]:[\\/]{1,4}Users[\\/]{1,4})"""
 _HOME_FOLDER = rf"""{_HOME}(?:[\w.-]+ [\w.-]+(?=\\)|[^\s\\/:"'`<>|;,)]+)|(?<![\w.~-])/root(?![\w.-])"""
 _SHORTEST_SECRET = 8
+_SHORTEST_HIDDEN_LITERAL = 6
 # GitHub and npm end a token with the CRC32 of its 30 random characters, as six digits in base 62.
 _WITH_CHECKSUM = r"(?:gh[pousr]|npm)_([A-Za-z0-9]+)"
 _RANDOM_LENGTH, _CHECKSUM_LENGTH = 30, 6
@@ -160,11 +170,19 @@ def redact_secrets(text: str) -> str:
     for secret in _candidates(text, _SHAPES):
         if not _compiled(_REFERENCE).search(text[secret.start : secret.end]):
             literals.append(secret)
-    parts, done = [], 0
-    for secret in _without_overlaps(literals):
-        parts += [text[done : secret.start], REDACTED]
-        done = secret.end
-    return "".join(parts) + text[done:]
+    return _hide(text, literals, keep_lines=False)
+
+
+def redact_code(text: str) -> str:
+    """Hide the credentials in code, or in prose about code. Expressions stay, and so does the number of lines."""
+    hidden = find_secrets(text)
+    for secret in _candidates(text, _SHAPES):
+        value = text[secret.start : secret.end]
+        is_literal = text[secret.start - 1 : secret.start] in ("'", '"') or secret.kind == "password in a URL"
+        may_be_real = len(value) >= _SHORTEST_HIDDEN_LITERAL and not _compiled(_REFERENCE).search(value)
+        if secret.issued or (is_literal and may_be_real):
+            hidden.append(secret)
+    return _hide(text, hidden, keep_lines=True)
 
 
 def redact_home(text: str) -> str:
@@ -175,6 +193,16 @@ def redact_home(text: str) -> str:
 @cache
 def _compiled(pattern: str) -> re.Pattern[str]:
     return re.compile(pattern)
+
+
+def _hide(text: str, secrets: Iterable[Secret], *, keep_lines: bool) -> str:
+    parts, done = [], 0
+    for secret in _without_overlaps(secrets):
+        parts += [text[done : secret.start], REDACTED]
+        if keep_lines:
+            parts.append("\n" * text.count("\n", secret.start, secret.end))
+        done = secret.end
+    return "".join(parts) + text[done:]
 
 
 def _real_secrets(text: str, shapes: Iterable[_Shape]) -> list[Secret]:
