@@ -155,7 +155,7 @@ class _Package:
         direct = self._direct(steps[0])
         is_plain = self.scripts[script].split() == steps[0].call.words(*steps[0].call.arguments)
         has_hooks = f"pre{script}" in self.scripts or f"post{script}" in self.scripts
-        if is_plain and not has_hooks and direct.endswith(self.scripts[script]):
+        if is_plain and not has_hooks and direct.endswith(self.scripts[script].removeprefix("cross-env ")):
             return self._run(script)
         return direct
 
@@ -176,8 +176,8 @@ class _Package:
     def _direct(self, step: RunnerStep) -> str:
         call = step.call
         arguments = without_options(call.arguments, _COVERAGE_OPTIONS)
-        if step.runner.NAME == "vitest" and not {"run", "--run"} & {*call.program, *arguments}:
-            arguments.insert(0, "run")
+        if step.runner.NAME == "vitest" and not {"run", "--run"} & set(arguments):
+            arguments.insert(0, "run")  # It would wait for changes.
         words = [word for word in call.words(*arguments) if word != "cross-env"]
         return self._executed(words)
 

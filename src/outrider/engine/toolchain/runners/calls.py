@@ -20,6 +20,8 @@ _MAX_DEPTH = 5
 _MAX_SCRIPTS = 100
 _COVERAGE_WRAPPERS = ("c8", "nyc")
 _NODE_WRAPPERS = (*_COVERAGE_WRAPPERS, "cross-env", "dotenv", "env-cmd", "istanbul", "node", *NODE_MANAGERS)
+_OTHER_PACKAGES = frozenset(("-r", "--recursive", "-F", "--filter", "workspace", "workspaces", "-w", "--workspace"))
+"""With these, a package manager starts the runner in folders that the command does not show."""
 _PYTHON_WRAPPERS = ("pdm", "hatch", "pixi", "rye")
 _COVERAGE_REPORT = re.compile(
     r"(?:coverage|c8|nyc|istanbul) (?:report|check-coverage|combine|html|xml)|codecov|coveralls"
@@ -81,6 +83,8 @@ class _Splitter:
         return task if _has_runner(task) else [_other_piece(command.text, script, depth)]
 
     def _find_runner(self, command: Command, folder: str) -> RunnerStep | None:
+        if program_name(command.argv[0]) in NODE_MANAGERS and not _OTHER_PACKAGES.isdisjoint(command.argv[1:3]):
+            return None
         words = split_words(command.text)
         texts = [unquote(word) for word in words]
         for argv in _possible_programs(command.argv):

@@ -10,6 +10,7 @@ __all__ = ["CargoTarget", "target_of", "workspace_manifest"]
 
 
 class CargoTarget(NamedTuple):
+    manifest: str
     package: str
     selector: tuple[str, ...]
     """The options that choose it, such as `--lib` or `--test api`."""
@@ -57,7 +58,7 @@ def _targets(tree: FileTree, manifest_path: str) -> list[CargoTarget]:
     manifest = tree.document(manifest_path)
     package = str(table_at(manifest, "package").get("name", ""))
     library = join(folder, str(table_at(manifest, "lib").get("path", "src/lib.rs")))
-    targets = [CargoTarget(package, ("--lib",), library)]
+    targets = [CargoTarget(manifest_path, package, ("--lib",), library)]
     for kind, place in (("bin", "src/bin"), ("test", "tests")):
         roots = _found_roots(tree, join(folder, place))
         if kind == "bin":
@@ -68,9 +69,9 @@ def _targets(tree: FileTree, manifest_path: str) -> list[CargoTarget]:
             root = join(folder, str(entry["path"])) if "path" in entry else roots.get(name, "")
             features = entry.get("required-features")
             required = tuple(map(str, features)) if isinstance(features, list) else ()
-            targets.append(CargoTarget(package, (f"--{kind}", name), root, required))
+            targets.append(CargoTarget(manifest_path, package, (f"--{kind}", name), root, required))
         if table_at(manifest, "package").get(f"auto{kind}s") is not False:
-            targets += [CargoTarget(package, (f"--{kind}", name), root) for name, root in roots.items()]
+            targets += [CargoTarget(manifest_path, package, (f"--{kind}", name), root) for name, root in roots.items()]
     return [target for target in targets if package and tree.is_file(target.root)]
 
 

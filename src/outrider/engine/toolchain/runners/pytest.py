@@ -45,7 +45,8 @@ def operands(call: RunnerCall) -> Sequence[str]:
 
 
 def file_of(call: RunnerCall, name: str) -> str | None:
-    return name.partition("::")[0]
+    path = name.partition("::")[0]
+    return path if "::" in name or path.endswith(".py") else None
 
 
 def narrow(job: RunnerJob) -> list[str]:

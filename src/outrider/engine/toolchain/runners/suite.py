@@ -22,8 +22,10 @@ __all__ = ["PlannedJob", "SuiteCommand", "SuitePlan", "fill_placeholders", "has_
 
 _PLACEHOLDER = re.compile(r"(?<!\$)\{(files|dirs)\}")
 _MAX_CASE_OUTPUT = 8000
+# Past these limits more tests are run than were asked for, so that the command stays within what the system allows.
 _MAX_NAMES = 200
-"""With more names than this, their files are run whole, so that the command stays within the system's limit."""
+_MAX_PATH_CHARACTERS = 50_000
+_ADDRESS = re.compile(r"(?:(?<= at )|(?<=\w:))0x[0-9a-f]{8,16}\b")
 
 
 class PlannedJob(NamedTuple):
@@ -109,6 +111,8 @@ class SuiteCommand:
 
         `root` is the absolute path of the repository, and `reports` that of an empty folder.
         """
+        if len(" ".join(files or ())) > _MAX_PATH_CHARACTERS:
+            files = names = None
         is_narrowed = self._reaches_runners and (files is not None or names is not None)
         pieces = self._pieces
         if files is not None and has_placeholder(self.command) and not is_narrowed:
@@ -217,13 +221,22 @@ def _by_unique_name(cases: Iterable[CaseResult], root: str) -> dict[str, CaseRes
     unique: dict[str, CaseResult] = {}
     counts: Counter[str] = Counter()
     for case in cases:
-        # The name of a parametrised test may hold the path of the copy that it ran in.
-        name = plain_name = case.name.replace(f"{root}/", "").replace(root, ".")
+        # The name of a parametrised test may hold the path of the copy that it ran in, or the address of an object.
+        name = plain_name = _ADDRESS.sub("0x…", case.name.replace(f"{root}/", "").replace(root, "."))
         while name in unique:
             counts[plain_name] += 1
             name = f"{plain_name} (#{counts[plain_name] + 1})"
-        unique[name] = replace(case, name=name, output=_tidy(case.output, root))
+        output = _tidy(case.output, root)
+        unique[name] = replace(case, name=name, output=output, line=case.line or _line_in(output, case.path))
     return unique
+
+
+def _line_in(output: str, path: str) -> int | None:
+    """Return the line of a file that a stack trace names, for the runners that do not say where a test is."""
+    if not output or not path:
+        return None
+    found = re.search(rf"{re.escape(posixpath.basename(path))}:(\d{{1,9}})", output)
+    return int(found[1]) if found else None
 
 
 def _tidy(output: str, root: str) -> str:

@@ -1,0 +1,45 @@
+"""Vitest, through its JSON report."""
+
+from collections.abc import Mapping, Sequence
+
+from outrider.engine.toolchain.runners import javascript
+from outrider.engine.toolchain.runners.protocol import Launch, RunnerCall, RunnerJob, RunnerReport
+from outrider.engine.toolchain.runners.words import without_options
+
+NAME = "vitest"
+takes = javascript.takes
+file_of = javascript.file_of
+
+_VALUED = {"-c", "--config", "-r", "--root", "--dir", "--project", "--exclude", "--workspace", "--environment", "-t"}
+_UNWANTED = ("run", "watch", "dev", "--run", "-w", "--watch", "--ui", "-u", "--update", "--passWithNoTests")
+_UNWANTED_VALUED = ("--bail", "--reporter", "--outputFile", "--outputFile.json")
+
+
+def recognise(argv: Sequence[str]) -> int:
+    is_other_command = "".join(argv[1:2]) in ("bench", "list", "init", "typecheck", "related")
+    return int(javascript.is_program(argv[0], "vitest") and not is_other_command)
+
+
+def operands(call: RunnerCall) -> Sequence[str]:
+    return javascript.filters_as_globs(call, _VALUED)
+
+
+def narrow(job: RunnerJob) -> list[str]:
+    options, filters = job.call.split_arguments(_VALUED)
+    options = without_options(options, _UNWANTED, _UNWANTED_VALUED)
+    options = [word for word in options if not word.startswith(("--coverage", "--no-coverage"))]
+    return ["run", *(job.file_words() or filters), *options]
+
+
+def launch(job: RunnerJob) -> Launch:
+    options = ["--reporter=default", "--reporter=json", f"--outputFile.json={job.report_path('report.json')}"]
+    options += ["--bail=0", "--coverage.enabled=false", "--passWithNoTests"]
+    return Launch(job.call.words(*narrow(job), *options))
+
+
+def variables(job: RunnerJob) -> Mapping[str, str]:
+    return {}
+
+
+def read(job: RunnerJob, reports: Mapping[str, str], output: str) -> RunnerReport:
+    return javascript.read_jest_report(job, reports.get("report.json", ""))
