@@ -113,3 +113,19 @@ def test_python_sees_each_of_several_quick_edits_of_the_same_size(tmp_path, monk
         with workspace.edited({"m.py": text(f"print({number})")}):
             seen += sh(workspace, f"{sys.executable} -S -c 'import m'")
     assert seen.split() == ["0", "1", "2"] and os.listdir(workspace.path / "__pycache__")
+
+
+def test_switching_gives_a_fresh_copy_and_keeps_ignored_and_unchanged_files(repo, tmp_path):
+    repo.commit({"same": "", "a": "1", "old": "", ".gitignore": "*.log\n"})
+    workspace = copy_of(repo, tmp_path)
+    sh(workspace, "touch built.log stray; echo x > a; rm -rf .git; touch .git")
+    untouched = (workspace.path / "same").stat().st_mtime_ns
+    repo.git("rm", "-q", "old")
+    repo.commit({"a": "2"})
+    repo.git("tag", "v2")
+    workspace.switch(Git.open(repo), "HEAD")
+    assert sh(workspace, "git describe --tags; git status --porcelain; ls; cat a").split() == (
+        ["v2", "a", "built.log", "same", "2"]
+    )
+    assert workspace.changes() == {} and workspace.base["a"] == text("2")
+    assert (workspace.path / "same").stat().st_mtime_ns == untouched

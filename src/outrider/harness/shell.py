@@ -13,13 +13,15 @@ from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 from outrider.errors import InputError, SourceError
-from outrider.harness import supervisor
+from outrider.harness import sandbox, supervisor
+from outrider.harness.confinement import Confinement
 from outrider.sources.files import StrPath
 from outrider.sources.git import detached_environment
 
 __all__ = ["CommandCancelledError", "CommandResult", "Shell", "scratch_parent"]
 
 _POLL_SECONDS = 0.1
+_SANDBOX_TRIES = 3
 _MAX_OUTPUT_BYTES = 4 * 2**20
 
 
@@ -104,6 +106,7 @@ class Shell:
         folder: Path,
         *,
         timeout: float,
+        confinement: Confinement | None,
         variables: Mapping[str, str] | None = None,
         inherited: Mapping[str, str] | None = None,
         stdin: StrPath = os.devnull,
@@ -112,33 +115,44 @@ class Shell:
     ) -> CommandResult:
         """Run a shell line in a folder. When this returns or raises, as on Ctrl-C, all its processes have ended.
 
-        The environment is `inherited`, by default this process's own, with `variables` added.
+        The environment is `inherited`, by default this process's own, with `variables` added. A confinement
+        takes credentials out of the first only. With None for it, the command has all the user's rights.
         """
-        environment = dict(detached_environment() if inherited is None else inherited)
-        environment["PWD"] = os.fspath(folder)
-        environment["TMPDIR"] = os.fspath(self.temp)
-        environment["GIT_CEILING_DIRECTORIES"] = os.fspath(self._root)
-        environment.update(variables or {})
-        request = {
-            "arguments": ["/bin/sh", "-c", command],
+        inherited = detached_environment() if inherited is None else inherited
+        added = {"PWD": str(folder), "TMPDIR": str(self.temp), "GIT_CEILING_DIRECTORIES": str(self._root)}
+        added.update(variables or {})
+        request: dict[str, Any] = {
             "folder": os.fspath(folder),
-            "environment": environment,
             "stdin": os.path.abspath(stdin),
             "timeout": timeout,
             "separate_errors": separate_errors,
             "max_output": max_output,
         }
-        answer = self._ask(request)
-        if "failure" in answer:
-            raise SourceError(f"the command could not be started: {answer['failure']}")
-        return CommandResult(**answer)
+        # A sandbox fails to start if a path that it should hide, such as another program's socket, has just vanished.
+        for _ in range(_SANDBOX_TRIES):
+            prefix, environment = self._confine(confinement, inherited)
+            request["arguments"] = [*prefix, "/bin/sh", "-c", command]
+            request["environment"] = environment | added
+            result = self._ask(request)
+            if confinement is None or not _sandbox_failed(result):
+                return result
+        raise SourceError(f"the sandbox could not start: {(result.errors or result.output).strip()}")
+
+    def _confine(
+        self, confinement: Confinement | None, inherited: Mapping[str, str]
+    ) -> tuple[list[str], dict[str, str]]:
+        if confinement is None:
+            return [], dict(inherited)
+        stand_ins = self._make_root() / "stand-ins"
+        stand_ins.mkdir(exist_ok=True)
+        return sandbox.confine(confinement, inherited, self.temp, stand_ins)
 
     def _make_root(self) -> Path:
         # It cannot be listed, so that a search by another, unconfined command does not come in.
         self._root.mkdir(mode=0o300, exist_ok=True)
         return self._root
 
-    def _ask(self, request: dict[str, Any]) -> dict[str, Any]:
+    def _ask(self, request: dict[str, Any]) -> CommandResult:
         assert self._supervisor.stdout
         self._send(json.dumps(request))
         leader = int.from_bytes(os.read(self._supervisor.stdout.fileno(), supervisor.PID_BYTES))
@@ -155,8 +169,10 @@ class Shell:
                 supervisor.signal_group(leader, signal.SIGKILL)
             self.close()
             raise SourceError("the process that watched over the command ended before the command did")
-        answer: dict[str, Any] = json.loads(line)
-        return answer
+        answer = json.loads(line)
+        if "failure" in answer:
+            raise SourceError(f"the command could not be started: {answer['failure']}")
+        return CommandResult(**answer)
 
     def _send(self, line: str) -> None:
         assert self._supervisor.stdin
@@ -170,3 +186,8 @@ class Shell:
             while not selector.select(_POLL_SECONDS):
                 if self._is_cancelled():
                     raise CommandCancelledError
+
+
+def _sandbox_failed(result: CommandResult) -> bool:
+    text = result.output + result.errors
+    return bool(result.exit_code) and text.startswith(sandbox.FAILURE_PREFIXES) and text.count("\n") == 1

@@ -29,7 +29,7 @@ _Requests = SimpleQueue[tuple[dict[str, Any], threading.Event] | None]
 
 def remove_folder(folder: str) -> None:
     """Delete a folder, however deep it is and whatever modes a command left in it."""
-    if os.path.islink(folder):
+    if os.path.islink(folder) or os.path.isfile(folder):
         os.unlink(folder)
     with suppress(OSError, RecursionError):
         os.chmod(folder, 0o700)

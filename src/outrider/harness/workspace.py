@@ -18,13 +18,14 @@ from outrider.engine.edits import Edits, FileContent, Files
 from outrider.errors import SourceError
 from outrider.harness.repository import BRANCH, CommitFiles, PrivateRepository
 from outrider.harness.supervisor import remove_folder
-from outrider.harness.worktree import find_new_files, read_file, stat_file, write_files
+from outrider.harness.worktree import find_new_files, read_file, remove_path, stat_file, write_files
 from outrider.sources.blobs import list_tree, split_fields
 from outrider.sources.git import Git
 
 __all__ = ["MAX_EDIT_BYTES", "EditsTooLargeError", "Workspace"]
 
 MAX_EDIT_BYTES = 64 * 2**20
+_MAX_WAIT_SECONDS = 3
 _MANIFEST = "workspace.json"
 
 
@@ -49,7 +50,7 @@ class Workspace:
         except (OSError, ValueError) as error:
             raise SourceError(f"{folder} holds no complete workspace") from error
         self.borrowed = tuple(map(Path, manifest["borrowed"]))
-        """The user's folder of git objects, if the history is kept. Git in the workspace needs to read it."""
+        """The user's folders of git objects, if the history is kept. Git in the workspace needs to read them."""
         self.submodules: dict[str, bool] = manifest["submodules"]
         """For each submodule, whether the user's checkout had its commit. If not, its folder is empty."""
 
@@ -57,28 +58,34 @@ class Workspace:
     def from_commit(cls, folder: Path, source: Git, commit: str) -> Self:
         """Check a commit out in `folder`, with its history, tags and submodules, and with no remote."""
         control = _start(folder, source.text("rev-parse", "--show-object-format"))
-        borrowed = _borrow_objects(control, source)
-        tags = source.run("for-each-ref", "--format=%(objectname) %(refname)", "refs/tags")
-        (control.folder / "packed-refs").write_bytes(f"{source.commit(commit)} refs/heads/{BRANCH}\n".encode() + tags)
-        _check_out(control, BRANCH)
-        submodules = _check_out_submodules(source, commit, folder.resolve() / "repo", control.folder / "submodule")
-        return cls._finish(control, borrowed, submodules)
+        _finish(control, *_check_out_with_history(control, source, commit))
+        return cls(folder)
 
     @classmethod
     def from_files(cls, folder: Path, files: Files) -> Self:
         """Make a sealed workspace in `folder`. Its one commit holds these files and nothing else of a repository."""
         control = _start(folder, "sha1")
         control.commit_files({BRANCH: files})
-        _check_out(control, BRANCH)
-        return cls._finish(control, [], {})
-
-    @classmethod
-    def _finish(cls, control: PrivateRepository, borrowed: list[str], submodules: dict[str, bool]) -> Self:
-        folder = control.folder.parent
-        shutil.copytree(control.folder, folder / "repo" / ".git")
-        # This comes last, so that a workspace that was interrupted cannot be opened.
-        (folder / _MANIFEST).write_text(json.dumps({"borrowed": borrowed, "submodules": submodules}))
+        _check_out(control, f"refs/heads/{BRANCH}")
+        _finish(control, [], {})
         return cls(folder)
+
+    def switch(self, source: Git, commit: str) -> None:
+        """Become a fresh copy of a commit. Only files that differ are written, and ignored files stay.
+
+        Raises `SourceError` if the source has lost the old base. The workspace must then be removed and made anew.
+        """
+        self.reset()
+        (self.folder / _MANIFEST).unlink()
+        for path in (".git", *self.submodules):
+            remove_path(self.path, path)
+        self._control.run("update-index", "-q", "--ignore-submodules", "--refresh")
+        # Git gives the files that it writes the present time, which must be a later second than any they have had.
+        time.sleep(self._seconds_until_unused(source, commit))
+        borrowed, self.submodules = _check_out_with_history(self._control, source, commit)
+        self.borrowed = tuple(map(Path, borrowed))
+        del self.base
+        _finish(self._control, borrowed, self.submodules)
 
     @cached_property
     def base(self) -> CommitFiles:
@@ -142,6 +149,12 @@ class Workspace:
     def remove(self) -> None:
         remove_folder(os.fspath(self.folder))
 
+    def _seconds_until_unused(self, source: Git, commit: str) -> float:
+        old = self._control.run("rev-parse", f"refs/heads/{BRANCH}").decode().strip()
+        differing = split_fields(source.run("diff-tree", "-z", "-r", "--name-only", old, source.commit(commit)))
+        times = [facts.st_mtime for path in differing if (facts := stat_file(self.path, path))]
+        return min(max(int(max(times, default=0)) + 1.01 - time.time(), 0), _MAX_WAIT_SECONDS)
+
     def _touched_paths(self) -> list[str]:
         """Return the paths of `base` that may have changed, judged by their times and sizes."""
         if self.path.is_symlink() or not os.access(self.path, os.X_OK) or not self.path.is_dir():
@@ -155,13 +168,35 @@ def _start(folder: Path, object_format: str) -> PrivateRepository:
     return PrivateRepository.create(folder / "control", folder / "repo", object_format)
 
 
+def _finish(control: PrivateRepository, borrowed: list[str], submodules: dict[str, bool]) -> None:
+    folder = control.folder.parent
+    shutil.copytree(control.folder, folder / "repo" / ".git")
+    # This comes last, so that a workspace that was interrupted cannot be opened.
+    (folder / _MANIFEST).write_text(json.dumps({"borrowed": borrowed, "submodules": submodules}))
+
+
+def _check_out_with_history(control: PrivateRepository, source: Git, commit: str) -> tuple[list[str], dict[str, bool]]:
+    """Return the borrowed folders and the submodules."""
+    commit = source.commit(commit)
+    borrowed = _borrow_objects(control, source)
+    tags = source.run("for-each-ref", "--format=%(objectname) %(refname)", "refs/tags")
+    (control.folder / "packed-refs").write_bytes(f"{commit} refs/heads/{BRANCH}\n".encode() + tags)
+    _check_out(control, commit)
+    work_tree = control.folder.with_name("repo")
+    return borrowed, _check_out_submodules(source, commit, work_tree, control.folder / "submodule")
+
+
 def _borrow_objects(repository: PrivateRepository, source: Git) -> list[str]:
     """Let a repository read the source's objects in place. Hard links would let a command overwrite them."""
     common = (source.root / os.fsdecode(source.run("rev-parse", "--git-common-dir")).removesuffix("\n")).resolve()
     (repository.folder / "objects" / "info" / "alternates").write_bytes(os.fsencode(common / "objects") + b"\n")
+    (repository.folder / "shallow").unlink(missing_ok=True)
     if (common / "shallow").exists():
         shutil.copyfile(common / "shallow", repository.folder / "shallow")
-    return [os.fspath(common / "objects")]
+    # The source may itself borrow objects, as after `git clone --shared`.
+    counts = os.fsdecode(source.run("count-objects", "-v")).splitlines()
+    further = [line.removeprefix("alternate: ") for line in counts if line.startswith("alternate: ")]
+    return [os.fspath(common / "objects"), *further]
 
 
 def _check_out(repository: PrivateRepository, commit: str) -> None:

@@ -13,7 +13,7 @@ from outrider.harness.supervisor import remove_folder
 from outrider.sources.files import decode
 from outrider.sources.folders import IgnoreRules, is_ignored, parse_ignore_rules
 
-__all__ = ["find_new_files", "read_file", "stat_file", "write_files"]
+__all__ = ["find_new_files", "read_file", "remove_path", "stat_file", "write_files"]
 
 _BY_PRODUCTS = re.compile(r"__pycache__|node_modules|\.(?:git|venv|tox|\w+_cache|hypothesis|aider.*|ds_store)", re.I)
 
@@ -57,6 +57,12 @@ def write_files(root: Path, edits: Edits) -> None:
     for path, file in written.items():
         if path not in folders:  # Where a file and a folder have one name, the folder wins.
             _write(f"{root}/{path}", file)
+
+
+def remove_path(root: Path, path: str) -> None:
+    """Delete whatever stands at a path, a whole folder included."""
+    if _has_real_parents(root, path):
+        remove_folder(os.fspath(root / path))
 
 
 def find_new_files(root: Path, base: Files, wanted: Collection[str], skipped: Collection[str]) -> Iterator[str]:

@@ -105,7 +105,7 @@ def _act(shell: Shell, job: Job, workspace: Workspace) -> CommandResult:
     task_file = shell.temp / "task.md"
     task_file.write_bytes(f"{task.prompt}\n".encode(errors="replace"))
     environment = sealed_environment(secrets) | {"OUTRIDER_TASK_FILE": os.fspath(task_file)}
-    return shell.run(job.agent.command, workspace.path, timeout=job.timeout, inherited=environment)
+    return shell.run(job.agent.command, workspace.path, timeout=job.timeout, confinement=None, inherited=environment)
 
 
 def _grade(shell: Shell, material: Material, grader: Grader, edits: Edits, attempt: Attempt) -> Attempt:

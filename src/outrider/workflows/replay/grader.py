@@ -70,6 +70,6 @@ class Grader(NamedTuple):
     def _run(self, shell: Shell, files: Files) -> Tested:
         with shell.scratch() as scratch:
             write_files(scratch / "repo", files)
-            finished = shell.run(self.command, scratch / "repo", timeout=self.timeout)
+            finished = shell.run(self.command, scratch / "repo", timeout=self.timeout, confinement=None)
         output = strip_colours(finished.output).replace(f"{scratch}/repo", ".")
         return Tested(read_trial(finished.exit_code, output), output)

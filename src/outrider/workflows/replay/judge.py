@@ -87,7 +87,12 @@ def _ask(shell: Shell, case: _Case, first: str, second: str) -> Verdict:
             (folder / name).write_bytes(text.encode(errors="replace"))
             environment[variable] = str(folder / name)
         finished = shell.run(
-            case.judge.command, folder, timeout=_TIMEOUT_SECONDS, inherited=environment, stdin=folder / "question.md"
+            case.judge.command,
+            folder,
+            timeout=_TIMEOUT_SECONDS,
+            confinement=None,
+            inherited=environment,
+            stdin=folder / "question.md",
         )
     if finished.exit_code in CANNOT_START:
         raise SourceError(headline(finished.output))
