@@ -4,6 +4,7 @@ import os
 import shutil
 import tempfile
 from collections.abc import Mapping, Sequence
+from functools import partial
 from importlib import resources
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from msgspec.structs import replace
 from outrider.engine.toolchain.runners.results import SuiteRun
 from outrider.engine.toolchain.runners.suite import PlannedJob, SuiteCommand
 from outrider.engine.toolchain.tree import FileTree
+from outrider.harness.confinement import Confinement
 from outrider.harness.shell import Shell
 
 __all__ = ["InstalledPrograms", "folder_tree", "run_tests"]
@@ -34,6 +36,7 @@ def run_tests(
     command: str,
     *,
     timeout: float,
+    confinement: Confinement | None,
     files: Sequence[str] | None = None,
     names: Sequence[str] | None = None,
     variables: Mapping[str, str] | None = None,
@@ -46,9 +49,10 @@ def run_tests(
     folder = folder.resolve()
     suite = SuiteCommand(command, folder_tree(folder))
     variables = {**_VARIABLES, **(variables or {})}
-    run, unreached = _run_once(shell, folder, suite, timeout, files, names, variables)
+    run_once = partial(_run_once, shell, folder, suite, confinement, variables)
+    run, unreached = run_once(timeout, files, names)
     while unreached and run.seconds < timeout:
-        more, still_unreached = _run_once(shell, folder, suite, timeout - run.seconds, unreached, None, variables)
+        more, still_unreached = run_once(timeout - run.seconds, unreached, None)
         run = _combine(run, more)
         unreached = still_unreached if len(still_unreached) < len(unreached) else []
     return run
@@ -73,10 +77,11 @@ def _run_once(
     shell: Shell,
     folder: Path,
     suite: SuiteCommand,
+    confinement: Confinement | None,
+    variables: Mapping[str, str],
     timeout: float,
     files: Sequence[str] | None,
     names: Sequence[str] | None,
-    variables: Mapping[str, str],
 ) -> tuple[SuiteRun, list[str]]:
     with tempfile.TemporaryDirectory(prefix="reports-", dir=shell.temp, ignore_cleanup_errors=True) as reports:
         plan = suite.plan(os.fspath(folder), reports, files, names)
@@ -85,7 +90,7 @@ def _run_once(
             return SuiteRun(suite.command, plan.runner, {}, {}, 0, "", 0.0, problem), []
         for planned in plan.jobs:
             _prepare(planned, folder)
-        result = shell.run(plan.line, folder, timeout=timeout, variables=variables)
+        result = shell.run(plan.line, folder, timeout=timeout, confinement=confinement, variables=variables)
         written = [_collect(planned, folder) for planned in plan.jobs]
     return plan.read(written, result.exit_code, result.output, result.seconds)
 

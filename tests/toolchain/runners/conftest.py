@@ -20,7 +20,7 @@ class Project:
             file.write_text(textwrap.dedent(text).lstrip("\n"))
 
     def run(self, command, timeout=120, **narrowing):
-        return run_tests(self.shell, self.folder, command, timeout=timeout, **narrowing)
+        return run_tests(self.shell, self.folder, command, timeout=timeout, confinement=None, **narrowing)
 
     def statuses(self, command, **narrowing):
         run = self.run(command, **narrowing)
