@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint bench
+.PHONY: demo test test-slow lint bench
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv
@@ -22,6 +22,10 @@ demo: .venv/installed
 
 test: .venv/installed-dev
 	$(BIN)/python -m pytest -q -n auto
+
+# These start real agent clients and other languages' test runners. .ci/run installs them; without them they skip.
+test-slow: .venv/installed-dev
+	$(BIN)/python -m pytest -q -n auto -m slow
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -7,14 +7,14 @@ from outrider.engine.score.inputs import ScoreInput
 from outrider.engine.score.preview import ScorePreview, preview_score
 from outrider.engine.score.queue import QueueHealth, queue_health
 from outrider.engine.score.registry import RegistryEntry, time_decay
-from outrider.engine.score.reward_risk import RewardRisk, Standing, reward_risk
+from outrider.engine.score.reward_risk import ContributorRecord, RewardRisk, reward_risk
 from outrider.engine.score.tokens import local_token_scores
 from outrider.engine.text import fold
 from outrider.operations import Table
 from outrider.operations._items import IssueInput, PullRequestInput, to_issues, to_pull_requests
 
 _DEFAULTS = Constants()
-_NEWCOMER = Standing()
+_NEWCOMER = ContributorRecord()
 
 
 def _preview_score(
@@ -40,7 +40,7 @@ def _reward_risk(
     pull_requests: list[PullRequestInput],
     now: datetime,
     top_languages: list[str],
-    outcome: Standing = _NEWCOMER,
+    outcome: ContributorRecord = _NEWCOMER,
     repo_language: str = "",
     constants: Constants = _DEFAULTS,
     active_model: str = SATURATION_MODEL,

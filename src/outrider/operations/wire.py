@@ -59,21 +59,31 @@ def _conform(value: Any, shape: shapes.Type, tolerant: bool, depth: int) -> Any:
             case dict(), shapes.StructType():
                 return _conform_record(value, choice, tolerant, depth + 1)
             case dict(), shapes.DictType() | shapes.AnyType():
-                inner = getattr(choice, "value_type", _ANY)
-                kept = (key for key in value if value[key] is not None or _takes_null(inner))
-                return {key: _conform(value[key], inner, tolerant, depth + 1) for key in kept}
+                return _conform_mapping(value, getattr(choice, "value_type", _ANY), tolerant, depth + 1)
             case list(), shapes.CollectionType() | shapes.AnyType():
-                inner = getattr(choice, "item_type", _ANY)
-                items = value if _takes_null(inner) else (item for item in value if item is not None)
-                return [_conform(item, inner, tolerant, depth + 1) for item in items]
+                return _conform_list(value, getattr(choice, "item_type", _ANY), tolerant, depth + 1)
             case str(), shapes.StrType():
                 return value
             case float(), shapes.IntType() if value.is_integer():
                 return int(value)
             case _, shapes.DateTimeType():
                 return parse_time(value) if _takes_null(shape) else require_time(value)
-    if tolerant:
-        return _tolerate(value, set(map(type, choices)))
+    return _tolerate(value, set(map(type, choices))) if tolerant else _require_finite(value)
+
+
+def _conform_mapping(value: dict[str, Any], shape: shapes.Type, tolerant: bool, depth: int) -> dict[str, Any]:
+    keeps_null = _takes_null(shape)
+    return {
+        key: _conform(item, shape, tolerant, depth) for key, item in value.items() if item is not None or keeps_null
+    }
+
+
+def _conform_list(value: list[Any], shape: shapes.Type, tolerant: bool, depth: int) -> list[Any]:
+    keeps_null = _takes_null(shape)
+    return [_conform(item, shape, tolerant, depth) for item in value if item is not None or keeps_null]
+
+
+def _require_finite(value: Any) -> Any:
     if isinstance(value, float) and not math.isfinite(value):
         raise InputError(f"{value} is not a finite number")
     return value

@@ -16,10 +16,10 @@ from outrider.sources.documents import read_document
 from outrider.sources.files import StrPath, read_text
 from outrider.sources.trees import MAX_DOCUMENT_BYTES
 
-__all__ = ["Facts", "read_facts", "read_model"]
+__all__ = ["ContributorFacts", "read_facts", "read_model"]
 
 
-class Facts(ScoreInput, frozen=True, kw_only=True, forbid_unknown_fields=True):
+class ContributorFacts(ScoreInput, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """What the user says of themselves and of the pull request."""
 
     closed_pull_request_rate: float = 0
@@ -27,11 +27,11 @@ class Facts(ScoreInput, frozen=True, kw_only=True, forbid_unknown_fields=True):
 
 
 def read_facts(file: StrPath) -> dict[str, Any]:
-    """The fields of `Facts` that the file gives, by their names in Python."""
+    """The fields of `ContributorFacts` that the file gives, by their names in Python."""
 
     def convert(document: Any) -> dict[str, Any]:
-        facts = msgspec.convert(_without_nulls(document), Facts)
-        fields = msgspec.structs.fields(Facts)
+        facts = msgspec.convert(_without_nulls(document), ContributorFacts)
+        fields = msgspec.structs.fields(ContributorFacts)
         return {
             field.name: getattr(facts, field.name) for field in fields if document.get(field.encode_name) is not None
         }

@@ -6,22 +6,22 @@ from typing import Any
 
 from msgspec import structs
 
-from outrider.engine.check.gate.slop import ChangedFile
+from outrider.engine.check.review import changed_files
 from outrider.engine.issues import Item, Listing
 from outrider.engine.names import require_repo_name
 from outrider.engine.records import Record
 from outrider.engine.score.preview import ScorePreview, preview_score
-from outrider.engine.score.reward_risk import RewardRisk, Standing, reward_risk
+from outrider.engine.score.reward_risk import ContributorRecord, RewardRisk, reward_risk
 from outrider.engine.score.tokens import TokenScores, local_token_scores
 from outrider.engine.text import counted, fold
 from outrider.errors import InputError
 from outrider.sources.changes import Change, read_branch, read_diff
 from outrider.sources.clock import resolve_now
 from outrider.sources.exports import read_exports
-from outrider.sources.files import StrPath, input_name, read_text
+from outrider.sources.files import StrPath, as_list, input_name, read_text
 from outrider.sources.git import Git
 from outrider.sources.github.targets import remote_of
-from outrider.sources.gittensor import Facts, read_facts, read_model
+from outrider.sources.gittensor import ContributorFacts, read_facts, read_model
 
 __all__ = ["ScoreReport", "score"]
 
@@ -46,7 +46,7 @@ def score(
     constants: StrPath | None = None,
     facts: StrPath | None = None,
     issues: Sequence[StrPath] | StrPath = (),
-    labels: Sequence[str] = (),
+    labels: Sequence[str] | str = (),
     login: str = "",
     name: str | None = None,
     now: datetime | str | None = None,
@@ -61,7 +61,7 @@ def score(
     model = read_model(registry, constants, name)
     listing = _of_repository(read_exports(issues), name)
     change = _read_change(repo, base, diff)
-    tokens = local_token_scores(list(_sizes(change)))
+    tokens = local_token_scores(changed_files(change.files))
 
     given = read_facts(facts) if facts else {}
     if login and issues:
@@ -70,14 +70,14 @@ def score(
     # Given token scores replace the rough count whole, since its total would not fit their parts.
     is_counted = given.keys().isdisjoint(tokens.__struct_fields__)
     size = structs.asdict(tokens) | {"non_code_lines": tokens.non_code_token_score} if is_counted else {}
-    given["labels"] = (*given.get("labels", ()), *labels)
-    known = structs.replace(Facts(), **size | given).normalised()
+    given["labels"] = (*given.get("labels", ()), *as_list(labels))
+    known = structs.replace(ContributorFacts(), **size | given).normalised()
 
     outlook = reward_risk(
         model,
         login,
         name,
-        _standing(known, "credibility" in given),
+        _contributor_record(known, "credibility" in given),
         listing.issues,
         listing.pulls,
         resolve_now(now),
@@ -100,12 +100,6 @@ def _read_change(repo: StrPath, base: str | None, diff: StrPath | None) -> Chang
     return read_diff(read_text(diff), input_name(diff))
 
 
-def _sizes(change: Change) -> Iterator[ChangedFile]:
-    for file in change.files:
-        signs = [line.sign for line in file.lines]
-        yield ChangedFile(file.path, signs.count("+"), signs.count("-"), file.is_binary)
-
-
 def _of_repository(listing: Listing, name: str) -> Listing:
     def belongs(item: Item) -> bool:
         return not name or fold(item.repo or name) == fold(name)
@@ -120,8 +114,8 @@ def _open_by(login: str, items: Sequence[Item]) -> int:
     return sum(item.state == "open" and fold(item.author) == fold(login) for item in items)
 
 
-def _standing(facts: Facts, has_credibility: bool) -> Standing:
-    standing = Standing(
+def _contributor_record(facts: ContributorFacts, has_credibility: bool) -> ContributorRecord:
+    standing = ContributorRecord(
         facts.merged_pull_requests or 0,
         facts.open_pr_count,
         facts.open_issue_count,
@@ -137,7 +131,7 @@ def _assumptions(given: dict[str, Any], has_registry: bool, has_exports: bool) -
     if not has_exports:
         yield "no --issues were given, so the repository's queue counts as empty"
     if "credibility" not in given:
-        yield f"credibility is not in --facts; the score assumes {Facts().credibility}"
+        yield f"credibility is not in --facts; the score assumes {ContributorFacts().credibility}"
     if "merged_pull_requests" not in given:
         yield "mergedPullRequests is not in --facts, so its floor was not applied"
     if "open_pr_count" not in given:

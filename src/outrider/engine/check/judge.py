@@ -4,10 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from outrider.engine.check.findings import Acceptance
-from outrider.engine.check.gate.slop import ChangedFile
 from outrider.engine.check.model import Patch
 from outrider.engine.check.pull_request import Draft
-from outrider.engine.check.review import review_patch
+from outrider.engine.check.review import changed_files, review_patch
 from outrider.engine.check.rules import find_faults
 from outrider.engine.check.verdict import CheckResult, describe_failures, repository_problems
 from outrider.engine.config import FocusManifest, GoalSpec, SlopBand
@@ -45,9 +44,7 @@ def judge_patch(inputs: CheckInputs) -> CheckResult:
         else:
             findings.append(finding)
 
-    files = tuple(
-        ChangedFile(file.path, len(file.added), len(file.removed), file.diff.is_binary) for file in inputs.patch.files
-    )
+    files = changed_files([file.diff for file in inputs.patch.files])
     review = review_patch(files, inputs.draft, inputs.policy, inputs.manifest, inputs.listing)
     problems = (*findings, *repository_problems(review, inputs.policy, inputs.goal, inputs.slop_threshold))
     failures = describe_failures(problems)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from outrider.engine.check.competing import CompetingPull, find_competing
 from outrider.engine.check.conditions import ConditionCheck, check_conditions
+from outrider.engine.check.diff import FileDiff
 from outrider.engine.check.gate import slop
 from outrider.engine.check.gate.findings import GateFinding
 from outrider.engine.check.gate.guidance import focus_guidance
@@ -20,7 +21,7 @@ from outrider.engine.records import Record
 from outrider.engine.references import issues_closed_in
 from outrider.engine.toolchain.roles import Role, describe_file, is_test
 
-__all__ = ["PatchReview", "review_patch"]
+__all__ = ["PatchReview", "changed_files", "review_patch"]
 
 _SLOP_CATEGORIES: dict[Role, Category] = {
     "generated": "generated",
@@ -40,6 +41,15 @@ class PatchReview(Record, frozen=True):
     guidance: tuple[GateFinding, ...]
     conditions: tuple[ConditionCheck, ...]
     competing: tuple[CompetingPull, ...]
+
+
+def changed_files(diffs: Sequence[FileDiff]) -> tuple[ChangedFile, ...]:
+    """Count the lines that each file gains and loses."""
+    files = []
+    for diff in diffs:
+        signs = [line.sign for line in diff.lines]
+        files.append(ChangedFile(diff.path, signs.count("+"), signs.count("-"), diff.is_binary))
+    return tuple(files)
 
 
 def review_patch(

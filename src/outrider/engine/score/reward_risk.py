@@ -20,7 +20,7 @@ from outrider.engine.score.registry import Lane
 from outrider.engine.scout.signals import Activity, competition, freshness
 from outrider.engine.text import fold
 
-__all__ = ["RewardRisk", "Standing", "reward_risk"]
+__all__ = ["ContributorRecord", "RewardRisk", "reward_risk"]
 
 RelevantLane = Literal["maintainer_lane", "direct_pr", "issue_discovery", "none"]
 Advice = Literal["maintainer_lane", "unknown", "cleanup_first", "avoid_for_now", "pursue"]
@@ -38,7 +38,7 @@ _QUEUE_CHURN = {"critical": 25, "high": 15, "medium": 0, "low": 0}
 _PROCESS_LABEL = r"(?i)(?:status|state|source|bot|codex|loopover|reward|score|miner|verified|risk)(?:[:/-]|\Z)"
 
 
-class Standing(Record, frozen=True):
+class ContributorRecord(Record, frozen=True):
     """A contributor's record in one repository."""
 
     merged_pull_requests: float = 0
@@ -105,7 +105,7 @@ def reward_risk(
     model: ScoreModel,
     login: str,
     repo_full_name: str,
-    standing: Standing,
+    standing: ContributorRecord,
     issues: Sequence[Issue],
     pull_requests: Sequence[PullRequest],
     now: datetime,
@@ -162,7 +162,7 @@ def reward_risk(
     )
 
 
-def _typical_pull(model: ScoreModel, standing: Standing) -> ScoreInput:
+def _typical_pull(model: ScoreModel, standing: ContributorRecord) -> ScoreInput:
     multipliers = model.entry.label_multipliers
     labels = [label for label in multipliers if not re.match(_PROCESS_LABEL, label)]
     size = min(120, 42 + 2 * standing.merged_pull_requests)
@@ -178,7 +178,7 @@ def _typical_pull(model: ScoreModel, standing: Standing) -> ScoreInput:
 
 
 def _score_blockers(
-    lane: Lane, is_maintainer: bool, cleanup: float, standing: Standing, preview: ScorePreview
+    lane: Lane, is_maintainer: bool, cleanup: float, standing: ContributorRecord, preview: ScorePreview
 ) -> tuple[str, ...]:
     blockers = {
         "The repository is not in the registry.": lane == "unknown",
@@ -202,7 +202,7 @@ def _lane_value(upside: RewardUpside) -> float:
     }[upside.relevant_lane]
 
 
-def _personal_fit(standing: Standing, knows_language: bool) -> float:
+def _personal_fit(standing: ContributorRecord, knows_language: bool) -> float:
     return (
         2.2 * standing.merged_pull_requests
         + 35 * standing.credibility
@@ -213,7 +213,7 @@ def _personal_fit(standing: Standing, knows_language: bool) -> float:
     )
 
 
-def _risk(standing: Standing, queue: QueueHealth, clusters: CollisionSummary, cleanup: float) -> float:
+def _risk(standing: ContributorRecord, queue: QueueHealth, clusters: CollisionSummary, cleanup: float) -> float:
     return (
         _QUEUE_RISK[queue.level]
         + 4 * clusters.cluster_count
@@ -224,7 +224,7 @@ def _risk(standing: Standing, queue: QueueHealth, clusters: CollisionSummary, cl
     )
 
 
-def _risk_breakdown(standing: Standing, queue: QueueHealth, collisions: Collisions) -> RiskBreakdown:
+def _risk_breakdown(standing: ContributorRecord, queue: QueueHealth, collisions: Collisions) -> RiskBreakdown:
     clusters = collisions.summary
     churn = 100 * standing.closed_pull_request_rate + 18 * clusters.high_risk_count + _QUEUE_CHURN[queue.level]
     return RiskBreakdown(
@@ -237,7 +237,7 @@ def _risk_breakdown(standing: Standing, queue: QueueHealth, collisions: Collisio
     )
 
 
-def _advice(lane: Lane, standing: Standing, queue: QueueHealth, clusters: CollisionSummary) -> Advice:
+def _advice(lane: Lane, standing: ContributorRecord, queue: QueueHealth, clusters: CollisionSummary) -> Advice:
     if lane in ("unknown", "inactive"):
         return "unknown"
     if (
