@@ -55,6 +55,9 @@ def read(job: RunnerJob, reports: Mapping[str, str], output: str) -> RunnerRepor
             report.load_errors[path] = error[1]
     for entry in entries or ():
         path = job.locate(entry.file or entry.suites[0])
+        if entry.name == "(unhandled error)":
+            report.load_errors.setdefault(path, entry.output)
+            continue
         name = titled(path, [*entry.suites[1:], entry.name])
         reason = ""
         if entry.status == "failed":
