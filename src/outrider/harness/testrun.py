@@ -101,6 +101,8 @@ def _prepare(planned: PlannedJob, folder: Path) -> None:
     for name in planned.launch.scripts:
         script = resources.files("outrider.engine.toolchain.runners") / "reporters" / name
         (reports / name).write_bytes(script.read_bytes())
+    for name, text in planned.launch.settings.items():
+        (reports / name).write_text(text, encoding="utf-8")
     for stale in _reports_in_repository(planned, folder):
         stale.unlink()
 

@@ -44,7 +44,7 @@ RUNNERS = [
     pytest.param(
         "bun test --bail",
         "",
-        {"bunfig.toml": "[test]\ncoverage = true\ncoverageThreshold = 1.0\n"},
+        {"bunfig.toml": '[test]\ncoverage = true\ncoverageThreshold = 1.0\npreload = ["./untested.js"]\n'},
         marks=slow,
         id="bun",
     ),

@@ -9,7 +9,8 @@ from outrider.engine.toolchain.runners.events import titled
 from outrider.engine.toolchain.runners.junit import read_junit
 from outrider.engine.toolchain.runners.protocol import Launch, RunnerCall, RunnerJob, RunnerReport
 from outrider.engine.toolchain.runners.results import CaseResult
-from outrider.engine.toolchain.runners.words import without_options
+from outrider.engine.toolchain.runners.words import has_option, without_options
+from outrider.engine.toolchain.tree import join
 
 NAME = "bun"
 takes = javascript.takes
@@ -17,6 +18,7 @@ file_of = javascript.file_of
 
 _VALUED = {"--preload", "-r", "-t", "--test-name-pattern", "--env-file", "-c", "--config", "--coverage-dir"}
 _UNWANTED = ("--bail", "--watch", "--coverage", "-u", "--update-snapshots")
+_COVERAGE_SETTING = re.compile(r"^[ \t]*(?:test\.)?coverage[ \t]*=[ \t]*true", re.MULTILINE)
 _FILE_HEADING = re.compile(r"^(?:::group::)?(\S.*\.[cm]?[jt]sx?):$", re.MULTILINE)
 _UNHANDLED_ERROR = re.compile(r"^# Unhandled error between tests\n-+\n(.*?)^-----", re.MULTILINE | re.DOTALL)
 
@@ -37,9 +39,13 @@ def narrow(job: RunnerJob) -> list[str]:
 
 
 def launch(job: RunnerJob) -> Launch:
-    return Launch(
-        job.call.words("--reporter=junit", f"--reporter-outfile={job.report_path('report.xml')}", *narrow(job))
-    )
+    options = ["--reporter=junit", f"--reporter-outfile={job.report_path('report.xml')}"]
+    # No option turns off the coverage that the settings ask for, so Bun gets a copy of them without it.
+    settings, count = _COVERAGE_SETTING.subn("", job.call.tree.text(join(job.call.folder, "bunfig.toml")))
+    if not count or has_option(job.call.arguments, "-c", "--config"):
+        return Launch(job.call.words(*options, *narrow(job)))
+    options.append(f"--config={job.report_path('bunfig.toml')}")
+    return Launch(job.call.words(*options, *narrow(job)), settings={"bunfig.toml": settings})
 
 
 def variables(job: RunnerJob) -> Mapping[str, str]:

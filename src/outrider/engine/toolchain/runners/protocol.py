@@ -96,6 +96,8 @@ class Launch(NamedTuple):
     """The files of the `reporters` folder that it needs in its folder for reports."""
     report_names: str = ""
     """For a runner that writes its reports inside the repository: their paths from there, as a glob."""
+    settings: Mapping[str, str] = {}
+    """Files of settings to write in the folder for reports, each with its text."""
 
 
 @dataclass
