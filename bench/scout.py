@@ -5,6 +5,7 @@ import gzip
 import json
 import re
 import sys
+import time
 from collections.abc import Callable, Iterator
 from datetime import UTC, datetime
 from functools import partial
@@ -125,8 +126,19 @@ def cost(folder: Path) -> None:
                 print(f"    --limit {limit:2}: {run.cpu:.2f} s, {run.cpu / decoding:.1f} times, {run.megabytes:.0f} MB")
 
 
+def repeat(folder: Path) -> None:
+    """A long-lived process, such as the MCP server, is asked twice about one export."""
+    with measure.scratch() as empty:
+        file = empty / "issues.jsonl"
+        file.write_bytes(b"".join(many_issues(folder / "openclaw.jsonl.gz", 20_000)))
+        for turn in ("First", "Second"):
+            started = time.process_time()
+            scout(empty, issues=file)
+            print(f"{turn} call on 20,000 issues in one process: {time.process_time() - started:.2f} s")
+
+
 def main() -> None:
-    parts = {part.__name__: part for part in (cost, labels, open_pulls, duplicates)}
+    parts = {part.__name__: part for part in (cost, repeat, labels, open_pulls, duplicates)}
     parser = measure.options(__doc__)
     parser.add_argument("--only", choices=list(parts), help="run one part")
     options = parser.parse_args()

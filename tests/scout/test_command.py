@@ -105,6 +105,17 @@ def test_a_long_list_is_plain_lines_and_the_command_is_quoted(tmp_path):
     assert "  250  #1  " in text and shlex.split(text.splitlines()[-1])[-1] == str(file)
 
 
+def test_the_page_fits_a_phone(page, tmp_path):
+    rows = [row(1, "Crash in " + "long_name" * 20), row(2, "Crash in " + "other_name" * 20, assignees=["ann"])]
+    write_scout_page(tmp_path / "scout.html", scout_rows(tmp_path, *rows))
+    page.set_viewport_size({"width": 360, "height": 700})
+    page.goto((tmp_path / "scout.html").as_uri())
+    for summary in page.locator("summary").all():
+        summary.click()
+    assert page.locator(".scroll").evaluate_all("all => all.map(one => one.scrollWidth - one.clientWidth)") == [0, 0]
+    assert page.locator("#opportunities .title").bounding_box()["width"] > 250
+
+
 def test_the_page_sorts_folds_out_and_keeps_titles_as_text(page, tmp_path):
     rows = [
         row(2, f"Crash {HOSTILE}", labels=["help wanted"], html_url="javascript:alert(3)"),

@@ -31,7 +31,9 @@ def pull(number=9, title="Tidy", **fields):
     ("text", "numbers"),
     [
         ("Fixes #2, closes: #1, resolved Acme/Tool#3", (2, 1, 3)),
-        ("Fixes GH-4. **Closes:** #5. Fixes [#6](https://example.com)", (4, 5, 6)),
+        ("Fixes GH-4. **Closes:** #5. Fixes [#6](https://github.com/acme/tool/issues/6)", (4, 5, 6)),
+        ("Fixes [#1](https://github.com/other/repo/issues/1)", ()),
+        ("Escape ``` in titles.\nFixes #1", (1,)),
         ("Fixes https://git.example/acme/tool/issues/7", (7,)),
         ("Fixes other/repo#1, see #2, prefixes #3", ()),
         ("<!-- For example: Fixes #123 -->\nFixes #8", (8,)),

@@ -168,6 +168,8 @@ CLAIMS = """
     I have a fix ready on my fork.
     I'm putting together a patch.
     Picking this up.
+    Working on a PR for this.
+    I can work on updating the image.
     Taking this one :)
     I would like to give this one a try.
     Could I get assigned?

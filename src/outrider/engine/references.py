@@ -26,9 +26,10 @@ __all__ = [
 MAX_LINKED_ISSUES = 50
 
 # GitHub links nothing in code, or in a comment such as a template's `<!-- Fixes #123 -->`.
-_NOT_PROSE = re.compile(r"```.*?(?:```|\Z)|`[^`\n]*`|<!--.*?(?:-->|\Z)", re.DOTALL)
+_NOT_PROSE = re.compile(r"^ *+```.*?(?:```|\Z)|`[^`\n]*`|<!--.*?(?:-->|\Z)", re.DOTALL | re.MULTILINE)
 _REFERENCE = re.compile(
-    r"""\b (?: close[sd]? | fix(?:e[sd])? | resolve[sd]? ) \**+ :? \**+ (?u: \s++ ) \[?
+    r"""\b (?: close[sd]? | fix(?:e[sd])? | resolve[sd]? ) \**+ :? \**+ (?u: \s++ )
+    (?: \[ [^\[\]\n]{1,200}+ \] \( )?  # A Markdown link counts by its address.
     (?: (?P<named> [\w.-]++ / [\w.-]++ )? \#
       | gh-
       | https?:// [\w.:-]++ / (?P<linked> [\w.-]++ / [\w.-]++ ) /issues/ )

@@ -39,11 +39,11 @@ def _kind(text: IssueText) -> _Found:
 
 
 def _schedule(text: IssueText) -> _Found:
-    milestone = text.issue.milestone
+    milestone = shorten(text.issue.milestone, 60)
     if _PARKED_MILESTONE.search(milestone):
-        yield "parked", f"in the milestone {shorten(milestone, 40)}"
+        yield "parked", f"in the milestone {milestone}"
     elif _SCHEDULED_MILESTONE.search(milestone):
-        yield "milestone", f"planned for {shorten(milestone, 40)}"
+        yield "milestone", f"planned for {milestone}"
     elif label := text.labels.get("minor") or text.labels.get("stale"):
         yield "parked", f"labelled {label}"
 

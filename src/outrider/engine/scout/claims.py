@@ -28,7 +28,7 @@ _DO_THE_WORK = (
     rf"take a (?:stab|shot|crack|swing)|have a (?:go|crack)|give {_IT}(?: one| issue)? a (?:shot|go)",
     r"(?:be|get) assigned|claim (?:this|it)\b|(?:try|do|own|have) this (?:one|issue|task)\b",
     rf"have {_A_FIX} (?:up|out|ready|soon|shortly|by|in a)\b|do (?:it|this)(?: myself)?\W*$",
-    r"give this (?:one|issue) a try|work on \w+ing (?:this|it)\b",
+    r"give this (?:one|issue) a try|work on \w+ing\b",
 )
 _DOING_THE_WORK = (
     rf"(?:working on|taking(?: over| care of)?|picking(?: up)?|tackling|claiming|fixing|implementing) {_THIS_ISSUE}",
@@ -39,7 +39,7 @@ _FIRST_PERSON = (
     rf"(?:{'|'.join(_WILLING)}){_ADVERBS} (?:{'|'.join(_DO_THE_WORK)})",
     rf"\b(?:i|we)(?:'m|m| am|'re| are|(?:'ve| have)? (?:been|started|begun)){_ADVERBS} (?:{'|'.join(_DOING_THE_WORK)})",
     rf"^(?:started |currently |already )?(?:working on|starting on|taking|picking|claiming|grabbing|tackling|fixing)"
-    rf" (?:up )?(?:{_IT}|{_A_FIX}){_AT_THE_END}",
+    rf" (?:up )?(?:{_IT}{_AT_THE_END}|{_A_FIX})",
     rf"^(?:on it|mine|i(?:'ve)? got (?:this|it covered)|leave (?:it|this) (?:to|with) me|i volunteer){_AT_THE_END}",
     rf"\binterested in (?:working on|taking|fixing|tackling|resolving|solving|implementing|picking up) {_IT}",
     rf"(?:\b(?:i|we)(?:'ve| have)?|^|\band){_ADVERBS} ?"

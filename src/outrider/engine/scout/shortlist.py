@@ -256,10 +256,15 @@ def _reasons(assessment: Assessment, rules: ScoutRules) -> tuple[str, ...]:
         reasons.append("a long description")
     if rules.fatigue < 1:
         reasons.append("the repository shows AI-policy fatigue")
-    if issue.created_at and issue.created_at != assessment.last_activity:
-        reasons.append(f"filed {_ago(issue.created_at, rules.now)}")
-    reasons.append(f"active {_ago(assessment.last_activity, rules.now)}" if assessment.last_activity else "undated")
-    return tuple(reasons)
+    return (*reasons, *_times(assessment, rules.now))
+
+
+def _times(assessment: Assessment, now: datetime) -> list[str]:
+    if assessment.last_activity is None:
+        return ["undated"]
+    active = _ago(assessment.last_activity, now)
+    filed = _ago(assessment.issue.created_at or assessment.last_activity, now)
+    return [f"active {active}"] if filed == active else [f"filed {filed}", f"active {active}"]
 
 
 def _ago(time: datetime, now: datetime) -> str:

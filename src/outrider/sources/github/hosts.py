@@ -47,12 +47,21 @@ def find_token(host: Host) -> str | None:
 
     An Enterprise token in the environment goes to the default host alone, since any address could pass for a server.
     """
-    variables = _CLOUD_VARIABLES if is_cloud(host.name) else _SERVER_VARIABLES if host.name == default_host() else ()
-    for variable in variables:
+    for variable in _token_variables(host):
         if token := os.environ.get(variable, "").strip():
             if not (token.isascii() and token.isprintable()):
                 raise InputError(f"{variable} does not hold a token; copy it again, or unset it")
             return token
+    return _token_from_gh(host)
+
+
+def _token_variables(host: Host) -> tuple[str, ...]:
+    if is_cloud(host.name):
+        return _CLOUD_VARIABLES
+    return _SERVER_VARIABLES if host.name == default_host() else ()
+
+
+def _token_from_gh(host: Host) -> str | None:
     # Asked about the address that will get the token, and without the variables, which `gh` would give for any host.
     address = urlsplit(host.rest_url).netloc
     line = ["gh", "auth", "token", "--hostname", host.name if address == f"api.{host.name}" else address]

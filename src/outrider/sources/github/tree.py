@@ -15,7 +15,7 @@ __all__ = ["GitHubTree"]
 _MAX_CONTENTS_ENTRIES = 1_000
 
 
-class _Entry(Record, frozen=True):
+class _EntryJson(Record, frozen=True):
     path: str
     type: str
     sha: str
@@ -27,7 +27,7 @@ class _Entry(Record, frozen=True):
 
 
 class _GitTree(Record, frozen=True):
-    tree: list[_Entry]
+    tree: list[_EntryJson]
 
 
 class GitHubTree:
@@ -40,11 +40,12 @@ class GitHubTree:
         self._github = github
         self._name = name
         self._ref = ref
-        self._listings: dict[str, dict[str, _Entry]] = {}
+        self._listings: dict[str, dict[str, _EntryJson]] = {}
         self._texts: dict[str, str] = {}
 
     def entries(self, folder: str = "") -> list[str]:
-        return sorted(name + "/" * entry.is_folder for name, entry in self._listing(folder.strip("/")).items())
+        listing = self._listing(folder.strip("/"))
+        return sorted(f"{name}/" if entry.is_folder else name for name, entry in listing.items())
 
     def read(self, path: str) -> str | None:
         path = posixpath.normpath(path)
@@ -65,20 +66,20 @@ class GitHubTree:
     def _address(self, path: str) -> str:
         return f"/repos/{self._name}/contents/{quote(path)}".removesuffix("/")
 
-    def _entry(self, path: str) -> _Entry | None:
+    def _entry(self, path: str) -> _EntryJson | None:
         folder, _, name = path.rpartition("/")
         return self._listing(folder).get(name)
 
-    def _listing(self, folder: str) -> dict[str, _Entry]:
+    def _listing(self, folder: str) -> dict[str, _EntryJson]:
         if folder not in self._listings:
-            entry = self._entry(folder) if folder else _Entry("", "dir", self._ref or "HEAD")
+            entry = self._entry(folder) if folder else _EntryJson("", "dir", self._ref or "HEAD")
             found = self._fetch_listing(folder, entry.sha) if entry and entry.is_folder else []
             self._listings[folder] = {posixpath.basename(entry.path): entry for entry in found}
         return self._listings[folder]
 
-    def _fetch_listing(self, folder: str, sha: str) -> list[_Entry]:
+    def _fetch_listing(self, folder: str, sha: str) -> list[_EntryJson]:
         try:
-            found = self._github.get(self._address(folder), **self._query).parse(list[_Entry])
+            found = self._github.get(self._address(folder), **self._query).parse(list[_EntryJson])
         except NotFoundError:
             if folder:  # its parent lists it, so it is unknown and not absent
                 raise
