@@ -39,6 +39,41 @@ def lines(text):
 
 REFUSALS = {
     "maintainer-only": """
+        This is an internal task.
+        Any pull request targeting this will be rejected.
+        I would prefer that nobody opens a PR for this.
+        Please don't use Copilot or Claude for this one.
+        I'll be doing this one myself, no PR necessary.
+        This needs our servers, so it can't be done by outside contributors.
+        Let's keep this one for the mentorship program.
+        No drive-by PRs please.
+        There's no point sending a patch; the module is being removed.
+        The team will take this one in-house.
+        We aren't looking for help with this.
+        Thanks for the report. We'd prefer not to receive PRs for this one.
+        Please, no pull requests for this - the fix belongs in a private repo.
+        We don't want a PR for this at the moment.
+        I'd rather you didn't send a PR for this.
+        This needs to be fixed by someone on the team, as it involves infrastructure.
+        We're handling this one internally, no PR needed.
+        Not accepting contributions on this.
+        This isn't something we'd accept a PR for.
+        PRs for this won't be merged.
+        Do not submit AI-generated fixes for this issue.
+        No LLM-generated PRs, please.
+        This issue is off limits for AI agents.
+        Please don't have an agent work on this.
+        No agents on this one please; I want a person to learn the codebase with it.
+        We're keeping this for first-time contributors.
+        No external PRs on this, please.
+        I'll fix this myself; please don't send a PR.
+        Please don't spend time on a PR, we're rewriting this module.
+        We can't accept external contributions to this part of the code.
+        A pull request is not needed here.
+        This should be done by a core maintainer.
+        Community contributions aren't being accepted for this area.
+        We don't take PRs for this.
+        Please stop sending PRs for this issue.
         We are not accepting pull requests for this issue.
         Thanks! We're not looking for outside contributions on this one.
         We aren't taking PRs for this.
@@ -77,6 +112,10 @@ REFUSALS = {
         This isn't a good fit for outside contributors.
     """,
     "needs-decision": """
+        Contributors: please hold off until we have triaged this.
+        Unsolicited pull requests will be closed.
+        Please wait for a maintainer's decision before opening a PR.
+        Let's not start on this until the design is agreed.
         Please hold off on PRs until we agree on the design.
         Don't open a PR yet.
         This is not ready for a pull request.
@@ -84,6 +123,17 @@ REFUSALS = {
         We need to decide on the design before anyone works on this.
     """,
     "declined": """
+        We have no intention of changing this.
+        Marking as wontfix.
+        We've decided against this.
+        This won't be fixed.
+        It works as designed.
+        That's expected behaviour and we won't change it.
+        I don't want to add this to the library.
+        We will not implement this.
+        This is outside the scope of the project.
+        This feature is out of scope for kiln.
+        It's not in scope for this project, sorry.
         Any change here would break callers. Fixing this is _out of scope for the 2.x line_.
         Fixing this is not in scope.
         This is working as intended.
@@ -122,6 +172,9 @@ NO_REFUSALS = """
     I won't fix this soon.
     PRs are not accepted without a test.
     This is for the team page of the site.
+    I didn't open a PR for this.
+    This is intentional, but an option would be fine.
+    The old drivers load but don't work on it.
     Don't hesitate to open a PR.
 """
 
@@ -150,6 +203,41 @@ def test_a_label_that_accepts_the_issue_answers_not_yet():
 
 
 CLAIMS = """
+    I've got a PR almost ready.
+    Put me down for this.
+    I'll own this.
+    Taking a crack at it now.
+    Started on this yesterday.
+    Got a fix locally, PR to follow.
+    I'm interested, please assign.
+    This one's mine.
+    I'd love to tackle this!
+    Hey, is this still open? I'd like to pick it up.
+    I'm going to give this a go.
+    I can take care of this.
+    Let me handle this one.
+    I've started on a fix.
+    I've begun work on this.
+    I am on this.
+    I'll look into it and raise a PR.
+    Would love to contribute here, can you assign it to me?
+    I'd like to be assigned to this issue.
+    Claiming!
+    I call this one.
+    /take
+    @kilnbot claim
+    @github-actions assign me
+    Draft PR is up: #9
+    I have a branch with a fix and will push it tomorrow.
+    Currently working on it, ETA Friday.
+    My agent is working on this.
+    I'll submit something this weekend.
+    I want to work on this issue under GSSoC.
+    Sign me up!
+    I'd like to help with this issue.
+    I would like to attempt this.
+    Go ahead @wren, I've assigned you.
+    I'm halfway through a fix for this.
     @kilnbot assign
     @kiln-helper take
     !claim
@@ -185,6 +273,8 @@ NO_CLAIMS = """
     @kit can you take a look?
     Take the second line, for example.
     Mine fails too.
+    Started on this machine after the upgrade.
+    Please don't assign me.
     I got this error as well.
     I'll give it a try and report back.
     Updating the parser is going to fix this.

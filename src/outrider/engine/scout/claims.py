@@ -10,7 +10,7 @@ _IT = r"(?:th(?:is|at)|it|the (?:issue|bug|task|feature|fix|problem|implementati
 _A_FIX = r"(?:(?:an?|the|my) )?(?:\w+ )?(?:pr|pull request|fix|patch)\b"
 _ADVERBS = (
     r"(?: (?:also|just|already|currently|now|still|really|actively|gladly|happily|please|go ahead and|try (?:to|and)"
-    r"|(?:take|have) a look and))*"
+    r"|(?:take|have) a look and|(?:look into|investigate) (?:it|this) and))*"
 )
 # "This" must be the issue itself, and not the start of "this into account" or "this is out of scope".
 _THIS_ISSUE = rf"{_IT}(?! (?:back|as|that|to|from|into|by|locally|you|is|was|would|will|means|needs|opportunity|out)\b)"
@@ -23,28 +23,39 @@ _WILLING = (
 )
 _DO_THE_WORK = (
     rf"(?:work on|(?:get )?start(?:ed)?(?: work(?:ing)?)? on|contribute(?: to)?) (?:{_IT}|{_A_FIX}|\w+\W*$)",
-    rf"(?:take(?: on| up| over| care of)?|pick(?: up)?|tackle|handle|grab|fix|implement|solve|resolve) {_THIS_ISSUE}",
+    rf"(?:take(?: on| up| over| care of)?|pick(?: up)?|tackle|attempt|handle|grab|own) {_THIS_ISSUE}",
+    rf"(?:fix|implement|solve|resolve) {_THIS_ISSUE}",
     rf"(?:open|submit|send|create|raise|prepare|make|push|draft|write|put (?:up|together)|look into) {_A_FIX}",
     rf"take a (?:stab|shot|crack|swing)|have a (?:go|crack)|give {_IT}(?: one| issue)? a (?:shot|go)",
-    r"(?:be|get) assigned|claim (?:this|it)\b|(?:try|do|own|have) this (?:one|issue|task)\b",
+    r"(?:be|get) assigned|claim (?:this|it)\b|(?:try|do|have) this (?:one|issue|task)\b",
     rf"have {_A_FIX} (?:up|out|ready|soon|shortly|by|in a)\b|do (?:it|this)(?: myself)?\W*$",
+    r"help (?:out )?(?:with|on) this (?:one|issue)|(?:submit|send|push) something",
     r"give this (?:one|issue) a try|work on \w+ing\b",
 )
 _DOING_THE_WORK = (
     rf"(?:working on|taking(?: over| care of)?|picking(?: up)?|tackling|claiming|fixing|implementing) {_THIS_ISSUE}",
-    rf"(?:working on|preparing|drafting|writing|putting together|looking into|finishing) {_A_FIX}",
-    r"on it\b",
+    rf"(?:working on|preparing|drafting|writing|putting together|looking into|finishing|halfway through|on) {_A_FIX}",
+    rf"on it\b|on this{_AT_THE_END}|work on {_IT}",
 )
 _FIRST_PERSON = (
     rf"(?:{'|'.join(_WILLING)}){_ADVERBS} (?:{'|'.join(_DO_THE_WORK)})",
     rf"\b(?:i|we)(?:'m|m| am|'re| are|(?:'ve| have)? (?:been|started|begun)){_ADVERBS} (?:{'|'.join(_DOING_THE_WORK)})",
     rf"^(?:started |currently |already )?(?:working on|starting on|taking|picking|claiming|grabbing|tackling|fixing)"
     rf" (?:up )?(?:{_IT}{_AT_THE_END}|{_A_FIX})",
-    rf"^(?:on it|mine|i(?:'ve)? got (?:this|it covered)|leave (?:it|this) (?:to|with) me|i volunteer){_AT_THE_END}",
+    r"^(?:on it|mine|i(?:'ve)? got (?:this|it covered)|leave (?:it|this) (?:to|with) me"
+    r"|i volunteer|claiming|sign me up|put me down for this|i call this)"
+    rf"{_AT_THE_END}",
+    rf"^(?:taking a (?:stab|shot|crack)|started (?:work )?on {_IT}(?= yesterday| last|{_AT_THE_END}))",
+    r"^this(?: one)?(?:'s| is) mine",
+    r"\b(?:pr|pull request|patch) to follow\b|\b(?:have|got) a (?:fix|patch) locally|\bplease assign\W*$",
     rf"\binterested in (?:working on|taking|fixing|tackling|resolving|solving|implementing|picking up) {_IT}",
     rf"(?:\b(?:i|we)(?:'ve| have)?|^|\band){_ADVERBS} ?"
     rf"(?:(?:opened|submitted|created|raised|sent|made|issued|put (?:up|out)) {_A_FIX}|addressed {_IT}.{{0,12}}\bpr\b)",
-    rf"\b(?:i|we)(?:'ve| have)(?: got)? {_A_FIX} (?:ready|in progress|in the works|on (?:a|my) (?:branch|fork))",
+    rf"\b(?:i|we)(?:'ve| have)(?: got)? {_A_FIX} "
+    r"(?:(?:almost |nearly )?ready|in progress|in the works|on (?:a|my) (?:branch|fork))",
+    rf"\b(?:i|we)(?:'ve| have)(?: got)? a (?:branch|draft) (?:with|for) (?:{_A_FIX}|{_IT})",
+    rf"\bmy \w+ is working on {_IT}",
+    r"\b(?:pr|pull request) is (?:up|open|ready)\b",
     r"\b(?:pr|pull request|fix|patch) (?:is )?(?:incoming|coming (?:soon|shortly|up)|on (?:the|its) way|in progress)",
     rf"\bassign(?:ed|ing)? (?:{_IT}(?: issue| one| task)? )?(?:to )?(?:me|myself)\b",
     r"\bself[- ]assign(?:ed|ing)\b|我来(?:修|做|处理|认领|试)|认领|je m'en occupe|ich übernehme das|me encargo",
@@ -75,11 +86,11 @@ _UNCERTAIN = re.compile(r"\b(?:if|once|until|unless|before|when|not|no longer|pr
 def is_claim(sentence: str) -> bool:
     """Return whether the writer takes the issue, as in "I'll take this". "Is anyone on it?" is no claim."""
     words = plain_words(sentence)
-    found = _CLAIM.search(words)
-    if found is None:
-        return False
-    lead = words[max(0, found.start() - 30) : found.start()]
-    return not _ABOUT_OTHERS.search(lead)
+    for found in _CLAIM.finditer(words):
+        lead = words[max(0, found.start() - 30) : found.start()]
+        if found[0].startswith("assign") or not _ABOUT_OTHERS.search(lead):  # "Can you assign me?" is a claim.
+            return not lead.endswith(("not ", "n't "))
+    return False
 
 
 def announces_claim(sentence: str) -> bool:
