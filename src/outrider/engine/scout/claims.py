@@ -27,7 +27,7 @@ _DO_THE_WORK = (
     rf"(?:fix|implement|solve|resolve) {_THIS_ISSUE}",
     rf"(?:open|submit|send|create|raise|prepare|make|push|draft|write|put (?:up|together)|look into) {_A_FIX}",
     rf"take a (?:stab|shot|crack|swing)|have a (?:go|crack)|give {_IT}(?: one| issue)? a (?:shot|go)",
-    r"(?:be|get) assigned|claim (?:this|it)\b|(?:try|do|have) this (?:one|issue|task)\b",
+    r"(?:be|get) assigned|claim (?:this|it)\b|(?:try|do) this (?:one|issue|task)\b",
     rf"have {_A_FIX} (?:up|out|ready|soon|shortly|by|in a)\b|do (?:it|this)(?: myself)?\W*$",
     r"help (?:out )?(?:with|on) this (?:one|issue)|(?:submit|send|push) something",
     r"give this (?:one|issue) a try|work on \w+ing\b",
@@ -38,8 +38,11 @@ _DOING_THE_WORK = (
     rf"on it\b|on this{_AT_THE_END}|work on {_IT}",
 )
 _FIRST_PERSON = (
+    # I'd like to work on this.
     rf"(?:{'|'.join(_WILLING)}){_ADVERBS} (?:{'|'.join(_DO_THE_WORK)})",
+    # I'm working on a fix.
     rf"\b(?:i|we)(?:'m|m| am|'re| are|(?:'ve| have)? (?:been|started|begun)){_ADVERBS} (?:{'|'.join(_DOING_THE_WORK)})",
+    # Picking this up. On it!
     rf"^(?:started |currently |already )?(?:working on|starting on|taking|picking|claiming|grabbing|tackling|fixing)"
     rf" (?:up )?(?:{_IT}{_AT_THE_END}|{_A_FIX})",
     r"^(?:on it|mine|i(?:'ve)? got (?:this|it covered)|leave (?:it|this) (?:to|with) me"
@@ -48,7 +51,9 @@ _FIRST_PERSON = (
     rf"^(?:taking a (?:stab|shot|crack)|started (?:work )?on {_IT}(?= yesterday| last|{_AT_THE_END}))",
     r"^this(?: one)?(?:'s| is) mine",
     r"\b(?:pr|pull request|patch) to follow\b|\b(?:have|got) a (?:fix|patch) locally|\bplease assign\W*$",
+    # I am interested in fixing this.
     rf"\binterested in (?:working on|taking|fixing|tackling|resolving|solving|implementing|picking up) {_IT}",
+    # I've opened a PR. I have a fix ready.
     rf"(?:\b(?:i|we)(?:'ve| have)?|^|\band){_ADVERBS} ?"
     rf"(?:(?:opened|submitted|created|raised|sent|made|issued|put (?:up|out)) {_A_FIX}|addressed {_IT}.{{0,12}}\bpr\b)",
     rf"\b(?:i|we)(?:'ve| have)(?: got)? {_A_FIX} "
@@ -57,6 +62,7 @@ _FIRST_PERSON = (
     rf"\bmy \w+ is working on {_IT}",
     r"\b(?:pr|pull request) is (?:up|open|ready)\b",
     r"\b(?:pr|pull request|fix|patch) (?:is )?(?:incoming|coming (?:soon|shortly|up)|on (?:the|its) way|in progress)",
+    # Please assign this to me.
     rf"\bassign(?:ed|ing)? (?:{_IT}(?: issue| one| task)? )?(?:to )?(?:me|myself)\b",
     r"\bself[- ]assign(?:ed|ing)\b|我来(?:修|做|处理|认领|试)|认领|je m'en occupe|ich übernehme das|me encargo",
 )
@@ -66,10 +72,13 @@ _COMMAND = (
     r"(?: #?\d+)?\W*$|^(?:take|claim(?:ed)?)\W*$|^(?:i call )?dibs\b|^/(?:assign|claim|attempt)\b"
 )
 _ANNOUNCEMENTS = (
+    # Assigned to @ann.
     r"\b(?:(?<!un-)assign(?:ed|ing)(?: (?:this|the|it)(?: issue| one| task)?)?(?: to)?|(?:claimed|taken|picked up) by"
     r"|being worked on by|reserved for):? (?:@\w|you\b)",
+    # @ann is working on this.
     r"@[\w-]+,? (?:is|has been|has|was|you've been|you have been|you have|you are|you're) (?:now |currently |already )?"
     r"(?:assigned|claimed|working on (?:this|it|a (?:fix|pr)))\b",
+    # It's yours! This issue is claimed.
     r"\b(?:it's|it is|this one's|this one is|this is|the issue is|all) yours\W*(?:$|@)",
     r"\bthis (?:issue |one )?(?:is|has been) (?:already |currently |now )?(?:claimed|being worked on|taken\W*$)",
 )

@@ -17,7 +17,7 @@ FITTED = {
     "bug": 1.24,
     "documentation": 1.97,
     "by-maintainer": 1.18,
-    "earlier-attempt": 1.33,
+    "earlier-attempt": 1.34,
     "unapproved-feature": 0.55,
     "unsure": 0.7,
     "reproduction": 1.34,
