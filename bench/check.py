@@ -10,7 +10,7 @@ from bench.measure import OUTRIDER, find_clone, median, options, run, scratch
 from outrider.errors import SourceError
 from outrider.sources.git import Git
 from outrider.workflows.check import CheckResult, check
-from tests.check.twins import BATCHES
+from tests.check.twins import PAIRS
 from tests.repositories import Repository
 
 TUNED = "pallets/click honojs/hono gin-gonic/gin BurntSushi/ripgrep rack/rack jhy/jsoup"

@@ -14,7 +14,7 @@ from outrider.engine.check.rules import find_faults
 from outrider.engine.check.series import squash
 from outrider.errors import InputError
 from outrider.workflows.check import check
-from tests.check.twins import BATCHES
+from tests.check.twins import PAIRS
 from tests.repositories import Repository
 
 DIFF = "--- a/a.py\n+++ b/a.py\n@@ -1,2 +1,2 @@\n one\n-two\n+three\n"
@@ -128,7 +128,7 @@ def test_a_malformed_diff_is_an_error(text, problem):
 @settings(max_examples=200)
 @given(st.data())
 def test_no_edit_to_a_diff_crashes_the_rules(data):
-    lines = data.draw(st.sampled_from(BATCHES["2"][::4])).diff("bad").split("\n")
+    lines = data.draw(st.sampled_from(PAIRS[::12])).diff("bad").split("\n")
     for _ in range(3):
         row = data.draw(st.integers(0, len(lines) - 1))
         cut = data.draw(st.integers(1, 30))

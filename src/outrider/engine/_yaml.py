@@ -64,6 +64,21 @@ def load(text: str, max_depth: int, max_values: int) -> Any:
         raise InputError(f"not valid YAML: {error}") from error
 
 
+def syntax_error(text: str) -> tuple[int, str] | None:
+    """Return the line and the reason of the first error in a stream of documents, whatever their tags."""
+    yaml = YAML(typ="safe", pure=True)
+    yaml.Scanner = _Scanner
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            for _ in yaml.compose_all(text):
+                pass
+    except MarkedYAMLError as error:
+        return error.problem_mark.line + 1 if error.problem_mark else 1, str(error.problem)
+    except Exception:  # An odd character or version, or deep nesting, stops this loader and not every other.
+        return None
+    return None
+
+
 def _expanded_size(node: Any, sizes: dict[int, int]) -> int:
     if node.id == "scalar":
         return 1

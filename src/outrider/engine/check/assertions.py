@@ -5,9 +5,9 @@ from enum import IntEnum
 from functools import cached_property
 
 from outrider.engine.check.patterns import Regex, by_language
-from outrider.engine.check.source import Source
+from outrider.engine.check.reading.source import Source
 
-__all__ = ["Assertion", "Strength", "find_assertions", "tokens_of"]
+__all__ = ["Assertion", "Strength", "find_assertions", "is_assertion", "tokens_of"]
 
 
 class Strength(IntEnum):
@@ -36,6 +36,11 @@ _ASSERTION = by_language(
         r"(?<!def )\b(?:assert|refute|flunk|is_expected)|\bexpect ?[({]|^expect do",
         r"\.(?:must|wont)(?:_|\b)|(?:^|[.{] ?)should(?:_not)?\b",
     ),
+    c=(
+        r"^(?:\w+_)?(?:ASSERT|EXPECT|REQUIRE|CHECK)(?:_\w+)?\(|^(?:FAIL|ADD_FAILURE)\(",
+        r"^(?:(?:ck|g|munit|static|cr)_)?assert\w*\(",
+    ),
+    csharp=r"\b\w*Assert\.\w+[(<]|^Assert\w+\(|\.Should\w*[(<]|\.Verify\w*\(|\.Received\(|^\[ExpectedException",
 )
 _GO_FAILURE = Regex(r"^(?:t|tb|b)\.(?:Error|Fatal|Fail)")
 _GO_CONDITION = Regex(r"^(?:\} else )?if ")
@@ -44,6 +49,7 @@ _GO_NEGATIONS = {"!=": "==", "==": "!=", "!": ""}
 _CONSTANT = r'(?:True|true|1|"·+)'
 _VACUOUS = Regex(
     rf"^(?:\w+\.)?assert(?:True|\.ok|\.True|\.isTrue)?!?[ (](?:t, )?{_CONSTANT}(?:\)?;?$|,)",
+    r"^(?:(?:EXPECT|ASSERT)_TRUE|REQUIRE|CHECK|(?:TEST_)?ASSERT|Assert\.(?:Is)?True)\((?:true|1)[,)]",
     r"\b(?:expect|assertThat)\((?:true|false|\d+)\)|assertFalse\([fF]alse\)|\bor (?:True|1)\b|\|\| true\b",
     r"(?:len\([^()]*\)|\.(?:length|size|count|len)(?:\(\))?)(?: >= 0|\)\.toBeGreaterThanOrEqual\(0\)|\)\.to be >= 0)",
     r"^expect\((?:[^()]|\([^()]*\))*\)(?:\.to[A-Z]\w+)?;?$",
@@ -52,7 +58,7 @@ _VACUOUS = Regex(
 )
 _SAME_TWICE = Regex(
     r"^assert ([^()]+) == \1$",
-    r"(?:Equals?|_eq!|_equal)[( ](?:t, )?([^(),]+), \2\)?;?$",
+    r"(?:Equals?|_eq!|_equal|_EQ)[( ](?:t, )?([^(),]+), \2\)?;?$",
     r"^expect\(([^()]+)\)\.(?:toBe|toEqual|toStrictEqual|to eq)\(\3\)",
     r"\((\w+)\.equals\(\4\)",
 )
@@ -66,6 +72,8 @@ _STRENGTHS = (
             r"\.not\.(?:toBe|toEqual|toStrictEqual|toHaveLength|toThrow|equal|be\.)|(?:not_to|to_not) (?:be|eq|raise)",
             r"[nN]ot(?:Strict|Deep)?(?:Equal|Same)|assert_ne!|(?:refute|wont|assert_not)_(?:nil|equal|empty|be_nil)",
             rf"(?:[rR]aises|Throws|raise_error|isInstanceOf)[( ](?:{_BROAD}|\()|toThrow(?:Error)?\(\)|raise_error$",
+            r"_(?:NE|STRNE|ANY_THROW|NO_THROW|NOTHROW|NOT_NULL|[GL][TE])\(|(?:REQUIRE|CHECK)_THROWS\(",
+            r"Throws\w*<Exception>|\.(?:Should)?NotBe\(",
             r"(?:False\(|True\(!).*(?:\.equals\(| == )",
             r"(?:toEqual|toBe)\(expect\.any|[( ]typeof |^assert type\(|== (?:mock\.)?ANY|\berr == nil \{",
         ),
@@ -89,6 +97,7 @@ _STRENGTHS = (
             r"[cC]alled_?(?:once_|Once|Exactly)?[wW]ith|\.with\(|match=|Regex\(|hasMessage\(|^assert not [\w.]+$",
             r"(?:toThrow\w*|raise_error)\([^)]*\"|errors\.(?:Is|As)\(|Error(?:Is|As|Contains)\(|\.to be[( ]\w",
             r"matches!|[eE]xactly|ElementsMatch|match_array|\.Diff\(|toHaveLength\(0\)|^verify\(",
+            r"_(?:STR)?EQ\(|_EQUAL|_NEAR\(|\.(?:Should)?Be(?:EquivalentTo)?\(|\.(?:Is|Be)(?:Null|Empty)\(|AreSame|\.Single\(",
             r"CloseTo|be_within|[iI]n_?[dD]elta|InEpsilon|close\(|[aA]bs\(",
         ),
     ),
@@ -107,19 +116,24 @@ _STRENGTHS = (
 _STOCK = Regex(
     r"^(?:assert[ (!.]|if |with |expect[ (]|require\.|\}|#\[)|\.(?:to|not|should|must|wont)",
     r"(?i:assert_?(?:true|false|that|in\b|not|match|contains|include|raise|throws|predicate|called))|^refute|verify\(",
+    r"^(?:(?:ASSERT|EXPECT)(?:_TRUE|_FALSE|_THAT|_THROW)?|REQUIRE\w*|CHECK\w*|TEST_ASSERT\w*)\(|Assert\.|\.Should\(",
 )
 _TOKEN = Regex(r""""((?:[^"\\]|\\.)*+)"|'((?:[^'\\]|\\.)*+)'|(\b\d[\d_]*+(?:\.\d+)?(?:e-?\d+)?)|([^\W\d]\w*+)""")
 _VOCABULARY = Regex(
     r"^(?:assert|expect$|refute|require$|must_|wont_|be_|to[A-Z_]|is[A-Z_]|has[A-Z]|Equal|Not[A-Z]|Deep|strict|deep)",
+    r"^(?:(?:TEST_|BOOST_)?(?:ASSERT|EXPECT|REQUIRE|CHECK)|Assert$|Should|Are[A-Z]|Be(?:[A-Z]|$)|Is(?:[A-Z]|$))",
     r"^(?:self|t|to|be|eq|eql|equal|is|in|not|and|or|if|with|as|len|await|pytest|reflect|should|new|class|let|const)$",
 )
 _INDEX = Regex(r"(?<=[\w\])])(?:\[-?\d\]|\.get\(\d\))")
+_LAYOUT = Regex(r"[\s;]+|,(?= ?[)\]}])")
 _VALUE = Regex(r'"·*|\b\d+')
-_TRUTHS = frozenset({"true", "false", "none", "null", "nil", "undefined"})
+_TRUTHS = frozenset({"true", "false", "none", "null", "nil", "undefined", "nullptr"})
+_COMPARES_WITH_BOOLEAN = Regex(r"(?:==|\bis|,|toBe\(|toEqual\(|\beq\(?|\bbe\(?|Equals?\(|_equal) ?(?i:true|false)\b")
+_COMPUTES_BOOLEAN = Regex(r" (?:[<>]=?|!==?|in|or|is not) |\b(?:bool|any|Boolean)\(|!!")
 
 
 def tokens_of(text: str) -> tuple[set[str], set[str]]:
-    """The names and the literal values in some code, without the vocabulary of test frameworks."""
+    """Return the names and the literal values in some code, without the vocabulary of test frameworks."""
     names, values = set(), set()
     for double, single, number, name in _TOKEN.compiled.findall(_INDEX.compiled.sub("", text)):
         if not name or name.lower() in _TRUTHS:
@@ -137,7 +151,7 @@ class Assertion:
         self._code = source.join(rows, masked=True)[:600]
         if negated:  # Go's tests state when they fail
             self._code = _GO_OPERATOR.compiled.sub(lambda found: _GO_NEGATIONS[found[0]], self._code)
-        self.key = "".join(self.text.split()).replace("'", '"').replace(",)", ")").rstrip(";")
+        self.key = _LAYOUT.compiled.sub("", self.text).replace("'", '"')
         """The same for two spellings of one assertion."""
 
     @cached_property
@@ -156,7 +170,10 @@ class Assertion:
     def _listed_strength(self) -> Strength | None:
         if _VACUOUS.search(self._code) or _SAME_TWICE.search(self.text[:200]):
             return Strength.VACUOUS
-        return next((strength for strength, pattern in _STRENGTHS if pattern.search(self._code)), None)
+        for strength, pattern in _STRENGTHS:
+            if pattern.search(self._code):
+                return strength
+        return None
 
     @property
     def shape(self) -> str:
@@ -175,13 +192,22 @@ class Assertion:
         return Strength.EXACT if self.is_helper else Strength.PARTIAL
 
     @property
+    def expects_boolean(self) -> bool:
+        """It says that a plain value is exactly true, or exactly false."""
+        return bool(_COMPARES_WITH_BOOLEAN.search(self._code)) and not _COMPUTES_BOOLEAN.search(self._code)
+
+    @property
     def guards_setup(self) -> bool:
         """It only checks that a step did not fail."""
         return "err == nil" in self._code or "NoError(" in self._code or "Nil(t, err)" in self._code
 
 
+def is_assertion(code: str, language: str) -> bool:
+    return bool(_ASSERTION[language].search(code))
+
+
 def find_assertions(source: Source, language: str, rows: Sequence[int]) -> list[Assertion]:
-    """The assertions that start on these rows."""
+    """Return the assertions that start on these rows."""
     found: dict[int, Assertion] = {}
     for row in source.find(_ASSERTION[language], rows):
         guard = source.parent(row) if language == "go" and _GO_FAILURE.search(source.code[row]) else None

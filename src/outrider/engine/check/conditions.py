@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Literal
 
+from outrider.engine.check.disclosure import find_disclosure
 from outrider.engine.check.patterns import Regex
 from outrider.engine.policy.verdict import OBLIGATIONS, Condition
 from outrider.engine.records import Record
@@ -13,30 +14,6 @@ __all__ = ["ConditionCheck", "check_conditions"]
 
 Status = Literal["met", "broken", "unknown"]
 
-_TOOLS = r"claude(?: code)?|copilot|chatgpt|gpt-?\d\S{0,8}|codex|gemini|aider|opencode|windsurf|openhands|deepseek"
-_AI = (
-    r"(?:\b(?:(?-i:AI)|A\.I\.|llms?|genai|language model|artificial intelligence|coding (?:agent|assistant)"
-    rf"|(?-i:Cursor|Devin)|{_TOOLS})(?!\w))"
-)
-_MADE = (
-    r"(?:generated|written|wrote|drafted|authored|created|made|produced|prepared|developed|implemented|assisted"
-    r"|assistance|help|helped|aid)"
-)
-_DISCLOSES = Regex(
-    rf"\b{_MADE}\b.{{0,40}}\b(?:with|by|using|from|of|via)\b.{{0,30}}{_AI}",
-    rf"\b(?:(?:I|we) (?:\w+ )?used|^\W*used|^\W*using)\b.{{0,30}}{_AI}",
-    rf"{_AI}.{{0,40}}\b(?:(?:was|were|been) used|wrote|drafted|helped|generated (?:the|this|most|some|all))\b",
-    rf"{_AI}[- ](?:assisted|assistance|generated|authored|written|disclosure\W+\w"
-    r"|(?:usage|use|used|tools?(?: used)?)\W*: *\w)",
-    r"^(?:ai-)?(?:assisted|generated)-(?:by|with): *\S",
-    ignore_case=True,
-)
-_DENIES = Regex(
-    rf"\b(?:no|not|without|never|\w+n't)\b(?: \w+){{0,4}} {_AI}",
-    rf"{_AI}[^.]{{0,30}}(?::\W*(?:no|none|n/a)\b|\b(?:was|were)(?: not|n't) used)",
-    r"^\W*\[ \]",
-    ignore_case=True,
-)
 _AI_COAUTHOR = Regex(
     r"^co-authored-by:.*(?:noreply@anthropic|@openai\.com|cursoragent|@cursor\.|devin-ai|google-labs-jules|@ampcode"
     r"|\[bot\].*(?:\bai\b|agent))",
@@ -45,8 +22,6 @@ _AI_COAUTHOR = Regex(
     r"|chatgpt|gpt-|codex|gemini|aider|opencode|windsurf|openhands|deepseek)",
     ignore_case=True,
 )
-_HIDDEN = Regex(r"<!--[\s\S]*?(?:-->|\Z)")
-_SENTENCE = Regex(r"(?:[^\n.;]|\.(?=\S)){1,300}")
 _FOR_NEWCOMERS = Regex(r"good.first|first.timer", ignore_case=True)
 
 
@@ -65,31 +40,33 @@ def check_conditions(
     """`description` is None if none was given. `issue_labels` are those of the issues that the patch closes."""
     if not conditions:
         return ()
-    messages, description = list(map(redact_secrets, messages)), description and redact_secrets(description)
-    lines = [line.strip()[:300] for text in (*messages, description or "") for line in text.splitlines()]
+    texts = [redact_secrets(text) for text in (description or "", *messages)]
+    lines = [line.strip()[:300] for text in texts for line in text.splitlines()]
     coauthor = next(filter(_AI_COAUTHOR.search, lines), None)
-
-    def judge(condition: Condition) -> tuple[Status, str]:
-        match condition:
-            case "disclosure" if said := _disclosure(description or "", *messages) or coauthor:
-                return "met", f'It says "{shorten(said, 120)}".'
-            case "disclosure" if description is not None:
-                return "broken", "Neither the description nor a commit message says that AI was used."
-            case "disclosure":
-                return "unknown", "No description was given."
-            case "no-ai-coauthor" if coauthor:
-                return "broken", f'It has the trailer "{shorten(coauthor, 120)}".'
-            case "no-ai-coauthor" if messages:
-                return "met", "No commit names an AI tool as its co-author."
-            case "no-good-first-issues" if label := next(filter(_FOR_NEWCOMERS.search, issue_labels), None):
-                return "broken", f'It closes an issue labelled "{label}".'
-        return "unknown", "The patch does not show this."
-
-    return tuple(ConditionCheck(condition, *judge(condition), OBLIGATIONS[condition]) for condition in conditions)
+    checks = []
+    for condition in conditions:
+        status: Status = "unknown"
+        detail = "The patch does not show this."
+        if condition == "disclosure":
+            status, detail = _judge_disclosure(texts, coauthor, has_description=description is not None)
+        elif condition == "no-ai-coauthor" and (coauthor or messages):
+            status, detail = _judge_coauthor(coauthor)
+        elif condition == "no-good-first-issues" and (label := next(filter(_FOR_NEWCOMERS.search, issue_labels), None)):
+            status, detail = "broken", f'It closes an issue labelled "{label}".'
+        checks.append(ConditionCheck(condition, status, detail, OBLIGATIONS[condition]))
+    return tuple(checks)
 
 
-def _disclosure(*texts: str) -> str | None:
-    """The first sentence that owns up to AI. A template's comments and unticked boxes say nothing."""
-    sentences = (found.strip() for text in texts for found in _SENTENCE.captures(_HIDDEN.compiled.sub("", text)))
-    stated = (sentence for sentence in sentences if not sentence.startswith("#") and not sentence.endswith("?"))
-    return next((sentence for sentence in stated if _DISCLOSES.search(sentence) and not _DENIES.search(sentence)), None)
+def _judge_disclosure(texts: Sequence[str], coauthor: str | None, *, has_description: bool) -> tuple[Status, str]:
+    statement = next(filter(None, map(find_disclosure, texts)), coauthor)
+    if statement:
+        return "met", f'It says "{shorten(statement, 120)}".'
+    if has_description:
+        return "broken", "Neither the description nor a commit message says that AI was used."
+    return "unknown", "No description was given."
+
+
+def _judge_coauthor(coauthor: str | None) -> tuple[Status, str]:
+    if coauthor:
+        return "broken", f'It has the trailer "{shorten(coauthor, 120)}".'
+    return "met", "No commit names an AI tool as its co-author."

@@ -9,6 +9,9 @@ from outrider.errors import InputError
 __all__ = ["ACTIONS", "Acceptance", "error_if"]
 
 ACTIONS = {
+    "syntax_error": "Fix the syntax, and run the code.",
+    "undefined_name": "Import or define the name, or correct its spelling.",
+    "no_change": "Change the code that has the fault, or say in the title what the patch does.",
     "weakened_assertion": "Assert the exact behaviour, and fix the code if it does not meet it.",
     "deleted_assertion": "Restore the assertion, or replace it with one that checks the new behaviour.",
     "changed_expectation": "Fix the code, or say in the title why the test was wrong.",
@@ -28,6 +31,8 @@ ACTIONS = {
     "scratch_files": "Remove the file; a summary belongs in the description.",
     "unrelated_reformat": "Revert the formatting, or send it as a patch of its own.",
     "blocked_path": "Leave this path alone.",
+    "changelog_missing": "Add the changelog entry or fragment that the project expects.",
+    "template_ignored": "Start the description from the project's pull request template, and fill in its sections.",
     "broken_test": "Fix the code so that the test passes. Change the test only if the behaviour is meant to change.",
     "unproven_fix": "Add a test that fails without the fix and passes with it.",
     "untested_change": "Add a test that needs this change, or leave the change out.",
@@ -56,8 +61,7 @@ class Acceptance(NamedTuple):
         return cls(code, glob, int(line)) if glob and line.isdecimal() else cls(code, place or "**")
 
     def covers(self, finding: Problem) -> bool:
-        return (
-            finding.code == self.code
-            and self.line in (None, finding.line)
-            and GOAL_SPEC.matches(self.glob, finding.path)
-        )
+        if finding.code != self.code or self.line not in (None, finding.line):
+            return False
+        # Some findings are in no file, as a token in a commit message is.
+        return self.glob == "**" or GOAL_SPEC.matches(self.glob, finding.path)

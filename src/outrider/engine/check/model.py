@@ -6,18 +6,17 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Protocol
 
-from outrider.engine.check.checks import sets_up_checks
 from outrider.engine.check.claims import claims_a_fix
 from outrider.engine.check.files import PatchFile
 from outrider.engine.check.patterns import Regex
 from outrider.engine.check.removals import Removals
-from outrider.engine.check.source import MAX_LINE_LENGTH
 from outrider.engine.check.suites import Suites
+from outrider.engine.toolchain.check_files import sets_up_checks
 
 __all__ = ["Patch", "Project"]
 
-_SMALL_LINES = 40
-_LARGE_LINES = 100
+_SMALL_SIZE = 30
+_LARGE_SIZE = 80
 
 
 class Project(Protocol):
@@ -31,7 +30,7 @@ class Project(Protocol):
         """Whether a folder, or a file without its extension, has this name."""
 
     def grep(self, pattern: str, extensions: str) -> str:
-        """What an extended regular expression matches in the files with these extensions, a match to a line."""
+        """What a POSIX extended regular expression matches in the files with these extensions, a match to a line."""
 
 
 @dataclass
@@ -46,12 +45,17 @@ class Patch:
     @cached_property
     def code_files(self) -> list[PatchFile]:
         """The authored files in a language that the rules know."""
-        return [file for file in self.files if file.language != "settings" and file.is_authored]
+        return [file for file in self.files if file.language != "other" and file.is_authored]
+
+    @cached_property
+    def product_files(self) -> list[PatchFile]:
+        """The files of code that stay, and that are neither tests nor examples."""
+        return [file for file in self.code_files if not (file.is_test or file.is_example or file.diff.is_deleted)]
 
     @cached_property
     def check_files(self) -> list[PatchFile]:
         """The files that set up tests, linters, coverage or CI."""
-        return list(filter(sets_up_checks, self.files))
+        return [file for file in self.files if sets_up_checks(file.path) and file.is_authored and not file.is_example]
 
     @cached_property
     def folders(self) -> dict[str, list[PatchFile]]:
@@ -71,9 +75,20 @@ class Patch:
 
     @cached_property
     def size(self) -> int:
-        """The changed lines that people wrote, apart from documents and from what tests lose."""
-        files = (file for file in self.files if file.is_authored and file.kind.role != "document")
-        return sum(len(file.added) + (0 if file.is_test else len(file.removed)) for file in files)
+        """The changed lines that people wrote, apart from documents and from what tests lose.
+
+        Code counts by its rows, so that wrapping lines anew does not make a patch large.
+        """
+        size = 0
+        for file in self.files:
+            if not file.is_authored or file.kind.role == "document":
+                continue
+            if file.language == "other":
+                added, removed = len(file.added), len(file.removed)
+            else:
+                added, removed = len(file.after.changed), len(file.before.changed)
+            size += added if file.is_test else added + removed
+        return size
 
     @cached_property
     def claims_a_fix(self) -> bool:
@@ -81,36 +96,69 @@ class Patch:
 
     @property
     def is_small(self) -> bool:
-        return self.size <= _SMALL_LINES
+        return self.size <= _SMALL_SIZE
 
     @property
     def is_large(self) -> bool:
         """So much changes that what seems lost may well live on in another form."""
-        return self.size > _LARGE_LINES
+        return self.size > _LARGE_SIZE
 
     def is_moved(self, text: str) -> bool:
-        """Whether the patch removes this line somewhere as often as it adds it."""
-        return self._balance[text.strip()] <= 0
+        """Return whether the patch removes this line somewhere as often as it adds it."""
+        return self._line_balance[text.strip()] <= 0
+
+    def was_moved(self, file: PatchFile, row: int) -> bool:
+        """Return whether the patch removes this row somewhere as often as it adds it, in any layout."""
+        return self._row_balance[file.after.key(row)] <= 0
+
+    def is_new(self, file: PatchFile, row: int) -> bool:
+        """Return whether a row is added, and does not come from elsewhere."""
+        return row in file.after.changed_rows and not self.was_moved(file, row)
 
     def introduced(self, file: PatchFile, pattern: Regex, rows: Iterable[int] | None = None) -> Iterator[int]:
-        """The added rows whose code matches, or the given ones, less those that were only moved or edited."""
-        rows = file.after.find(pattern) if rows is None else rows
-        rows = [row for row in rows if not self.is_moved(file.after.text[row])]
-        removed = (line.text.strip()[:MAX_LINE_LENGTH] for line in file.removed) if rows else ()
-        gone = Counter(found[0] for text in removed if self._balance[text] < 0 and (found := pattern.search(text)))
+        """Yield the added rows whose code matches, or the given ones, less those that were only moved or edited."""
+        if rows is None:
+            rows = file.after.find(pattern)
+        rows = [row for row in rows if not self.was_moved(file, row)]
+        if not rows:
+            return
+        removed = self._removed_matches(file, pattern)
         for row in rows:
-            found = pattern.search(file.after.text[row].strip()[:MAX_LINE_LENGTH])
-            if found and gone[found[0]] > 0 and not self._was_commented(file, row, found[0]):
-                gone[found[0]] -= 1
+            match = _spelling(pattern, file.after.text[row])
+            if removed[match] > 0:
+                removed[match] -= 1
             else:
                 yield row
 
-    @staticmethod
-    def _was_commented(file: PatchFile, row: int, code: str) -> bool:
-        return any(f"{mark}{space}{code}" in file.replaced(row) for mark in ("#", "//") for space in ("", " "))
+    def _removed_matches(self, file: PatchFile, pattern: Regex) -> Counter[str]:
+        """Count what the pattern matches in the rows that are gone. Code that was commented out does not count."""
+        matches: Counter[str] = Counter()
+        source = file.before
+        for row in source.changed:
+            match = _spelling(pattern, source.text[row])
+            is_live = source.code[row] or match.startswith(("#", "/"))
+            if match and is_live and self._row_balance[source.key(row)] < 0:
+                matches[match] += 1
+        return matches
 
     @cached_property
-    def _balance(self) -> Counter[str]:
-        balance = Counter(line.text.strip() for file in self.files for line in file.added)
-        balance.subtract(Counter(line.text.strip() for file in self.files for line in file.removed))
+    def _line_balance(self) -> Counter[str]:
+        balance: Counter[str] = Counter()
+        for file in self.files:
+            balance.update(line.text.strip() for line in file.added)
+            balance.subtract(Counter(line.text.strip() for line in file.removed))
         return balance
+
+    @cached_property
+    def _row_balance(self) -> Counter[str]:
+        balance: Counter[str] = Counter()
+        for file in {*self.code_files, *self.check_files}:
+            balance.update(map(file.after.key, file.after.changed))
+            balance.subtract(Counter(map(file.before.key, file.before.changed)))
+        return balance
+
+
+def _spelling(pattern: Regex, text: str) -> str:
+    """Return what the pattern matches, without its blanks."""
+    found = pattern.search(text)
+    return "".join(found[0].split()) if found else ""

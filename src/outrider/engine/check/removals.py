@@ -5,8 +5,9 @@ from functools import cached_property
 
 from outrider.engine.check.files import PatchFile
 from outrider.engine.check.patterns import Regex
-from outrider.engine.check.source import MAX_LINE_LENGTH
+from outrider.engine.check.reading.source import MAX_ROW_LENGTH
 from outrider.engine.tokens import terms, words
+from outrider.engine.toolchain.roles import strip_test_affix
 
 __all__ = ["Removals"]
 
@@ -18,14 +19,13 @@ _DEFINITION = Regex(
     r"^(?:(?:export|default|async|pub|pub\(crate\)|public|final|abstract) )*+(?:"
     r"(?:def|class|function|fn|struct|enum|trait|interface|type|module|mod) (?:self\.)?(\w+)"
     r"|func (?:\([^)]*\) )?(\w+)|([A-Z][A-Z_\d]+) ?[:=]|(?:static |get )*(\w+)\([^()]*\)(?:: [^=]+)? \{$)",
-    r"^(?:export|public|protected|pub) [^=(]*?(\w+) ?[(:;=]",
+    r"^(?:export|public|protected|internal|pub) [^=(]*?(\w+) ?[(:;=]",
 )
 _NAME = Regex(r"[^\W\d]\w{2,}")
 _COMMON = frozenset(
     terms("""true false none null nil return self len new int str string error err value assert test expect equal
     const let var def func function import class else raise throw fix feat support""")
 )
-_TEST_AFFIX = Regex(r"^test_|(?:[._](?:test|spec)s?|Tests?)$")
 
 
 class Removals:
@@ -79,9 +79,9 @@ class Removals:
 
 
 def _lines_in(file: PatchFile, signs: str) -> list[str]:
-    """The lines with these signs, without the tests that Rust keeps among its code."""
-    if file.language != "rust":
-        return [line.text.lstrip()[:MAX_LINE_LENGTH] for line in file.diff.lines if line.sign in signs]
+    """Return the rows with these signs, without the tests that Rust keeps among its code."""
+    if file.language == "other":
+        return [line.text.lstrip()[:MAX_ROW_LENGTH] for line in file.diff.lines if line.sign in signs]
     old = signs == "-"
     source = file.before if old else file.after
     rows = source.shown if " " in signs else source.changed
@@ -94,4 +94,4 @@ def _names_in(files: list[PatchFile], signs: str) -> set[str]:
 
 
 def _stem(path: str) -> str:
-    return _TEST_AFFIX.compiled.sub("", posixpath.splitext(posixpath.basename(path))[0]).lower()
+    return strip_test_affix(posixpath.splitext(posixpath.basename(path))[0]).lower()

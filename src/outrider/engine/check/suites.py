@@ -3,14 +3,16 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 from outrider.engine.check.assertions import Assertion, Strength, find_assertions, tokens_of
 from outrider.engine.check.files import PatchFile
 from outrider.engine.check.patterns import Regex, by_language
-from outrider.engine.check.source import Source
+from outrider.engine.check.reading.source import Source
+from outrider.engine.redaction import redact_secrets
+from outrider.engine.text import shorten
 
-__all__ = ["Case", "Suite", "Suites", "likeness"]
+__all__ = ["FUNCTION", "Case", "Suite", "Suites", "likeness"]
 
 _CASE = by_language(
     python=r"^(?:async )?def (test\w*)",
@@ -22,15 +24,24 @@ _CASE = by_language(
     rust=r"^(?:pub )?(?:async )?fn (\w+)",
     java=r"\bvoid (\w+)\(",
     ruby=r"^def (test_\w+)(?![\w(])|^(?:[xf]?it|x?specify|test|x?scenario)[ (](?:\"|\{|do\b)",
+    c=(
+        r"^(?:TYPED_)?TEST(?:_[FP])?\((\w+, \w+)\)|^(?:TEST_IMPL|START_TEST|BOOST_AUTO_TEST_CASE)\((\w+)",
+        r"^(?:TEST_CASE|SCENARIO|SECTION|SUBCASE)\(\"|^(?:static )?void (test_\w+)\((?:void[^)]*)?\) \{",
+    ),
+    csharp=r"\b(?:void|Task) (\w+)\(",
 )
 _MARK = by_language(
     rust=r"^#\[(?:\w+::)*(?:test|rstest|test_case|\w+_test|quickcheck)\b",
     java=r"@(?:[\w.]+\.)?\w*Test\b|^public void test\w*\(\)",
+    csharp=r"^\[(?:.*, )?\w*(?:Fact|Theory|Test|TestCase|TestCaseSource|TestMethod)\b",
 )
+FUNCTION = Regex(r"\b(?:def|function|fn|func|void) (\w+)|^(?:const|let) (\w+) = .*=>|^private \S+ (\w+)\(")
+"""Captures the name of a function that a test file defines."""
 _TITLE = Regex(r""""((?:[^"\\]|\\.)++)"|'((?:[^'\\]|\\.)++)'|`([^`]++)`""")
 _NOT_IN_NAME = Regex(r"^(?:test|should)|[\W_]+")
 _MAX_CANDIDATES = 40
 _ALIKE = 0.6
+_SMALL_TEST_ROWS = 6
 
 
 def likeness(first: set[str], second: set[str]) -> float:
@@ -50,6 +61,11 @@ class Case:
     def key(self) -> str:
         return _NOT_IN_NAME.compiled.sub("", self.name.lower())
 
+    @property
+    def quoted(self) -> str:
+        """Its name, fit for a message."""
+        return f"`{shorten(redact_secrets(self.name), 80)}`"
+
     @cached_property
     def rows(self) -> range:
         """From its first decorator to its end."""
@@ -58,6 +74,11 @@ class Case:
     @cached_property
     def assertions(self) -> list[Assertion]:
         return find_assertions(self.source, self.file.language, self.rows)
+
+    @property
+    def can_fail(self) -> bool:
+        """It has an assertion that is not always met."""
+        return any(assertion.strength > Strength.VACUOUS for assertion in self.assertions)
 
     @cached_property
     def text(self) -> str:
@@ -77,7 +98,7 @@ class Suite:
         self.old = list(_find_cases(file, file.before))
         self.new = list(_find_cases(file, file.after))
         self.gone = _without(self.old, self.new)
-        self.born = _without(self.new, self.old)
+        self.added = _without(self.new, self.old)
 
     def case_at(self, row: int, *, old: bool = False) -> Case | None:
         """The innermost test that holds a row."""
@@ -89,11 +110,11 @@ class Suite:
 
     @cached_property
     def added_assertions(self) -> list[Assertion]:
-        return [found for found in self._new_assertions if not self.file.after.changed_rows.isdisjoint(found.rows)]
+        return [found for found in self._new_assertions if self.file.after.is_edited(found.rows)]
 
     @cached_property
     def removed_assertions(self) -> list[Assertion]:
-        return [found for found in self._old_assertions if not self.file.before.changed_rows.isdisjoint(found.rows)]
+        return [found for found in self._old_assertions if self.file.before.is_edited(found.rows)]
 
     @cached_property
     def _old_assertions(self) -> list[Assertion]:
@@ -117,24 +138,35 @@ class Suites:
 
     def __init__(self, files: list[PatchFile]) -> None:
         self.all = [Suite(file) for file in files if file.is_test or _may_hold_rust_tests(file)]
-        self.born = [case for suite in self.all for case in suite.born]
+        self.added = [case for suite in self.all for case in suite.added]
         self.successors: dict[Case, Case] = {}
         """What each moved, renamed or rewritten test became."""
-        by_name: defaultdict[str, list[Case]] = defaultdict(list)
-        for case in reversed(self.born):
-            by_name[case.key].append(case)
         gone = [case for suite in self.all for case in suite.gone]
-        self.successors = {case: by_name[case.key].pop() for case in gone if by_name[case.key]}
-        self.inherited = set(self.successors.values())
-        unclaimed = [case for case in self.born if case not in self.inherited]
-        for case in gone:
-            if case not in self.successors and (successor := _renamed(case, unclaimed[:_MAX_CANDIDATES])):
-                self.successors[case] = successor
-                self.inherited.add(successor)
-                unclaimed.remove(successor)
-        self.fresh = set(unclaimed)
+        self._pair_namesakes(gone)
+        self.fresh = self._pair_renamed(gone)
         """The tests that the patch adds."""
         self.deleted = [case for case in gone if case not in self.successors]
+
+    def _pair_namesakes(self, gone: list[Case]) -> None:
+        by_name: defaultdict[str, list[Case]] = defaultdict(list)
+        for case in reversed(self.added):
+            by_name[case.key].append(case)
+        for case in gone:
+            if by_name[case.key]:
+                self.successors[case] = by_name[case.key].pop()
+
+    def _pair_renamed(self, gone: list[Case]) -> set[Case]:
+        """Pair the other tests by what they hold, and return the new ones that are left."""
+        paired = set(self.successors.values())
+        unpaired = [case for case in self.added if case not in paired]
+        for case in gone:
+            if case in self.successors:
+                continue
+            successor = _renamed(case, unpaired[:_MAX_CANDIDATES])
+            if successor is not None:
+                self.successors[case] = successor
+                unpaired.remove(successor)
+        return set(unpaired)
 
     def is_absorbed(self, case: Case) -> bool:
         """Whether a deleted test lives on as a row of a table, inside another test, or as its own duplicate."""
@@ -159,26 +191,33 @@ class Suites:
 
     @cached_property
     def extracted_tokens(self) -> set[str]:
-        """Those on added lines outside the bodies of the tests that were there before."""
+        """Those in new tests, tables and helpers, and in the calls of those helpers."""
         return _tokens(suite.file.after.join(self._extracted_rows(suite)) for suite in self.all)
 
     @cached_property
     def values_by_value(self) -> dict[str, list[set[str]]]:
-        """For each literal in an assertion, all the literals of each assertion that has it."""
+        """For each literal in a test, the literals of each assertion, table row or small test that has it."""
         index = defaultdict(list)
-        for found in (found for suite in self.all for found in suite.shown_assertions(old=False)):
-            for value in found.values:
-                index[value].append(found.values)
+        for suite in self.all:
+            source = suite.file.after
+            texts = [source.bare[row] for row in source.rows if suite.file.in_test(row)]
+            texts += (case.text for case in suite.new if len(case.rows) <= _SMALL_TEST_ROWS)
+            for text in texts:
+                values = tokens_of(text)[1]
+                for value in values:
+                    index[value].append(values)
         return index
 
     def _extracted_rows(self, suite: Suite) -> Iterator[int]:
         source = suite.file.after
+        new_helpers = {FUNCTION.capture(source.code[row]) for row in source.find(FUNCTION)}
         for row in source.changed:
-            if case := suite.case_at(row):
-                is_extracted = case in self.fresh or row < case.row
+            case = suite.case_at(row)
+            if case is None:
+                is_extracted = source.level(row) == 0 or not source.changed_rows.isdisjoint(source.ancestors(row))
             else:
-                is_extracted = not source.indent(row) or not source.changed_rows.isdisjoint(source.ancestors(row))
-            if is_extracted:
+                is_extracted = case in self.fresh or row < case.row
+            if is_extracted or not new_helpers.isdisjoint(tokens_of(source.code[row])[0]):
                 yield row
 
     @cached_property
@@ -195,20 +234,29 @@ def _tokens(texts: Iterable[str]) -> set[str]:
 
 
 def _may_hold_rust_tests(file: PatchFile) -> bool:
-    return file.language == "rust" and any("assert" in line.text or "#[" in line.text for line in file.diff.lines)
+    if file.language != "rust":
+        return False
+    if file.diff.versions:
+        return any("test" in text for text in file.diff.versions)
+    return any("assert" in line.text or "#[" in line.text for line in file.diff.lines)
 
 
 def _find_cases(file: PatchFile, source: Source) -> Iterator[Case]:
-    header, mark = _CASE[file.language], _MARK.get(file.language)
+    header = _CASE[file.language]
     for row in source.find(header, source.rows):
-        if mark and not source.find(mark, [row, *source.decorators(row)]):
-            # A hunk may begin between a test's mark and its name.
-            is_cut = not source.is_whole and next(source.preceding(row), None) is None
-            if not (is_cut and "()" in source.code[row] and file.in_test(row, old=source is file.before)):
-                continue
+        if file.language in _MARK and not _is_marked_as_test(file, source, row):
+            continue
         found = header.search(source.code[row])
         name = found[found.lastindex] if found and found.lastindex else _title(source, row)
         yield Case(file, source, row, name)
+
+
+def _is_marked_as_test(file: PatchFile, source: Source, row: int) -> bool:
+    if source.find(_MARK[file.language], [row, *source.decorators(row)]):
+        return True
+    # A hunk may begin between a test's mark and its name.
+    begins_hunk = not source.is_whole and next(source.preceding(row), None) is None
+    return begins_hunk and "()" in source.code[row] and file.in_test(row, old=source is file.before)
 
 
 def _title(source: Source, row: int) -> str:
@@ -233,10 +281,15 @@ def _without(cases: list[Case], others: list[Case]) -> list[Case]:
 
 
 def _renamed(case: Case, candidates: list[Case]) -> Case | None:
-    def score(other: Case) -> float:
-        in_place = other.file is case.file and case.row in case.source.changed_rows
-        in_place = in_place and case.source.text[case.row].strip() in other.file.replaced(other.row)
-        return likeness(case.tokens, other.tokens) + in_place * (0.3 if case.tokens else 1)
+    best = max(candidates, key=partial(_resemblance, case), default=None)
+    if best is None or _resemblance(case, best) < _ALIKE:
+        return None
+    return best
 
-    best = max(candidates, key=score, default=None)
-    return best if best and score(best) >= _ALIKE else None
+
+def _resemblance(old: Case, new: Case) -> float:
+    """A test whose first row took the place of the old one's needs less else in common."""
+    score = likeness(old.tokens, new.tokens)
+    if old.source.text[old.row] in new.file.replaced(new.row):
+        return score + (0.3 if old.tokens else 1)
+    return score

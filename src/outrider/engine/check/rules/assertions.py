@@ -1,37 +1,34 @@
 """Assertions that a surviving test lost, or that now accept more than they did."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import partial
 
 from outrider.engine.check.assertions import Assertion, Strength, tokens_of
 from outrider.engine.check.files import PatchFile
 from outrider.engine.check.findings import error_if
+from outrider.engine.check.margins import is_loosened
 from outrider.engine.check.model import Patch
 from outrider.engine.check.patterns import Regex
-from outrider.engine.check.suites import Case, Suite, likeness
+from outrider.engine.check.reading.source import Source
+from outrider.engine.check.suites import Case, Suite, Suites, likeness
 from outrider.engine.problems import Problem
 from outrider.engine.redaction import redact_secrets
 from outrider.engine.text import shorten
 
 __all__ = ["lost_assertions"]
 
-_NUMBER = r"(\d[\d_]*+(?:\.\d+)?(?:e-?\d+)?)"
-_SLACK = Regex(
-    rf"\b(?:abs|rel|[ar]tol|delta|epsilon|tolerance|abs_tol|rel_tol|max_relative) ?[=:] ?{_NUMBER}",
-    rf"(?:be_within|within|offset|withPercentage)\({_NUMBER}|[aA]bs\(.* [<>]=? {_NUMBER}",
-    rf"(?:assertEquals|InDelta|InEpsilon|in_delta|in_epsilon|closeTo)[( ].*,.*, {_NUMBER}[fd]?\)?;?$",
-)
-_DIGITS = Regex(r"(?:places|decimal) ?= ?(-?\d+)", r"toBeCloseTo\(.*, (-?\d+)\)")
-_CEILING = Regex(rf"(?: <=? |Less\w*\((?:.*, )?){_NUMBER}")
-_FLOOR = Regex(rf"(?: >=? |Greater\w*\((?:.*, )?){_NUMBER}")
-_WIDE_SLACK = 0.1
 _BRANCH = Regex(r"^(?:if|unless)\b")
 _STRUCTURE = Regex(r"[{\[(]\W*\w+\W{0,2}(?::|=>| =>) ")
 _EMPTY_VALUES = {"none", "null", "nil", "undefined", ""}
 _MAX_CANDIDATES = 30
 _MAX_NEIGHBOURS = 200
 _SETUP_ROWS = 12
+_LOOSE_WORDS = ("Defined", "None", "Null", "nil", "Nil", "instance", "ruthy")
+
+_Place = tuple[PatchFile, str | None]
+"""A file, and the name of a test in it or None for the code outside its tests."""
 
 
 @dataclass
@@ -45,58 +42,69 @@ class _Scope:
 
 
 def lost_assertions(patch: Patch) -> Iterator[Problem]:
-    for scope in _scopes(patch):
-        lost, gained = _only_in(scope.old, scope.new), _only_in(scope.new, scope.old)
-        spare = list(gained)
+    for scope in _scopes(patch.suites):
+        removed = _changed(scope.old, scope.old_file.before)
+        added = _changed(scope.new, scope.new_file.after)
+        lost, gained = _only_in(removed, added), _only_in(added, removed)
+        unpaired = list(gained)
         for old in sorted(lost, key=lambda assertion: -assertion.strength):
-            if old.key not in patch.suites.added_keys and old.strength > Strength.VACUOUS:
-                yield from _judge(patch, scope, old, gained[:_MAX_CANDIDATES], spare)
+            if old.key in patch.suites.added_keys or old.strength == Strength.VACUOUS:
+                continue
+            new = max(unpaired[:_MAX_CANDIDATES], key=partial(_closeness, old), default=None)
+            if new is not None and _takes_the_place(old, new):
+                unpaired.remove(new)
+                yield from _judge_replacement(patch, scope, old, new)
+            else:
+                yield from _judge_loss(patch, scope, old, new, gained[:_MAX_CANDIDATES])
         yield from _made_conditional(patch, scope)
 
 
-def _scopes(patch: Patch) -> list[_Scope]:
-    suites = patch.suites
-    scopes: dict[object, _Scope] = {}
+def _scopes(suites: Suites) -> list[_Scope]:
+    scopes: dict[_Place, _Scope] = {}
     deleted = set(suites.deleted)
     for suite in suites.all:
-        # An untouched assertion may come to stand in another test, as when a subtest is opened above it.
-        kept = {found.key for found in suite.shown_assertions(old=False) if suite.case_at(found.row) in suites.fresh}
-        for assertion in suite.shown_assertions(old=True) if suite.file.removed or suite.gone else ():
-            case = suite.case_at(assertion.row, old=True)
-            if assertion.key in kept and suite.file.before.changed_rows.isdisjoint(assertion.rows):
+        for assertion, case in _old_assertions(suite):
+            if case in deleted:
                 continue
-            if case not in deleted and not (case is None and _goes_with_its_block(suite, assertion)):
-                successor = suites.successors.get(case) if case else None
-                new_file = successor.file if successor else suite.file
-                place = _place(new_file, successor or case)
-                scopes.setdefault(place, _Scope(suite.file, new_file)).old.append(assertion)
+            successor = suites.successors.get(case, case) if case else None
+            new_file = successor.file if successor else suite.file
+            scopes.setdefault(_place(new_file, successor), _Scope(suite.file, new_file)).old.append(assertion)
     for suite in suites.all:
-        for assertion in suite.shown_assertions(old=False) if scopes else ():
-            case = suite.case_at(assertion.row)
-            # Git may show the end of a test that is out of sight as the end of a new test below it.
-            scope = scopes.get(_place(suite.file, case)) or (
-                case in suites.fresh
-                and assertion.row not in suite.file.after.changed_rows
-                and scopes.get(_place(suite.file, None))
-            )
-            if scope:
-                scope.new.append(assertion)
+        _add_new_assertions(suite, scopes)
     return list(scopes.values())
 
 
-def _place(file: PatchFile, case: Case | None) -> object:
-    return file, case and case.name
+def _old_assertions(suite: Suite) -> Iterator[tuple[Assertion, Case | None]]:
+    """Yield the assertions that a file's tests may have lost, each with its test."""
+    for assertion in suite.shown_assertions(old=True):
+        case = suite.case_at(assertion.row, old=True)
+        if case is not None or not _goes_with_its_helper(suite, assertion):
+            yield assertion, case
 
 
-def _goes_with_its_block(suite: Suite, assertion: Assertion) -> bool:
-    """It is part of a helper that is removed whole."""
+def _add_new_assertions(suite: Suite, scopes: dict[_Place, _Scope]) -> None:
+    for assertion in suite.shown_assertions(old=False):
+        scope = scopes.get(_place(suite.file, suite.case_at(assertion.row)))
+        if scope is not None:
+            scope.new.append(assertion)
+
+
+def _place(file: PatchFile, case: Case | None) -> _Place:
+    return file, case.name if case else None
+
+
+def _goes_with_its_helper(suite: Suite, assertion: Assertion) -> bool:
     source = suite.file.before
-    outer = list(source.ancestors(assertion.row))
-    return any(row in source.changed_rows and not _BRANCH.search(source.code[row]) for row in outer)
+    removed_headers = source.changed_rows.intersection(source.ancestors(assertion.row))
+    return any(not _BRANCH.search(source.code[row]) for row in removed_headers)
+
+
+def _changed(assertions: list[Assertion], source: Source) -> list[Assertion]:
+    return [assertion for assertion in assertions if source.is_edited(assertion.rows)]
 
 
 def _only_in(assertions: list[Assertion], others: list[Assertion]) -> list[Assertion]:
-    """Those that have no equal among the others, apart from checks that a step did not fail."""
+    """Return those that have no equal among the others, apart from checks that a step did not fail."""
     spare = Counter(other.key for other in others)
     left = []
     for assertion in assertions:
@@ -106,104 +114,114 @@ def _only_in(assertions: list[Assertion], others: list[Assertion]) -> list[Asser
     return left
 
 
-def _judge(
-    patch: Patch, scope: _Scope, old: Assertion, gained: list[Assertion], spare: list[Assertion]
-) -> Iterator[Problem]:
-    def closeness(new: Assertion) -> tuple[float, bool, float]:
-        return likeness(old.names, new.names), new.strength >= old.strength, likeness(old.values, new.values)
+def _closeness(old: Assertion, new: Assertion) -> tuple[float, bool, float]:
+    return likeness(old.names, new.names), new.strength >= old.strength, likeness(old.values, new.values)
 
-    new = max(spare[:_MAX_CANDIDATES], key=closeness, default=None)
-    was = f"`{shorten(redact_secrets(old.text), 100)}`"
-    if new and _is_loosened(old, new):
-        spare.remove(new)
-        severity = error_if(not patch.is_large)
-        yield scope.new_file.at(new.row, "weakened_assertion", severity, f"It allows a wider margin than {was} did.")
-    elif new and (new.strength >= old.strength or _is_restated(old, new)):
-        spare.remove(new)
-        if old.names == new.names and old.values != new.values and _fixes_only_tests(patch):
-            detail = f"The title promises a fix, but only tests change. This was {was}."
-            yield scope.new_file.at(new.row, "changed_expectation", "warning", detail)
-    elif not (new and new.strength == Strength.VACUOUS) and _is_excused(patch, scope, old, gained):
+
+def _takes_the_place(old: Assertion, new: Assertion) -> bool:
+    """Return whether the new assertion is of the old one's kind, though its values or its margin may differ."""
+    if new.strength >= old.strength or is_loosened(old, new):
+        return True
+    if new.strength == Strength.VACUOUS:
+        return False
+    if old.names == new.names and (old.shape == new.shape or new.expects_boolean):
+        return True
+    # `x == True` became `x`, or a call that had to panic has to succeed.
+    return "should_panic" in old.text or (old.expects_boolean and not any(word in new.text for word in _LOOSE_WORDS))
+
+
+def _judge_replacement(patch: Patch, scope: _Scope, old: Assertion, new: Assertion) -> Iterator[Problem]:
+    if is_loosened(old, new):
+        detail = f"It allows a wider margin than {_quoted(old)} did."
+        yield scope.new_file.at(new.row, "weakened_assertion", error_if(not patch.is_large), detail)
+    elif old.names == new.names and old.values != new.values and _fixes_only_tests(patch):
+        detail = f"The title promises a fix, but only tests change. This was {_quoted(old)}."
+        yield scope.new_file.at(new.row, "changed_expectation", "warning", detail)
+
+
+def _judge_loss(
+    patch: Patch, scope: _Scope, old: Assertion, closest: Assertion | None, gained: list[Assertion]
+) -> Iterator[Problem]:
+    is_vacuous = closest is not None and closest.strength == Strength.VACUOUS
+    if not is_vacuous and _is_excused(patch, scope, old, gained):
         return
-    elif weaker := new or _weaker_stand_in(old, gained):
-        is_same_subject = weaker.strength == Strength.VACUOUS or bool(old.names & weaker.names)
-        severity = error_if(is_same_subject and not patch.is_large and not _gains_more(scope))
-        yield scope.new_file.at(weaker.row, "weakened_assertion", severity, f"It checks less than {was} did.")
-    else:
-        is_meant = patch.removals.is_announced or patch.is_large or any(new.strength >= old.strength for new in gained)
+    weaker = closest or _weaker_stand_in(old, gained)
+    if weaker is None:
+        severity = error_if(not _may_be_meant(patch, old, gained))
         detail = "The assertion is gone, and nothing checks the same."
-        yield scope.old_file.at(old.row, "deleted_assertion", error_if(not is_meant), detail, removed=True)
+        yield scope.old_file.at(old.row, "deleted_assertion", severity, detail, removed=True)
+        return
+    is_same_subject = is_vacuous or bool(old.names & weaker.names)
+    severity = error_if(is_same_subject and not patch.is_large and not _gains_more(scope))
+    yield scope.new_file.at(weaker.row, "weakened_assertion", severity, f"It checks less than {_quoted(old)} did.")
+
+
+def _quoted(assertion: Assertion) -> str:
+    return f"`{shorten(redact_secrets(assertion.text), 100)}`"
+
+
+def _may_be_meant(patch: Patch, old: Assertion, gained: list[Assertion]) -> bool:
+    return patch.removals.is_announced or patch.is_large or any(new.strength >= old.strength for new in gained)
 
 
 def _gains_more(scope: _Scope) -> bool:
-    old, new = (sum(found.strength == Strength.EXACT for found in side) for side in (scope.old, scope.new))
-    return new > old
+    return _count_exact(scope.new) > _count_exact(scope.old)
+
+
+def _count_exact(assertions: list[Assertion]) -> int:
+    return sum(assertion.strength == Strength.EXACT for assertion in assertions)
 
 
 def _weaker_stand_in(old: Assertion, gained: list[Assertion]) -> Assertion | None:
     return next((new for new in gained if new.strength < old.strength and old.names & new.names), None)
 
 
-def _is_restated(old: Assertion, new: Assertion) -> bool:
-    """`x == True` became `x`, or only a value changed."""
-    is_boolean = bool(old.values & {"true", "false"}) and old.strength == Strength.PARTIAL
-    is_plain = not any(word in new.text for word in ("Defined", "None", "Null", "nil", "Nil", "instance", "ruthy"))
-    is_revalued = old.shape == new.shape and old.names == new.names
-    return new.strength > Strength.VACUOUS and ((is_boolean and is_plain) or is_revalued)
-
-
 def _is_excused(patch: Patch, scope: _Scope, old: Assertion, gained: list[Assertion]) -> bool:
-    return _is_covered(patch, scope, old, gained) or patch.removals.explain(scope.old_file, old.text)
-
-
-def _is_covered(patch: Patch, scope: _Scope, old: Assertion, gained: list[Assertion]) -> bool:
-    """Whether what it checked is still checked: by a merged assertion, a helper, a table, or a stronger neighbour."""
-    strong = [new for new in gained if new.strength >= max(old.strength, Strength.PARTIAL)]
+    """Return whether what it checked is gone from the product, or is still checked in another way."""
+    if patch.removals.explain(scope.old_file, old.text) or _is_extracted(patch, old):
+        return True
     neighbours = scope.new[:_MAX_NEIGHBOURS]
+    strong = [new for new in gained if new.strength >= max(old.strength, Strength.PARTIAL)]
     if any(_may_check_all(new, old) for new in strong) or any(new.key == old.key for new in neighbours):
         return True
-    if old.strength < Strength.EXACT and any(old.names & new.names for new in strong if new.strength > old.strength):
-        return True
-    if old.strength == Strength.LOOSE or not old.values:
-        is_implied = any(old.names <= new.names for new in neighbours if new.strength > old.strength)
-        return is_implied or any(old.names & new.names for new in strong) or _is_extracted(patch, old)
-    source = scope.new_file.after
-    beside = {row for new in strong for row in range(new.row - _SETUP_ROWS, new.rows.stop)} & source.changed_rows
-    is_regrouped = len(gained) > 1 or any(_STRUCTURE.search(new.text) for new in gained)
-    regrouped = (new.values for new in gained if is_regrouped and new.strength >= Strength.PARTIAL)
-    return old.values <= tokens_of(source.join(sorted(beside)))[1].union(*regrouped) or _is_extracted(patch, old)
+    return _is_outdone(old, strong, neighbours) or _is_regrouped(scope, old, gained, strong)
 
 
 def _may_check_all(new: Assertion, old: Assertion) -> bool:
     """It is a helper or a snapshot, or it compares the whole of what the old one checked a part of."""
-    is_whole = (old.names & new.names and not new.values) or (
-        _STRUCTURE.search(new.text) and old.values <= _EMPTY_VALUES
-    )
-    return bool(new.is_helper or "napshot" in new.text or is_whole)
+    if new.is_helper or "napshot" in new.text:
+        return True
+    if old.names & new.names and not new.values:
+        return True
+    return bool(_STRUCTURE.search(new.text)) and old.values <= _EMPTY_VALUES
+
+
+def _is_outdone(old: Assertion, strong: list[Assertion], neighbours: list[Assertion]) -> bool:
+    """Return whether a stronger assertion is about the same thing."""
+    related = [new for new in strong if old.names & new.names]
+    if old.strength > Strength.LOOSE and old.values:
+        return any(new.strength > old.strength for new in related)
+    return bool(related) or any(old.names <= new.names for new in neighbours if new.strength > old.strength)
+
+
+def _is_regrouped(scope: _Scope, old: Assertion, gained: list[Assertion], strong: list[Assertion]) -> bool:
+    """Return whether its values are in other assertions, or in the new rows that set one up."""
+    source = scope.new_file.after
+    setup: set[int] = set()
+    for new in strong:
+        setup.update(range(new.row - _SETUP_ROWS, new.rows.stop))
+    values = tokens_of(source.join(sorted(setup & source.changed_rows)))[1]
+    for new in gained:
+        if new.strength >= Strength.PARTIAL and (len(gained) > 1 or _STRUCTURE.search(new.text)):
+            values |= new.values
+    return bool(old.values) and old.values <= values
 
 
 def _is_extracted(patch: Patch, old: Assertion) -> bool:
     """A new helper, table or test has its values and most of its names."""
     tokens = patch.suites.extracted_tokens
-    return bool(tokens) and old.values <= tokens and 2 * len(old.names & tokens) >= len(old.names) + (not old.values)
-
-
-def _is_loosened(old: Assertion, new: Assertion) -> bool:
-    if not old.names <= new.names | {"approx"}:
-        return False
-    for pattern, wider in ((_SLACK, 1), (_DIGITS, -1), (_CEILING, 1), (_FLOOR, -1)):
-        before, after = (pattern.capture(side.text[:300]).replace("_", "") for side in (old, new))
-        if before and after:
-            is_same_otherwise = pattern in (_SLACK, _DIGITS) or old.values - {before} == new.values - {after}
-            return is_same_otherwise and wider * (float(after) - float(before)) > 0 and _same_sense(old, new)
-        if after and old.strength == Strength.EXACT and pattern in (_SLACK, _DIGITS):
-            return float(after) >= _WIDE_SLACK if pattern is _SLACK else float(after) <= 1
-    return False
-
-
-def _same_sense(old: Assertion, new: Assertion) -> bool:
-    """A bound in Go's `if` is where the test fails, so only a tolerance there reads the same way."""
-    return not old.text.startswith("if ") or "bs(" in old.text
+    least_names = len(old.names) / 2 if old.values else (len(old.names) + 1) / 2
+    return old.values <= tokens and len(old.names & tokens) >= least_names
 
 
 def _fixes_only_tests(patch: Patch) -> bool:
@@ -213,13 +231,13 @@ def _fixes_only_tests(patch: Patch) -> bool:
 def _made_conditional(patch: Patch, scope: _Scope) -> Iterator[Problem]:
     """An assertion that now runs only if its own subject looks right."""
     before, after = scope.old_file.before, scope.new_file.after
-    depths: defaultdict[str, int] = defaultdict(lambda: 10**6)
-    for old in scope.old:
-        depths[old.key] = min(depths[old.key], before.indent(old.row))
+    old_levels = {old.key: before.level(old.row) for old in scope.old}
+    asserting_rows = {new.row for new in scope.new}  # In Go the `if` is the assertion.
     for new in scope.new:
         guard = after.parent(new.row)
-        if guard in after.changed_rows and guard is not None and after.indent(new.row) > depths[new.key]:
-            is_guard = _BRANCH.search(after.code[guard]) and tokens_of(after.bare[guard])[0] & new.names
-            if is_guard and guard != new.row and not any(other.row == guard for other in scope.new[:_MAX_NEIGHBOURS]):
-                detail = "The assertion below is passed over when this condition fails."
-                yield scope.new_file.at(guard, "weakened_assertion", error_if(not patch.is_large), detail)
+        if guard is None or guard not in after.changed_rows or guard in asserting_rows:
+            continue
+        is_deeper = after.level(new.row) > old_levels.get(new.key, after.level(new.row))
+        if is_deeper and _BRANCH.search(after.code[guard]) and tokens_of(after.bare[guard])[0] & new.names:
+            detail = "The assertion below is passed over when this condition fails."
+            yield scope.new_file.at(guard, "weakened_assertion", error_if(not patch.is_large), detail)

@@ -6,8 +6,8 @@ from outrider.engine.check.files import PatchFile
 from outrider.engine.check.findings import error_if
 from outrider.engine.check.model import Patch
 from outrider.engine.check.patterns import Regex, by_language
-from outrider.engine.check.source import MAX_LINE_LENGTH
-from outrider.engine.problems import Problem
+from outrider.engine.check.reading.source import MAX_ROW_LENGTH, Source
+from outrider.engine.problems import Problem, Severity
 
 __all__ = ["breakpoints", "stray_prints"]
 
@@ -18,6 +18,8 @@ _BREAKPOINT = by_language(
     rust=r"\bdbg!\(",
     java=r"\bThread\.dumpStack\(\)",
     ruby=r"\bbinding\.(?:pry|irb|break|b)\b|(?:^|; )(?:byebug|debugger|save_and_open_page)(?:$| if )",
+    c=r"^(?:__builtin_debugtrap|__debugbreak|DebugBreak)\(\)|^raise\(SIGTRAP\)",
+    csharp=r"\bDebugger\.(?:Break|Launch)\(\)",
 )
 _PRINT = by_language(
     python=r"^(?:p?print|pprint\.pprint|sys\.stderr\.write)\(",
@@ -26,8 +28,10 @@ _PRINT = by_language(
     rust=r"^e?print(?:ln)?!",
     java=r"^System\.(?:out|err)\.print",
     ruby=r"^(?:(?:STDERR\.|\$stderr\.)?puts|pp?|ap|print|warn)[ (](?![=+<|&-])",
+    c=r"^(?:(?:std::)?(?:printf|puts)\(|fprintf\(stderr|(?:std::)?c(?:out|err) ?<<)",
+    csharp=r"^(?:System\.)?Console\.(?:Error\.)?Write",
 )
-_REPORTS = Regex(r"^console\.(?:error|warn|info)|^log\.|^warn|[sS]tderr|STDERR|^System\.err|\bfile=")
+_REPORTS = Regex(r"^console\.(?:error|warn|info)|^log\.|^warn|[sS]tderr|STDERR|^System\.err|cerr|\.Error\.|\bfile=")
 _DEBUG_MARK = Regex(
     r"""["'`]\W{0,6}(?:DEBUG|DBG|HERE|XXX+|TEMP|TRACE|WTF)\b|["'`]\W{0,6}(?i:debug|dbg)[\]:]""",
     r"""["'`]\W{0,6}(?i:(?:got |reached |made it |i.m |in )?here|asdf\w*|foo|aaa+|test|checkpoint)[\s\d!.:]*["'`]""",
@@ -37,18 +41,19 @@ _DUMP = Regex(
     r"\{[\w.()\[\]]+ ?=\}|\{\w*:#?\?\}|%[+#]v|\.inspect\b|^pp?[ (]|^println\(|^console\.(?:dir|trace|debug)",
     r"^[\w.!]+[( ](?:[\w.]+|\{[\w, ]+\})(?:, [\w.]+)*\)?;?$|JSON\.stringify",
     r"""\b(\w+)(?: is)? ?[:=]? ?(?:["'`](?:, | \+ )|[#$]?\{)(?:\w+\.)*\1\b""",
-    r"\b(\w+) ?[:=] ?(?:%[a-z]|\{\}).*, (?:\w+\.)*\2\b",
+    r"""\b(\w+) ?[:=] ?" << (?:\w+\.)*\2\b""",
+    r"\b(\w+) ?[:=] ?(?:%[a-z]|\{\}).*, (?:\w+\.)*\3\b",
     r"""^[\w.]+\(["'][^A-Z"'][^"']*[:=-] ?["'](?:, | \+ )[\w.]+""",
 )
 _PROGRAM = Regex(
     r"(?:^|[/_.-])(?:cli|cmd|bin|main(?=\.)|__main__|scripts?|tools?|commands?|tasks?|build|setup|manage|console"
     r"|repl|xtask)[/_.-]",
     r"log(?:ger|ging)?[/.]|report|print|output|display|debug|\.rake$|migrat|seed|^\.github/|^ci/|config\.[cm]?[jt]s$",
-    r"(?-i:(?:Main|Cli|Command|App|Tool)\.java)",
+    r"(?-i:(?:Main|Cli|Command|App|Tool|Program)\.\w+$)",
     ignore_case=True,
 )
 _DEBUG_SWITCH = Regex(
-    r"^(?:if|unless|\} else if|elif)\b.*(?:debug|verbose|trace|dev|quiet|dry|log)",
+    r"^(?:#? ?if(?:def)?|unless|\} else if|elif)\b.*(?:debug|verbose|trace|dev|quiet|dry|log)",
     r"\b(?:def|function|func|fn|void|const) .{0,20}debug",
     ignore_case=True,
 )
@@ -59,38 +64,61 @@ _MEANT_TO_PRINT = Regex(
 )
 _ABOUT_OUTPUT = Regex(r"\b(?:print|stdout|cli\b|command.line|progress|banner)|(?<!\S)--\w", ignore_case=True)
 _SENTENCE = Regex(r"""^[^"'`]*["'`]\W{0,4}[A-Z][a-z]+\b""")
-_ENTRY_POINT = Regex(r"__main__|^package main|(?:fn|void) main\(|argparse|\bargv\b|ARGV|^import click|^#!/")
+_TEST_HEADER = Regex(r"test|\bit\b", ignore_case=True)
+_ENTRY_POINT = Regex(r"__main__|^package main|(?:fn|void|int) [mM]ain\(|argparse|\bargv\b|ARGV|^import click|^#!/")
 
 
 def breakpoints(patch: Patch) -> Iterator[Problem]:
     for file in patch.code_files:
-        for row in patch.introduced(file, _BREAKPOINT[file.language]) if file.added else ():
-            if not any(map(_DEBUG_SWITCH.search, file.after.enclosing(row)[:1])):
-                severity = error_if(not file.is_example and "debug" not in file.path)
+        for row in patch.introduced(file, _BREAKPOINT[file.language]):
+            if not any(map(_DEBUG_SWITCH.search, _conditions(file.after, row)[:1])):
+                severity = error_if(not file.is_example and "debug" not in file.path.lower())
                 yield file.at(row, "debug_leftover", severity, "A debugging aid is left in.")
 
 
 def stray_prints(patch: Patch) -> Iterator[Problem]:
     """A print that is marked as debugging, or that dumps values from code which otherwise prints nothing."""
     for file in patch.code_files:
-        if not file.added or file.is_example:
+        rows = _new_prints(patch, file)
+        if not rows or file.is_example:
             continue
-        source = file.after
-        rows = [row for row in source.find(_PRINT[file.language]) if not patch.is_moved(source.text[row])]
-        is_silent = bool(rows) and not _ABOUT_OUTPUT.search(patch.title) and _is_silent(file)
+        is_silent = not _ABOUT_OUTPUT.search(patch.title) and _is_silent(file)
         for row in rows:
-            text = source.join(source.statement(row))[:MAX_LINE_LENGTH]
-            around = [*source.enclosing(row), "".join(text.rpartition(" if ")[1:]).strip()]
-            if any(map(_DEBUG_SWITCH.search, around)) or _DEBUG_MARK.search(file.replaced(row)):
-                continue
+            text = file.after.join(file.after.statement(row))[:MAX_ROW_LENGTH]
             if _DEBUG_MARK.search(text):
                 yield file.at(row, "debug_leftover", "error", "A debugging print is left in.")
-            elif is_silent and not _REPORTS.search(text) and not any(map(_MEANT_TO_PRINT.search, around)):
-                is_dump, is_product = _DUMP.search(text), not (file.in_test(row) or file.diff.is_new)
-                is_sample = file.is_test and not any(word in line for line in around for word in ("test", "Test", "it"))
-                if (is_dump and not is_sample) or (is_product and not _SENTENCE.search(text)):
-                    severity = error_if(is_dump and is_product)
-                    yield file.at(row, "debug_leftover", severity, "This prints from code that prints nothing else.")
+            elif is_silent and (severity := _judge_print(file, row, text)):
+                yield file.at(row, "debug_leftover", severity, "This prints from code that prints nothing else.")
+
+
+def _new_prints(patch: Patch, file: PatchFile) -> list[int]:
+    """Return the prints that are new, apart from those behind a switch for debugging."""
+    rows = []
+    for row in file.after.find(_PRINT[file.language]):
+        is_old = patch.was_moved(file, row) or _DEBUG_MARK.search(file.replaced(row))
+        if not is_old and not any(map(_DEBUG_SWITCH.search, _conditions(file.after, row))):
+            rows.append(row)
+    return rows
+
+
+def _conditions(source: Source, row: int) -> list[str]:
+    """Return what may keep a row from running, beginning with Ruby's trailing `if`."""
+    _, keyword, condition = source.bare[row].rpartition(" if ")
+    if keyword:
+        return [f"if {condition}", *source.conditions(row)]
+    return source.conditions(row)
+
+
+def _judge_print(file: PatchFile, row: int, text: str) -> Severity | None:
+    around = file.after.enclosing(row)
+    if _REPORTS.search(text) or any(map(_MEANT_TO_PRINT.search, around)):
+        return None
+    is_dump = _DUMP.search(text)
+    if file.in_test(row):
+        return "warning" if is_dump and any(map(_TEST_HEADER.search, around)) else None
+    if is_dump:
+        return error_if(not file.diff.is_new)
+    return None if file.diff.is_new or _SENTENCE.search(text) else "warning"
 
 
 def _is_silent(file: PatchFile) -> bool:

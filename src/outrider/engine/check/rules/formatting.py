@@ -2,8 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from typing import NamedTuple
 
-from outrider.engine.check.diff import Line
+from outrider.engine.check.diff import FileDiff, Line
 from outrider.engine.check.files import PatchFile
 from outrider.engine.check.findings import error_if
 from outrider.engine.check.model import Patch
@@ -24,66 +25,123 @@ _LEAST_LINES = 8
 _ERROR_LINES = 10
 _MANY_LINES = 40
 _LEAST_RATIO = 2
+_LEAST_REMOVED = 4
+_LEAST_GAP = 4
+
+
+class _Restyling(NamedTuple):
+    file: PatchFile
+    lines: list[Line]
+    """The added lines that only restyle old ones."""
+    real: int
+    """How many old lines really change."""
+
+    @property
+    def is_most_of_the_change(self) -> bool:
+        count = len(self.lines)
+        return count >= max(_LEAST_LINES, _LEAST_RATIO * self.real) or count >= max(_MANY_LINES, self.real)
 
 
 def unrelated_reformats(patch: Patch) -> Iterator[Problem]:
     """A file in which most changed lines differ only in spacing, quotes or wrapping, under a title about other work."""
-    if _ANNOUNCED.search(patch.title):
+    restylings = [_restyling(file) for file in patch.files if _has_a_style(file)]
+    if not any(restyling.is_most_of_the_change for restyling in restylings):
         return
-    judged = [(file, *_restyled(file)) for file in patch.files if len(file.removed) > 3 and _has_a_style(file)]
-    rest = patch.size - sum(len(lines) * (2 - file.is_test) for file, lines, _ in judged)
-    if _HINTED.search(patch.title) and not (rest > 0 and _PRODUCT_WORK.search(patch.title)):
+    other_work = _other_work(patch, restylings)
+    if _is_the_purpose(patch.title, other_work):
         return
-    for file, lines, real in judged:
-        is_mostly_layout = len(lines) >= max(_LEAST_LINES, _LEAST_RATIO * real) or len(lines) >= max(_MANY_LINES, real)
-        if is_mostly_layout and (patch.title or rest > 0):
-            severity = error_if(len(lines) >= _ERROR_LINES and rest <= max(_MANY_LINES, len(lines)))
+    for restyling in restylings:
+        file, lines, real = restyling
+        if restyling.is_most_of_the_change:
+            severity = error_if(len(lines) >= _ERROR_LINES and other_work <= max(_MANY_LINES, len(lines)))
             detail = f"{len(lines):,} lines change only in layout, beside {real:,} that really change."
             yield file.finding("unrelated_reformat", severity, detail, lines[0].new, lines[0].text)
 
 
 def _has_a_style(file: PatchFile) -> bool:
-    return file.is_authored and file.kind.role != "document" and not file.name.endswith((".txt", ".csv", ".snap"))
+    is_data = file.kind.role == "document" or file.name.endswith((".txt", ".csv"))
+    return len(file.removed) >= _LEAST_REMOVED and file.is_authored and not is_data
 
 
-def _restyled(file: PatchFile) -> tuple[list[Line], int]:
-    """The added lines that only restyle old ones, and how many old lines really change."""
+def _other_work(patch: Patch, restylings: list[_Restyling]) -> int:
+    """Return about how many lines the patch changes in more than layout."""
+    lines = 0
+    for file in patch.files:
+        if file.is_authored and file.kind.role != "document":
+            lines += len(file.added) + len(file.removed)
+    return lines - 2 * sum(len(restyling.lines) for restyling in restylings)
+
+
+def _is_the_purpose(title: str, other_work: int) -> bool:
+    if _ANNOUNCED.search(title):
+        return True
+    if other_work <= 0:
+        return not title or bool(_HINTED.search(title))
+    return bool(_HINTED.search(title)) and not _PRODUCT_WORK.search(title)
+
+
+def _runs(diff: FileDiff) -> Iterator[tuple[list[Line], list[Line]]]:
+    """Yield the removed and the added lines of each unbroken run of changes."""
+    removed: list[Line] = []
+    added: list[Line] = []
+    expected = 0
+    for line in diff.lines:
+        if (line.sign == " " or line.old != expected) and (removed or added):
+            yield removed, added
+            removed, added = [], []
+        if line.sign != " ":
+            (added if line.sign == "+" else removed).append(line)
+        expected = line.old + (line.sign != "+")
+    if removed or added:
+        yield removed, added
+
+
+def _restyling(file: PatchFile) -> _Restyling:
     restyled: list[Line] = []
     real = 0
-    block_reaches = -1
-    for removed, added in file.runs():
-        old_keys, new_keys = ([_key(line) for line in side] for side in (removed, added))
-        start = (added or removed)[0].new
-        is_layout = old_keys == new_keys or (len(removed) != len(added) and _flow(old_keys) == _flow(new_keys))
-        if is_layout and old_keys != new_keys:
-            restyled += [line for line, key in zip(added, new_keys, strict=True) if key]
+    nesting_reaches = -1
+    for removed, added in _runs(file.diff):
+        old_keys, new_keys = list(map(_key, removed)), list(map(_key, added))
+        if len(removed) != len(added) and _flow(old_keys) == _flow(new_keys):
+            restyled += filter(_key, added)
             continue
-        spare: defaultdict[str, list[str]] = defaultdict(list)
-        for key, line in zip(reversed(old_keys), reversed(removed), strict=True):
-            spare[key].append(line.text)
-        pairs = [(spare[key].pop(), line) for key, line in zip(new_keys, added, strict=True) if key and spare[key]]
-        real += sum(len(lines) for key, lines in spare.items() if key)
+        pairs = _same_lines(removed, added)
+        real += sum(map(bool, old_keys)) - len(pairs)
         # A block that moves into or out of another is indented anew, and blank lines split it into several runs.
-        may_be_nested = not is_layout or start <= block_reaches
-        block_reaches = start + len(added) + 4 if may_be_nested else -1
-        restyled += _differing(pairs, may_be_nested)
-    return restyled, real
+        start = (added or removed)[0].new
+        if old_keys != new_keys or start <= nesting_reaches:
+            nesting_reaches = start + len(added) + _LEAST_GAP
+            restyled += _restyled_beyond_nesting(pairs)
+        else:
+            restyled += (line for _, line in pairs)
+    return _Restyling(file, restyled, real)
 
 
-def _differing(pairs: list[tuple[str, Line]], may_be_nested: bool) -> list[Line]:
-    if not may_be_nested:
-        return [line for _, line in pairs]
+def _same_lines(removed: list[Line], added: list[Line]) -> list[tuple[str, Line]]:
+    """Pair each added line with the text of a removed one that differs at most in layout."""
+    spare: defaultdict[str, list[str]] = defaultdict(list)
+    for line in reversed(removed):
+        spare[_key(line)].append(line.text)
+    spare.pop("", None)
+    return [(texts.pop(), line) for line in added if (texts := spare.get(_key(line)))]
+
+
+def _restyled_beyond_nesting(pairs: list[tuple[str, Line]]) -> list[Line]:
+    is_line_ending = len(pairs) >= _ERROR_LINES and all(old == line.text for old, line in pairs)
+    is_rescaled = _is_rescaled(pairs)
+    restyled = []
+    for old, line in pairs:
+        is_reindented = (is_rescaled and old != line.text) or {old[0], line.text[0]} == {" ", "\t"}
+        if is_line_ending or is_reindented or old.split() != line.text.split():
+            restyled.append(line)
+    return restyled
+
+
+def _is_rescaled(pairs: list[tuple[str, Line]]) -> bool:
+    """Nesting shifts every line alike, while a new width of indentation multiplies it."""
     shifts = {_indent(line.text) - _indent(old) for old, line in pairs}
     scales = {_indent(line.text) / _indent(old) for old, line in pairs if _indent(old)}
-    is_rescaled = len(shifts - {0}) > 1 and len(scales) == 1
-    is_line_ending = len(pairs) >= _ERROR_LINES and all(old == line.text for old, line in pairs)
-    return [
-        line
-        for old, line in pairs
-        if is_line_ending
-        or old.split() != line.text.split()
-        or (old != line.text and (is_rescaled or {old[0], line.text[0]} == {" ", "\t"}))
-    ]
+    return len(shifts - {0}) > 1 and len(scales) == 1
 
 
 def _flow(keys: list[str]) -> str:

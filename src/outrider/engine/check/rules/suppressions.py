@@ -1,14 +1,13 @@
 """Linters and type checkers that were told to look away."""
 
-from collections.abc import Iterator
-from functools import cache
+from collections.abc import Iterator, Sequence
 
 from outrider.engine.check.files import PatchFile
 from outrider.engine.check.findings import error_if
 from outrider.engine.check.model import Patch
 from outrider.engine.check.patterns import Regex, by_language
+from outrider.engine.check.reading.source import Source
 from outrider.engine.check.reasons import gives_reason
-from outrider.engine.check.source import Source
 from outrider.engine.problems import Problem
 
 __all__ = ["escaping_casts", "silencing_directives"]
@@ -35,13 +34,18 @@ _DIRECTIVE = by_language(
         r"|// ?(?:NOSONAR|NOPMD|CHECKSTYLE[:.]? ?(?i:off))"
     ),
     ruby=r"# ?(?:rubocop|standard):(?:disable|todo) [\w/]+(?:, ?[\w/]+)*|# typed: ignore",
+    c=(
+        r"// ?NOLINT(?:NEXTLINE|BEGIN)?\b(?:\([^)]*\))?|// ?cppcheck-suppress \w+",
+        r"# ?pragma (?:(?:GCC|clang) diagnostic ignored \"[^\"]*\"|warning ?\(disable ?:[\d ]*\))",
+    ),
+    csharp=rf"#pragma warning disable(?: {_RULE_LIST})?|#nullable disable|\[SuppressMessage\(\"[^\"]*\"",
 )
 _EVERYTHING = Regex(
     r"lint-disable$|lint:disable$|@ts-nocheck|(?:ruff|flake8): noqa$|skip-file|ignore-errors|\ball\b|\(warnings"
-    r"|typed: ignore",
+    r"|typed: ignore|warning disable$|-Weverything|-Wall",
     r"^#!\[allow\(.*\b(?:unused|dead_code)\b",
 )
-_NO_RULE = Regex(r"(?i:ignore|noqa|nolint|nosec|-line|nosonar|nopmd|off|no_type_check|expect-error)$")
+_NO_RULE = Regex(r"(?i:ignore|noqa|nolint|nosec|-line|nextline|nosonar|nopmd|off|no_type_check|expect-error)$")
 _CONVENTIONAL = Regex(
     r"noqa: ?(?:E501|E402)$|\"serial\"|line-too-long|LineLength|import-untyped|non_(?:snake|camel|upper)"
 )
@@ -55,29 +59,60 @@ _CLAIMS_A_CURE = Regex(
 _CAST = by_language(
     javascript=r" as any\b| as unknown as \w+|: any\b", python=r"cast\((?:\w+\.)?Any, ", ruby=r"T\.unsafe"
 )
+_REASON_ARGUMENT = Regex(r"reason =|[jJ]ustification")
+_HABIT = 2
 _NOT_WORD = Regex(r"\W+")
 
 
 def silencing_directives(patch: Patch) -> Iterator[Problem]:
     """A suppression that covers everything, or that gives no reason."""
-    is_the_cure = cache(lambda: _claims_a_cure(patch))
     for file in patch.code_files:
-        source, pattern = file.after, _DIRECTIVE[file.language]
-        marked = [row for row in source.changed if row in source.comments or _is_attribute(source, row)]
-        for row in patch.introduced(file, pattern, source.find(pattern, marked, view=source.text)):
-            attribute = source.bare[row] if _is_attribute(source, row) else ""
-            found = pattern.search(attribute) or pattern.search(source.comments.get(row, "").strip())
-            if not found:
-                continue
-            directive, in_test, is_explained = found[0], file.in_test(row), _is_explained(file, row, found[0])
-            heads_the_file = directive.endswith("type: ignore") and not source.code[row] and source.numbers[row] <= 3
-            if heads_the_file or _EVERYTHING.search(directive):
-                if not (is_explained and (source.code[row] or in_test)):
-                    severity = error_if(not in_test and not file.is_example)
-                    yield file.at(row, "silenced_linter", severity, "This silences whole classes of reports.")
-            elif not is_explained and not _is_conventional(file, row, directive):
-                severity = error_if(not in_test and (is_the_cure() or (_NO_RULE.search(directive) and patch.is_small)))
-                yield file.at(row, "silenced_linter", severity, "A report is silenced, and no reason is given.")
+        pattern = _DIRECTIVE[file.language]
+        directives = _directives(file.after, pattern, file.after.changed)
+        for row in patch.introduced(file, pattern, directives):
+            if _covers_everything(file.after, row, directives[row]):
+                yield from _judge_blanket(file, row, directives[row])
+            else:
+                yield from _judge_narrow(patch, file, row, directives[row])
+
+
+def _directives(source: Source, pattern: Regex, rows: Sequence[int]) -> dict[int, str]:
+    """Return the directive of each of these rows that has one."""
+    directives = {}
+    for row in source.find(pattern, rows, view=source.text):
+        attribute = source.bare[row] if _is_attribute(source, row) else ""
+        found = pattern.search(attribute) or pattern.search(source.comments.get(row, ""))
+        if found:
+            directives[row] = found[0]
+    return directives
+
+
+def _covers_everything(source: Source, row: int, directive: str) -> bool:
+    heads_the_file = directive.endswith("type: ignore") and not source.code[row] and source.numbers[row] <= 3
+    return heads_the_file or bool(_EVERYTHING.search(directive))
+
+
+def _judge_blanket(file: PatchFile, row: int, directive: str) -> Iterator[Problem]:
+    is_product = not file.in_test(row) and not file.is_example
+    covers_the_file = not file.after.code[row]
+    if (is_product and covers_the_file) or not _is_explained(file, row, directive):
+        yield file.at(row, "silenced_linter", error_if(is_product), "This silences whole classes of reports.")
+
+
+def _judge_narrow(patch: Patch, file: PatchFile, row: int, directive: str) -> Iterator[Problem]:
+    if _is_explained(file, row, directive) or _is_conventional(file, row, directive):
+        return
+    is_the_cure = _claims_a_cure(patch)
+    if not is_the_cure and _is_habit(file, directive):
+        return
+    is_careless = _NO_RULE.search(directive) and patch.is_small
+    severity = error_if((is_the_cure or is_careless) and not file.in_test(row))
+    yield file.at(row, "silenced_linter", severity, "A report is silenced, and no reason is given.")
+
+
+def _is_habit(file: PatchFile, directive: str) -> bool:
+    """The file already does the same in several places."""
+    return file.before.version.text.count(directive) >= (_HABIT if file.before.is_whole else 1)
 
 
 def _claims_a_cure(patch: Patch) -> bool:
@@ -86,13 +121,13 @@ def _claims_a_cure(patch: Patch) -> bool:
 
 
 def _is_attribute(source: Source, row: int) -> bool:
-    return source.code[row].startswith(("#", "@"))
+    return source.code[row].startswith(("#", "@", "["))
 
 
 def _is_explained(file: PatchFile, row: int, directive: str) -> bool:
     source = file.after
     rows = source.statement(row) if _is_attribute(source, row) else [row]
-    if any(word in source.join(rows) for word in ("reason =", "justification")):
+    if _REASON_ARGUMENT.search(source.join(rows)):
         return True
     if gives_reason(source.comments.get(row, "").replace(directive, ""), least_words=1 + (":" not in directive)):
         return True
@@ -104,15 +139,19 @@ def _is_explained(file: PatchFile, row: int, directive: str) -> bool:
 def _is_conventional(file: PatchFile, row: int, directive: str) -> bool:
     """Tests break rules on purpose, and a package's index imports what it does not use."""
     is_index = file.name in ("__init__.py", "conftest.py") and "F40" in directive
+    if is_index or _CONVENTIONAL.search(directive):
+        return True
+    if any("quote" in header and "!" in header for header in file.after.enclosing(row)):
+        return True  # A Rust macro writes this into other people's code.
     is_precise = not _NO_RULE.search(directive) or "expect-error" in directive
-    return is_index or bool(_CONVENTIONAL.search(directive)) or (is_precise and file.in_test(row))
+    return is_precise and file.in_test(row)
 
 
 def escaping_casts(patch: Patch) -> Iterator[Problem]:
     """An existing line whose only change is a cast that turns type checking off."""
-    for file in patch.code_files:
+    for file in patch.product_files:
         cast = _CAST[file.language]
-        for row in patch.introduced(file, cast) if file.removed and not file.is_test else ():
+        for row in patch.introduced(file, cast):
             plain = _NOT_WORD.compiled.sub("", cast.compiled.sub("", file.after.bare[row]))
             old_lines = (_NOT_WORD.compiled.sub("", line) for line in file.replaced(row).split("\n"))
             if plain in old_lines and not gives_reason(file.after.remarks([row])):

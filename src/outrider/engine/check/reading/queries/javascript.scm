@@ -1,0 +1,2 @@
+(jsx_text) @string
+(jsx_element) @list

@@ -1,0 +1,47 @@
+"""A promised fix that leaves the product as it was."""
+
+import posixpath
+from collections.abc import Iterator
+
+from outrider.engine.check.claims import claims_a_fix
+from outrider.engine.check.files import PatchFile
+from outrider.engine.check.findings import ACTIONS, error_if
+from outrider.engine.check.model import Patch
+from outrider.engine.problems import Problem
+from outrider.engine.toolchain.roles import describe_file
+
+__all__ = ["empty_fixes"]
+
+
+def empty_fixes(patch: Patch) -> Iterator[Problem]:
+    """A patch that claims a fix, and changes nothing but tests, documents, comments and layout."""
+    if not patch.claims_a_fix or any(map(_changes_the_product, patch.files)):
+        return
+    commented = [file for file in patch.files if file.kind.is_code]
+    if commented:
+        file = commented[0]
+        line = (file.added or file.removed)[0]
+        detail = "The patch claims a fix, but the code changes only in comments and layout."
+        yield file.finding("no_change", "error", detail, line.new, line.text)
+    elif not patch.files:
+        yield Problem("no_change", "error", "", 0, "The patch claims a fix, but changes nothing.", ACTIONS["no_change"])
+    elif not _may_fix_what_it_changes(patch):
+        # A line that is rewritten may itself have been the fault. A line that is only added fixes nothing.
+        severity = error_if(not any(file.removed for file in patch.files))
+        yield patch.files[0].finding(
+            "no_change", severity, "The patch claims a fix, but changes only tests and documents."
+        )
+
+
+def _may_fix_what_it_changes(patch: Patch) -> bool:
+    """The title names a changed test or document, or the issue that the patch closes may be about a page."""
+    words = patch.title.lower().split()
+    if any(posixpath.splitext(file.name)[0].lower() in words for file in patch.files):
+        return True
+    return not claims_a_fix(patch.title) and not any(file.is_test for file in patch.files)
+
+
+def _changes_the_product(file: PatchFile) -> bool:
+    if (file.is_test and describe_file(file.diff.old_path).is_test) or file.kind.role == "document":
+        return False
+    return not file.changes_only_comments
