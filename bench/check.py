@@ -1,4 +1,4 @@
-"""Accuracy on bad patches, their twins and merged commits, and the time that a check takes."""
+"""Accuracy on bad patches, their twins, agents' patches and merged commits, and the time that a check takes."""
 
 import json
 import subprocess
@@ -6,15 +6,18 @@ from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 
+from bench.check_agents import agent_patches
 from bench.measure import OUTRIDER, find_clone, median, options, run, scratch
 from outrider.errors import SourceError
 from outrider.sources.git import Git
 from outrider.workflows.check import CheckResult, check
-from tests.check.twins import PAIRS
+from tests.check.twins import PAIRS, read_pairs
 from tests.repositories import Repository
 
-TUNED = "pallets/click honojs/hono gin-gonic/gin BurntSushi/ripgrep rack/rack jhy/jsoup"
-HELD_OUT = "sphinx-doc/sphinx darkreader/darkreader go-chi/chi tokio-rs/tracing ruby-grape/grape jqwik-team/jqwik"
+TUNED = """pallets/click honojs/hono gin-gonic/gin BurntSushi/ripgrep rack/rack jhy/jsoup fmtlib/fmt jqlang/jq
+    serilog/serilog"""
+HELD_OUT = """encode/httpx colinhacks/zod spf13/viper sharkdp/fd ruby-grape/grape google/gson gabime/spdlog libuv/libuv
+    FluentValidation/FluentValidation"""
 COMMITS = 100
 
 
@@ -22,7 +25,10 @@ def report_pairs(name: str, results: Iterable[tuple[bool, CheckResult]]) -> None
     counts: Counter[str] = Counter()
     for is_bad, result in results:
         side = "bad" if is_bad else "twin"
-        counts.update({side: 1, f"{side} flagged": bool(result.patch_findings), f"{side} failed": not result.passed})
+        # The pairs are fragments, which use names that they do not define and often leave out the fix itself.
+        findings = [found for found in result.patch_findings if found.code not in ("undefined_name", "no_change")]
+        fails = any(finding.severity == "error" for finding in findings)
+        counts.update({side: 1, f"{side} flagged": bool(findings), f"{side} failed": fails})
     print(
         f"{name}: of {counts['bad']} bad patches {counts['bad flagged']} flagged, {counts['bad failed']} failed; "
         f"of {counts['twin']} twins {counts['twin flagged']} flagged, {counts['twin failed']} failed"
@@ -30,9 +36,10 @@ def report_pairs(name: str, results: Iterable[tuple[bool, CheckResult]]) -> None
 
 
 def pairs(corpora: Path | None) -> None:
-    for name, batch in BATCHES.items():
-        cases = ((side == "bad", pair.diff(side), pair.title) for pair in batch for side in ("bad", "good"))
-        report_pairs(f"batch {name}", ((bad, check(diff_text=diff, title=title)) for bad, diff, title in cases if diff))
+    held_out = read_pairs(Path(__file__).with_name("check_data") / "pairs_held_out.txt")
+    cases = [(side == "bad", pair.diff(side), pair.titles[side]) for pair in held_out for side in ("bad", "good")]
+    report_pairs("held out", ((is_bad, check(diff_text=diff, title=title)) for is_bad, diff, title in cases))
+    print(f"fitted: {sum(not pair.faults() for pair in PAIRS)} of {len(PAIRS)} pairs are judged as they ask")
     if not corpora:
         print("skipped patches.jsonl: no --corpora")
         return
@@ -102,12 +109,15 @@ def speed(folder: Path) -> None:
 
 def main() -> None:
     parser = options(__doc__)
-    parser.add_argument("--only", choices=("pairs", "commits", "speed"), help="run one part")
+    parser.add_argument("--only", choices=("pairs", "agents", "commits", "speed"), help="run one part")
     parser.add_argument("--repo", action="append", help="owner/name of other repositories whose commits to judge")
+    parser.add_argument("--without", action="append", default=[], help="owner/name whose agents' patches to leave out")
     given = parser.parse_args()
     with scratch() as folder:
         if given.only in (None, "pairs"):
             pairs(given.corpora)
+        if given.only in (None, "agents"):
+            agent_patches(given.corpora, given.without)
         if given.only in (None, "commits"):
             sets = {"given": given.repo} if given.repo else {"tuned": TUNED.split(), "held out": HELD_OUT.split()}
             for name, repos in sets.items():
