@@ -114,6 +114,12 @@ def test_a_renamed_repository_and_a_clone_are_read_once_under_the_new_name(githu
     assert shortlist.next_command[2] == str(repo.path)
 
 
+def test_a_ban_in_the_clone_counts_as_it_does_for_other_commands(tool, repo):
+    repo.git("remote", "add", "origin", f"https://github.com/{NAME}.git")
+    repo.commit({"AI_POLICY.md": "No AI-generated pull requests."})
+    assert (reasons(scout(repo.path, now=NOW)), reasons(scout(NAME, now=NOW))) == ({1: "banned"}, {})
+
+
 def test_an_enterprise_server_gets_its_own_paths_and_token(github, tool, monkeypatch):
     variables = {"GH_HOST": "git.example", "GITHUB_API_URL": f"{github.url}/api/v3", "GH_TOKEN": "wrong"}
     for name, value in (variables | {"GH_ENTERPRISE_TOKEN": TOKEN}).items():

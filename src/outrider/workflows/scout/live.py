@@ -29,12 +29,14 @@ MAX_ISSUES_WITHOUT_TOKEN = 500
 _ONE_PAGE = 100
 
 
-def gather_live(github: GitHub, repository: Repository, max_issues: int | None, now: datetime) -> Gathered:
+def gather_live(
+    github: GitHub, repository: Repository, clone: str | None, max_issues: int | None, now: datetime
+) -> Gathered:
     """Raises `SourceError` if the goal spec or the first page of issues cannot be read. Other failures are notes."""
     name = repository.name
     github.progress(f"Reading the AI policy of {name}", 0, None)
     tree = GitHubTree(github, name)
-    rules = github_rules(github, repository, tree=tree)
+    rules = github_rules(github, repository, clone=clone, tree=tree)
     notes = list(rules.goal.warnings)
     most = max_issues or (MAX_ISSUES_WITH_TOKEN if github.has_token_for(name) else MAX_ISSUES_WITHOUT_TOKEN)
     takes_work = repository_objection(repository, rules.policy, rules.goal.spec) is None
@@ -51,7 +53,7 @@ def gather_live(github: GitHub, repository: Repository, max_issues: int | None, 
         policy = resolve_fatigue(rules.policy, now, name, None, Fatigue)
     backlog = Backlog(repository, listing)
     assessments = [assess(issue, backlog) for issue in listing.issues]
-    target = str(Remote(github.host.name, name))
+    target = clone or str(Remote(github.host.name, name))  # A brief is better for having the code.
     gathered = Gathered(target, backlog, assessments, policy, rules.goal.spec, now, notes)
     if not github.has_token_for(name):
         gathered.github = github

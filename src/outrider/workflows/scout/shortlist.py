@@ -187,9 +187,8 @@ def _gather_all(
             repository = rest.fetch_repository(github, remote.name)
             key = remote.host, repository.name.lower()
             if key not in found:
-                found[key] = repo = gather_live(github, repository, most, now)
-                if os.path.isdir(target):  # A brief is better for having the code.
-                    repo.target = os.fspath(target)
+                clone = os.fspath(target) if os.path.isdir(target) else None
+                found[key] = gather_live(github, repository, clone, most, now)
         except OutriderError as error:
             failures.append(error)
             found.setdefault(
