@@ -13,7 +13,7 @@ settings.register_profile(
 )
 settings.load_profile("quick")
 
-pytest_plugins = ["tests.browser", "tests.github_server"]
+pytest_plugins = ["tests.agent_rig", "tests.browser", "tests.github_server"]
 
 USER_VARIABLES = ("OUTRIDER_", "GH_", "GITHUB_", "GIT_", "XDG_", "CLAUDE", "CODEX_", "GEMINI_", "COPILOT_", "OPENCODE_")
 

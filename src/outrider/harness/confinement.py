@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 from pathlib import Path
 
+from outrider.engine.agents import CLIENTS
 from outrider.harness import credentials
 from outrider.harness.credentials import home_path
 from outrider.harness.workspace import Workspace
@@ -86,7 +87,7 @@ def confine_tests(
     tool_caches.mkdir(mode=0o700, parents=True, exist_ok=True)
     return Confinement(
         writable=(folder, tool_caches, *_shared_caches(), *writable),
-        hidden=(*secret, *hidden),
+        hidden=(*secret, *_agents_paths(), *hidden),
         readable=(*borrowed, *allowed),
         # The address of a remote may hold a token.
         cleaned=credentials.settings_files() | {objects.with_name("config"): "" for objects in borrowed},
@@ -103,6 +104,11 @@ def confine_setup(
 ) -> Confinement:
     """Allow what tests may do, and the network."""
     return replace(confine_tests(workspace, hidden=hidden, readable=readable, writable=writable), network=True)
+
+
+def _agents_paths() -> list[Path]:
+    """Return where the agents keep their logins, and settings that may hold keys."""
+    return [home_path(path) for client in CLIENTS.values() for path in (*client.state, *client.settings)]
 
 
 def _shared_caches() -> list[Path]:

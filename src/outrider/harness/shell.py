@@ -18,7 +18,10 @@ from outrider.harness.confinement import Confinement
 from outrider.sources.files import StrPath
 from outrider.sources.git import detached_environment
 
-__all__ = ["CommandCancelledError", "CommandResult", "Shell", "scratch_parent"]
+__all__ = ["CANNOT_START", "CommandCancelledError", "CommandResult", "Shell", "scratch_parent"]
+
+CANNOT_START = (126, 127)
+"""The exit codes of a shell that could not run a program, or find it."""
 
 _POLL_SECONDS = 0.1
 _SANDBOX_TRIES = 3

@@ -1,0 +1,62 @@
+"""Claude Code."""
+
+from outrider.engine.agents.model import AgentClient, AgentUsage, ClientOutput, ClientReport, Invocation, RoundRequest
+from outrider.engine.agents.output import events_of, text_at, total, whole
+
+__all__ = ["CLIENT"]
+
+
+def _start(request: RoundRequest) -> Invocation:
+    # `acceptEdits` alone would not let it run tests. The user's MCP servers could act outside the sandbox.
+    arguments = ["claude", "-p", "--output-format", "json", "--permission-mode", "acceptEdits", "--strict-mcp-config"]
+    if request.web_search:
+        arguments += ["--allowedTools", "Bash,WebSearch,WebFetch"]
+    else:
+        arguments += ["--allowedTools", "Bash", "--disallowedTools", "WebSearch,WebFetch"]
+    if request.model:
+        arguments += ["--model", request.model]
+    if request.conversation:
+        arguments += ["--resume", request.conversation]
+    if request.max_turns is not None:
+        arguments += ["--max-turns", str(request.max_turns)]
+    if request.max_cost_usd is not None:
+        arguments += ["--max-budget-usd", str(request.max_cost_usd)]
+    # It ignores TMPDIR.
+    return Invocation(arguments, {"CLAUDE_CODE_TMPDIR": request.temp, "DISABLE_AUTOUPDATER": "1"})
+
+
+def _read(output: ClientOutput) -> ClientReport:
+    result = events_of(output.stdout).get("result", [])[-1:]
+    inputs = "usage.input_tokens", "usage.cache_read_input_tokens", "usage.cache_creation_input_tokens"
+    usage = AgentUsage(
+        total(result, "total_cost_usd"),
+        whole(result, *inputs),
+        whole(result, "usage.output_tokens"),
+        whole(result, "num_turns"),
+    )
+    ending = text_at(result, "terminal_reason")
+    message = text_at(result, "result")
+    return ClientReport(
+        usage,
+        text_at(result, "session_id") or None,
+        message,
+        is_capped=ending in ("max_turns", "budget_exhausted"),
+        # The `subtype` is `success` even then.
+        provider_error=(message or ending) if ending == "api_error" else None,
+    )
+
+
+CLIENT = AgentClient(
+    name="claude",
+    title="Claude Code",
+    start=_start,
+    read=_read,
+    caps=("turns", "cost"),
+    cumulative=("cost_usd",),
+    variables=("ANTHROPIC_*", "CLAUDE_CODE_OAUTH_TOKEN", "AWS_BEARER_TOKEN_BEDROCK"),
+    state=(".claude",),
+    settings=(
+        *(".claude.json", ".claude/settings.json", ".claude/CLAUDE.md", ".claude/hooks", ".claude/plugins"),
+        *(".claude/skills", ".claude/commands", ".claude/agents", ".claude/local"),
+    ),
+)

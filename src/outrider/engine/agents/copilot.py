@@ -1,0 +1,52 @@
+"""GitHub Copilot CLI."""
+
+from outrider.engine.agents.model import AgentClient, AgentUsage, ClientOutput, ClientReport, Invocation, RoundRequest
+from outrider.engine.agents.output import events_of, json_object, text_at, whole
+
+__all__ = ["CLIENT"]
+
+_REPORT = "copilot-usage.json"
+
+
+def _start(request: RoundRequest) -> Invocation:
+    # Its built-in MCP server could write to GitHub.
+    arguments = ["copilot", "--allow-all-tools", "--no-ask-user", "--no-auto-update", "--disable-builtin-mcps"]
+    arguments += ["--output-format", "json", "--usage-output-file", f"{request.folder}/{_REPORT}"]
+    if request.model:
+        arguments += ["--model", request.model]
+    if request.conversation:
+        arguments.append(f"--resume={request.conversation}")
+    if not request.web_search:
+        arguments += ["--excluded-tools", "web_search", "web_fetch"]
+    return Invocation(arguments)
+
+
+def _read(output: ClientOutput) -> ClientReport:
+    events = events_of(output.stdout)
+    report = [json_object(output.report)]
+    usage = AgentUsage(
+        input_tokens=whole(report, "modelMetrics.*.usage.inputTokens"),
+        output_tokens=whole(report, "modelMetrics.*.usage.outputTokens"),
+        turns=whole(report, "modelMetrics.*.requests.count"),
+    )
+    error = text_at(events.get("session.error", []), "data.message")
+    return ClientReport(
+        usage,
+        text_at(events.get("result", []), "sessionId") or None,
+        text_at(events.get("assistant.message", []), "data.content"),
+        provider_error=error if error and output.exit_code else None,
+    )
+
+
+CLIENT = AgentClient(
+    name="copilot",
+    title="Copilot CLI",
+    start=_start,
+    read=_read,
+    report_file=_REPORT,
+    cumulative=("input_tokens", "output_tokens", "turns"),
+    # GH_TOKEN is left out, since it could push. COPILOT_GITHUB_TOKEN can be limited to Copilot's requests.
+    variables=("COPILOT_*",),
+    state=(".copilot", ".cache/copilot"),
+    settings=(".copilot/mcp-config.json", ".copilot/settings.json", ".copilot/hooks", ".copilot/skills"),
+)

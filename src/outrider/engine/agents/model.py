@@ -1,0 +1,98 @@
+"""What outrider knows of an agent's client, and what one round of it asks and reports."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from outrider.engine.records import Record
+
+__all__ = [
+    "PROVIDER_VARIABLES",
+    "AgentClient",
+    "AgentUsage",
+    "ClientOutput",
+    "ClientReport",
+    "Invocation",
+    "RoundRequest",
+]
+
+PROVIDER_VARIABLES = (
+    *("ANTHROPIC_*", "OPENAI_*", "AZURE_OPENAI_*", "AZURE_API_*", "GEMINI_*", "GOOGLE_API_KEY", "GOOGLE_GENERATIVE_*"),
+    *("AWS_BEARER_TOKEN_BEDROCK", "OPENROUTER_*", "DEEPSEEK_*", "MISTRAL_*", "GROQ_*", "XAI_*", "TOGETHER*"),
+    *("FIREWORKS_*", "CEREBRAS_*", "COHERE_*", "MOONSHOT_*", "DASHSCOPE_*", "OLLAMA_*", "LITELLM_*", "LLM_*"),
+)
+"""The variables of the model providers, for a client that can use any of them."""
+
+
+class AgentUsage(Record, frozen=True):
+    """A figure is None where the client does not say."""
+
+    cost_usd: float | None = None
+    input_tokens: int | None = None
+    """Cached tokens are included."""
+    output_tokens: int | None = None
+    turns: int | None = None
+    """How many times the model answered."""
+
+
+class RoundRequest(NamedTuple):
+    prompt: str
+    task_file: str
+    folder: str
+    """Where the client's own files go, so that they stay out of the patch. It lasts from round to round."""
+    temp: str
+    is_confined: bool
+    model: str | None = None
+    conversation: str | None = None
+    """The one to resume."""
+    max_turns: int | None = None
+    max_cost_usd: float | None = None
+    """For this round alone."""
+    web_search: bool = True
+
+
+class Invocation(NamedTuple):
+    """How to start a client. The prompt is on its standard input."""
+
+    arguments: list[str]
+    variables: Mapping[str, str] = {}
+    files: Mapping[str, str] = {}
+    """To be written in the request's folder first."""
+
+
+class ClientOutput(NamedTuple):
+    exit_code: int | None
+    stdout: str
+    stderr: str
+    report: str
+    """The text of the client's `report_file`."""
+
+
+class ClientReport(NamedTuple):
+    usage: AgentUsage = AgentUsage()
+    conversation: str | None = None
+    message: str = ""
+    """The agent's last words."""
+    is_capped: bool = False
+    provider_error: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class AgentClient:
+    name: str
+    """Also the name of its program."""
+    title: str
+    start: Callable[[RoundRequest], Invocation]
+    read: Callable[[ClientOutput], ClientReport]
+    report_file: str | None = None
+    """A file in the request's folder in which the client reports its usage."""
+    caps: tuple[Literal["turns", "cost"], ...] = ()
+    """The caps that it can enforce within a round."""
+    cumulative: tuple[str, ...] = ()
+    """The fields of `AgentUsage` that, after a resume, cover the whole conversation."""
+    variables: tuple[str, ...]
+    """Patterns for the variables that hold its key."""
+    state: tuple[str, ...]
+    """Folders below the home folder that it writes. They hold its login, so they are hidden from everything else."""
+    settings: tuple[str, ...] = ()
+    """Paths that it may only read, because they name programs that it would later run unconfined."""

@@ -1,0 +1,64 @@
+"""OpenCode."""
+
+import json
+
+from outrider.engine.agents.model import (
+    PROVIDER_VARIABLES,
+    AgentClient,
+    AgentUsage,
+    ClientOutput,
+    ClientReport,
+    Invocation,
+    RoundRequest,
+)
+from outrider.engine.agents.output import events_of, text_at, total, whole
+
+__all__ = ["CLIENT"]
+
+
+def _start(request: RoundRequest) -> Invocation:
+    arguments = ["opencode", "run", "--format", "json"]
+    if request.model:
+        arguments += ["--model", request.model]
+    if request.conversation:
+        arguments += ["--session", request.conversation]
+    settings: dict[str, object] = {"autoupdate": False}
+    if request.max_turns is not None:
+        settings["agent"] = {"build": {"steps": request.max_turns}}
+    if not request.web_search:
+        settings["permission"] = dict.fromkeys(("webfetch", "websearch", "codesearch"), "deny")
+    return Invocation(arguments, {"OPENCODE_CONFIG_CONTENT": json.dumps(settings)})
+
+
+def _read(output: ClientOutput) -> ClientReport:
+    events = events_of(output.stdout)
+    steps = events.get("step_finish", [])
+    errors = events.get("error", [])
+    usage = AgentUsage(
+        total(steps, "part.cost"),
+        whole(steps, "part.tokens.input", "part.tokens.cache.*"),
+        whole(steps, "part.tokens.output", "part.tokens.reasoning"),
+        len(steps) or None,
+    )
+    is_providers = text_at(errors, "error.name") in ("APIError", "ProviderAuthError")
+    return ClientReport(
+        usage,
+        text_at(steps + errors, "sessionID") or None,
+        text_at(events.get("text", []), "part.text") or text_at(errors, "error.data.message"),
+        provider_error=text_at(errors, "error.data.message") if is_providers else None,
+    )
+
+
+CLIENT = AgentClient(
+    name="opencode",
+    title="OpenCode",
+    start=_start,
+    read=_read,
+    caps=("turns",),
+    variables=("OPENCODE_*", *PROVIDER_VARIABLES),
+    state=(".local/share/opencode", ".local/state/opencode", ".cache/opencode", ".config/opencode"),
+    settings=(
+        *(".config/opencode/opencode.json", ".config/opencode/opencode.jsonc", ".config/opencode/AGENTS.md"),
+        *(".config/opencode/plugins", ".config/opencode/tools", ".config/opencode/skills"),
+    ),
+)
