@@ -13,7 +13,7 @@ from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 
-from bench.map_tasks import Case, add_task_option, judge, load_cases, print_table
+from bench.map_tasks import Case, add_task_option, judge, lines_until_change, load_cases, print_table
 from bench.measure import OUTRIDER, Cost, cpu_of, find_clone, median, options, run, scratch
 from outrider.engine.toolchain.roles import is_test
 from outrider.workflows.map import map_repository, take_snapshot
@@ -32,7 +32,8 @@ def accuracy(cases: list[Case]) -> None:
             counted: dict[str, Words] = {}
             for case in (case for case in cases if case.repo == repo):
                 result = map_repository(case.clone, rev=case.commit, task=case.text, budget=0, limit=100)
-                ours.append(judge(repo, [file.path for file in result.files], case.files))
+                lines_read = lines_until_change(result.spans, case.lines)
+                ours.append(judge(repo, [file.path for file in result.files], case.files, lines_read))
                 plain.append(judge(repo, bm25(case, counted)[:100], case.files))
     print_table("outrider map", ours)
     print_table("BM25 with tests last", plain, by_repository=False)
@@ -86,6 +87,7 @@ def speed(clone: Path, aider: Path | None) -> None:
         print(f"\n{clone}")
         cold, warm = _report("cold", lambda: ours(cold=True)), _report("warm, a new task", ours)
         again = _report("warm, the same task", lambda: ours(new_task=False))
+        _report("brief, warm", lambda: run([OUTRIDER, "brief", tree, "--task", f"{TASK} {next(serial)}"]))
         _report("one file edited", lambda: ours(new_task=False, edit=True))
         for label, tasks in (("the same task", [TASK] * 10), ("a new task", [f"{TASK} {n}." for n in range(10)])):
             map_repository(tree, task=TASK)
@@ -101,7 +103,7 @@ def speed(clone: Path, aider: Path | None) -> None:
 
 
 def scale(files: int, definitions: int) -> None:
-    """A folder without git, of Python files that all differ."""
+    """Time a tree of Python files that all differ, as a plain folder and then as a git checkout."""
     with scratch() as folder:
         nouns = re.findall(r"[a-z]{4,}", (Path(argparse.__file__)).read_text("utf-8"))
         chance, size = random.Random(files), 0
@@ -111,8 +113,18 @@ def scale(files: int, definitions: int) -> None:
             names = (chance.sample(nouns, 5) for _ in range(definitions))
             size += path.write_text("".join("def {}_{}({}):\n    return {}.{}()\n\n".format(*row) for row in names))
         print(f"\n{files:,} generated files, {size / 1e6:.0f} MB")
-        for label in ("cold", "warm, a new task"):
-            _report(label, lambda label=label: run([OUTRIDER, "map", folder / "tree", "--task", f"{TASK} {label}"]), 1)
+        serial = itertools.count()
+
+        def new_task() -> Cost:
+            return run([OUTRIDER, "map", folder / "tree", "--task", f"{TASK} {next(serial)}"])
+
+        _report("cold", new_task, 1)
+        _report("warm, a plain folder", new_task, 3)
+        identity = ("-c", "user.name=Bench", "-c", "user.email=bench@example.com", "-c", "gc.auto=0")
+        for command in (["init", "--quiet"], ["add", "--all"], ["commit", "--quiet", "--message", "Start"]):
+            subprocess.run(["git", *identity, "-C", folder / "tree", *command], check=True)
+        new_task()
+        _report("warm, a git checkout", new_task, 3)
 
 
 def _check_out(clone: Path, tree: Path) -> Path:

@@ -37,7 +37,7 @@ def test_the_page_holds_the_rules_the_files_the_checks_and_the_plan(repo, tmp_pa
         "1: def export_dates(rows)",
         "shop/billing.py [BLOCKED",
         "python -m pytest # test, from CONTRIBUTING.md:5",
-        "- [ ] Open the pull request",
+        "1. Write a test",
     ):
         assert expected in done.stdout
 

@@ -2,8 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from outrider.engine.map.digest import keys_of
+from outrider.engine.map.query import MAX_TASK_LENGTH, TaskQuery
 from outrider.engine.map.roles import describe_path
-from outrider.engine.map.task import MAX_TASK_LENGTH, Task
 from outrider.errors import InputError
 from outrider.workflows.map import map_repository
 from tests.repositories import Repository
@@ -38,12 +39,12 @@ def ranked(repo, task=None, **options):
 @pytest.mark.parametrize(
     ("task", "path", "reason"),
     [
-        ("`roundCents` is off", "shop/money.py", "defines `roundCents`"),
+        ("`roundCents` is off", "shop/money.py", "defines `round_cents`"),
         ("Cart totals are wrong", "shop/cart.py", "has the title's words"),
         ("Crash\nValueError: parcel exceeds the carrier limit", "shop/ship.py", "has part of the message"),
         ("Crash\nSee https://example.com/o/r/blob/main/shop/web/utils.py#L2", "shop/web/utils.py", "names it"),
         ("Crash\nIt is in C:\\site-packages\\shop\\db\\utils.py.", "shop/db/utils.py", "names it"),
-        ("<!-- Say how you round cents -->\n\nCart is wrong", "shop/cart.py", "defines names like `Cart`"),
+        ("<!-- Say how you round cents -->\n\nCart is wrong", "shop/cart.py", "defines `Cart`"),
         ("test_cart.py is flaky", "tests/test_cart.py", "names it"),
     ],
 )
@@ -69,8 +70,9 @@ def test_the_innermost_frame_comes_first(shop, trace, inner, outer):
 
 def test_a_forms_boilerplate_is_no_evidence():
     form = "[Bug]: Cart fails\r\n### Steps\r\n- [x] I searched\r\nOpen https://example.com/a/b\r\nnumpy: 2.1.0\r\n"
-    task = Task(form)
-    assert dict(zip(task.terms, task.in_title, strict=True)) == {"cart": 1, "fail": 1, "open": 0}
+    query = TaskQuery(form)
+    expected = dict(zip(keys_of(["cart", "fail", "open"]), [1, 1, 0], strict=True))
+    assert dict(zip(query.keys, query.in_title, strict=True)) == expected
 
 
 def test_a_similar_commit_finds_a_file_with_none_of_the_words(shop):
@@ -80,7 +82,8 @@ def test_a_similar_commit_finds_a_file_with_none_of_the_words(shop):
 
 
 def test_what_a_matching_file_imports_gains(shop):
-    assert "imported by files that match" in ranked(shop, "The parcel is not sent")["shop/money.py"].reasons
+    reason = "its module is imported by shop/ship.py, which matches"
+    assert reason in ranked(shop, "The parcel is not sent")["shop/money.py"].reasons
 
 
 def test_tests_examples_and_copies_say_why_they_are_lower(shop):
@@ -113,7 +116,7 @@ def test_the_budget_goes_to_matching_symbols_with_their_class_and_tests(repo):
 def test_the_overview_leads_with_the_folders_and_what_others_import(shop):
     result = map_repository(shop)
     assert result.outline.startswith("4 test files and 7 source files: shop/ 7\n")
-    assert "its name is imported by 2 files" in ranked(shop)["shop/money.py"].reasons
+    assert "its module is imported by 3 files" in ranked(shop)["shop/money.py"].reasons
     assert [describe_path(file.path).role for file in result.files[:7]] == ["source"] * 7
     assert not result.truncated
     unmatched = map_repository(shop, task="zzyzx")

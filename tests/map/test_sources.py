@@ -177,7 +177,7 @@ def test_an_upgrade_that_keeps_the_version_outdates_the_caches(repo, tmp_path):
     assert "silent" in answers()
     for file, old, new in (
         ("engine/text.py", "{count:,} {noun", "NEW {noun"),
-        ("workflows/rules.py", "read_policy(tree, owner_tree)", "PolicyVerdict('banned')"),
+        ("workflows/rules/one_tree.py", "search.read(documents)", "PolicyVerdict('banned')"),
     ):
         (installed / file).write_text((installed / file).read_text("utf-8").replace(old, new), "utf-8")
     assert "NEW" in (after := answers()) and "banned" in after
@@ -228,7 +228,7 @@ def test_the_command(repo, outrider, tmp_path):
     repo.commit(CODE | {"README.md": ""})
     (tmp_path / "task").write_bytes("`send` fails\r\n".encode("utf-16"))
     result = json.loads(outrider("map", repo, "--task-file", "task", "--json").stdout)
-    assert list(result) == ["files", "outline", "truncated", "skipped"]
+    assert list(result) == ["files", "outline", "truncated", "skipped", "spans"]
     assert list(result["files"][0]) == ["path", "score", "reasons", "tests"]
     done = outrider("map", repo, "--task-file", "-", stdin="`send` fails")
     assert done.stdout.startswith(" 1. lib/ship.py") and done.stdout.endswith(result["outline"])

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 @click.option("--task", metavar="TEXT", help="Work on this in place of an issue; - reads standard input.")
 @click.option("--task-file", metavar="FILE", help="Read the task from a file, or from standard input with -.")
 @click.option(
-    "--budget", metavar="CHARS", type=int, default=5000, show_default=True, help="The most that the outline may take."
+    "--budget", metavar="CHARS", type=int, default=16000, show_default=True, help="The most that the page should take."
 )
 @now_option
 @json_option
@@ -36,7 +36,8 @@ def command(
     """Print the one page that an agent needs for a task.
 
     The task is an issue, or a text. REPO is a folder, owner/name or a GitHub address; code is read only from a clone.
-    Exits 1, and prints the reason in place of a brief, if the repository bans AI work or opts out.
+    Exits 1, and prints the reason in place of a brief, if the repository bans AI work, takes no pull requests or
+    opts out.
 
     \b
     Example:

@@ -25,8 +25,8 @@ def command(
 ) -> None:
     """Outline a repository, and rank its files for a task.
 
-    REPO is a folder, with or without git, or a bare repository. With a task, the outline shows the files that its fix
-    is likely to touch, their matching symbols and their tests. With none, it is an overview.
+    REPO is a folder, with or without git, or a bare repository. With a task, it shows the files and the lines that
+    the fix is likely to change, with the files' matching symbols and their tests. With none, it is an overview.
 
     \b
     Example:

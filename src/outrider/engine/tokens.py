@@ -6,7 +6,17 @@ from itertools import chain
 
 from Stemmer import Stemmer
 
-__all__ = ["STOP_WORDS", "split_identifier", "stem", "terms", "word_terms", "words"]
+__all__ = [
+    "LINE_BREAK",
+    "STOP_WORDS",
+    "spelled_terms",
+    "split_identifier",
+    "stem",
+    "terms",
+    "word_terms",
+    "words",
+    "words_and_breaks",
+]
 
 STOP_WORDS = frozenset(
     """a about after all also am an and any are as at be because been before being but by can could did do does doesn
@@ -15,9 +25,14 @@ STOP_WORDS = frozenset(
     what when where which while who why will with would you your""".split()  # noqa: SIM905
 )
 
+LINE_BREAK = b"\0"
+"""What `words_and_breaks` gives for the end of a line. No word equals it."""
+
 _STEMMER = Stemmer("english", 0)
 _MAX_WORD_LENGTH = 80  # anything longer is data, such as base64
 _SEPARATORS = bytes(byte if byte > 127 or chr(byte).isalnum() or chr(byte) == "_" else 32 for byte in range(256))
+_SEPARATORS_BUT_BREAKS = _SEPARATORS[:10] + b"\n" + _SEPARATORS[11:]
+_WORD = r"[^\x00-/:-@\[-^`{-\x7f]+"  # as `words` splits
 _PART = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+")
 # Scripts that are written without spaces give a word for each character.
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
@@ -27,6 +42,11 @@ _UNICODE_WORD = rf"[{_UNSPACED}]|[^\W{_UNSPACED}]+"  # slow to compile, and seld
 def words(text: str) -> list[bytes]:
     """The runs between ASCII spaces and punctuation, as UTF-8, which splits several times faster than text does."""
     return text.encode(errors="replace").translate(_SEPARATORS).split()
+
+
+def words_and_breaks(text: str) -> list[bytes]:
+    """Return the same words, with `LINE_BREAK` wherever a line ends."""
+    return text.encode(errors="replace").translate(_SEPARATORS_BUT_BREAKS).replace(b"\n", b" \0 ").split()
 
 
 def split_identifier(identifier: str) -> list[str]:
@@ -49,8 +69,26 @@ def word_terms(word: bytes) -> tuple[str, ...]:
     if len(text) > _MAX_WORD_LENGTH:
         return ()
     parts = split_identifier(text)
-    found = [stem(part) for part in parts if len(part) > 1 and part not in STOP_WORDS]
+    found = [stem(part) for part in parts if _is_term(part)]
     return (*found, "".join(parts)) if len(parts) > 1 else tuple(found)
+
+
+def spelled_terms(text: str) -> list[tuple[str, int, int]]:
+    """Return each of the text's `terms`, with the start and the end of the characters that gave it."""
+    found = []
+    for word in re.finditer(_WORD, text):
+        own = _recent_word_terms(word[0].encode(errors="replace"))
+        places = []
+        if len(own) > 1 and word[0].isascii():
+            places = [part.span() for part in _PART.finditer(text, *word.span()) if _is_term(part[0].lower())]
+        places += [word.span()] * (len(own) - len(places))
+        for term, (start, end) in zip(own, places, strict=True):
+            found.append((term, start, end))
+    return found
+
+
+def _is_term(part: str) -> bool:
+    return len(part) > 1 and part not in STOP_WORDS
 
 
 _recent_word_terms = lru_cache(maxsize=2**17)(word_terms)

@@ -1,6 +1,7 @@
 """Listing a folder that git does not track, as git would."""
 
 import os
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from outrider.errors import SourceError
@@ -33,15 +34,19 @@ def walk_unignored(tree: FolderTree, skipped: dict[str, str]) -> set[str]:
         if folder and "pyvenv.cfg" in entries:
             skipped[folder] = "virtual environment"
             continue
-        for name, is_folder in entries.items():
-            path = folder + name + "/" * is_folder
-            if name in _ALWAYS_IGNORED or is_ignored(path, rules):
-                continue
-            if is_folder:
+        for path in _unignored(folder, entries, rules):
+            if path.endswith("/"):
                 pending.append((path, rules))
             else:
                 paths.add(path)
     return paths
+
+
+def _unignored(folder: str, entries: dict[str, bool], rules: IgnoreRules) -> Iterator[str]:
+    for name, is_folder in entries.items():
+        path = f"{folder}{name}/" if is_folder else folder + name
+        if name not in _ALWAYS_IGNORED and not (rules and is_ignored(path, rules)):
+            yield path
 
 
 def parse_ignore_rules(text: str) -> "GitIgnoreSpec":

@@ -12,9 +12,13 @@ __all__ = ["identify_history", "read_commits", "read_history", "read_merged_chan
 _OPTIONS = ("--no-renames", "--no-follow", "--no-mailmap", "--no-notes", "--root", "--relative", "--encoding=UTF-8")
 
 
-def read_history(git: Git, commit: str, limit: int) -> list[tuple[str, list[str]]]:
-    """The subject and the paths of a commit and its latest ancestors, newest first and without merges."""
-    return list(_log(git, commit, limit, "%s", "--no-merges"))
+def read_history(git: Git, commit: str, limit: int) -> list[tuple[str, str, list[str]]]:
+    """Return the id, the subject and the paths of a commit and its latest ancestors, newest first, without merges."""
+    commits = []
+    for header, paths in _log(git, commit, limit, "%H %s", "--no-merges"):
+        commit_id, _, subject = header.partition(" ")
+        commits.append((commit_id[:12], subject, paths))
+    return commits
 
 
 def read_commits(git: Git, commit: str, limit: int) -> tuple[PastCommit, ...]:

@@ -5,9 +5,8 @@ import os
 import stat
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
-from functools import cache
 from pathlib import Path
 from threading import Thread
 from typing import IO
@@ -49,7 +48,8 @@ def open_snapshot(folder: StrPath, rev: str | None, known: Stamps, progress: Pro
 
 
 class Snapshot(ABC):
-    def __init__(self, git: Git | None, commit: str | None) -> None:
+    def __init__(self, root: Path, git: Git | None, commit: str | None) -> None:
+        self.root = root
         self._git, self._commit = git, commit
         self.blobs: dict[str, str] = {}
         """The blob id of each file of code."""
@@ -59,120 +59,159 @@ class Snapshot(ABC):
         """What the next snapshot of this folder may take as known."""
         self.history_key = identify_history(git, commit) if git and commit else ""
 
-    def log(self, limit: int) -> list[tuple[str, list[str]]]:
+    def log(self, limit: int) -> list[tuple[str, str, list[str]]]:
         return read_history(self._git, self._commit, limit) if self._git and self._commit else []
 
     @abstractmethod
     def read(self, paths: Iterable[str]) -> Iterator[tuple[str, bytes]]:
-        """The content of those of these files that can be read."""
+        """Yield the content of those of these files that can be read, in any order."""
 
+    def _add(self, path: str, mode: str, blob: str) -> None:
+        """Add a file that git has listed."""
+        if mode in _REASON_BY_MODE or not is_code(path):
+            self.skipped[path] = _REASON_BY_MODE.get(mode, UNSUPPORTED)
+        else:
+            self.blobs[path] = blob
 
-class _CommitSnapshot(Snapshot):
-    _git: Git
-
-    def __init__(self, git: Git, commit: str) -> None:
-        super().__init__(git, commit)
-        # In a partial clone, asking for an absent blob ends the command, so they are listed beforehand.
-        absent = set(git.text("rev-list", "--objects", "--missing=print", "--quiet", f"{commit}^{{tree}}").split())
-        for row in os.fsdecode(git.run("ls-tree", "-r", "-z", commit)).split("\0")[:-1]:
-            mode, _, rest = row.split(" ", 2)
-            blob, _, path = rest.partition("\t")
-            if mode in _REASON_BY_MODE or not is_code(path):
-                self.skipped[path] = _REASON_BY_MODE.get(mode, UNSUPPORTED)
-            elif f"?{blob}" in absent:
-                self.skipped[path] = _ABSENT
-            else:
-                self.blobs[path] = blob
-
-    def read(self, paths: Iterable[str]) -> Iterator[tuple[str, bytes]]:
-        if not (paths := list(paths)):
+    def _read_blobs(self, paths: Collection[str]) -> Iterator[tuple[str, bytes]]:
+        if not paths or self._git is None:
             return
         request = "".join(f"{self.blobs[path]}\n" for path in paths).encode()
         with self._git.start("cat-file", "--batch", "--buffer") as process:
             assert process.stdin and process.stdout
             Thread(target=_feed, args=(process.stdin, request), daemon=True).start()
             for path in paths:
-                match process.stdout.readline().split():
-                    case [_, b"blob", size] if int(size) <= MAX_FILE_BYTES:
-                        data = process.stdout.read(int(size) + 1)
-                        if len(data) <= int(size):
-                            raise self._failure(path)
-                        yield path, data[:-1]
-                    case [_, b"blob", size]:
-                        for left in range(int(size) + 1, 0, -MAX_FILE_BYTES):
-                            process.stdout.read(min(left, MAX_FILE_BYTES))
-                        self.skipped[path] = OVERSIZED
-                    case [_, b"missing"]:
-                        self.skipped[path] = _ABSENT
-                    case _:
-                        raise self._failure(path)
+                data = self._next_blob(process.stdout, path)
+                if data is not None:
+                    yield path, data
 
-    def _failure(self, path: str) -> SourceError:
-        return SourceError(f"git cannot read {path} in {self._git.root}; `git fsck` may say why")
+    def _next_blob(self, output: IO[bytes], path: str) -> bytes | None:
+        match output.readline().split():
+            case [_, b"blob", size] if int(size) <= MAX_FILE_BYTES:
+                data = output.read(int(size) + 1)
+                if len(data) > int(size):
+                    return data[:-1]
+            case [_, b"blob", size]:
+                for left in range(int(size) + 1, 0, -MAX_FILE_BYTES):
+                    output.read(min(left, MAX_FILE_BYTES))
+                self.skipped[path] = OVERSIZED
+                return None
+            case [_, b"missing"]:
+                self.skipped[path] = _ABSENT
+                return None
+        raise SourceError(f"git cannot read {path} in {self.root}; `git fsck` may say why")
 
 
 def _feed(pipe: IO[bytes], request: bytes) -> None:
-    with suppress(OSError, ValueError), pipe:  # the reader may have stopped early
+    with suppress(OSError, ValueError), pipe:  # The reader may have stopped early.
         pipe.write(request)
+
+
+class _CommitSnapshot(Snapshot):
+    def __init__(self, git: Git, commit: str) -> None:
+        super().__init__(git.root, git, commit)
+        # In a partial clone, asking for an absent blob ends the command, so they are listed beforehand.
+        absent = set(git.text("rev-list", "--objects", "--missing=print", "--quiet", f"{commit}^{{tree}}").split())
+        for row in _rows(git.run("ls-tree", "-r", "-z", commit)):
+            facts, _, path = row.partition("\t")
+            mode, _, blob = facts.split(" ")
+            if absent and f"?{blob}" in absent and is_code(path):
+                self.skipped[path] = _ABSENT
+            else:
+                self._add(path, mode, blob)
+
+    def read(self, paths: Iterable[str]) -> Iterator[tuple[str, bytes]]:
+        return self._read_blobs(list(paths))
 
 
 class _FolderSnapshot(Snapshot):
     """The files on disk, tracked or not, that no `.gitignore` excludes."""
 
     def __init__(self, tree: FolderTree, git: Git | None, known: Stamps, progress: Progress) -> None:
-        super().__init__(git, git.find_commit("HEAD") if git else None)
-        self._root = os.path.join(tree.root, "")
-        listing = self._list(git) if git else walk_unignored(tree, self.skipped)
-
-        @cache
-        def is_linked(folder: str) -> bool:
-            return bool(folder) and (is_linked(folder.rpartition("/")[0]) or os.path.islink(self._root + folder))
-
+        super().__init__(tree.root, git, git.find_commit("HEAD") if git else None)
+        self._prefix = os.path.join(tree.root, "")
+        self._is_linked: dict[str, bool] = {"": False}
+        self._on_disk = self._add_unchanged(git) if git else walk_unignored(tree, self.skipped)
+        """The files whose content git does not vouch for."""
         settled = time.time_ns() - _SETTLED_NANOSECONDS
-        for done, path in enumerate(sorted(listing)):
+        for done, path in enumerate(sorted(self._on_disk)):
             if done % 1000 == 0:
-                progress("Listing files", done, len(listing))
+                progress("Listing files", done, len(self._on_disk))
             try:
-                facts = os.lstat(self._root + path)
-                if stat.S_ISLNK(facts.st_mode) or is_linked(path.rpartition("/")[0]):
-                    self.skipped[path] = _SYMLINK
-                elif stat.S_ISDIR(facts.st_mode):
-                    self.skipped[path] = _SUBMODULE
-                elif not stat.S_ISREG(facts.st_mode) or not is_code(path):
-                    self.skipped[path] = UNSUPPORTED
-                elif facts.st_size > MAX_FILE_BYTES:
-                    self.skipped[path] = OVERSIZED
-                else:
-                    stamp = b"%d %d %d %d" % (facts.st_ino, facts.st_size, facts.st_mtime_ns, facts.st_ctime_ns)
-                    self.blobs[path] = known.get(stamp) or _blob_id(self._content(path))
-                    if facts.st_ino and facts.st_ctime_ns < settled and facts.st_mtime_ns < settled:
-                        self.stamps[stamp] = self.blobs[path]
+                self._add_from_disk(path, known, settled)
             except (FileNotFoundError, NotADirectoryError):
-                continue  # deleted, and not yet committed
+                continue  # It was deleted, and that is not yet committed.
             except OSError as error:
                 self.skipped[path] = f"unreadable: {error.strerror}"
 
     def read(self, paths: Iterable[str]) -> Iterator[tuple[str, bytes]]:
+        converted = []
         for path in paths:
             try:
                 data = self._content(path)
             except OSError as error:
                 self.skipped[path] = f"unreadable: {error.strerror}"
                 continue
-            if _blob_id(data) == self.blobs[path]:
+            if len(data) > MAX_FILE_BYTES:
+                self.skipped[path] = OVERSIZED
+            elif _blob_id(data) == self.blobs[path]:
                 yield path, data
-            else:
+            elif path in self._on_disk:
                 self.skipped[path] = "changed while it was being read"
+            else:
+                converted.append(path)  # A checkout may change line endings, and the id is that of git's copy.
+        yield from self._read_blobs(converted)
 
-    def _list(self, git: Git) -> set[str]:
-        rows = os.fsdecode(git.run("ls-files", "-z", "-t", "--cached", "--others", "--exclude-standard")).split("\0")
-        sparse = (row[2:] for row in rows if row.startswith("S "))
-        self.skipped |= {path: _ABSENT for path in sparse if not os.path.lexists(self._root + path)}
-        return {row[2:].removesuffix("/") for row in rows if row}
+    def _add_unchanged(self, git: Git) -> set[str]:
+        """Add the files that are as git's index has them, which git finds out fastest. Return the others."""
+        from concurrent.futures import ThreadPoolExecutor
+
+        with ThreadPoolExecutor(2) as pool:
+            changed = pool.submit(git.run, "diff-files", "--name-only", "-z", "--relative", "--ignore-submodules")
+            untracked = pool.submit(git.run, "ls-files", "-z", "--others", "--exclude-standard")
+            rows = _rows(git.run("ls-files", "-z", "-v", "--stage"))
+        others = {path.removesuffix("/") for path in _rows(changed.result() + untracked.result())}
+        for row in rows:
+            facts, _, path = row.partition("\t")
+            tag, mode, blob, _ = facts.split(" ")
+            if tag == "H" and path not in others:
+                self._add(path, mode, blob)
+            elif tag in "Ss" and not os.path.lexists(self._prefix + path):
+                self.skipped[path] = _ABSENT
+            else:
+                others.add(path)  # It has changed, is in conflict, or is one that git was told not to look at.
+        return others
+
+    def _add_from_disk(self, path: str, known: Stamps, settled: int) -> None:
+        facts = os.lstat(self._prefix + path)
+        if stat.S_ISLNK(facts.st_mode) or self._is_below_link(path):
+            self.skipped[path] = _SYMLINK
+        elif stat.S_ISDIR(facts.st_mode):
+            self.skipped[path] = _SUBMODULE
+        elif not stat.S_ISREG(facts.st_mode) or not is_code(path):
+            self.skipped[path] = UNSUPPORTED
+        elif facts.st_size > MAX_FILE_BYTES:
+            self.skipped[path] = OVERSIZED
+        else:
+            stamp = b"%d %d %d %d" % (facts.st_ino, facts.st_size, facts.st_mtime_ns, facts.st_ctime_ns)
+            self.blobs[path] = known.get(stamp) or _blob_id(self._content(path))
+            if facts.st_ino and max(facts.st_ctime_ns, facts.st_mtime_ns) < settled:
+                self.stamps[stamp] = self.blobs[path]
+
+    def _is_below_link(self, path: str) -> bool:
+        folder = path.rpartition("/")[0]
+        if folder not in self._is_linked:
+            self._is_linked[folder] = self._is_below_link(folder) or os.path.islink(self._prefix + folder)
+        return self._is_linked[folder]
 
     def _content(self, path: str) -> bytes:
-        with open(self._root + path, "rb", buffering=0) as stream:
-            return stream.read()
+        """Read one byte more than a file may have, at most."""
+        with open(self._prefix + path, "rb") as stream:
+            return stream.read(min(os.fstat(stream.fileno()).st_size, MAX_FILE_BYTES) + 1)
+
+
+def _rows(output: bytes) -> list[str]:
+    return os.fsdecode(output).split("\0")[:-1]
 
 
 def _blob_id(data: bytes) -> str:

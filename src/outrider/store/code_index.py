@@ -11,7 +11,7 @@ from msgspec import msgpack
 from outrider.store.cache import use_cache
 from outrider.store.cache_version import cache_version
 
-__all__ = ["get", "load", "put", "save"]
+__all__ = ["get", "load", "present", "put", "save"]
 
 _T = TypeVar("_T")
 
@@ -36,6 +36,16 @@ def load(keys: Sequence[str]) -> dict[str, bytes]:
     query = f"SELECT key, checksum, CAST(value AS BLOB) FROM entries WHERE key IN ({','.join('?' * len(marked))})"
     rows = use_cache(_NAME, _SCHEMA, lambda index: index.execute(query, [*marked]).fetchall())
     return {marked[key]: value for key, checksum, value in rows if key in marked and crc32(value or b"") == checksum}
+
+
+def present(keys: Sequence[str]) -> set[str]:
+    """Return those of any number of keys that the index has, without reading their values."""
+    query = "SELECT 1 FROM entries WHERE key = ?"
+
+    def look_up(index: sqlite3.Connection) -> set[str]:
+        return {key for key in keys if index.execute(query, (f"{cache_version()} {key}",)).fetchone()}
+
+    return use_cache(_NAME, _SCHEMA, look_up) if keys else set()
 
 
 def save(values: Mapping[str, bytes]) -> None:

@@ -1,122 +1,115 @@
 """What must the agent know before it starts?"""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable
 from datetime import datetime
 from pathlib import Path
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from outrider.engine.brief.commands import COMMAND_FOLDERS, StatedCommand, find_commands, may_state_commands
-from outrider.engine.brief.task import cut, describe_issue
-from outrider.engine.config import GoalSpec
+from outrider.engine.brief.issue import cut, describe_issue, find_earlier_pulls
+from outrider.engine.brief.result import DEFAULT_PAGE_BUDGET, Brief, without_credentials
+from outrider.engine.brief.steps import plan_steps
 from outrider.engine.issues import Issue, Listing, Repository
 from outrider.engine.names import local_name
-from outrider.engine.plan import Plan, template_steps
-from outrider.engine.policy import PolicyVerdict
-from outrider.engine.policy.fatigue import FatigueVerdict
-from outrider.engine.records import Record
-from outrider.errors import InputError, SourceError
+from outrider.engine.policy.pull_requests import find_barrier
+from outrider.engine.scout.issue_text import IssueText
+from outrider.engine.toolchain.project import find_project
+from outrider.engine.toolchain.tree import FileTree
+from outrider.errors import InputError
 from outrider.sources.clock import resolve_now
-from outrider.sources.exports import read_exports
-from outrider.sources.files import StrPath, as_paths
-from outrider.sources.github import rest
+from outrider.sources.files import StrPath, as_list
+from outrider.sources.git import Git
 from outrider.sources.github.targets import Remote, parse_target, remote_of
-from outrider.sources.github.tree import GitHubTree
 from outrider.sources.progress import Progress, no_progress
-from outrider.sources.trees import FolderTree, Tree, open_project
-from outrider.workflows.github import connect
-from outrider.workflows.map import RankedFile, map_repository
-from outrider.workflows.policy import folder_policy, read_policy
-from outrider.workflows.settings import Loaded, folder_goal_spec, load_goal_spec
+from outrider.sources.trees import FolderTree, open_project
+from outrider.workflows.conventions import ForgivingTree, read_conventions
+from outrider.workflows.map import search_code, take_snapshot
+from outrider.workflows.rules import RepoRules, folder_rules, github_rules
 
-__all__ = ["Brief", "brief"]
+__all__ = ["Brief", "brief", "brief_issue"]
 
 _FILES_LISTED = 8
-_DEFAULT_BUDGET = 5_000
+_LONGEST_OUTLINE = 5_000
 
 
-class Brief(Record, frozen=True):
-    allowed: bool
-    """False if the repository bans AI work or its goal spec opts out. Only the policy is then filled in."""
-    policy: PolicyVerdict
-    issue_number: int | None = None
-    task: str = ""
-    """Other people's words."""
-    cautions: tuple[str, ...] = ()
-    """Why `scout` would not offer this issue."""
-    files: tuple[RankedFile, ...] = ()
-    outline: str = ""
-    commands: tuple[StatedCommand, ...] = ()
-    wanted_paths: tuple[str, ...] = ()
-    blocked_paths: tuple[str, ...] = ()
-    plan: Plan = Plan(())
-    notes: tuple[str, ...] = ()
-    """What was skipped or could not be read."""
+class _Upstream(NamedTuple):
+    """What is known of the repository that the work is for."""
+
+    repository: Repository
+    rules: RepoRules
+    fetched_issue: Issue | None = None
 
 
 def brief(
     repo: StrPath = ".",
     *,
     issue: int | None = None,
-    issues: Sequence[StrPath] | StrPath = (),
+    issues: Iterable[StrPath] | StrPath = (),
     task: str | None = None,
-    budget: int = _DEFAULT_BUDGET,
+    budget: int = DEFAULT_PAGE_BUDGET,
     now: datetime | str | None = None,
     progress: Progress = no_progress,
 ) -> Brief:
-    """Gather what an agent needs for one issue or task: the rules, the likely files, the checks and a plan.
+    """Gather what an agent needs for one issue or task: the rules, the likely code, the commands and the steps.
 
     `repo` is a folder, `owner/name` or a GitHub address. An `issue` is read from the exports in `issues`, or else from
-    GitHub. Code is read only from a clone. `budget` is the most characters that the outline may take.
+    GitHub. Code is read only from a clone. `budget` is the most characters that the page should take.
     """
-    target, exports = parse_target(repo), as_paths(issues)
+    target, exports = parse_target(repo), as_list(issues)
     number = target.issue_number if issue is None and isinstance(target, Remote) else issue
-    if (number is None) == (task is None) or (task is not None and (exports or not task.strip())):
-        raise InputError("give either an issue (--issue N, with --issues FILE if it is saved) or a task (--task TEXT)")
+    _check_arguments(number, task, exports, budget)
     folder = target if isinstance(target, Path) else _clone_at_hand(target)
     remote = remote_of(target) if isinstance(target, Path) else target
-    tree, fetched = open_project(folder) if folder else None, None
-    repository = Repository(remote.name if remote else local_name("project"))
-    if folder and (task or exports):
-        policy, goal = folder_policy(folder), folder_goal_spec(folder)
-    elif remote:
-        repository, policy, goal, fetched = _read_from_github(remote, folder, None if exports else number, progress)
+    upstream = _read_upstream(folder, remote, None if exports else number, progress)
+    if not _allows_work(upstream.rules):
+        return without_credentials(Brief(False, upstream.rules.policy))
+
+    if number is None:
+        subject, listing, cautions = _as_issue(task or ""), Listing(), _task_cautions(upstream.rules)
     else:
-        raise InputError(f"{folder} is not a clone of a GitHub repository; give the issue with --issues FILE")
-    if not (policy.allowed and goal.spec.miner_enabled):
-        return Brief(False, policy)
-
-    paths = {"wanted_paths": goal.spec.wanted_paths, "blocked_paths": goal.spec.blocked_paths}
-    result = replace(Brief(True, policy, number, cut(task or ""), plan=_plan(), notes=goal.warnings), **paths)
-    if number is not None:
-        listing = Listing((fetched,)) if fetched else read_exports(exports)
-        chosen = fetched or listing.issue(number, remote and remote.name)
-        cautions = tuple(_cautions(chosen, listing, repository, policy, goal.spec, resolve_now(now)))
-        if fetched and fetched.repo not in (repository.name, None):
-            cautions += (f"moved: it is now {fetched.repo}#{fetched.number}, whose policy was not read",)
-        result = replace(result, task=describe_issue(chosen), cautions=cautions)
-        task = f"{chosen.title}\n{chosen.body}"
-    if not (folder and tree):
-        return replace(result, notes=(*result.notes, f"No code was read: run this in a clone of {remote}."))
-    root = tree.root if isinstance(tree, FolderTree) else folder
-    code = map_repository(root, task=task, budget=budget, limit=_FILES_LISTED, progress=progress)
-    commands, unread = _read_commands(tree)
-    return replace(result, files=code.files, outline=code.outline, commands=commands, notes=(*result.notes, *unread))
+        listing = _read_listing(upstream, exports)
+        subject = upstream.fetched_issue or listing.issue(number, remote and remote.name)
+        cautions = _issue_cautions(subject, listing, upstream, resolve_now(now))
+    result = brief_issue(folder, upstream.rules, subject, listing=listing, budget=budget, progress=progress)
+    notes = () if folder else (f"No code was read: run this in a clone of {remote}.",)
+    return replace(result, issue_number=number, cautions=without_credentials(cautions), notes=result.notes + notes)
 
 
-def _read_from_github(
-    remote: Remote, clone: Path | None, number: int | None, progress: Progress
-) -> tuple[Repository, PolicyVerdict, Loaded[GoalSpec], Issue | None]:
-    with connect(remote.host, progress) as github:
-        repository = rest.fetch_repository(github, remote.name)
-        owner = rest.owner_tree(github, repository.name)
-        if clone:
-            policy, goal = folder_policy(clone, owner), folder_goal_spec(clone)
-        else:
-            tree = GitHubTree(github, repository.name)
-            policy, goal = read_policy(tree, owner), load_goal_spec(tree)
-        issue = rest.fetch_issue(github, repository.name, number) if number and policy.allowed else None
-        return repository, policy, goal, issue
+def brief_issue(
+    folder: StrPath | None,
+    rules: RepoRules,
+    issue: Issue,
+    *,
+    listing: Listing = Listing(),  # noqa: B008 (it is frozen)
+    budget: int = DEFAULT_PAGE_BUDGET,
+    progress: Progress = no_progress,
+) -> Brief:
+    """Return the brief for an issue that has been read, under rules that are known to allow the work.
+
+    A task is an issue with the number 0. `listing` holds the pull requests that may have been tried for it.
+    """
+    result = Brief(
+        allowed=True,
+        policy=rules.policy,
+        issue_number=issue.number or None,
+        task=describe_issue(issue) if issue.number else cut(f"{issue.title}\n{issue.body}"),
+        wanted_paths=rules.goal.spec.wanted_paths,
+        blocked_paths=rules.goal.spec.blocked_paths,
+        notes=rules.goal.warnings,
+        earlier_pulls=find_earlier_pulls(issue, listing),
+        budget=budget,
+    )
+    if folder is not None:
+        result = _with_project(result, folder, f"{issue.title}\n{issue.body}", progress)
+    return without_credentials(replace(result, plan=plan_steps(IssueText(issue).kind, result.conventions)))
+
+
+def _check_arguments(number: int | None, task: str | None, exports: list[StrPath], budget: int) -> None:
+    if (number is None) == (task is None) or (task is not None and (exports or not task.strip())):
+        raise InputError("give either an issue (--issue N, with --issues FILE if it is saved) or a task (--task TEXT)")
+    if budget < 0:
+        raise InputError(f"the budget is {budget}; give a number of characters, 0 or more")
 
 
 def _clone_at_hand(remote: Remote) -> Path | None:
@@ -124,29 +117,97 @@ def _clone_at_hand(remote: Remote) -> Path | None:
     return Path() if here and (here.host, here.name.lower()) == (remote.host, remote.name.lower()) else None
 
 
-def _cautions(
-    issue: Issue, listing: Listing, repository: Repository, policy: PolicyVerdict, goal: GoalSpec, now: datetime
-) -> Iterator[str]:
-    from outrider.engine.scout.setting import Setting
-    from outrider.engine.scout.shortlist import Exclusion, judge
+def _read_upstream(folder: Path | None, remote: Remote | None, to_fetch: int | None, progress: Progress) -> _Upstream:
+    """GitHub is asked only if there is an issue to fetch, or no clone."""
+    if folder and to_fetch is None:
+        return _Upstream(Repository(remote.name if remote else local_name("project")), folder_rules(folder))
+    if remote is None:
+        raise InputError(f"{folder} is not a clone of a GitHub repository; give the issue with --issues FILE")
 
-    pulls = tuple(pull for pull in listing.pulls if pull.repo in (issue.repo, None))
-    repository = replace(repository, name=issue.repo or repository.name)
-    setting = Setting(repository, Listing((issue,), pulls), FatigueVerdict(conditions=policy.conditions), goal, now)
-    if isinstance(verdict := judge(issue, setting), Exclusion):
-        yield f"{verdict.reason}: {verdict.detail}"
+    from outrider.sources.github import rest
+    from outrider.workflows.github import connect
 
-
-def _read_commands(tree: Tree) -> tuple[tuple[StatedCommand, ...], list[str]]:
-    documents, unread = {}, []
-    for path in filter(may_state_commands, (at + name for at in COMMAND_FOLDERS for name in tree.entries(at))):
-        try:
-            documents[path] = tree.read(path) or ""
-        except SourceError as error:
-            unread.append(str(error))
-    return find_commands(documents, tree.entries()), unread
+    with connect(remote.host, progress) as github:
+        repository = rest.fetch_repository(github, remote.name)
+        rules = github_rules(github, repository, clone=folder)
+        if to_fetch is None or not _allows_work(rules):
+            return _Upstream(repository, rules)
+        return _Upstream(repository, rules, rest.fetch_issue(github, repository.name, to_fetch))
 
 
-def _plan() -> Plan:
-    prepare, (commit, *publish) = template_steps("prepare"), template_steps("create")
-    return Plan.build([*prepare, replace(commit, depends_on=(prepare[-1].id,)), *publish])
+def _allows_work(rules: RepoRules) -> bool:
+    barrier = find_barrier(rules.policy)
+    takes_pulls = barrier is None or barrier.code != "no-pull-requests"
+    return rules.policy.allowed and rules.goal.spec.miner_enabled and takes_pulls
+
+
+def _as_issue(task: str) -> Issue:
+    title, _, body = task.strip().replace("\r\n", "\n").partition("\n")
+    return Issue(number=0, title=title, body=body)
+
+
+def _read_listing(upstream: _Upstream, exports: list[StrPath]) -> Listing:
+    if upstream.fetched_issue:
+        return Listing((upstream.fetched_issue,))
+    from outrider.sources.exports import read_exports
+
+    return read_exports(exports)
+
+
+def _task_cautions(rules: RepoRules) -> tuple[str, ...]:
+    barrier = find_barrier(rules.policy)
+    return (f"{barrier.detail} {barrier.action}",) if barrier else ()
+
+
+def _issue_cautions(issue: Issue, listing: Listing, upstream: _Upstream, now: datetime) -> tuple[str, ...]:
+    from outrider.engine.scout.shortlist import ScoutRules, why_excluded
+
+    repository, rules = upstream.repository, upstream.rules
+    cautions = []
+    own_repository = replace(repository, name=issue.repo or repository.name)
+    if exclusion := why_excluded(issue, listing, own_repository, ScoutRules(rules.policy, rules.goal.spec, now)):
+        cautions.append(f"{exclusion.reason}: {exclusion.detail}")
+    if upstream.fetched_issue and issue.repo not in (repository.name, None):
+        cautions.append(f"moved: it is now {issue.repo}#{issue.number}, whose policy was not read")
+    return tuple(cautions)
+
+
+def _with_project(result: Brief, folder: StrPath, task: str, progress: Progress) -> Brief:
+    """Add all that is read from a clone."""
+    project_tree = open_project(folder)
+    root = project_tree.root if isinstance(project_tree, FolderTree) else folder
+    result = _with_code(result, root, task, progress)
+
+    tree = ForgivingTree(project_tree)
+    project = find_project(FileTree(tree.entries, tree.read), path=_file_to_test(result))
+    git = Git.find(root)
+    found = read_conventions(tree, git, git.find_commit("HEAD") if git else None)
+    notes = (*result.notes, *tree.skipped.values())
+    return replace(result, commands=project.commands, conventions=found.conventions, notes=notes)
+
+
+def _file_to_test(result: Brief) -> str:
+    """Return the file that chooses the package, and the test file that its commands run."""
+    if result.example_test:
+        return result.example_test.path
+    return result.files[0].path if result.files else ""
+
+
+def _with_code(result: Brief, root: StrPath, task: str, progress: Progress) -> Brief:
+    # These import numpy, which a refusal does not need.
+    from outrider.engine.brief.example import find_example_test
+    from outrider.engine.brief.excerpts import find_callers, quote_spans
+    from outrider.engine.map.drawing import draw_map
+
+    search = search_code(take_snapshot(root, None, progress), task, progress)
+    code = draw_map(search, min(result.budget, _LONGEST_OUTLINE), _FILES_LISTED)
+    result = replace(result, files=code.files, outline=code.outline, spans=code.spans)
+    if not code.spans:
+        return result
+    return replace(
+        result,
+        excerpts=quote_spans(search, result.budget),
+        callers=find_callers(search),
+        example_test=find_example_test(search),
+        similar_commit=search.commits.most_similar(search.query, search.ranking.order[:3]),
+    )

@@ -10,7 +10,7 @@ from outrider.sources.history import identify_history, read_commits, read_merged
 from outrider.sources.trees import CommitTree, Tree
 from outrider.store import code_index
 
-__all__ = ["FoundConventions", "commit_conventions", "read_conventions"]
+__all__ = ["ForgivingTree", "FoundConventions", "commit_conventions", "read_conventions"]
 
 _COMMITS_READ = 300
 
@@ -34,7 +34,7 @@ def commit_conventions(git: Git, commit: str) -> FoundConventions:
 
 def read_conventions(tree: Tree, git: Git | None = None, commit: str | None = None) -> FoundConventions:
     """Return the conventions that the files of a tree and the history of a commit show."""
-    files = _ForgivingTree(tree)
+    files = ForgivingTree(tree)
     history = _recent_history(git, commit) if git and commit else RecentHistory()
     conventions = find_conventions(files, history)
     return FoundConventions(conventions, tuple(Unread(path, reason) for path, reason in files.skipped.items()))
@@ -51,7 +51,7 @@ def _recent_history(git: Git, commit: str) -> RecentHistory:
     return history
 
 
-class _ForgivingTree:
+class ForgivingTree:
     """A tree that notes what it cannot read, and goes on."""
 
     def __init__(self, tree: Tree) -> None:

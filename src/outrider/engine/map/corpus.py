@@ -1,29 +1,27 @@
-"""The files of one code base as arrays, and the arithmetic that every signal shares."""
+"""The files of one code base as arrays: what they hold, and which imports which."""
 
+from bisect import bisect_left
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
-from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from outrider.engine.map.digest import Field, Keys, keys_of, name_of
-from outrider.engine.map.roles import Role, describe_path
+from outrider.engine.map.arrays import Floats, Indexes, Keys, locate, sums
+from outrider.engine.map.imports import MODULE_KEYS
+from outrider.engine.map.roles import CodePath, Role, describe_path
+from outrider.engine.map.shards import FILE_FACTS, ROLES, Shard, name_key
 
-__all__ = ["Corpus", "Floats", "Indexes", "Matches", "Signal", "grouped", "locate", "rarity", "scaled", "sums"]
-
-Floats = NDArray[np.float64]
-Indexes = NDArray[np.intp]
-
-_BATCH = 100
+__all__ = ["Corpus", "FileSignal", "ImportGraph", "Matches"]
 
 
-class Signal(NamedTuple):
+class FileSignal(NamedTuple):
     """One kind of evidence: a value for each file, mostly within 0 and 1, and its words for the file at an index."""
 
     values: Floats
-    explain: Callable[[int], str]
+    explain: Callable[[int], str] = lambda _: ""
+    """It returns nothing if there is nothing that a reader could check."""
 
 
 class Matches(NamedTuple):
@@ -35,101 +33,91 @@ class Matches(NamedTuple):
 
 
 class Corpus:
-    """Files in order of path, with what their digests hold of the wanted keys and of each other's names.
+    """The readable files, in order of path. A file is known by its index."""
 
-    All else is dropped as the digests stream by, so memory stays small. `paths` may hold files that have no digest.
-    """
-
-    def __init__(self, paths: Iterable[str], digests: Iterable[tuple[str, bytes]], wanted: Sequence[Keys] = ()) -> None:
-        described = {path: describe_path(path) for path in paths}
-        names = {name_of(file.imported_as) for file in described.values()}
-        sieve = _sieve(np.concatenate([keys_of(names, Field.IMPORT), *wanted]))
-        arrived: list[str] = []
-        lengths, owners, pairs = [np.empty(0)], [np.empty(0, np.int32)], [np.empty((0, 2), np.uint32)]
-        stream = iter(digests)
-        while batch := dict(islice(stream, _BATCH)):
-            rows = np.frombuffer(b"".join(batch.values()), "<u4").reshape(-1, 2)
-            starts = np.cumsum([0, *(len(counts) // 8 for counts in batch.values())])[:-1]
-            kept = np.flatnonzero(sieve(rows[:, 0]))
-            owners.append((np.searchsorted(starts, kept, "right") - 1 + len(arrived)).astype(np.int32))
-            pairs.append(rows[kept])
-            lengths.append(rows[starts, 1].astype(float))
-            arrived += batch
-        order = np.array(sorted(range(len(arrived)), key=arrived.__getitem__), np.intp)
-        self.files = [described[arrived[index]] for index in order.tolist()]
-        self.size = len(self.files)
-        self.lengths: Floats = np.concatenate(lengths)[order]
-        self._owners = np.argsort(order).astype(np.int32)[np.concatenate(owners)]
-        self._keys, self._counts = np.concatenate(pairs).T
+    def __init__(self, shards: Sequence[Shard]) -> None:
+        self._shards = shards
+        self._offsets: list[int] = []
+        self.paths: list[str] = []
+        for shard in shards:
+            self._offsets.append(len(self.paths))
+            self.paths += shard.paths
+        self.size = len(self.paths)
+        self.facts = np.frombuffer(b"".join(shard.facts for shard in shards), FILE_FACTS)
+        self.lengths: Floats = self.facts["length"].astype(float)
         self.sources = self.with_role("source")
 
+    def file(self, index: int) -> CodePath:
+        return describe_path(self.paths[index])
+
+    def index_of(self, path: str) -> int:
+        """Return the index of a file, or -1 if it is not here."""
+        index = bisect_left(self.paths, path)
+        return index if index < self.size and self.paths[index] == path else -1
+
     def with_role(self, *roles: Role) -> Floats:
-        return np.array([file.role in roles for file in self.files], float)
+        values: Floats = np.array([role in roles for role in ROLES], float)[self.facts["role"]]
+        return values
+
+    def with_stems(self, stems: Iterable[str]) -> list[int]:
+        """Return the files whose name, up to its first dot, is one of these in any style."""
+        places, _ = locate(np.array(list(map(name_key, stems)), np.uint32), self.facts["stem"])
+        return list(places.tolist())
 
     def find(self, keys: Keys) -> Matches:
-        """Where these keys occur."""
-        places, columns = locate(keys, self._keys)
-        return Matches(self._owners[places].astype(np.intp), columns, self._counts[places].astype(float))
+        """Return where these keys occur."""
+        parts = [(np.empty(0, np.intp),) * 3]
+        for shard, offset in zip(self._shards, self._offsets, strict=True):
+            files, columns, counts = shard.find(keys)
+            parts.append((files + offset, columns, counts))
+        files, columns, counts = map(np.concatenate, zip(*parts, strict=True))
+        return Matches(files, columns, counts.astype(float))
 
     def total(self, files: Indexes, values: Floats | None = None) -> Floats:
-        """For each file, the sum of its values."""
+        """Return for each file the sum of its values."""
         return sums(files, values, self.size)
 
     @cached_property
-    def imports(self) -> "Imports":
-        names, name_by_file = grouped(name_of(file.imported_as) for file in self.files)
-        importers, imported, _ = self.find(keys_of(names, Field.IMPORT))
-        claims = self.sources + 0.1
-        return Imports(importers, imported, name_by_file, claims / sums(name_by_file, claims)[name_by_file])
+    def folder_sizes(self) -> tuple[Keys, Floats]:
+        """Return the keys of the folders' names, and how many files are anywhere below a folder of each name."""
+        _, firsts, counts = np.unique(self.facts["folder"], return_index=True, return_counts=True)
+        sizes = Counter[str]()
+        for first, count in zip(firsts.tolist(), counts.tolist(), strict=True):
+            for name in set(self.paths[first].lower().split("/")[:-1]):
+                sizes[name] += count
+        return np.array(list(map(name_key, sizes)), np.uint32), np.array(list(sizes.values()), float)
+
+    @cached_property
+    def imports(self) -> "ImportGraph":
+        pairs = [np.empty((0, 2), np.intp)]
+        for shard, offset in zip(self._shards, self._offsets, strict=True):
+            pairs.append(np.frombuffer(shard.imports, "<u4").reshape(-1, 2) + np.array([0, offset]))
+        keys, importers = np.concatenate(pairs).T
+        return ImportGraph(self, keys.astype(np.uint32), importers)
 
 
-class Imports(NamedTuple):
-    """The file at `importers[i]` imports the name numbered `names[i]`, which is shared among the files that bear it."""
+class ImportGraph:
+    """Imports, by way of modules. Several files may be one module, as a Go package or a header and its source are."""
 
-    importers: Indexes
-    names: Indexes
-    name_by_file: Indexes
-    share_by_file: Floats
+    def __init__(self, corpus: Corpus, keys: Keys, importers: Indexes) -> None:
+        known, modules = np.unique(corpus.facts["modules"].ravel(), return_inverse=True)
+        places, self._imported = locate(known, keys)
+        self._importers = importers[places]
+        self._modules_by_file = modules.reshape(-1, MODULE_KEYS)
+        self._module_count = len(known)
+        # A test is named after what it tests, and is seldom what an import means.
+        claims = (corpus.sources + 0.1)[:, None]
+        self._shares = claims / sums(modules, np.repeat(claims, MODULE_KEYS))[self._modules_by_file]
+        self.counts = corpus.total(self._importers)
+        """How many of the code base's modules each file imports."""
 
-    def received(self, given: Floats) -> Floats:
-        """For each file, the sum of `given` over the files that import its name."""
-        return sums(self.names, given[self.importers], len(self.name_by_file))[self.name_by_file]
+    def received(self, given: Floats, *, shared: bool = False) -> Floats:
+        """Return for each file the sum of `given` over its importers. If `shared`, a module's files divide it."""
+        by_module = sums(self._imported, given[self._importers], self._module_count)[self._modules_by_file]
+        values: Floats = (by_module * self._shares if shared else by_module).sum(axis=1)
+        return values
 
-
-def locate(keys: Keys, among: Keys) -> tuple[Indexes, Indexes]:
-    """The places in `among` that hold one of `keys`, and which key each holds."""
-    places = np.flatnonzero(_sieve(keys)(among))
-    order = np.argsort(keys, kind="stable")
-    columns = order[np.searchsorted(keys[order], among[places]) % max(len(keys), 1)]
-    exact = keys[columns] == among[places]
-    return places[exact], columns[exact]
-
-
-def _sieve(keys: Keys) -> Callable[[Keys], NDArray[np.bool_]]:
-    """A quick test that passes all of these keys and few others."""
-    bits = min(len(keys).bit_length() + 7, 24)
-    table = np.zeros(2**bits, bool)
-    table[keys >> (32 - bits)] = True
-    return lambda candidates: table.take(candidates >> (32 - bits))
-
-
-def grouped(labels: Iterable[str]) -> tuple[list[str], Indexes]:
-    """The distinct labels, and the number of each one given."""
-    numbers: dict[str, int] = {}
-    numbered = np.array([numbers.setdefault(label, len(numbers)) for label in labels], np.intp)
-    return list(numbers), numbered
-
-
-def sums(groups: Indexes, values: Floats | None = None, size: int = 0) -> Floats:
-    """For each group, the sum of its values, or else how often it occurs."""
-    return np.bincount(groups, values, size).astype(float, copy=False)
-
-
-def rarity(holders: Floats, population: float) -> Floats:
-    """BM25's inverse document frequency."""
-    return np.log1p((population - holders + 0.5) / (holders + 0.5))
-
-
-def scaled(values: Floats, floor: float = 1e-9) -> Floats:
-    """Relative to the greatest, or to `floor` if that is greater, so that weak evidence stays weak."""
-    return values / float(values.max(initial=floor))
+    def importers_of(self, file: int) -> list[int]:
+        is_own = np.zeros(self._module_count, bool)
+        is_own[self._modules_by_file[file]] = True
+        return sorted(set(self._importers[is_own[self._imported]].tolist()) - {file})

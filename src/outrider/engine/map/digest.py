@@ -1,5 +1,6 @@
 """A file's text as arrays of hashed terms, which can be stored by blob id and searched without the text."""
 
+import math
 import re
 from collections.abc import Iterable, Mapping
 from enum import IntEnum
@@ -7,13 +8,22 @@ from typing import NamedTuple
 from zlib import crc32
 
 import numpy as np
-from numpy.typing import NDArray
 
-from outrider.engine.tokens import word_terms, words
+from outrider.engine.map.arrays import Keys
+from outrider.engine.map.imports import find_imports
+from outrider.engine.tokens import LINE_BREAK, word_terms, words, words_and_breaks
 
-__all__ = ["Digest", "Field", "Keys", "digest_texts", "in_field", "keys_of", "name_of", "sequence_of"]
-
-Keys = NDArray[np.uint32]
+__all__ = [
+    "BRANCH",
+    "Digest",
+    "Field",
+    "defined_names",
+    "digest_texts",
+    "in_field",
+    "keys_of",
+    "name_of",
+    "sequence_of",
+]
 
 
 class Field(IntEnum):
@@ -24,9 +34,14 @@ class Field(IntEnum):
     """A term of a name that the file defines."""
     NAME = 2
     """The whole of such a name."""
-    IMPORT = 3
-    """A word of an import."""
+    FILE_NAME = 3
+    """A term of the file's own name."""
+    FOLDER = 4
+    """A term of its folder's path."""
 
+
+BRANCH = r"(?:\} ?)?(?:if|elif|elsif|else|unless|for|while|switch|match|case|when|try|except|catch)\b"
+"""The start of a line that branches or loops."""
 
 # Parsing every file would take ten times as long as all else, so ranking goes by the look of a line. Each pattern
 # starts at a line feed and reads no further than that line and the next.
@@ -44,21 +59,20 @@ _BRACED_DEFINITION = r"""(?xa)\n[ \t]{0,8}+(?!(?:if|for|while|switch|return|else
         (?=\n|[^;\n'"=]{0,200}?(?:,\n|\)[^;\n{)]{0,80}+\n?[ \t]{0,8}\{))
     | (?:\w++::)*+(\w++)[ ]?\([^;\n'"=()]{0,200}+\)(?::[^;\n{]{1,80}+|[ \n])\{
 )"""
-_IMPORT = r"""(?xa)\n[ \t]{0,4}+(?:
-    (?:import[ ]|(?<=\t))(?:\w++[ ])?"[\w-]++\.[\w./-]{1,200}/([\w.-]++)"(?=\n)  # Go, outside its own library
-    | (?:import|from|use|pub[ ]use|using|require|require_relative|\#[ ]{0,8}include|\}[ ]from|export[ ][*{]
-        |(?:const|var|let)[ ][^=\n]{0,200}+=[ ]require)[ (](?!std::|java\.|System\b)([^\n]{0,300}+)
-)"""
-# Projects often give a module of their own one of these names.
-_PYTHON_LIBRARY = {"abc", "collections", "enum", "io", "json", "logging", "os", "pathlib", "time", "types", "typing"}
+_BRANCH_LINE = re.compile(rf"\n[ \t]*+{BRANCH}")
 _MAX_REMEMBERED_WORDS = 300_000
 
 
 class Digest(NamedTuple):
+    length: int
+    """How many terms the text has."""
+    logic: float
+    """How densely its lines branch. Faults are in logic more often than in tables and declarations."""
+    keys: bytes
+    """The distinct keys of all fields that come from the text, four bytes each."""
     counts: bytes
-    """Pairs of a key and how often it occurs. The first key is 0, and counts the terms of the text."""
-    sequence: bytes
-    """The keys of the text's terms, in order."""
+    """How often each key occurs, up to 255."""
+    imports: list[str]
 
 
 class _PackedTerms(dict[bytes, bytes]):
@@ -67,8 +81,9 @@ class _PackedTerms(dict[bytes, bytes]):
     def __missing__(self, word: bytes) -> bytes:
         if len(self) > _MAX_REMEMBERED_WORDS:
             self.clear()
-        packed = self[word] = b"".join([crc32(term.encode()).to_bytes(4, "little") for term in word_terms(word)])
-        return packed
+        keys = [0] if word == LINE_BREAK else [crc32(term.encode()) for term in word_terms(word)]
+        self[word] = b"".join([key.to_bytes(4, "little") for key in keys])
+        return self[word]
 
 
 _PACKED = _PackedTerms()
@@ -79,42 +94,50 @@ def keys_of(terms: Iterable[str], field: Field = Field.TEXT) -> Keys:
 
 
 def in_field(keys: Keys, field: Field) -> Keys:
-    """The keys that these terms of the text have in another field."""
+    """Return the keys that these terms of the text have in another field."""
     return keys ^ np.uint32(field * 0x3779B97F)
 
 
 def name_of(identifier: str) -> str:
-    """An identifier without its style: `MAX_SIZE`, `maxSize` and `max-size` are one name."""
+    """Return an identifier without its style: `MAX_SIZE`, `maxSize` and `max-size` are one name."""
     return identifier.lower().replace("_", "").replace("-", "")
 
 
 def sequence_of(text: str) -> Keys:
+    """Return the keys of a text's terms, in order."""
     return np.frombuffer(b"".join(map(_PACKED.__getitem__, words(text))), "<u4")
 
 
-def digest_texts(texts: Mapping[str, str]) -> dict[str, Digest]:
+def defined_names(text: str) -> list[str]:
+    """Return the names that a text seems to define, by the look of its lines."""
+    text = _with_plain_breaks(text)
+    found = re.findall(_DEFINITION, text)
+    if text.count(";\n") + text.count(" {\n") > text.count(":\n"):
+        found += re.findall(_BRACED_DEFINITION, text)
+    return list(map("".join, found))
+
+
+def digest_texts(texts: Mapping[str, str]) -> dict[str, tuple[Digest, bytes]]:
+    """Return for each text its digest, and the keys of its terms in order, with 0 for the end of each line."""
     return {path: _digest(text) for path, text in texts.items()}
 
 
-def _captures(pattern: str, text: str) -> Iterable[str]:
-    return map("".join, re.findall(pattern, text))
-
-
-def _digest(text: str) -> Digest:
-    text = "\n" + text.replace("\r\n", "\n")
-    sequence = sequence_of(text)
-    defined = " ".join(_captures(_DEFINITION, text))
-    if text.count(";\n") + text.count(" {\n") > text.count(":\n"):
-        defined = " ".join([defined, *_captures(_BRACED_DEFINITION, text)])
-    imports = _captures(_IMPORT, text)
-    imported = name_of(" ".join(line for line in imports if line.partition(" import ")[0] not in _PYTHON_LIBRARY))
-    fields = (
-        sequence,
-        in_field(sequence_of(defined), Field.DEFINITION),
-        keys_of(name_of(defined).split(), Field.NAME),
-        in_field(np.array(list(map(crc32, set(words(imported)))), np.uint32), Field.IMPORT),
-    )
+def _digest(text: str) -> tuple[Digest, bytes]:
+    packed = b"".join(map(_PACKED.__getitem__, words_and_breaks(text)))
+    sequence = np.frombuffer(packed, "<u4")
+    sequence = sequence[sequence > 0]
+    defined = " ".join(defined_names(text))
+    fields = sequence, in_field(sequence_of(defined), Field.DEFINITION), keys_of(name_of(defined).split(), Field.NAME)
     keys, counts = np.unique(np.concatenate(fields), return_counts=True)
-    pairs = np.empty((len(keys) + 1, 2), "<u4")
-    pairs[0], pairs[1:, 0], pairs[1:, 1] = (0, len(sequence)), keys, counts
-    return Digest(pairs.tobytes(), sequence.tobytes())
+    capped = np.minimum(counts, 255).astype(np.uint8)
+    imports = find_imports(_with_plain_breaks(text))
+    return Digest(len(sequence), _logic(text), keys.astype("<u4").tobytes(), capped.tobytes(), imports), packed
+
+
+def _logic(text: str) -> float:
+    branches = len(_BRANCH_LINE.findall(text))
+    return 2 * math.sqrt(branches / (text.count("\n") + 20))
+
+
+def _with_plain_breaks(text: str) -> str:
+    return "\n" + text.replace("\r\n", "\n")

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from outrider.engine.map.symbols import Symbol, find_symbols
+from outrider.engine.map.symbols import Symbol, find_symbols, parents_of
 from outrider.engine.records import Record
 from outrider.engine.text import counted, printable, squeeze
 from outrider.engine.toolchain.languages import parsed_language_of
@@ -98,34 +98,44 @@ def fit_outline(
     """
     if budget < 0:
         raise InputError(f"the budget is {budget}; give a number of characters, 0 or more")
-    blocks = [_Block(entry) for entry in entries]
+    blocks = [_FileBlock(entry) for entry in entries]
     whole = "".join(block.text(whole=True) for block in blocks) + _more(more_files)
     if len(whole) <= budget:
         return Fitted(whole, False)
 
+    opened = _spend(blocks, _turns(entries, relevance), budget - len(_more(len(blocks) + more_files)))
+    text = "".join(block.text() for block in blocks[:opened]) + _more(len(blocks) - opened + more_files)
+    if len(text) > budget:
+        text = "…\n" if budget > 1 else ""
+    return Fitted(text, True)
+
+
+def _turns(entries: Sequence[Entry], relevance: Sequence[Sequence[float]]) -> list[tuple[int, int]]:
+    """Return the order in which lines get room, as pairs of a file's rank and a symbol's index. A heading has -1."""
     turns = []
     for rank, entry in enumerate(entries, 1):
         scores = relevance[rank - 1] if relevance else [-symbol.depth for symbol in entry.symbols]
-        order = sorted(range(len(scores)), key=scores.__getitem__, reverse=True)
         turns.append((rank, rank, -1))
-        turns += [
-            ((rank + _RANK_OFFSET) * place * (1 if scores[i] > 0 else _UNMATCHED_DELAY), rank, i)
-            for place, i in enumerate(order, 1)
-        ]
-    room = budget - len(_more(len(blocks) + more_files))
+        for place, index in enumerate(sorted(range(len(scores)), key=scores.__getitem__, reverse=True), 1):
+            delay = 1 if scores[index] > 0 else _UNMATCHED_DELAY
+            turns.append(((rank + _RANK_OFFSET) * place * delay, rank, index))
+    return [(rank, index) for _, rank, index in sorted(turns)]
+
+
+def _spend(blocks: Sequence["_FileBlock"], turns: Sequence[tuple[int, int]], room: int) -> int:
+    """Show each line that fits when its turn comes. Return how many files got their heading."""
     opened = 0
-    for _, rank, index in sorted(turns):
+    for rank, index in turns:
         block = blocks[rank - 1]
         if index >= 0 and rank <= opened:
             room -= block.show(index, room)
         elif index < 0 and rank == opened + 1 and len(block.text()) <= room:
             room -= len(block.text())
             opened = rank
-    text = "".join(block.text() for block in blocks[:opened]) + _more(len(blocks) - opened + more_files)
-    return Fitted(text if len(text) <= budget else "…\n" * (budget > 1), True)
+    return opened
 
 
-class _Block:
+class _FileBlock:
     """The lines of one file, and which of them are shown."""
 
     def __init__(self, entry: Entry) -> None:
@@ -134,12 +144,7 @@ class _Block:
             self._head += _line(1, f"tests: {', '.join(entry.tests)}")
         self._lines = [_line(symbol.depth + 1, f"{symbol.line}: {symbol.signature}") for symbol in entry.symbols]
         self._shown: set[int] = set()
-        self._parents: list[int] = []
-        for index, symbol in enumerate(entry.symbols):
-            parent = index - 1
-            while parent >= 0 and entry.symbols[parent].depth >= symbol.depth:
-                parent = self._parents[parent]
-            self._parents.append(parent)
+        self._parents = parents_of(entry.symbols)
 
     def show(self, index: int, room: int) -> int:
         """Show a symbol and those that enclose it, if they fit. Returns the characters spent."""

@@ -1,24 +1,25 @@
 """Ranking files by a weighted sum of signals: for a task, or for a newcomer."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping
 
 import numpy as np
 
-from outrider.engine.map.corpus import Corpus, Floats, Signal, grouped, scaled, sums
-from outrider.engine.map.history import Changes
-from outrider.engine.map.mentions import mention_signals
-from outrider.engine.map.task import Task
+from outrider.engine.map.arrays import Floats, scaled
+from outrider.engine.map.corpus import Corpus, FileSignal
+from outrider.engine.map.history import CommitSearch
+from outrider.engine.map.mentions import NamedFiles, mention_signals
+from outrider.engine.map.query import TaskQuery
 from outrider.engine.map.wording import Wording
-from outrider.engine.text import counted
+from outrider.engine.text import counted, printable, squeeze
 
-__all__ = ["OVERVIEW_WEIGHTS", "TASK_WEIGHTS", "Ranking", "overview_signals", "task_signals"]
+__all__ = ["OVERVIEW_WEIGHTS", "TASK_WEIGHTS", "FileRanking", "overview_signals", "task_signals"]
 
 # Fitted by `python -m bench.map_fit`.
 TASK_WEIGHTS = {
     "title": 1.6,
     "text": 0.85,
     "definitions": 0.9,
-    "identifier": 1.22,
+    "title_names": 1.22,
     "file_name": 0.76,
     "folder_name": 0.98,
     "named": 2.12,
@@ -28,7 +29,9 @@ TASK_WEIGHTS = {
     "phrases": 0.76,
     "message": 1.34,
     "passage": 1.73,
-    "folder": 0.41,
+    "module": 0.7,
+    "logic": 1.8,
+    "tiny": -0.5,
     "imported": 0.85,
     "changed_with_tests": 0.72,
     "churn": -0.55,
@@ -50,8 +53,6 @@ OVERVIEW_WEIGHTS = {
 _SHORTLIST = 60
 _REASONS = 4
 _REASON_POINTS = 0.25
-_HEADER_ENDINGS = (".h", ".hh", ".hpp", ".hxx", ".pyi", ".d.ts")
-_ENTRY_NAMES = {"__init__", "__main__", "app", "cli", "index", "lib", "main", "program"}
 _ROLE_REASONS = {
     "test": "ranked lower: a test",
     "copy": "ranked lower: generated or vendored",
@@ -59,99 +60,112 @@ _ROLE_REASONS = {
 }
 
 
-class Ranking:
-    def __init__(self, signals: Mapping[str, Signal], weights: Mapping[str, float]) -> None:
-        self._parts = [(weights[name], signal) for name, signal in signals.items()]
+class FileRanking:
+    def __init__(self, signals: Mapping[str, FileSignal], weights: Mapping[str, float]) -> None:
+        self._parts = [(weight, signals[name]) for name, weight in weights.items()]
         self._demotions = signals["aside"], signals["test_or_copy"]
-        self.scores: Floats = np.round(np.sum([weight * signal.values for weight, signal in self._parts], 0), 3) + 0.0
+        total = np.sum([weight * signal.values for weight, signal in self._parts], 0)
+        self.scores: Floats = np.round(total, 3) + 0.0  # Adding 0 turns -0.0 into 0.0.
         self.order: list[int] = np.argsort(-self.scores, kind="stable").tolist()
 
     def reasons(self, file: int) -> tuple[str, ...]:
-        """The evidence that adds most to a file's score, then what its role takes away."""
+        """Return the evidence that adds most to a file's score, then what its role takes away."""
         points = [(weight * signal.values[file], signal) for weight, signal in self._parts]
         points.sort(key=lambda part: -part[0])
-        enough = min(_REASON_POINTS, points[0][0])
-        gains = [signal.explain(file) for value, signal in points[:_REASONS] if value >= enough and value > 0]
+        gains: list[str] = []
+        for value, signal in points:
+            if value <= 0 or len(gains) == _REASONS or (gains and value < _REASON_POINTS):
+                break
+            reason = signal.explain(file)
+            if reason and reason not in gains:
+                gains.append(reason)
         losses = [signal.explain(file) for signal in self._demotions if signal.values[file]]
-        return (*(dict.fromkeys(gains) or ["nothing points to it"]), *losses)
+        return (*(gains or ["nothing points to it"]), *losses)
 
 
 def task_signals(
-    corpus: Corpus, changes: Changes, task: Task, wording: Wording, sequences: Callable[[Sequence[str]], list[bytes]]
-) -> dict[str, Signal]:
-    """Every signal for a task, or none if nothing matches it. `sequences` gives that part of some files' digests."""
-    direct = wording.signals() | mention_signals(corpus, task) | changes.similar_commits(task)
+    corpus: Corpus, query: TaskQuery, wording: Wording, commits: CommitSearch, named: list[NamedFiles]
+) -> dict[str, FileSignal]:
+    """Return every signal for a task, or none if nothing matches it."""
+    direct = wording.signals() | mention_signals(corpus, named) | commits.similarity_signals(query)
     # The plain sum picks the files to read closely, and those whose neighbours gain. It needs no fitted weight.
     seed = np.sum([signal.values for signal in direct.values()], 0)
     if not seed.any():
         return {}
     shortlist = np.argsort(-(seed + 2 * corpus.sources), kind="stable")[:_SHORTLIST]
-    close = [np.frombuffer(data, "<u4") for data in sequences([corpus.files[index].path for index in shortlist])]
-    sources, tests = (_likelihood(2 * seed, corpus.with_role(role)) for role in ("source", "test"))
-    roles = _role_signals(corpus)
-    for index in np.flatnonzero(direct["named"].values + direct["traceback"].values):
-        if corpus.files[index].path.rpartition("/")[2] in task.title:  # the task is about this very file
-            for signal in roles.values():
-                signal.values[index] = 0
+    sources = _likelihood(2 * seed, corpus.sources)
+    tests = _likelihood(2 * seed, corpus.with_role("test"))
+    mentioned = direct["named"].values + direct["traceback"].values
     return {
         **direct,
-        **wording.close_signals(shortlist, close),
-        "folder": _folder(corpus, _likelihood(seed, corpus.sources)),
+        **wording.close_signals(shortlist),
+        "logic": FileSignal(corpus.facts["logic"].astype(float)),
+        "tiny": FileSignal(np.exp(-corpus.lengths / 150)),
         "imported": _imported_by(corpus, sources + tests),
-        "changed_with_tests": changes.changed_with(tests),
-        "churn": changes.churn(),
-        "front": Signal(np.array([file.is_front for file in corpus.files], float), lambda _: "stands for its folder"),
-        **roles,
+        "changed_with_tests": commits.changed_with(tests),
+        "churn": commits.churn(),
+        "front": FileSignal(corpus.facts["is_front"].astype(float), lambda _: "stands for its folder"),
+        **_role_signals(corpus, exempt=_named_in_title(corpus, query, mentioned)),
     }
 
 
-def overview_signals(corpus: Corpus, changes: Changes) -> dict[str, Signal]:
-    """What much else rests on, what is worked on, and where a program starts."""
-    importers = corpus.imports.received(corpus.sources)
-    entries = [
-        (file.path.rpartition("/")[2].partition(".")[0].lower() in _ENTRY_NAMES) / max(file.path.count("/"), 1) ** 2
-        for file in corpus.files
-    ]
-    size, churn = scaled(np.log1p(corpus.lengths / 500)), changes.churn()
+def overview_signals(corpus: Corpus, commits: CommitSearch) -> dict[str, FileSignal]:
+    """Return the signals for what much else rests on, what is worked on, and where a program starts."""
+    importers = np.sqrt(corpus.imports.received(corpus.sources) * corpus.imports.received(corpus.sources, shared=True))
+    size, churn = scaled(np.log1p(corpus.lengths / 500)), commits.churn()
     # A file of constants is imported and changed often, and explains little.
     substance = np.sqrt(size)
+
+    def explain_imports(file: int) -> str:
+        count = len(corpus.imports.importers_of(file))
+        return f"its module is imported by {counted(count, 'file')}" if count else ""
+
     return {
-        "imported": Signal(
-            scaled(np.log1p(importers * np.sqrt(corpus.imports.share_by_file)) * substance),
-            lambda file: f"its name is imported by {counted(int(importers[file]), 'file')}",
-        ),
-        "churn": Signal(scaled(churn.values * substance), churn.explain),
-        "size": Signal(size, lambda file: f"{counted(int(corpus.lengths[file]), 'term')} long"),
-        "entry": Signal(np.array(entries, float), lambda _: "an entry point"),
-        **_role_signals(corpus),
+        "imported": FileSignal(scaled(np.log1p(importers) * substance), explain_imports),
+        "churn": FileSignal(scaled(churn.values * substance), churn.explain),
+        "size": FileSignal(size, lambda file: f"{counted(int(corpus.lengths[file]), 'term')} long"),
+        "entry": FileSignal(corpus.facts["entry"].astype(float), lambda _: "named like an entry point"),
+        **_role_signals(corpus, exempt=[]),
     }
 
 
 def _likelihood(scores: Floats, among: Floats) -> Floats:
-    odds: Floats = np.exp(scores - scores.max(initial=0)) * among
+    """Return a softmax over those of some files that have any evidence."""
+    odds: Floats = np.exp(scores - scores.max(initial=0)) * among * (scores > 0)
     return odds / max(float(odds.sum()), 1e-12)
 
 
-def _folder(corpus: Corpus, likelihood: Floats) -> Signal:
-    _, folders = grouped(file.folder for file in corpus.files)
-    return Signal(scaled(sums(folders, likelihood)[folders]), lambda _: "in a folder whose files match")
-
-
-def _imported_by(corpus: Corpus, likelihood: Floats) -> Signal:
-    """Each file passes its likelihood on to those that it imports. What all import gains less."""
+def _imported_by(corpus: Corpus, likelihood: Floats) -> FileSignal:
+    """Each file passes its likelihood on to those that it imports. What many import gains less."""
     imports = corpus.imports
-    received = imports.received(likelihood / np.sqrt(np.maximum(corpus.total(imports.importers), 1)))
-    values = received * imports.share_by_file / (1 + imports.received(np.ones(corpus.size))) ** 0.3
-    return Signal(scaled(values), lambda _: "imported by files that match")
+    received = imports.received(likelihood / np.sqrt(np.maximum(imports.counts, 1)), shared=True)
+    values = received / (1 + imports.received(np.ones(corpus.size))) ** 0.3
 
-
-def _role_signals(corpus: Corpus) -> dict[str, Signal]:
     def explain(file: int) -> str:
-        return _ROLE_REASONS[corpus.files[file].role]
+        importer = max(imports.importers_of(file), key=likelihood.__getitem__, default=None)
+        if importer is None or not likelihood[importer]:
+            return ""
+        return f"its module is imported by {printable(squeeze(corpus.paths[importer]))}, which matches"
 
-    headers = np.array([file.path.endswith(_HEADER_ENDINGS) for file in corpus.files], float)
-    return {
-        "header": Signal(headers, lambda _: "a header"),
-        "aside": Signal(corpus.with_role("aside"), explain),
-        "test_or_copy": Signal(corpus.with_role("test", "copy"), explain),
+    return FileSignal(scaled(values), explain)
+
+
+def _named_in_title(corpus: Corpus, query: TaskQuery, mentioned: Floats) -> list[int]:
+    files: list[int] = np.flatnonzero(mentioned).tolist()
+    return [file for file in files if corpus.paths[file].rpartition("/")[2] in query.title]
+
+
+def _role_signals(corpus: Corpus, exempt: list[int]) -> dict[str, FileSignal]:
+    """A task that is about one very file exempts it, whatever its role."""
+
+    def explain(file: int) -> str:
+        return _ROLE_REASONS[corpus.file(file).role]
+
+    signals = {
+        "header": FileSignal(corpus.facts["is_header"].astype(float), lambda _: "a header"),
+        "aside": FileSignal(corpus.with_role("aside"), explain),
+        "test_or_copy": FileSignal(corpus.with_role("test", "copy"), explain),
     }
+    for signal in signals.values():
+        signal.values[exempt] = 0
+    return signals

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 from outrider.engine.toolchain.languages import language_of
 from outrider.engine.toolchain.roles import FileKind, describe_file, strip_test_affix
 
-__all__ = ["CodePath", "Role", "describe_path", "is_code"]
+__all__ = ["CodePath", "Role", "describe_path", "is_code", "module_of"]
 
 Role = Literal["source", "test", "aside", "copy"]
 """An aside is an example, benchmark, script or part of the docs. A copy is generated or vendored."""
@@ -31,13 +31,15 @@ class CodePath(NamedTuple):
     def folder(self) -> str:
         return self.path.rpartition("/")[0]
 
-    @property
-    def imported_as(self) -> str:
-        return self.module[-2] if self.extension == "go" and len(self.module) > 1 else self.name
-
 
 def is_code(path: str) -> bool:
     return language_of(path) is not None
+
+
+def module_of(path: str) -> tuple[str, ...]:
+    """Return the names in a path that has no extension, as `CodePath.module` has them."""
+    names = tuple(name for name in path.lower().split("/") if name not in ("", "."))
+    return names[:-1] if len(names) > 1 and names[-1] in _FOLDER_FRONTS else names
 
 
 @lru_cache(maxsize=2**14)

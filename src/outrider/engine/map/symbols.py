@@ -6,6 +6,7 @@ A pattern in `queries/` captures a definition under the name of its kind, and it
 """
 
 import re
+from collections.abc import Sequence
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -19,7 +20,7 @@ from outrider.engine.toolchain.syntax import Overdue, ParseError, grammar_of, pa
 if TYPE_CHECKING:
     from tree_sitter import Node, Query
 
-__all__ = ["Symbol", "find_symbols"]
+__all__ = ["CALLABLE_KINDS", "Symbol", "find_symbols", "parents_of"]
 
 _Definition = tuple[str, "Node", dict[str, list["Node"]]]
 """Its kind, its node, and all that its pattern captured."""
@@ -27,7 +28,7 @@ _Definition = tuple[str, "Node", dict[str, list["Node"]]]
 _MAX_SIGNATURE_LENGTH = 4000
 _MAX_TREE_DEPTH = 100
 
-_CALLABLE_KINDS = {"function", "method", "property", "macro"}
+CALLABLE_KINDS = {"function", "method", "property", "macro"}
 _OWNER_KINDS = {"class", "struct", "interface", "trait", "impl"}
 # Nodes that put words in front of a definition: `export`, `const`, `template <...>`.
 _PREFIXES = {
@@ -66,36 +67,62 @@ class Symbol(Record, frozen=True):
 def find_symbols(text: str, language: Language, overdue: Overdue = None, wrappings: int = 3) -> list[Symbol]:
     """The definitions outside function bodies, in order. Raises `ParseError` if there is no grammar or it stalls."""
     source = text.replace("\r\n", "\n").encode(errors="replace")
+    tree = parse(_without_marker_macros(source, language), language, overdue)
     symbols: list[Symbol] = []
     enclosing: list[tuple[int, str]] = []
-    parsed = _MARKER_MACRO.sub(lambda macro: b" " * len(macro[0]), source) if language.name in ("c", "cpp") else source
-    for kind, node, captures in _definitions(parse(parsed, language, overdue).root_node, language):
+    for kind, node, captures in _definitions(tree.root_node, language):
         while enclosing and enclosing[-1][0] <= node.start_byte:
             enclosing.pop()
         outer = enclosing[-1][1] if enclosing else ""
-        if outer in _CALLABLE_KINDS:
+        if outer in CALLABLE_KINDS:
             continue
         if kind == "items":
-            if wrappings:
-                inner = source[node.start_byte + 1 : node.end_byte - 1].decode(errors="replace")
-                found = find_symbols(inner, language, overdue, wrappings - 1)
-                symbols += (symbol.moved(node.start_point[0], len(enclosing)) for symbol in found)
-            continue
-        name = _innermost_name(captures["name"][0])
-        if name.has_error:
-            continue
-        symbols.append(
-            Symbol(
-                kind="method" if kind == "function" and outer in _OWNER_KINDS else kind,
-                name=shorten(source[name.start_byte : name.end_byte].decode(errors="replace"), _MAX_SIGNATURE_LENGTH),
-                signature=_signature(source, node, name, _signature_end(node, captures)),
-                line=name.start_point[0] + 1,
-                end_line=node.end_point[0] + 1,
-                depth=len(enclosing),
-            )
-        )
-        enclosing.append((node.end_byte, kind))
+            found = _wrapped_symbols(source, node, language, overdue, wrappings)
+            symbols += (symbol.moved(node.start_point[0], len(enclosing)) for symbol in found)
+        elif symbol := _symbol(source, (kind, node, captures), outer, len(enclosing)):
+            symbols.append(symbol)
+            enclosing.append((node.end_byte, kind))
     return symbols
+
+
+def parents_of(symbols: Sequence[Symbol]) -> list[int]:
+    """Return for each symbol the index of the one that encloses it, or -1."""
+    parents: list[int] = []
+    for index, symbol in enumerate(symbols):
+        parent = index - 1
+        while parent >= 0 and symbols[parent].depth >= symbol.depth:
+            parent = parents[parent]
+        parents.append(parent)
+    return parents
+
+
+def _without_marker_macros(source: bytes, language: Language) -> bytes:
+    if language.family != "c":
+        return source
+    return _MARKER_MACRO.sub(lambda macro: b" " * len(macro[0]), source)
+
+
+def _wrapped_symbols(source: bytes, node: "Node", language: Language, overdue: Overdue, wrappings: int) -> list[Symbol]:
+    """Return the definitions within the brackets of a macro, down to a depth of `wrappings`."""
+    if not wrappings:
+        return []
+    inner = source[node.start_byte + 1 : node.end_byte - 1].decode(errors="replace")
+    return find_symbols(inner, language, overdue, wrappings - 1)
+
+
+def _symbol(source: bytes, definition: _Definition, outer_kind: str, depth: int) -> Symbol | None:
+    kind, node, captures = definition
+    name = _innermost_name(captures["name"][0])
+    if name.has_error:
+        return None
+    return Symbol(
+        kind="method" if kind == "function" and outer_kind in _OWNER_KINDS else kind,
+        name=shorten(source[name.start_byte : name.end_byte].decode(errors="replace"), _MAX_SIGNATURE_LENGTH),
+        signature=_signature(source, node, name, _signature_end(node, captures)),
+        line=name.start_point[0] + 1,
+        end_line=node.end_point[0] + 1,
+        depth=depth,
+    )
 
 
 @cache
@@ -139,13 +166,20 @@ def _signature_end(node: "Node", captures: dict[str, list["Node"]]) -> int:
     return body.start_byte if body else node.end_byte
 
 
-def _signature(source: bytes, node: "Node", name: "Node", end: int) -> str:
-    """The text up to `end` on one line, less comments, annotations and the bodies of default values."""
-    while (parent := node.parent) and parent.type in _PREFIXES:
+def _with_prefixes(node: "Node") -> "Node":
+    """Return the node that also holds the words in front of a definition, such as `export const`."""
+    while node.parent and node.parent.type in _PREFIXES:
         before = node.prev_named_sibling
-        if (before and before.type not in ("decorator", "template_parameter_list")) or parent.children[-1].type == ")":
+        follows_another = before is not None and before.type not in ("decorator", "template_parameter_list")
+        if follows_another or node.parent.children[-1].type == ")":
             break
-        node = parent
+        node = node.parent
+    return node
+
+
+def _signature(source: bytes, node: "Node", name: "Node", end: int) -> str:
+    """Return the text up to `end` on one line, less comments, annotations and the bodies of default values."""
+    node = _with_prefixes(node)
     pieces, cursor, pending = [], node.start_byte, [node]
     while pending:
         part = pending.pop()

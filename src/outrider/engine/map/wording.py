@@ -1,122 +1,128 @@
-"""Evidence from wording: the task's terms in a file's text, definitions and path."""
+"""Evidence from wording: the task's terms in a file's text, definitions and path.
 
-from collections import Counter
-from collections.abc import Callable, Sequence
-from itertools import chain
+A reason quotes the file's own spelling, so that whatever it says the file has can be found there.
+"""
+
+from collections.abc import Callable, Mapping
 
 import numpy as np
 
-from outrider.engine.map.corpus import (
-    Corpus,
-    Floats,
-    Indexes,
-    Matches,
-    Signal,
-    grouped,
-    locate,
-    rarity,
-    scaled,
-    sums,
-)
-from outrider.engine.map.digest import Field, Keys, in_field, sequence_of
-from outrider.engine.map.task import Task
+from outrider.engine.map.arrays import Floats, Indexes, Keys, locate, ngrams, rarity, scaled, shared_runs, sums
+from outrider.engine.map.corpus import Corpus, FileSignal, Matches
+from outrider.engine.map.digest import Field, in_field, keys_of, name_of, sequence_of
+from outrider.engine.map.query import TaskQuery
+from outrider.engine.map.reader import FileReader
 from outrider.engine.text import shorten
 
 __all__ = ["Wording"]
 
 _PASSAGE_TERMS = 64
 _WORDS_SHOWN = 4
+_WORDS_TRIED = 6
 _WORD_LENGTH = 80
+
+_Spell = Callable[[int, int], str]
+"""Given a file and a column of some matches, it returns how the file writes that match."""
 
 
 class Wording:
-    def __init__(self, corpus: Corpus, task: Task) -> None:
-        self._corpus, self._task = corpus, task
-        self._text = corpus.find(task.keys)
-        holders = sums(self._text.columns, None, len(task.keys))
-        self.importance: Floats = task.weights * rarity(holders, corpus.size) * (holders > 0)
+    def __init__(self, corpus: Corpus, query: TaskQuery, reader: FileReader) -> None:
+        self._corpus, self._query, self._reader = corpus, query, reader
+        self._text = corpus.find(query.keys)
+        holders = sums(self._text.columns, None, len(query.keys))
+        self.importance: Floats = query.weights * rarity(holders, corpus.size) * (holders > 0)
         """Of each of the task's terms: 0 if no file has it."""
 
-    def signals(self) -> dict[str, Signal]:
-        task, corpus = self._task, self._corpus
-        defined = corpus.find(in_field(task.keys, Field.DEFINITION))
-        in_sources = sums(self._text.columns, corpus.sources[self._text.files], len(task.keys))
-        title_weights = task.in_title * rarity(in_sources, corpus.sources.sum())
-        definition_weights = task.weights * rarity(sums(defined.columns, None, len(task.keys)), corpus.size)
+    def signals(self) -> dict[str, FileSignal]:
+        query, corpus = self._query, self._corpus
+        defined = corpus.find(in_field(query.keys, Field.DEFINITION))
+        in_sources = sums(self._text.columns, corpus.sources[self._text.files], len(query.keys))
+        title_weights = query.in_title * rarity(in_sources, corpus.sources.sum())
+        definition_weights = query.weights * rarity(sums(defined.columns, None, len(query.keys)), corpus.size)
         return {
-            "title": self._bm25("has the title's words", self._text, title_weights, 2.5, 0.75),
-            "text": self._bm25("has the task's words", self._text, self.importance, 1.2, 0.75),
-            "definitions": self._bm25("defines names like", defined, definition_weights, 1.2, 0.5),
-            "identifier": self._identifier(),
+            "title": self._bm25("has the title's words", self._text, title_weights, self._spell_term, k1=5, b=0.6),
+            "text": self._bm25("has the task's words", self._text, self.importance, self._spell_term, k1=2, b=0.75),
+            "definitions": self._bm25("defines", defined, definition_weights, self._spell_definition, k1=1.2, b=0.5),
+            "title_names": self._defines(query.title_names),
             "file_name": self._file_name(),
             "folder_name": self._folder_name(),
         }
 
-    def close_signals(self, files: Indexes, sequences: Sequence[Keys]) -> dict[str, Signal]:
-        """What takes the order of terms, and so is read for a few files only."""
-        task = self._task
+    def close_signals(self, files: Indexes) -> dict[str, FileSignal]:
+        """Return the signals that need the order of terms, and so are read for a few files only."""
+        sequences = [terms.keys for terms in self._reader.terms(files.tolist())]
         terms = np.concatenate([np.empty(0, np.uint32), *sequences])
         owners = np.repeat(files, [len(sequence) for sequence in sequences])
+        return {
+            "phrases": self._phrases(terms, owners),
+            "message": self._messages(terms, owners),
+            "passage": self._passage(terms, owners),
+        }
 
-        pairs = _runs(task.sequence, 2)
-        holders, places = _holders(pairs, _runs(terms, 2), owners)
-        values = 1 / sums(places)[places] / np.sqrt(1 + places / 50)
-        phrases = self._signal(
-            "has the phrases", holders, places, values, lambda i: " ".join(dict.fromkeys(task.words[i : i + 2])), 1
-        )
-
-        messages = task.messages()
-        triples = [_runs(sequence_of(message), 3) for message in messages]
-        message_of = np.repeat(np.arange(len(messages)), [len(runs) for runs in triples])
-        holders, places = _holders(np.concatenate([pairs[:0], *triples]), _runs(terms, 3), owners)
-        quotes = self._signal(
-            "has part of the message", holders, message_of[places], 1 / sums(places)[places], messages.__getitem__, 2
-        )
-        return {"phrases": phrases, "message": quotes, "passage": self._passage(terms, owners)}
-
-    def _bm25(self, says: str, matches: Matches, weights: Floats, k1: float, b: float) -> Signal:
+    def _bm25(self, says: str, matches: Matches, weights: Floats, spell: _Spell, *, k1: float, b: float) -> FileSignal:
         files, columns, counts = matches
         lengths = self._corpus.lengths
         damping = k1 * (1 - b + b * lengths * len(lengths) / max(lengths.sum(), 1))
-        values = weights[columns] * counts / (counts + damping[files])
-        return self._signal(says, files, columns, values, self._task.spellings.__getitem__)
+        return self._signal(says, files, columns, weights[columns] * counts / (counts + damping[files]), spell)
 
-    def _identifier(self) -> Signal:
-        """A word of the title that few files define."""
-        files, columns, _ = self._corpus.find(self._task.identifier_keys)
+    def _defines(self, weights: Mapping[str, float]) -> FileSignal:
+        """A name counts most if few files define it."""
+        names = list(weights)
+        files, columns, _ = self._corpus.find(keys_of(names, Field.NAME))
         definers = np.maximum(sums(columns, self._corpus.sources[files] + 0.1), 1)
-        values = np.array(list(self._task.identifiers.values()), float)[columns] / definers[columns]
-        return self._signal("defines", files, columns, values, list(self._task.identifiers).__getitem__, 1)
+        values = np.array(list(weights.values()), float)[columns] / definers[columns]
 
-    def _file_name(self) -> Signal:
-        """How much of the name the task has, and how telling that is."""
-        names, name_by_file = grouped(_spelled_name(file.path, file.name) for file in self._corpus.files)
-        owners, columns, sizes = self._match_labels(names)
-        cover = sums(owners, None, len(names)) / np.maximum(sizes, 1)
-        strength = scaled(sums(owners, self.importance[columns] / np.sqrt(sizes[owners]), len(names)))
+        def spell(file: int, column: int) -> str:
+            return next((name for name in self._reader.names(file) if name_of(name) == names[column]), "")
+
+        return self._signal("defines", files, columns, values, spell, floor=1)
+
+    def _file_name(self) -> FileSignal:
+        """Measure how much of the name the task has, and how telling that is."""
+        corpus = self._corpus
+        files, columns, _ = corpus.find(in_field(self._query.keys, Field.FILE_NAME))
+        sizes = np.maximum(corpus.facts["name_terms"], 1)
+        cover = corpus.total(files) / sizes
+        strength = scaled(corpus.total(files, self.importance[columns]) / np.sqrt(sizes))
+        values = (cover**2 + strength) / 2
         # A file that is named after the project, such as its top `__init__.py`, matches every task.
-        below = Counter(chain.from_iterable(set(file.module[:-1]) for file in self._corpus.files))
-        distinct = 1 - np.array([below[name.lower()] for name in names]) / max(self._corpus.sources.sum(), 1)
-        return Signal(((cover**2 + strength) / 2 * distinct.clip(0))[name_by_file], lambda _: "its name matches")
+        folders, size_by_name = corpus.folder_sizes
+        places, columns = locate(folders, corpus.facts["name"])
+        values[places] *= (1 - size_by_name[columns] / max(corpus.sources.sum(), 1)).clip(0)
+        return FileSignal(values, lambda _: "its name has a word of the task")
 
-    def _folder_name(self) -> Signal:
-        folders, folder_by_file = grouped(file.folder for file in self._corpus.files)
-        owners, columns, sizes = self._match_labels(folders)
-        holders = sums(columns, sums(folder_by_file)[owners], len(self._task.keys))
-        values = (self._task.weights * rarity(holders, self._corpus.size))[columns] / np.sqrt(sizes[owners])
-        return Signal(scaled(sums(owners, values, len(folders)))[folder_by_file], lambda _: "its folder's name matches")
+    def _folder_name(self) -> FileSignal:
+        corpus, query = self._corpus, self._query
+        files, columns, _ = corpus.find(in_field(query.keys, Field.FOLDER))
+        weights = query.weights * rarity(sums(columns, None, len(query.keys)), corpus.size)
+        values = corpus.total(files, weights[columns]) / np.sqrt(np.maximum(corpus.facts["folder_terms"], 1))
+        return FileSignal(scaled(values), lambda _: "its folder's path has a word of the task")
 
-    def _match_labels(self, labels: Sequence[str]) -> tuple[Indexes, Indexes, Indexes]:
-        """Which label has which of the task's terms, and how many terms each label has."""
-        keys = [set(sequence_of(label).tolist()) for label in labels]
-        sizes = np.array([len(distinct) for distinct in keys], np.intp)
-        places, columns = locate(self._task.keys, np.array([key for distinct in keys for key in distinct], np.uint32))
-        return np.repeat(np.arange(len(labels)), sizes)[places], columns, sizes
+    def _phrases(self, terms: Keys, owners: Indexes) -> FileSignal:
+        sequence = self._query.sequence
+        holders, places = shared_runs(ngrams(sequence, 2), ngrams(terms, 2), owners)
+        values = 1 / sums(places)[places] / np.sqrt(1 + places / 50)
 
-    def _passage(self, terms: Keys, owners: Indexes) -> Signal:
-        """The best of a file's half-overlapping stretches."""
-        places, columns = locate(self._task.keys, terms)
-        width, best = len(self._task.keys), np.zeros(self._corpus.size)
+        def spell(file: int, place: int) -> str:
+            return self._reader.spell(file, sequence[place : place + 2])
+
+        return self._signal("has the phrases", holders, places, values, spell, floor=1)
+
+    def _messages(self, terms: Keys, owners: Indexes) -> FileSignal:
+        sequences = list(map(sequence_of, self._query.messages))
+        runs = [sequence[start : start + 3] for sequence in sequences for start in range(len(sequence) - 2)]
+        triples = np.concatenate([terms[:0], *(ngrams(sequence, 3) for sequence in sequences)])
+        holders, places = shared_runs(triples, ngrams(terms, 3), owners)
+
+        def spell(file: int, place: int) -> str:
+            return self._reader.spell(file, runs[place])
+
+        return self._signal("has part of the message:", holders, places, 1 / sums(places)[places], spell, floor=2)
+
+    def _passage(self, terms: Keys, owners: Indexes) -> FileSignal:
+        """Score each file by the best of its half-overlapping stretches."""
+        places, columns = locate(self._query.keys, terms)
+        width, best = len(self._query.keys), np.zeros(self._corpus.size)
         starts = np.flatnonzero(np.diff(owners, prepend=-1))
         start = starts[np.searchsorted(starts, places, "right") - 1]
         for offset in (0, _PASSAGE_TERMS // 2):
@@ -124,43 +130,31 @@ class Wording:
             cells, counts = np.unique(stretches * width + columns, return_counts=True)
             scores = sums(cells // width, self.importance[cells % width] * counts / (counts + 1.2))
             np.maximum.at(best, owners[cells // width], scores[cells // width])
-        return Signal(scaled(best), lambda _: "one passage has many of the task's words")
+        return FileSignal(scaled(best))
+
+    def _spell_term(self, file: int, column: int) -> str:
+        return self._reader.spell(file, self._query.keys[column : column + 1])
+
+    def _spell_definition(self, file: int, column: int) -> str:
+        key = self._query.keys[column]
+        return next((name for name in self._reader.names(file) if key in sequence_of(name).tolist()), "")
 
     def _signal(
-        self,
-        says: str,
-        files: Indexes,
-        columns: Indexes,
-        values: Floats,
-        spell: Callable[[int], str],
-        floor: float = 1e-9,
-    ) -> Signal:
-        """The sum of each file's values, explained by the columns that add most."""
+        self, says: str, files: Indexes, columns: Indexes, values: Floats, spell: _Spell, floor: float = 1e-9
+    ) -> FileSignal:
+        """Sum each file's values, and explain them by the columns that add most."""
 
         def explain(file: int) -> str:
             own = np.flatnonzero((files == file) & (values > 0))
-            best = dict.fromkeys(map(spell, columns[own[np.argsort(-values[own], kind="stable")]].tolist()))
-            return f"{says} {', '.join(f'`{shorten(word, _WORD_LENGTH)}`' for word in list(best)[:_WORDS_SHOWN])}"
+            best = columns[own[np.argsort(-values[own], kind="stable")]][:_WORDS_TRIED]
+            spellings = _distinct([spell(file, column) for column in best.tolist()])[:_WORDS_SHOWN]
+            quoted = ", ".join(f"`{shorten(spelling, _WORD_LENGTH)}`" for spelling in spellings)
+            return f"{says} {quoted}" if quoted else ""
 
-        return Signal(scaled(self._corpus.total(files, values), floor), explain)
-
-
-def _spelled_name(path: str, name: str) -> str:
-    """The name with the capitals that show its parts."""
-    stem = path.rpartition("/")[2].rpartition(".")[0]
-    return stem if name in stem.lower() else name
+        return FileSignal(scaled(self._corpus.total(files, values), floor), explain)
 
 
-def _runs(keys: Keys, length: int) -> Keys:
-    """One key for each run of this many keys."""
-    runs = keys[: max(len(keys) - length + 1, 0)]
-    for offset in range(1, length):
-        runs = runs * np.uint32(0x9E3779B1) + keys[offset : offset + len(runs)]
-    return runs
-
-
-def _holders(wanted: Keys, among: Keys, owners: Indexes) -> tuple[Indexes, Indexes]:
-    """The distinct pairs of a file and the first place in `wanted` of a key that the file holds."""
-    places, columns = locate(wanted, among)
-    cells = np.unique(owners[places] * len(wanted) + columns, return_counts=True)[0]
-    return cells // len(wanted), cells % len(wanted)
+def _distinct(spellings: list[str]) -> list[str]:
+    """Drop what is empty, and what is part of another spelling."""
+    unique = list(dict.fromkeys(filter(None, spellings)))
+    return [each for each in unique if not any(each != other and each in other for other in unique)]

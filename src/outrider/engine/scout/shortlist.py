@@ -19,7 +19,6 @@ from outrider.engine.scout.backlog import Backlog
 from outrider.engine.scout.exclusions import Objection, Reason
 from outrider.engine.scout.factors import Factors
 from outrider.engine.scout.issue_text import IssueText, named_paths
-from outrider.engine.scout.setting import Setting
 from outrider.engine.scout.threads import Thread, WorkClaim, read_thread
 from outrider.engine.text import counted
 from outrider.engine.times import whole_days
@@ -33,7 +32,6 @@ __all__ = [
     "SimilarIssue",
     "assess",
     "describe",
-    "judge",
     "judge_all",
     "why_excluded",
 ]
@@ -158,11 +156,6 @@ def why_excluded(issue: Issue, listing: Listing, repository: Repository, rules: 
     backlog = Backlog(repository, Listing((issue, *others), tuple(pulls)))
     [verdict] = judge_all([assess(issue, backlog, rank=False)], backlog, rules)
     return verdict if isinstance(verdict, Exclusion) else None
-
-
-def judge(issue: Issue, setting: Setting) -> Exclusion | None:
-    rules = ScoutRules(setting.policy, setting.goal, setting.now)
-    return why_excluded(issue, setting.listing, setting.repository, rules)
 
 
 def describe(
