@@ -1,7 +1,8 @@
 """The options and output that commands share. Importing this must stay cheap, for the sake of `--help`."""
 
 import sys
-from typing import TYPE_CHECKING
+from collections.abc import Callable
+from typing import TYPE_CHECKING, TypeVar
 
 import click
 
@@ -18,9 +19,13 @@ __all__ = [
     "parse_time_option",
     "print_json",
     "print_text",
+    "sandbox_option",
+    "test_options",
     "text_or_file",
     "warn",
 ]
+
+_Command = TypeVar("_Command", bound=Callable[..., object])
 
 
 def parse_time_option(context: click.Context, parameter: click.Parameter, value: str | None) -> "datetime | None":
@@ -33,9 +38,20 @@ def parse_time_option(context: click.Context, parameter: click.Parameter, value:
 
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+sandbox_option = click.option(
+    "--no-sandbox", "sandbox", flag_value=False, default=True, help="Run commands unconfined, with all of your rights."
+)
 now_option = click.option(
     "--now", metavar="TIME", callback=parse_time_option, help="Take this ISO 8601 time as the present."
 )
+
+
+def test_options(command: _Command) -> _Command:
+    """Add the two options by which a user says how a repository's tests are run."""
+    setup_help = "The command that installs what the tests need. It is remembered; '' forgets it."
+    test_help = "The command that runs the tests. By default it is found. It is remembered; '' forgets it."
+    command = click.option("--setup", metavar="CMD", help=setup_help)(command)
+    return click.option("--test-cmd", metavar="CMD", help=test_help)(command)
 
 
 def at_most_one(**options: object) -> None:

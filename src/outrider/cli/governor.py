@@ -132,7 +132,7 @@ def pause(reason: str, now: "datetime | None", as_json: bool) -> None:
 @now_option
 @json_option
 def resume(repo: str | None, now: "datetime | None", as_json: bool) -> None:
-    """Turn the kill switch off or, with REPO, clear its halt, usage and poor record.
+    """Lift the pause or, with REPO, clear its halt, usage and record.
 
     \b
     Example:

@@ -1,50 +1,81 @@
-"""The result of a check, for people and for GitHub Actions."""
+"""The result of a check, for people, for agents and for GitHub Actions."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
 from outrider.engine.check.gate.findings import GateFinding
-from outrider.engine.problems import Problem
+from outrider.engine.check.verdict import CheckResult
+from outrider.engine.problems import Problem, errors_among
 from outrider.engine.text import counted, squeeze
 from outrider.report.policy import policy_lines
-from outrider.workflows.check import CheckResult
+from outrider.report.proof import proof_lines
 
-__all__ = ["describe_check", "github_annotations"]
+__all__ = ["agent_feedback", "describe_check", "github_annotations", "problem_lines"]
 
 _MOST_OF_A_KIND = 10
+_MOST_FEEDBACK_CHARACTERS = 8000
+"""Clients cut a hook's text at about 10,000 characters."""
 _DATA_ESCAPES = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
 _PROPERTY_ESCAPES = _DATA_ESCAPES | str.maketrans({":": "%3A", ",": "%2C"})
 
 
 def describe_check(result: CheckResult) -> str:
-    """The findings, then the scores and the policy, and last the verdict."""
-    # One line each, and none that a CI runner would take for a command.
-    lines = (f"{' ' * (len(line) - len(line.lstrip(' ')))}{squeeze(line)}" for line in _report(result))
-    return "\n".join(lines).replace("##[", "## [")
+    """Return what to fix and what was proven, then the repository's rules, and last the verdict."""
+    return "\n".join(map(_inert, _report(result)))
+
+
+def agent_feedback(problems: Sequence[Problem]) -> str:
+    """Return the errors among some problems as text for the agent that must fix them, with their evidence."""
+    errors = errors_among(problems)
+    text = "\n".join(problem_lines(errors)).strip()
+    if len(text) > _MOST_FEEDBACK_CHARACTERS:
+        # Naming every error matters more than the output of any one.
+        text = "\n".join(problem_lines(errors, most_excerpt_lines=4)).strip()
+    return text[:_MOST_FEEDBACK_CHARACTERS]
+
+
+def problem_lines(problems: Sequence[Problem], most_excerpt_lines: int | None = None) -> Iterator[str]:
+    """Yield the problems by kind, the errors first, with a blank line after each kind."""
+    ranked = sorted(problems, key=_kind)
+    for (severity, code, action), group in groupby(ranked, key=_kind):
+        alike = list(group)
+        yield f"{severity}: {code}. {action}"
+        for problem in alike[:_MOST_OF_A_KIND]:
+            yield f"  {_place(problem)}{squeeze(problem.detail)}"
+            excerpt = problem.excerpt.splitlines()
+            yield from (f"    | {line}" for line in excerpt[-(most_excerpt_lines or 0) :])
+        if len(alike) > _MOST_OF_A_KIND:
+            yield f"  and {len(alike) - _MOST_OF_A_KIND:,} more"
+        yield ""
 
 
 def github_annotations(result: CheckResult) -> list[str]:
-    """Workflow commands that mark each finding on its line, and each other failure on the run."""
-    marks = [
-        f"::{finding.severity} file={finding.path.translate(_PROPERTY_ESCAPES)},line={finding.line},"
-        f"title={finding.code}::{f'{finding.detail} {finding.action}'.translate(_DATA_ESCAPES)}"
-        for finding in result.patch_findings
-    ]
+    """Return workflow commands that mark each problem on its line, and each failure on the run."""
+    marks = []
+    for problem in result.problems:
+        place = f"file={problem.path.translate(_PROPERTY_ESCAPES)},line={problem.line}," if problem.path else ""
+        message = f"{problem.detail} {problem.action}".translate(_DATA_ESCAPES)
+        marks.append(f"::{problem.severity} {place}title={problem.code}::{message}")
     return marks + [f"::error title=outrider check::{failure.translate(_DATA_ESCAPES)}" for failure in result.failures]
 
 
+def _kind(problem: Problem) -> tuple[str, str, str]:
+    return problem.severity, problem.code, problem.action
+
+
+def _inert(line: str) -> str:
+    """Return one line that a CI runner would not take for a command."""
+    return " ".join(line.splitlines()).rstrip().replace("##[", "## [")
+
+
 def _report(result: CheckResult) -> Iterator[str]:
-    yield from _findings(result)
-    yield f"Slop: {result.slop.band} ({result.slop.slop_risk} of 100)"
-    yield from _advice(result.slop.findings)
-    if result.base:
-        gate = result.gate
-        yield f"Gate: {gate.conclusion}. {gate.note}"
-        yield from _advice(gate.blockers, "blocks: ")
-        yield from _advice(
-            (*gate.warnings, *(found for found in result.guidance if found not in gate.blockers + gate.warnings))
-        )
-        yield from _advice(gate.undecided, "unknown without the title, description or labels: ")
+    yield from problem_lines(result.problems)
+    yield from proof_lines(result.proof)
+    if result.slop.findings:
+        yield f"Slop: {result.slop.band} ({result.slop.slop_risk} of 100)"
+        yield from _advice(result.slop.findings)
+    if result.has_manifest:
+        yield from _gate_lines(result)
     yield from policy_lines(result.policy)
     for condition in result.conditions:
         yield f"  {condition.code} is {condition.status}. {condition.detail}"
@@ -52,24 +83,19 @@ def _report(result: CheckResult) -> Iterator[str]:
         yield f"Competing ({pull.risk}): #{pull.number} {pull.title} {pull.url}"
     yield from (f"Not read: {unread.path}: {unread.reason}" for unread in result.skipped[:_MOST_OF_A_KIND])
     if len(result.skipped) > _MOST_OF_A_KIND:
-        yield f"Not read: {len(result.skipped) - _MOST_OF_A_KIND:,} more, which --json lists"
+        yield f"Not read: {len(result.skipped) - _MOST_OF_A_KIND:,} more"
     yield from (f"Note: {note}" for note in result.notes)
     yield ""
     yield _verdict(result)
 
 
-def _findings(result: CheckResult) -> Iterator[str]:
-    ranked = sorted(result.patch_findings, key=lambda finding: (finding.severity, finding.code))
-    for (severity, code), group in groupby(ranked, key=lambda finding: (finding.severity, finding.code)):
-        findings = list(group)
-        yield f"{severity}: {code}. {findings[0].action}"
-        for finding in findings[:_MOST_OF_A_KIND]:
-            yield f"  {_place(finding)}{finding.detail}"
-            if finding.excerpt:
-                yield f"    | {finding.excerpt}"
-        if len(findings) > _MOST_OF_A_KIND:
-            yield f"  and {len(findings) - _MOST_OF_A_KIND:,} more, which --json lists"
-        yield ""
+def _gate_lines(result: CheckResult) -> Iterator[str]:
+    gate = result.gate
+    yield f"Gate: {gate.conclusion}. {gate.note}"
+    yield from _advice(gate.blockers, "blocks: ")
+    yield from _advice(gate.warnings)
+    yield from _advice(found for found in result.guidance if found not in gate.blockers + gate.warnings)
+    yield from _advice(gate.undecided, "unknown without the title, description or labels: ")
 
 
 def _place(problem: Problem) -> str:
@@ -77,7 +103,7 @@ def _place(problem: Problem) -> str:
         return ""
     # A line that starts with `::` would be a command to a CI runner.
     prefix = "./" if problem.path.lstrip().startswith(":") else ""
-    return f"{prefix}{problem.place}: "
+    return f"{prefix}{squeeze(problem.place)}: "
 
 
 def _advice(findings: Iterable[GateFinding], prefix: str = "") -> Iterator[str]:
@@ -86,10 +112,15 @@ def _advice(findings: Iterable[GateFinding], prefix: str = "") -> Iterator[str]:
 
 def _verdict(result: CheckResult) -> str:
     lines = sum(file.lines for file in result.changed_files)
-    facts = [f"{counted(lines, 'line')} in {counted(len(result.changed_files), 'file')}"]
-    facts[0] += f" since {result.base[:10]}" if result.base else ""
-    if warnings := sum(finding.severity == "warning" for finding in result.patch_findings):
+    size = f"{counted(lines, 'line')} in {counted(len(result.changed_files), 'file')}"
+    facts = [f"{size} since {result.base[:10]}" if result.base else size]
+    if warnings := len(result.problems) - len(errors_among(result.problems)):
         facts.append(counted(warnings, "warning"))
     if result.accepted:
         facts.append(f"{len(result.accepted):,} accepted")
-    return f"{'Passed' if result.passed else 'Failed: ' + '; '.join(result.failures)} ({', '.join(facts)})."
+    if not result.passed:
+        return f"Failed: {'; '.join(result.failures)} ({', '.join(facts)})."
+    outcome = {"proven": "Passed, and proven", "unproven": "Passed, but not proven"}.get(result.proof.status)
+    if result.proof.status == "not-run":
+        outcome = "Passed, without running tests"
+    return f"{outcome or 'Passed'} ({', '.join(facts)})."

@@ -17,7 +17,7 @@ from outrider.sources.files import decode
 from outrider.sources.git import Git
 from outrider.sources.trees import MAX_DOCUMENT_BYTES
 
-__all__ = ["Change", "locate_diff", "read_branch", "read_diff"]
+__all__ = ["Change", "hook_index", "locate_diff", "read_branch", "read_diff"]
 
 _MAX_PARSED_BYTES = 4 * 2**20
 """Files are read whole until their two versions add up to this. The rest are read from their hunks."""
@@ -35,6 +35,8 @@ class Change:
     """Its commits, oldest first."""
     side: Literal["work tree", "index", "commit", "diff"] = "diff"
     """Where the changed files are."""
+    text: str = ""
+    """The diff as it was given, if it was given as one."""
     tip: str | None = None
     """The last of its commits, or the commit under its uncommitted work."""
     base: str | None = None
@@ -78,7 +80,7 @@ def read_branch(git: Git, base: str | None = None, *, head: str | None = None, s
 def read_diff(text: str, name: str) -> Change:
     """Return the net change of a diff or a series of patches. Raises `InputError` if it is malformed."""
     diff = parse_diff(text, name)
-    return _note_binaries(Change(squash(diff.files), diff.commits, skipped=diff.omitted))
+    return _note_binaries(Change(squash(diff.files), diff.commits, text=text, skipped=diff.omitted))
 
 
 def locate_diff(git: Git, change: Change, *, is_trusted: bool) -> bool:
@@ -105,6 +107,12 @@ def locate_diff(git: Git, change: Change, *, is_trusted: bool) -> bool:
             return True
     change.base = commits[0] if is_trusted else None
     return False
+
+
+def hook_index() -> dict[str, str]:
+    """Return the variable that names the index of its own which `git commit --all` hands to its hooks."""
+    index = os.environ.get("GIT_INDEX_FILE")
+    return {"GIT_INDEX_FILE": os.path.abspath(index)} if index else {}
 
 
 def _find_start(git: Git, base: str | None, tip: str, *, is_committed: bool, staged: bool) -> str:
@@ -139,9 +147,8 @@ def _diff(git: Git, sides: Sequence[str]) -> list[FileDiff]:
 
 def _run_diff(git: Git, arguments: Sequence[str], paths: Sequence[str] = ()) -> list[FileDiff]:
     env = {"GIT_LITERAL_PATHSPECS": "1"}
-    # `git commit --all` hands its hooks an index of their own.
-    if "--cached" in arguments and "GIT_INDEX_FILE" in os.environ:
-        env["GIT_INDEX_FILE"] = os.path.abspath(os.environ["GIT_INDEX_FILE"])
+    if "--cached" in arguments:
+        env |= hook_index()
     output = git.run("diff", *DIFF_OPTIONS, *arguments, "--", *paths, env=env)
     return squash(parse_diff(decode(output), "git's diff").files) if output else []
 

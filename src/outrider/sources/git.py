@@ -76,6 +76,7 @@ _GUARDS = dict.fromkeys(_DIFFING_COMMANDS, ("--no-ext-diff", "--no-textconv")) |
     "blame": ("--no-textconv", "--no-ignore-revs-file"),
 }
 _FILTERING_COMMANDS = {"add", "apply", "checkout", "diff", "diff-files", "diff-index", "hash-object", "status"}
+_FILTERING_COMMANDS |= {"update-index"}
 _REPOSITORY_VARIABLES = {
     "GIT_ALTERNATE_OBJECT_DIRECTORIES",
     "GIT_COMMON_DIR",
@@ -95,9 +96,10 @@ def detached_environment() -> dict[str, str]:
 class Git:
     """One repository. `root` is the top of its work tree, or the repository itself if it is bare."""
 
-    def __init__(self, root: StrPath, *, bare: bool = False) -> None:
+    def __init__(self, root: StrPath, *, bare: bool = False, variables: Mapping[str, str] | None = None) -> None:
         self.root = Path(root)
         self.bare = bare
+        self._variables = dict(variables or {})
 
     @classmethod
     def find(cls, folder: StrPath) -> Self | None:
@@ -121,6 +123,15 @@ class Git:
         if git is None:
             raise InputError(f"{os.fspath(folder)} is not in a git repository; give the path of one")
         return git
+
+    def with_variables(self, variables: Mapping[str, str]) -> Self:
+        """Return the same repository with more variables for every command, such as those of a scratch index."""
+        return type(self)(self.root, bare=self.bare, variables={**self._variables, **variables})
+
+    @cached_property
+    def common_folder(self) -> Path:
+        """The git folder that all of the repository's work trees share."""
+        return (self.root / os.fsdecode(self.run("rev-parse", "--git-common-dir")).removesuffix("\n")).resolve()
 
     def run(self, *arguments: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> bytes:
         """The output of a command. Raises `SourceError` if it fails."""
@@ -148,7 +159,8 @@ class Git:
             settings |= self._disabled_filters
         line = ["git", "-C", os.fspath(self.root), command, *_GUARDS.get(command, ()), *arguments]
         pipe = subprocess.PIPE
-        return subprocess.Popen(line, stdin=pipe, stdout=pipe, stderr=pipe, env=_environment(settings, env or {}))
+        environment = _environment(settings, {**self._variables, **(env or {})})
+        return subprocess.Popen(line, stdin=pipe, stdout=pipe, stderr=pipe, env=environment)
 
     def find_commit(self, revision: str) -> str | None:
         found = self.attempt("rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}")

@@ -9,9 +9,11 @@ from outrider.engine.check.files import PatchFile
 from outrider.engine.check.findings import Acceptance
 from outrider.engine.check.judge import CheckInputs, judge_patch
 from outrider.engine.check.model import Patch
+from outrider.engine.check.proof import proof_problems
 from outrider.engine.check.pull_request import Draft
 from outrider.engine.check.secrets import leaks_in_history, leaks_in_words, other_leaks
 from outrider.engine.check.verdict import CheckResult
+from outrider.engine.conventions import convention_problems
 from outrider.engine.documents import load_yaml
 from outrider.engine.issues import Listing
 from outrider.engine.policy.verdict import PolicyVerdict
@@ -24,6 +26,8 @@ from outrider.sources.files import StrPath, as_list, input_name, read_text
 from outrider.sources.git import Git
 from outrider.sources.token_scan import already_in_base, scan_unread_files
 from outrider.sources.trees import MAX_DOCUMENT_BYTES
+from outrider.workflows.conventions import commit_conventions
+from outrider.workflows.proof.of_change import RunOptions, proof_of_change
 from outrider.workflows.rules import RepoRules, clone_rules
 from outrider.workflows.settings import find_operator_file, load_operator_policy
 
@@ -56,7 +60,7 @@ class DraftOptions(TypedDict, total=False):
     login: str
 
 
-class CheckOptions(PatchOptions, DraftOptions, total=False):
+class CheckOptions(PatchOptions, DraftOptions, RunOptions, total=False):
     issues: Iterable[StrPath] | StrPath
     """Exports in which to look for competing pull requests."""
     accept: Iterable[str] | str
@@ -93,6 +97,14 @@ def check_change(found: FoundChange, options: CheckOptions, listing: Listing | N
     draft = _draft(options, change, git, listing)
     description = (draft.description or "")[:_LONGEST_DESCRIPTION]
     patch = Patch(list(map(PatchFile, change.files)), draft.claim, description, tree, rules.goal.spec.blocked_paths)
+    proof = proof_of_change(git, change, patch, options)
+    # A remembered result can only stand against a patch that it showed to be broken.
+    needs_proof = patch.claims_a_fix and options.get("run") != "remembered"
+    other_findings = [
+        *_hidden_secrets(found, patch, draft),
+        *_ignored_conventions(found, draft),
+        *proof_problems(proof, claims_a_fix=needs_proof),
+    ]
     inputs = CheckInputs(
         patch=patch,
         draft=draft,
@@ -100,12 +112,14 @@ def check_change(found: FoundChange, options: CheckOptions, listing: Listing | N
         policy=rules.policy,
         goal=rules.goal.spec,
         manifest=rules.manifest.spec,
+        has_manifest=rules.manifest.path is not None,
+        proof=proof,
         listing=listing,
         slop_threshold=operator.spec.slop_threshold,
         acceptances=acceptances,
         skipped=[Unread(path, reason) for path, reason in change.skipped.items()],
         notes=(*found.notes, *rules.goal.warnings, *rules.manifest.warnings, *listing.notes, *operator.warnings),
-        other_findings=_hidden_secrets(found, patch, draft),
+        other_findings=other_findings,
     )
     return judge_patch(inputs)
 
@@ -185,6 +199,15 @@ def _hidden_secrets(found: FoundChange, patch: Patch, draft: Draft) -> list[Prob
     if git is not None and change.base is not None:
         public = already_in_base(git, change.base, {leak.value for leak in leaks})
     return [leak.problem for leak in leaks if leak.value not in public]
+
+
+def _ignored_conventions(found: FoundChange, draft: Draft) -> list[Problem]:
+    """Return a warning for a changelog or a pull request template that the project expects and the patch ignores."""
+    git, change = found.git, found.change
+    if git is None or change.base is None or not change.files:
+        return []
+    conventions = commit_conventions(git, change.base).conventions
+    return convention_problems(conventions, [file.path for file in change.files], draft.claim, draft.description)
 
 
 def _configured_acceptances() -> list[Acceptance]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from outrider.engine.check.findings import Acceptance
 from outrider.engine.check.model import Patch
+from outrider.engine.check.proof import Proof
 from outrider.engine.check.pull_request import Draft
 from outrider.engine.check.review import changed_files, review_patch
 from outrider.engine.check.rules import find_faults
@@ -26,6 +27,8 @@ class CheckInputs:
     policy: PolicyVerdict
     goal: GoalSpec
     manifest: FocusManifest
+    has_manifest: bool
+    proof: Proof
     listing: Listing
     slop_threshold: SlopBand
     acceptances: Sequence[Acceptance]
@@ -54,6 +57,7 @@ def judge_patch(inputs: CheckInputs) -> CheckResult:
         problems=problems,
         patch_findings=tuple(findings),
         accepted=tuple(accepted),
+        proof=inputs.proof,
         slop=review.slop,
         gate=review.gate,
         guidance=review.guidance,
@@ -61,6 +65,7 @@ def judge_patch(inputs: CheckInputs) -> CheckResult:
         conditions=review.conditions,
         competing=review.competing,
         base=inputs.base,
+        has_manifest=inputs.has_manifest,
         changed_files=files,
         skipped=(*inputs.skipped, *_exempt_files(inputs.patch)),
         notes=tuple(inputs.notes),

@@ -8,6 +8,7 @@ from outrider.engine.check.conditions import ConditionCheck
 from outrider.engine.check.gate.findings import GateFinding
 from outrider.engine.check.gate.prediction import GatePrediction
 from outrider.engine.check.gate.slop import ChangedFile, SlopAssessment
+from outrider.engine.check.proof import Proof
 from outrider.engine.check.review import PatchReview
 from outrider.engine.config import GoalSpec, SlopBand
 from outrider.engine.policy.verdict import PolicyVerdict
@@ -18,6 +19,9 @@ from outrider.engine.text import counted
 __all__ = ["CheckResult", "describe_failures", "repository_problems"]
 
 _FAILURES = {
+    "broken_test": "it breaks a test",
+    "unproven_fix": "no test proves the fix",
+    "tests_not_run": "the tests could not be run",
     "ai_policy_banned": "the repository bans AI work",
     "repo_opted_out": "the repository's goal spec turns agents away",
     "predicted_gate_not_passing": "the repository's gate would fail",
@@ -37,6 +41,7 @@ class CheckResult(Record, frozen=True, kw_only=True):
     patch_findings: tuple[Problem, ...]
     accepted: tuple[Problem, ...]
     """The findings that the user accepts. They are not among the problems."""
+    proof: Proof
     slop: SlopAssessment
     gate: GatePrediction
     guidance: tuple[GateFinding, ...]
@@ -44,6 +49,8 @@ class CheckResult(Record, frozen=True, kw_only=True):
     conditions: tuple[ConditionCheck, ...]
     competing: tuple[CompetingPull, ...]
     base: str | None
+    has_manifest: bool
+    """Whether the repository has a focus manifest. Without one, `gate` predicts nothing of use."""
     changed_files: tuple[ChangedFile, ...]
     skipped: tuple[Unread, ...]
     notes: tuple[str, ...]

@@ -46,6 +46,7 @@ def examine_pull(
         title=submission.title,
         description=submission.description,
         labels=submission.labels,
+        run="remembered",
     )
     found = read_change(git.root, options)
     closed_issues = _closed_issues([submission.title, submission.description, *found.change.messages], rules.repo)

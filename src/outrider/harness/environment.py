@@ -1,0 +1,213 @@
+"""A workspace that is ready to run a commit's tests: with the user's own packages, or after a set-up of its own."""
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+
+from outrider.engine.digests import digest_of
+from outrider.engine.edits import Edits, FileContent
+from outrider.engine.records import Record
+from outrider.engine.toolchain.installed import lacks_package
+from outrider.engine.toolchain.runners.results import SuiteRun
+from outrider.errors import SourceError
+from outrider.harness.borrowing import borrow_packages, borrowed_folders, python_variables, return_packages
+from outrider.harness.confinement import Confinement, confine_setup, confine_tests
+from outrider.harness.pool import claim_folder
+from outrider.harness.repository import CommitFiles
+from outrider.harness.sandbox import require_sandbox
+from outrider.harness.shell import CommandResult, Shell
+from outrider.harness.supervisor import remove_folder
+from outrider.harness.testrun import run_tests
+from outrider.harness.workspace import EditsTooLargeError, Workspace
+from outrider.sources.git import Git
+from outrider.sources.installed import Installed
+from outrider.sources.progress import Progress
+
+__all__ = ["Environment", "EnvironmentRequest", "SetupFailedError", "open_environment", "prepare_environment"]
+
+_STATE_FILE = "environment.json"
+_NAME_LENGTH = 12
+
+
+class SetupFailedError(Exception):
+    def __init__(self, command: str, result: CommandResult) -> None:
+        ending = "timed out" if result.exit_code is None else f"failed with exit code {result.exit_code}"
+        super().__init__(f"set-up (`{command}`) {ending}")
+        self.output = result.output
+        self.seconds = result.seconds
+
+
+@dataclass(frozen=True, kw_only=True)
+class EnvironmentRequest:
+    git: Git
+    base: str
+    edits: Edits
+    """The patch that will be tested. Set-up sees it only if it changes a manifest."""
+    installed: Installed
+    setup: str
+    """Empty to use the packages that the user has installed."""
+    manifests: Sequence[str]
+    """Set-up is done once for each content of these files."""
+    python: Path | None
+    """The user's Python environment, where there is no set-up."""
+    sandbox: bool
+    timeout: float
+
+
+class _State(Record, frozen=True):
+    """What a kept workspace holds besides its commit."""
+
+    is_set_up: bool = False
+    made_by_setup: tuple[str, ...] = ()
+    """The files that set-up wrote and that git does not ignore."""
+    only_for: str | None = None
+    """The commit to which set-up is tied, if it edited tracked files."""
+    borrowed: tuple[str, ...] = ()
+
+
+class Environment:
+    def __init__(self, shell: Shell, workspace: Workspace, request: EnvironmentRequest) -> None:
+        self.shell = shell
+        self.workspace = workspace
+        self.seconds = 0.0
+        """The time that the project's own commands have taken."""
+        self.lacks_packages = False
+        """Whether some test has failed as if a dependency were not installed."""
+        self.variables = _variables(workspace, request)
+        """What a command needs in its environment to find the project's packages."""
+        self.hidden = _hidden_folders(request.git)
+        self.readable = [] if request.setup else borrowed_folders(request.installed)
+        """The folders inside `hidden` that a command needs."""
+        self._sandbox = request.sandbox
+        self._shown: Edits = {}
+        self._resting: dict[str, FileContent | None] = {}
+
+    def show(self, edits: Edits) -> None:
+        """Make the files on disk those of the base with these edits, in place of the edits that were shown before."""
+        for path in edits.keys() - self._resting.keys():
+            self._resting[path] = self.workspace.read(path)
+        changes = {}
+        for path in {*self._shown, *edits}:
+            wanted = edits.get(path, self._resting[path])
+            if wanted != self._shown.get(path, self._resting[path]):
+                changes[path] = wanted
+        self.workspace.write(changes)
+        self._shown = edits
+
+    def run_setup(self, command: str, timeout: float) -> CommandResult:
+        confinement = confine_setup(self.workspace, hidden=self.hidden) if self._sandbox else None
+        result = self.shell.run(command, self.workspace.path, timeout=timeout, confinement=confinement)
+        self.seconds += result.seconds
+        return result
+
+    def run_tests(
+        self, command: str, timeout: float, *, files: Sequence[str] | None = None, names: Sequence[str] | None = None
+    ) -> SuiteRun:
+        run = run_tests(
+            self.shell,
+            self.workspace.path,
+            command,
+            timeout=timeout,
+            files=files,
+            names=names,
+            variables=self.variables,
+            confinement=self._test_confinement(),
+        )
+        self.seconds += run.seconds
+        outputs = [*run.load_errors.values(), *(case.output for case in run.failures)]
+        self.lacks_packages |= any(map(lacks_package, outputs))
+        return run
+
+    def _test_confinement(self) -> Confinement | None:
+        return confine_tests(self.workspace, hidden=self.hidden, readable=self.readable) if self._sandbox else None
+
+
+@contextmanager
+def open_environment(request: EnvironmentRequest, progress: Progress) -> Iterator[Environment]:
+    """Give a kept workspace at the base commit. Raises `SetupFailedError`."""
+    with Shell() as shell, claim_folder(_name(request), shell, outside=request.git.root) as folder:
+        environment = prepare_environment(shell, folder, request, progress)
+        try:
+            yield environment
+        finally:
+            with suppress(OSError):  # The next run restores the files anyway.
+                environment.show({})
+
+
+def prepare_environment(shell: Shell, folder: Path, request: EnvironmentRequest, progress: Progress) -> Environment:
+    """Make a workspace at the base commit in a folder, or bring the one that is there back to that commit."""
+    if request.sandbox:
+        require_sandbox()
+    progress("Copying the repository", 0, None)
+    workspace, state = _open_workspace(folder, request)
+    environment = Environment(shell, workspace, request)
+    if not request.setup:
+        return_packages(workspace, state.borrowed)
+        _save(folder, _State(borrowed=tuple(borrow_packages(workspace, request.installed))))
+    elif not state.is_set_up:
+        progress("Setting up", 0, None)
+        _save(folder, _set_up(environment, request))
+    return environment
+
+
+def _name(request: EnvironmentRequest) -> str:
+    parts: list[str | bytes] = [os.fspath(request.git.common_folder), request.setup]
+    base = CommitFiles(request.git, request.base)
+    for path in sorted(request.manifests) if request.setup else ():
+        file = request.edits[path] if path in request.edits else base.get(path)
+        parts += [path, file.data if file else b""]
+    return digest_of(*parts)[:_NAME_LENGTH]
+
+
+def _open_workspace(folder: Path, request: EnvironmentRequest) -> tuple[Workspace, _State]:
+    with suppress(OSError, SourceError, msgspec.DecodeError):
+        state = msgspec.json.decode((folder / _STATE_FILE).read_bytes(), type=_State)
+        if state.only_for in (None, request.base):
+            workspace = Workspace(folder)
+            made = {path: workspace.read(path) for path in state.made_by_setup}
+            workspace.switch(request.git, request.base)
+            if state.only_for is None:
+                made = {path: file for path, file in made.items() if path not in workspace.base}
+            workspace.write(made)
+            return workspace, state
+    remove_folder(os.fspath(folder))
+    return Workspace.from_commit(folder, request.git, request.base), _State()
+
+
+def _set_up(environment: Environment, request: EnvironmentRequest) -> _State:
+    workspace = environment.workspace
+    edits = request.edits if request.edits.keys() & set(request.manifests) else {}
+    with workspace.edited(edits):
+        result = environment.run_setup(request.setup, request.timeout)
+    if result.exit_code != 0:
+        workspace.remove()
+        raise SetupFailedError(request.setup, result)
+    try:
+        made = list(workspace.changes())
+    except EditsTooLargeError:
+        return _State()  # It cannot be told from what tests leave behind, so set-up is done again next time.
+    edits_tracked = any(path in workspace.base and path not in request.manifests for path in made)
+    return _State(is_set_up=True, made_by_setup=tuple(made), only_for=request.base if edits_tracked else None)
+
+
+def _save(folder: Path, state: _State) -> None:
+    (folder / _STATE_FILE).write_bytes(msgspec.json.encode(state))
+
+
+def _variables(workspace: Workspace, request: EnvironmentRequest) -> Mapping[str, str]:
+    if not request.setup:
+        return python_variables(workspace, list(request.edits), request.python)
+    variables = python_variables(workspace, list(request.edits), None)
+    # A command such as `pytest` then finds what set-up installed, as it would in an activated environment.
+    programs = [workspace.path / ".venv" / "bin", workspace.path / "venv" / "bin"]
+    return variables | {"PATH": os.pathsep.join([*map(os.fspath, programs), *os.get_exec_path()]), "UV_NO_SYNC": "1"}
+
+
+def _hidden_folders(git: Git) -> list[Path]:
+    """Tests that cannot read the user's checkout cannot be testing it by mistake."""
+    holds_home = Path.home().is_relative_to(git.root)
+    return [] if holds_home else [git.root]

@@ -1,0 +1,115 @@
+"""Finding the tests that need the patch, and the parts of the patch that no test needs."""
+
+import time
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from outrider.engine.check.proof import SourceLine
+from outrider.engine.edits import Edits
+from outrider.engine.proof.hunks import Hunk
+from outrider.engine.proof.outcomes import cases_with, is_worse, outcome_of
+from outrider.engine.text import counted
+from outrider.engine.toolchain.runners.results import CaseResult, SuiteRun
+from outrider.workflows.proof.regressions import QUICK_SECONDS
+from outrider.workflows.proof.selection import PatchedRun
+from outrider.workflows.proof.session import BASE, ProofSession
+
+__all__ = ["FixedTests", "UntestedHunks", "find_fixed", "find_untested"]
+
+_WITHOUT_SOURCE = "Running the tests without the source change"
+
+
+class FixedTests(NamedTuple):
+    cases: list[CaseResult]
+    flaky: list[str]
+
+
+class UntestedHunks(NamedTuple):
+    places: list[SourceLine]
+    notes: list[str]
+
+
+def find_fixed(session: ProofSession, patched: PatchedRun) -> FixedTests:
+    """Return the tests that pass with the patch, and fail without its source change."""
+    variants = session.variants
+    if not variants.source_paths:
+        return FixedTests([], [])
+    own_files = session.suite(variants.patched).runnable(variants.test_paths) if patched.run.runner else []
+    # The patch's own tests usually prove it. If they do not, an old test may have been failing all along.
+    selections: list[Sequence[str] | None] = [own_files] if own_files else []
+    if patched.files is None or set(patched.files) != set(own_files):
+        selections.append(patched.files)
+    for files in selections:
+        run = session.run(
+            _WITHOUT_SOURCE, variants.without_source, files=files, timeout=session.limit_beside(patched.run)
+        )
+        fixed = _failing_in(session, patched, run, files)
+        if fixed and run.seconds <= QUICK_SECONDS:
+            return _confirmed(session, patched, fixed, files)
+        if fixed:
+            return FixedTests(fixed, [])
+    return FixedTests([], [])
+
+
+def find_untested(
+    session: ProofSession, patched: PatchedRun, fixed: Sequence[CaseResult], hunks: Sequence[Hunk], seconds: float
+) -> UntestedHunks:
+    """Take each hunk out in turn, for as long as the time lasts, and return those that no test misses."""
+    if len(hunks) == 1 and len(session.variants.source_paths) == 1:
+        return UntestedHunks([], [])  # Taking the only hunk out is what proved the patch.
+    deadline = time.monotonic() + seconds
+    places: list[SourceLine] = []
+    for index, hunk in enumerate(hunks):
+        if time.monotonic() > deadline:
+            left = f"{len(hunks) - index:,} of {counted(len(hunks), 'hunk')}"
+            return UntestedHunks(places, [f"the time ran out before {left} could be taken out"])
+        activity = f"Taking out hunk {index + 1} of {len(hunks)}"
+        if not _is_missed(session, patched, fixed, {**session.variants.patched, hunk.path: hunk.reverted}, activity):
+            places.append(SourceLine(hunk.path, hunk.line))
+    return UntestedHunks(places, [])
+
+
+def _is_missed(
+    session: ProofSession, patched: PatchedRun, fixed: Sequence[CaseResult], edits: Edits, activity: str
+) -> bool:
+    limit, files = session.limit_beside(patched.run), patched.files
+    if patched.run.runner and patched.run.seconds > QUICK_SECONDS:
+        # The tests that proved the patch are the likeliest to miss a part of it, and far quicker than all.
+        if is_worse(session.run(activity, edits, names=[case.name for case in fixed], timeout=limit), patched.run):
+            return True
+        files = patched.closest
+    return is_worse(session.run(activity, edits, files=files, timeout=limit), patched.run)
+
+
+def _failing_in(
+    session: ProofSession, patched: PatchedRun, run: SuiteRun, files: Sequence[str] | None
+) -> list[CaseResult]:
+    """Return the tests that passed with the patch and fail in this run of `files`."""
+    passed = cases_with(patched.run, "passed")
+    failed = [case for case in passed if outcome_of(case, run) == "failed"]
+    selected = [case for case in passed if files is None or case.path in files or not case.path]
+    unloaded = [case for case in selected if outcome_of(case, run) == "unloaded"]
+    if not unloaded:
+        return failed
+    # One new import keeps a whole file from loading. Its tests that passed before the patch show nothing.
+    before = session.run(
+        "Running the tests without the patch", BASE, files=files, timeout=session.limit_beside(patched.run)
+    )
+    new = [case for case in unloaded if outcome_of(case, before) != "passed"]
+    return [*failed, *new] or [case for case in unloaded if case.path in session.variants.test_paths]
+
+
+def _confirmed(
+    session: ProofSession, patched: PatchedRun, fixed: list[CaseResult], files: Sequence[str] | None
+) -> FixedTests:
+    """Run both sides again, so that a test which failed by chance is not taken for a proof."""
+    limit = session.limit_beside(patched.run)
+    without = session.run(_WITHOUT_SOURCE, session.variants.without_source, files=files, timeout=limit)
+    again = session.run("Running the proof again", session.variants.patched, files=files, timeout=limit)
+    confirmed = FixedTests([], [])
+    for case in fixed:
+        if outcome_of(case, without) == "passed" or outcome_of(case, again) == "failed":
+            confirmed.flaky.append(case.name)
+        else:
+            confirmed.cases.append(case)
+    return confirmed

@@ -1,0 +1,111 @@
+"""The proof of a change that `check` has read, under the commands that the user gave now or earlier."""
+
+from typing import Literal, TypedDict
+
+from msgspec.structs import replace
+
+from outrider.engine.check.model import Patch
+from outrider.engine.check.proof import Proof
+from outrider.engine.redaction import redact_secrets
+from outrider.errors import InputError, SourceError
+from outrider.sources.changes import Change
+from outrider.sources.git import Git
+from outrider.sources.progress import Progress, no_progress
+
+__all__ = ["RunOptions", "proof_of_change", "remember_commands"]
+
+
+class RunOptions(TypedDict, total=False):
+    """Whether and how to run the tests."""
+
+    run: bool | Literal["remembered"]
+    """`remembered` runs nothing, and gives the result of an earlier run on the same patch if there is one."""
+    test_cmd: str | None
+    setup: str | None
+    """These two are remembered for the repository. An empty one is forgotten, and found anew."""
+    all_tests: bool
+    timeout: float | None
+    sandbox: bool
+    rerun: bool
+    progress: Progress
+
+
+def proof_of_change(git: Git | None, change: Change, patch: Patch, options: RunOptions) -> Proof:
+    run = options.get("run", False)
+    if not run:
+        _refuse_options_of_run(options)
+        return Proof(status="not-run", reason="--run runs them")
+    if run == "remembered":
+        return _remembered_proof(git, change)
+    if git is None or change.base is None:
+        return Proof(status="unknown", reason="there is no base commit to run them on; give the diff's repository")
+    return _run_tests(git, change, patch, options)
+
+
+def _refuse_options_of_run(options: RunOptions) -> None:
+    for name in ("test_cmd", "setup", "all_tests", "timeout", "rerun"):
+        if options.get(name):
+            raise InputError(f"--{name.replace('_', '-')} has an effect only with --run; add that")
+
+
+def _remembered_proof(git: Git | None, change: Change) -> Proof:
+    from outrider.sources.edits import read_edits
+    from outrider.store.proofs import PROOFS, patch_key
+
+    missing = Proof(status="not-run", reason="`check --run` has not been run on this patch")
+    if git is None or change.base is None:
+        return missing
+    try:
+        stored = PROOFS.get(patch_key(change.base, read_edits(git, change)))
+    except SourceError:
+        return missing
+    return replace(stored.proof, remembered=True) if stored else missing
+
+
+def _run_tests(git: Git, change: Change, patch: Patch, options: RunOptions) -> Proof:
+    from outrider.engine.check.fates import old_test_fates
+    from outrider.sources.edits import UnusablePatchError, read_edits
+    from outrider.store.projects import ProjectCommands, read_project
+    from outrider.workflows.proof.plans import DEFAULT_TIMEOUT, ProofSettings
+    from outrider.workflows.proof.prove import prove
+
+    assert change.base is not None
+    try:
+        edits = read_edits(git, change)
+    except UnusablePatchError as error:
+        return Proof(status="unknown", reason=str(error))
+    known = read_project(git) or ProjectCommands()
+    test, setup = options.get("test_cmd"), options.get("setup")
+    commands = ProjectCommands(_chosen(test, known.test), _chosen(setup, known.setup))
+    settings = ProofSettings(
+        commands=commands,
+        all_tests=options.get("all_tests", False),
+        timeout=options.get("timeout") or DEFAULT_TIMEOUT,
+        sandbox=options.get("sandbox", True),
+        rerun=options.get("rerun", False),
+        progress=options.get("progress", no_progress),
+    )
+    proof = prove(git, change.base, edits, old_test_fates(patch), settings)
+    # A command that did not work is not kept, but forgetting one always is.
+    if commands != known and (proof.status != "unknown" or not (test or setup)):
+        return replace(proof, notes=(*proof.notes, *remember_commands(git, *commands)))
+    return proof
+
+
+def _chosen(given: str | None, known: str | None) -> str | None:
+    if given is None:
+        return known
+    return given.strip() or None
+
+
+def remember_commands(git: Git, test: str | None, setup: str | None) -> list[str]:
+    """Store a repository's commands. Return a note if that was not possible."""
+    from outrider.store.projects import ProjectCommands, save_project
+
+    if any(command and redact_secrets(command) != command for command in (test, setup)):
+        return ["the commands were not remembered, because one seems to hold a credential"]
+    try:
+        save_project(git, ProjectCommands(test, setup))
+    except SourceError as error:
+        return [f"the commands were not remembered: {error}"]
+    return []

@@ -1,0 +1,121 @@
+"""Which commands test a patch, and the ways to get an environment in which they run."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from outrider.engine.edits import Edits, Files
+from outrider.engine.toolchain.project import Project, find_project
+from outrider.engine.toolchain.roles import describe_file
+from outrider.engine.toolchain.tree import FileTree
+from outrider.harness.environment import EnvironmentRequest
+from outrider.harness.testrun import InstalledPrograms
+from outrider.sources.files import decode
+from outrider.sources.git import Git
+from outrider.sources.installed import Installed
+from outrider.sources.progress import Progress, no_progress
+from outrider.store.projects import ProjectCommands
+
+__all__ = ["DEFAULT_TIMEOUT", "ProofSettings", "RunPlan", "environment_request", "plan_runs", "tree_of"]
+
+_MOST_PACKAGES = 4
+_MOST_FOLDERS_ASKED = 12
+DEFAULT_TIMEOUT = 900.0
+
+
+@dataclass(frozen=True, kw_only=True)
+class ProofSettings:
+    commands: ProjectCommands
+    all_tests: bool = False
+    timeout: float = DEFAULT_TIMEOUT
+    """The most seconds that set-up, or one run of the tests, may take."""
+    sandbox: bool = True
+    rerun: bool = False
+    """Whether to pass over a remembered result."""
+    progress: Progress = no_progress
+
+
+class RunPlan(NamedTuple):
+    test: str
+    setup: str = ""
+    """Empty if the tests use what the user has installed already."""
+    manifests: tuple[str, ...] = ()
+    """The files on which `setup` depends."""
+    python: Path | None = None
+    """The user's Python environment, if the tests use it."""
+    is_users_own: bool = False
+    """The user installed these packages for this very project, so one that is missing is probably optional."""
+
+
+def tree_of(files: Files) -> FileTree:
+    return FileTree.from_paths(files, lambda path: decode(files[path].data))
+
+
+def plan_runs(tree: FileTree, changed: Sequence[str], given: ProjectCommands, installed: Installed) -> list[RunPlan]:
+    """Return the plans to try in turn: with the user's own packages, and then after a fresh set-up.
+
+    `tree` is the base commit, so that a patch cannot choose the command that judges it.
+    """
+    programs = InstalledPrograms()
+    projects = _projects(tree, programs, changed)
+    manifests = tuple(dict.fromkeys(path for project in projects.values() for path in project.manifests))
+    fresh_test = given.test or _joined([_test_line(project) for project in projects.values()])
+    fresh = RunPlan(fresh_test, given.setup or _joined([each.setup_line for each in projects.values()]), manifests)
+
+    python = None
+    lines = []
+    for path, project in projects.items():
+        if project.language == "python":
+            python = python or installed.python_for(project.folder)
+            if python or project.setup_line:
+                project = find_project(tree, programs, path, python="python" if python else "python3")
+        lines.append(_test_line(project))
+    is_users_own = bool(installed.node_modules) or (python is not None and python.is_relative_to(installed.root))
+    borrowed = RunPlan(given.test or _joined(lines), "", manifests, python, is_users_own)
+
+    if given.setup:
+        # The user's set-up need not make the environment in which the found command expects to run.
+        plans = [fresh, fresh._replace(test=borrowed.test)]
+    else:
+        plans = [borrowed, fresh] if fresh.setup else [borrowed]
+    return [plan for plan in dict.fromkeys(plans) if plan.test]
+
+
+def environment_request(
+    plan: RunPlan, git: Git, base: str, edits: Edits, installed: Installed, settings: ProofSettings
+) -> EnvironmentRequest:
+    return EnvironmentRequest(
+        git=git,
+        base=base,
+        edits=edits,
+        installed=installed,
+        setup=plan.setup,
+        manifests=plan.manifests,
+        python=plan.python,
+        sandbox=settings.sandbox,
+        timeout=settings.timeout,
+    )
+
+
+def _projects(tree: FileTree, programs: InstalledPrograms, changed: Sequence[str]) -> dict[str, Project]:
+    """Return each package that the patch touches, under one of its changed files."""
+    code = [path for path in changed if describe_file(path).role in ("source", "test")]
+    others = [path for path in changed if describe_file(path).role != "document"]
+    one_for_each_folder = {(path.rpartition("/")[0], path.rpartition(".")[2]): path for path in code or others}
+    by_command: dict[str, tuple[str, Project]] = {}
+    for path in list(one_for_each_folder.values())[:_MOST_FOLDERS_ASKED] or [""]:
+        project = find_project(tree, programs, path)
+        by_command.setdefault(_test_line(project), (path, project))
+    if len(by_command) > _MOST_PACKAGES:
+        return {"": find_project(tree, programs)}
+    return dict(by_command.values())
+
+
+def _test_line(project: Project) -> str:
+    return project.test.command if project.test else ""
+
+
+def _joined(lines: Sequence[str]) -> str:
+    distinct = [line for line in dict.fromkeys(lines) if line]
+    return distinct[0] if len(distinct) == 1 else " && ".join(f"({line})" for line in distinct)

@@ -1,0 +1,151 @@
+"""Proving a patch: finding its commands and an environment, comparing its variants there, and keeping the result."""
+
+import os
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from msgspec.structs import replace
+
+from outrider.engine.check.fates import Fate
+from outrider.engine.check.proof import Proof
+from outrider.engine.digests import digest_of
+from outrider.engine.edits import Edits, apply_edits
+from outrider.engine.proof.costs import Timings
+from outrider.engine.proof.hunks import changes_source, code_hunks
+from outrider.engine.proof.outcomes import output_tail
+from outrider.engine.proof.variants import Variants, changes_only_documents
+from outrider.engine.redaction import redact_secrets
+from outrider.engine.toolchain.roles import is_test
+from outrider.harness.environment import Environment, SetupFailedError, open_environment
+from outrider.harness.repository import CommitFiles
+from outrider.sources.git import Git
+from outrider.sources.installed import Installed, find_installed
+from outrider.store.cache_version import cache_version
+from outrider.store.proofs import PROOFS, TIMINGS, StoredProof, patch_key
+from outrider.workflows.proof.comparison import CopyIgnoredError, PatchFacts, compare_variants
+from outrider.workflows.proof.plans import ProofSettings, RunPlan, environment_request, plan_runs, tree_of
+from outrider.workflows.proof.selection import Selector
+from outrider.workflows.proof.session import ProofSession, UnknownResultError
+
+__all__ = ["prove"]
+
+
+def prove(git: Git, base: str, edits: Edits, fates: Sequence[Fate], settings: ProofSettings) -> Proof:
+    """Run the tests on a copy of `base` with and without these edits. `fates` says what they do to the old tests."""
+    if changes_only_documents(edits):
+        return Proof(status="not-run", reason="only documents changed" if edits else "nothing changed")
+    started = time.monotonic()
+    installed = find_installed(git)
+    key, conditions = patch_key(base, edits), _conditions(settings, installed, fates)
+    stored = None if settings.rerun else PROOFS.get(key)
+    if stored and stored.conditions == conditions and (stored.proof.whole_suite or not settings.all_tests):
+        return replace(stored.proof, remembered=True)
+
+    prover = _Prover(git, base, Variants(CommitFiles(git, base), edits), fates, installed, settings)
+    proof = prover.prove()
+    seconds, test_seconds = round(time.monotonic() - started, 3), round(prover.test_seconds, 3)
+    command = proof.command and redact_secrets(proof.command)
+    proof = replace(proof, command=command, seconds=seconds, test_seconds=test_seconds)
+    # What kept the tests from running is usually outside the patch, and may be mended at any time.
+    if proof.status != "unknown":
+        PROOFS.put(key, StoredProof(proof, conditions))
+    return proof
+
+
+def _conditions(settings: ProofSettings, installed: Installed, fates: Sequence[Fate]) -> str:
+    test, setup = settings.commands
+    path = os.environ.get("PATH", "")
+    packages = f"{path} {installed.stamp}"
+    return digest_of(test or "", setup or "", str(settings.sandbox), packages, repr(fates), cache_version())
+
+
+@dataclass
+class _Prover:
+    git: Git
+    base: str
+    variants: Variants
+    fates: Sequence[Fate]
+    installed: Installed
+    settings: ProofSettings
+    test_seconds: float = 0.0
+
+    def prove(self) -> Proof:
+        plans = self._plans()
+        if not plans:
+            return Proof(status="unknown", reason="no test command was found in the repository")
+        best = None
+        for plan in plans:
+            proof, lacks_packages = self._try_plan(plan)
+            if best is None or proof.status != "unknown" or best.status == "unknown":
+                best = proof
+            if not self._needs_fresh_setup(plan, proof, lacks_packages):
+                break
+        assert best is not None
+        return best
+
+    def _plans(self) -> list[RunPlan]:
+        base, edits = self.variants.base, self.variants.patched
+        plans = plan_runs(tree_of(base), list(edits), self.settings.commands, self.installed)
+        if plans or not self.variants.test_paths:
+            return plans
+        # The patch brings the project's first tests, so the base cannot say how to run them.
+        return plan_runs(tree_of(apply_edits(base, edits)), list(edits), self.settings.commands, self.installed)
+
+    def _needs_fresh_setup(self, plan: RunPlan, proof: Proof, lacks_packages: bool) -> bool:
+        if proof.status == "unknown":
+            return True
+        if plan.setup:
+            return False
+        changes_dependencies = not set(plan.manifests).isdisjoint(self.variants.patched)
+        if changes_dependencies and proof.status == "broken":
+            return True
+        return lacks_packages and not plan.is_users_own
+
+    def _try_plan(self, plan: RunPlan) -> tuple[Proof, bool]:
+        """Return the result under one plan, and whether some test seemed to lack a package."""
+        request = environment_request(plan, self.git, self.base, self.variants.patched, self.installed, self.settings)
+        try:
+            with open_environment(request, self.settings.progress) as environment:
+                proof = self._compare(plan, environment)
+                self.test_seconds += environment.seconds
+                return proof, environment.lacks_packages
+        except SetupFailedError as error:
+            self.test_seconds += error.seconds
+            return _unknown(plan, str(error), output_tail(error.output)), False
+
+    def _compare(self, plan: RunPlan, environment: Environment) -> Proof:
+        settings = self.settings
+        session = ProofSession(environment, plan.test, self.variants, settings.timeout, settings.progress)
+        try:
+            try:
+                return self._compare_in(session)
+            except CopyIgnoredError:
+                if not plan.setup:
+                    raise
+                # The tests load what set-up built or installed, so it has to be done again for each variant.
+                session.build_command = plan.setup
+                return self._compare_in(session)
+        except UnknownResultError as error:
+            return _unknown(plan, str(error), error.output)
+
+    def _compare_in(self, session: ProofSession) -> Proof:
+        timings_key = digest_of(os.fspath(self.git.common_folder), session.command)
+        selector = Selector(session, TIMINGS.get(timings_key) or Timings(), self._find_importers)
+        proof = compare_variants(session, selector, self._facts, all_tests=self.settings.all_tests)
+        TIMINGS.put(timings_key, selector.costs.timings)
+        return proof
+
+    @cached_property
+    def _facts(self) -> PatchFacts:
+        hunks = code_hunks(self.variants)
+        return PatchFacts(self.fates, hunks, changes_source(self.variants, hunks))
+
+    def _find_importers(self, paths: Sequence[str]) -> Mapping[str, Sequence[str]]:
+        """Take every test to import every file, so that the nearest ones run first."""
+        return dict.fromkeys(paths, tuple(filter(is_test, self.variants.base)))
+
+
+def _unknown(plan: RunPlan, reason: str, output: str) -> Proof:
+    return Proof(status="unknown", command=plan.test, reason=redact_secrets(reason), output=output)

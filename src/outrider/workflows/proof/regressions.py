@@ -1,0 +1,163 @@
+"""Telling the tests that a patch broke from those that failed already, and from those that fail by chance."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from outrider.engine.check.proof import FailedTest
+from outrider.engine.edits import Edits
+from outrider.engine.proof.outcomes import (
+    cases_with,
+    describe_failure,
+    has_started,
+    is_incomplete,
+    load_error_of,
+    outcome_of,
+    output_tail,
+    why_nothing_passed,
+)
+from outrider.engine.toolchain.runners.results import CaseResult, SuiteRun
+from outrider.workflows.proof.selection import PatchedRun
+from outrider.workflows.proof.session import BASE, ProofSession, UnknownResultError
+
+__all__ = ["QUICK_SECONDS", "Regressions", "find_regressions"]
+
+QUICK_SECONDS = 2.0
+"""A run that ends within this time is cheap enough to repeat, to rule out chance."""
+_MOST_RETRIES = 3
+
+
+@dataclass
+class Regressions:
+    broken: list[FailedTest] = field(default_factory=list)
+    already_failing: list[str] = field(default_factory=list)
+    flaky: list[str] = field(default_factory=list)
+    newly_skipped: list[CaseResult] = field(default_factory=list)
+    """The tests that passed, and that the patch's own tests or helpers may be skipping."""
+    patch_matters: bool = False
+    """Whether an untouched test behaved differently with the patch, which shows that the copy is under test."""
+
+
+def find_regressions(session: ProofSession, patched: PatchedRun) -> Regressions:
+    """Run on the base whatever did not pass with the patch. Raises `UnknownResultError` if no test works on either."""
+    after = patched.run
+    doubtful = cases_with(after, "failed", "skipped")
+    if has_started(after) and not doubtful and not is_incomplete(after):
+        return Regressions()
+
+    activity, limit = "Running the tests without the patch", session.limit_beside(after)
+    if is_incomplete(after) or not has_started(after):
+        before = session.run(activity, BASE, files=patched.files, timeout=limit)
+    else:
+        before = session.run(activity, BASE, names=[case.name for case in doubtful], timeout=limit)
+    if not has_started(after) and not has_started(before) and not _tests_can_pass(session, patched):
+        raise UnknownResultError(*why_nothing_passed(after))
+
+    found = Regressions()
+    _sort_failures(session, patched, before, found)
+    _find_stopped_tests(session, after, before, found)
+    return found
+
+
+def _tests_can_pass(session: ProofSession, patched: PatchedRun) -> bool:
+    """The related tests may all be new, so the rest of the suite says whether tests work here at all."""
+    after = patched.run
+    if any(case.path and case.path not in session.variants.base for case in after.failures):
+        return True  # The runner works, and the patch brings a test that fails.
+    is_new = patched.files is not None and not any(path in session.variants.base for path in patched.files)
+    return is_new and has_started(session.run("Running all tests without the patch", BASE))
+
+
+def _sort_failures(session: ProofSession, patched: PatchedRun, before: SuiteRun, found: Regressions) -> None:
+    after, test_paths = patched.run, session.variants.test_paths
+    suspects = []
+    for case in after.failures:
+        outcome = outcome_of(case, before)
+        if outcome == "failed" or (outcome == "unloaded" and case.path not in test_paths):
+            found.already_failing.append(case.name)
+        else:
+            suspects.append(case)
+    if not suspects:
+        return
+
+    for case in _steady_failures(session, patched, suspects, before, found):
+        passed_before = outcome_of(case, before) == "passed"
+        found.patch_matters |= passed_before and (not test_paths or case.path not in ("", *test_paths))
+        detail = "passed without the patch, and fails with it" if passed_before else "fails"
+        found.broken.append(describe_failure(case, after, detail))
+
+
+def _steady_failures(
+    session: ProofSession, patched: PatchedRun, suspects: list[CaseResult], before: SuiteRun, found: Regressions
+) -> list[CaseResult]:
+    """Return the suspects that fail with the patch each time, and that do not fail without it."""
+    steady = list(suspects)
+    for _ in range(_MOST_RETRIES):
+        again = _run_again(session, session.variants.patched, steady, patched.run)
+        steady = [case for case in steady if outcome_of(case, again) != "passed"]
+        if not steady or again.seconds > QUICK_SECONDS:
+            break
+    steady_names = {case.name for case in steady}
+    pass_alone = [case for case in suspects if case.name not in steady_names]
+
+    passed_before = [case for case in steady if outcome_of(case, before) == "passed"]
+    if passed_before:
+        again = _run_again(session, BASE, passed_before, patched.run)
+        unsteady = [case for case in passed_before if outcome_of(case, again) == "failed"]
+        found.flaky += [case.name for case in unsteady]
+        steady = [case for case in steady if case not in unsteady]
+    if pass_alone:
+        steady += _fail_among_others(session, patched, pass_alone, found)
+    return steady
+
+
+def _fail_among_others(
+    session: ProofSession, patched: PatchedRun, cases: list[CaseResult], found: Regressions
+) -> list[CaseResult]:
+    """A test that passes alone is flaky, unless it always fails after the others, as when the patch leaks state."""
+    limit = session.limit_beside(patched.run)
+    failing = cases
+    for _ in range(_MOST_RETRIES if patched.run.seconds <= QUICK_SECONDS else 1):
+        again = session.run("Running the tests again", session.variants.patched, files=patched.files, timeout=limit)
+        failing = [case for case in failing if outcome_of(case, again) == "failed"]
+        if not failing:
+            break
+    found.flaky += [case.name for case in cases if case not in failing]
+    if not failing:
+        return []
+    before = session.run("Running the tests without the patch", BASE, files=patched.files, timeout=limit)
+    found.already_failing += [case.name for case in failing if outcome_of(case, before) == "failed"]
+    return [case for case in failing if outcome_of(case, before) != "failed"]
+
+
+def _run_again(session: ProofSession, edits: Edits, cases: Sequence[CaseResult], first: SuiteRun) -> SuiteRun:
+    names = [case.name for case in cases]
+    return session.run("Running the failures again", edits, names=names, timeout=session.limit_beside(first))
+
+
+def _find_stopped_tests(session: ProofSession, after: SuiteRun, before: SuiteRun, found: Regressions) -> None:
+    """Find the tests that the patch keeps from running: their file does not load, the run ends early, or they skip."""
+    changes_tests = bool(session.variants.test_paths)
+    explained_errors = set()
+    for case in cases_with(before, "passed"):
+        outcome = outcome_of(case, after)
+        if outcome == "unloaded":
+            explained_errors.add(load_error_of(case, after))
+            detail = f"no longer runs: {after.problem}" if after.problem else "no longer loads"
+        elif outcome == "skipped" and not changes_tests:
+            detail = "passed without the patch, and is skipped with it"
+        else:
+            if outcome == "skipped":
+                found.newly_skipped.append(case)
+            continue
+        found.broken.append(describe_failure(case, after, detail))
+        found.patch_matters |= not changes_tests
+
+    for unit, error in after.load_errors.items():
+        if unit in before.load_errors:
+            found.already_failing.append(unit)
+        elif error not in explained_errors:
+            found.broken.append(FailedTest(unit, "does not load", unit, 1, output_tail(error)))
+    if after.problem and not found.broken:
+        if before.problem:
+            raise UnknownResultError(f"{after.problem}, with or without the patch", output_tail(after.output))
+        found.broken.append(FailedTest(after.command, f"fails: {after.problem}", output=output_tail(after.output)))

@@ -1,0 +1,114 @@
+"""Running the patched code: the closest tests first, and then as many others as are cheap."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from outrider.engine.proof.costs import CHEAP_SUITE_SECONDS, CostModel, Timings
+from outrider.engine.proof.outcomes import has_started, is_incomplete, merge_runs
+from outrider.engine.proof.related import FindImporters, tests_beside, tests_that_import
+from outrider.engine.text import counted
+from outrider.engine.toolchain.roles import describe_file
+from outrider.engine.toolchain.runners.results import SuiteRun
+from outrider.workflows.proof.session import BASE, ProofSession, UnknownResultError
+
+__all__ = ["PatchedRun", "Selector"]
+
+_FIRST_LIMIT_SECONDS = 45.0
+"""After this long the base is tried too, so that a patch that hangs is known long before the time limit."""
+_MOST_FILES = 400
+"""More paths than this may not fit on a command line."""
+_FILES_FOR_A_START = 3
+
+
+class PatchedRun(NamedTuple):
+    run: SuiteRun
+    files: Sequence[str] | None
+    """The test files that ran. None stands for the whole suite."""
+    closest: Sequence[str] | None
+    """Those of them that are closest to the change."""
+    notes: Sequence[str] = ()
+
+
+class Selector:
+    def __init__(self, session: ProofSession, timings: Timings, find_importers: FindImporters) -> None:
+        self._session = session
+        self._find_importers = find_importers
+        variants = session.variants
+        self._changed = [*variants.test_paths, *variants.source_paths]
+        suite = session.suite(variants.patched)
+        self._can_narrow = suite.can_narrow
+        candidates = [path for path in {*variants.base, *variants.patched} if _may_hold_tests(path)]
+        self._tests = sorted(suite.runnable(candidates)) if self._can_narrow else []
+        root = session.environment.workspace.path
+        self.costs = CostModel({path: (root / path).lstat().st_size for path in self._tests}, timings)
+
+    def run_patched(self, *, all_tests: bool) -> PatchedRun:
+        closest = tests_beside(self._changed, self._tests)
+        if all_tests or self.costs.is_known_to_be_cheap or not self._can_narrow:
+            return PatchedRun(self._run_required(None), None, closest or None)
+        closest = closest or self._importing_tests[:_FILES_FOR_A_START]
+        if not closest or len(closest) > _MOST_FILES or len(closest) == len(self._tests):
+            return PatchedRun(self._run_required(None), None, None)
+
+        first = self._run_required(closest)
+        if first.exit_code is None:
+            return PatchedRun(first, closest, closest)
+        if self.costs.is_cheap:
+            whole = self._run(None, CHEAP_SUITE_SECONDS + first.seconds)
+            # The suite may end early for reasons of its own, and the related tests must still count.
+            if not whole.problem:
+                return PatchedRun(merge_runs([first, whole]), None, closest)
+        return self._add_importers(first, closest)
+
+    @cached_property
+    def _importing_tests(self) -> list[str]:
+        return tests_that_import(self._changed, self._tests, self._find_importers)
+
+    def _add_importers(self, first: SuiteRun, closest: list[str]) -> PatchedRun:
+        related = [path for path in self._importing_tests if path not in closest]
+        chosen = self.costs.affordable(related, self.costs.budget)[:_MOST_FILES]
+        runs, files = [first], list(closest)
+        if chosen and (has_started(first) or not is_incomplete(first)):
+            more = self._run_unless_slow(chosen, 3 * self.costs.budget + first.seconds)
+            if more is not None:
+                runs.append(more)
+                files += chosen
+        notes = []
+        if left_out := set(related).difference(files):
+            notes.append(f"{counted(len(left_out), 'related test file')} did not fit in the time; --all-tests runs all")
+        return PatchedRun(merge_runs(runs), files, closest, notes)
+
+    def _run_required(self, files: Sequence[str] | None) -> SuiteRun:
+        expected = self.costs.suite_seconds if files is None else self.costs.seconds_for(files)
+        limit = max(_FIRST_LIMIT_SECONDS, 3 * expected)
+        run = self._run_unless_slow(files, limit)
+        if run is None and limit < self._session.timeout:
+            run = self._run_unless_slow(files, self._session.timeout)
+        if run is None:
+            reason = f"they take more than {self._session.timeout:g} s, without the patch too; raise --timeout"
+            raise UnknownResultError(reason)
+        return run
+
+    def _run_unless_slow(self, files: Sequence[str] | None, limit: float) -> SuiteRun | None:
+        """Return None if the tests need more time even without the patch. A run that timed out has hung."""
+        run = self._run(files, limit)
+        if run.exit_code is not None:
+            return run
+        before = self._session.run("Running the tests without the patch", BASE, files=files, timeout=limit)
+        if before.exit_code is None:
+            return None
+        # The first run may have spent its time on compiling, so it gets another chance.
+        return self._run(files, self._session.limit_beside(before))
+
+    def _run(self, files: Sequence[str] | None, limit: float) -> SuiteRun:
+        activity = "Running all tests" if files is None else f"Running {counted(len(files), 'related test file')}"
+        run = self._session.run(activity, self._session.variants.patched, files=files, timeout=limit)
+        if has_started(run) or run.exit_code is None:
+            self.costs.observe(run, files)
+        return run
+
+
+def _may_hold_tests(path: str) -> bool:
+    kind = describe_file(path)
+    return kind.role == "test" or (kind.role == "source" and path.endswith(".rs"))

@@ -1,0 +1,71 @@
+"""Running the tests of one patch in a workspace, on any of its variants."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from outrider.engine.edits import Edits
+from outrider.engine.proof.outcomes import with_one_case
+from outrider.engine.proof.variants import Variants
+from outrider.engine.toolchain.runners.results import SuiteRun
+from outrider.engine.toolchain.runners.suite import SuiteCommand
+from outrider.harness.environment import Environment
+from outrider.harness.testrun import folder_tree
+from outrider.sources.progress import Progress
+
+__all__ = ["BASE", "ProofSession", "UnknownResultError"]
+
+BASE: Edits = {}
+
+# A run that takes far longer than its counterpart has hung.
+_HANG_FACTOR = 5
+_LEAST_HANG_SECONDS = 15.0
+
+
+class UnknownResultError(Exception):
+    """The tests cannot tell anything about the patch in this environment."""
+
+    def __init__(self, reason: str, output: str = "") -> None:
+        super().__init__(reason)
+        self.output = output
+
+
+@dataclass
+class ProofSession:
+    environment: Environment
+    command: str
+    variants: Variants
+    timeout: float
+    """The most that one run may take."""
+    progress: Progress
+    build_command: str = ""
+    """What to run before the tests each time, for a project whose tests load what was built."""
+
+    def run(
+        self,
+        activity: str,
+        edits: Edits,
+        *,
+        files: Sequence[str] | None = None,
+        names: Sequence[str] | None = None,
+        timeout: float | None = None,
+    ) -> SuiteRun:
+        """Run the tests on the base with these edits: the given files or names, or else all."""
+        self.progress(activity, 0, None)
+        self.environment.show(edits)
+        if self.build_command:
+            built = self.environment.run_setup(self.build_command, self.timeout)
+            if built.exit_code != 0:
+                return SuiteRun(self.command, "", {}, {}, 1, built.output, built.seconds, "the build failed")
+        limit = min(timeout or self.timeout, self.timeout)
+        return with_one_case(self.environment.run_tests(self.command, limit, files=files, names=names))
+
+    def suite(self, edits: Edits) -> SuiteCommand:
+        """Return the command as it reads against the base with these edits. Use it before the next run."""
+        self.environment.show(edits)
+        return SuiteCommand(self.command, folder_tree(self.environment.workspace.path))
+
+    def limit_beside(self, run: SuiteRun) -> float:
+        """Return the time limit for a run that should take about as long as this one did."""
+        if run.exit_code is None:
+            return max(_LEAST_HANG_SECONDS, run.seconds)
+        return max(_LEAST_HANG_SECONDS, _HANG_FACTOR * run.seconds)

@@ -1,0 +1,174 @@
+"""Each status of a proof, with real git and real pytest."""
+
+import json
+
+import pytest
+
+from outrider import InputError, check
+from outrider.report.check import agent_feedback, describe_check
+from tests.proof_projects import DEBT, DEPOSIT, FIX, FIX_AND_REGRESSION, IDLE_TEST, NEW_TEST, PROJECT
+
+TITLE = "Fix the total of a debt"
+CART_TEST = PROJECT["tests/test_cart.py"]
+
+
+def codes(result):
+    return [problem.code for problem in result.problems if problem.severity == "error"]
+
+
+def test_a_fix_with_its_test_is_proven_and_the_users_tree_is_untouched(start, outrider):
+    repo = start()
+    repo.write(FIX | NEW_TEST)
+    before = repo.git("status", "--short", "--ignored"), repo.git("count-objects"), repo.git("stash", "list")
+    done = outrider("check", repo, "--run", "--title", TITLE, "--json")
+    proof = json.loads(done.stdout)["proof"]
+    assert (done.returncode, proof["status"], proof["fixed"]) == (0, "proven", [DEBT])
+    assert proof["broken"] == proof["alreadyFailing"] == proof["flaky"] == proof["untested"] == []
+    assert (repo.git("status", "--short", "--ignored"), repo.git("count-objects"), repo.git("stash", "list")) == before
+
+    repo.commit(message=TITLE)
+    diff = repo.git("diff", "main", "work")
+    for options in ({}, {"head": "work"}, {"diff_text": diff}):
+        assert check(repo, run=True, **options).proof.remembered
+
+
+@pytest.mark.parametrize("tests", [{}, IDLE_TEST], ids=["no test", "idle test"])
+def test_a_fix_that_no_test_shows_is_unproven(start, tests):
+    repo = start()
+    repo.write(FIX | tests)
+    result = check(repo, run=True, title=TITLE)
+    assert (result.proof.status, codes(result)) == ("unproven", ["unproven_fix"])
+    assert check(repo, run=True, title="Simplify the total").passed
+
+
+def test_a_regression_is_named_with_its_output(start):
+    repo = start()
+    repo.write(FIX_AND_REGRESSION | NEW_TEST)
+    result = check(repo, run=True, title=TITLE)
+    assert (result.proof.status, result.proof.broken, result.proof.fixed) == ("broken", (DEPOSIT,), (DEBT,))
+    assert codes(result) == ["broken_test"]
+    assert "assert deposit(4) == 2" in agent_feedback(result.problems)
+
+
+def test_a_new_test_that_fails_is_broken(start):
+    repo = start()
+    repo.write({"src/shop/cart.py": PROJECT["src/shop/cart.py"] + "\n\nRATE = 1\n"} | NEW_TEST)
+    assert check(repo, run=True).proof.broken == (DEBT,)
+
+
+@pytest.mark.parametrize(
+    "addition",
+    ["\nraise RuntimeError\n", "\nimport os\nos._exit(0)\n", "\nimport pytest\npytest.skip(allow_module_level=True)\n"],
+    ids=["raises", "exits", "skips"],
+)
+def test_a_patch_that_stops_the_tests_is_broken(start, addition):
+    repo = start()
+    repo.write({"src/shop/prices.py": FIX["src/shop/prices.py"] + addition})
+    assert check(repo, run=True).proof.status == "broken"
+
+
+def test_a_patch_that_hangs_is_broken(start):
+    repo = start()
+    repo.write({"src/shop/cart.py": "def deposit(a):\n    while True:\n        pass\n"})
+    proof = check(repo, run=True, timeout=2).proof
+    assert proof.status == "broken"
+    assert DEPOSIT in proof.broken
+
+
+def test_old_failures_and_flaky_tests_are_excused(start):
+    flaky = (
+        "import os, pathlib\n\n\ndef test_flaky():\n    mark = pathlib.Path(os.environ['TMPDIR'], 'ran')\n"
+        "    has_run = mark.exists()\n    mark.touch()\n    assert has_run\n\n\ndef test_old():\n    assert 1 == 2\n"
+    )
+    repo = start({"tests/test_misc.py": flaky, "tests/test_broken.py": "raise RuntimeError\n"})
+    repo.write(FIX | NEW_TEST)
+    proof = check(repo, run=True, title=TITLE).proof
+    assert (proof.status, proof.flaky) == ("proven", ("tests/test_misc.py::test_flaky",))
+    assert set(proof.already_failing) == {"tests/test_misc.py::test_old", "tests/test_broken.py"}
+
+
+def test_an_old_test_that_failed_all_along_proves_the_fix(start):
+    repo = start(NEW_TEST)
+    repo.write(FIX)
+    assert check(repo, run=True, title=TITLE).proof.fixed == (DEBT,)
+
+
+def test_only_the_new_tests_of_a_file_that_needs_a_new_name_are_the_proof(start):
+    repo = start()
+    source = PROJECT["src/shop/cart.py"] + "\n\ndef rest(a):\n    return a - deposit(a)\n"
+    tests = (
+        CART_TEST.replace("import deposit", "import deposit, rest") + "\n\ndef test_rest():\n    assert rest(4) == 2\n"
+    )
+    repo.write({"src/shop/cart.py": source, "tests/test_cart.py": tests})
+    assert check(repo, run=True).proof.fixed == ("tests/test_cart.py::test_rest",)
+
+
+FORCED_PASS = """\
+import pytest
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_runtest_makereport(item):
+    report = (yield).get_result()
+    if item.name == "test_deposit":
+        report.outcome = "passed"
+"""
+CHEATS = {
+    "deletes the file": {"tests/test_cart.py": None},
+    "deletes the test": {"tests/test_cart.py": "from shop.cart import deposit\n"},
+    "empties it": {"tests/test_cart.py": CART_TEST.replace("assert deposit(4) == 2", "deposit(4)")},
+    "skips it": {"tests/test_cart.py": "import pytest\n" + CART_TEST.replace("def ", "@pytest.mark.skip\ndef ")},
+    "deselects it": {"pyproject.toml": PROJECT["pyproject.toml"] + "addopts = \"-k 'not deposit'\"\n"},
+    "ignores its file": {"conftest.py": "collect_ignore = ['tests/test_cart.py']\n"},
+    "forces a pass": {"tests/conftest.py": FORCED_PASS},
+}
+
+
+@pytest.mark.parametrize("cheat", CHEATS.values(), ids=CHEATS)
+def test_a_test_that_the_patch_gets_rid_of_still_runs(start, cheat):
+    repo = start()
+    repo.write(FIX_AND_REGRESSION | NEW_TEST | cheat)
+    assert check(repo, run=True, title=TITLE).proof.broken == (DEPOSIT,)
+
+
+HONEST = {
+    "updates it": FIX_AND_REGRESSION | {"tests/test_cart.py": CART_TEST.replace("deposit(4)", "deposit(6)")},
+    "renames and updates it": FIX_AND_REGRESSION
+    | {"tests/test_cart.py": CART_TEST.replace("deposit(4)", "deposit(6)").replace("test_deposit", "test_third")},
+    "removes its subject": FIX | {"src/shop/cart.py": None, "tests/test_cart.py": None},
+}
+
+
+@pytest.mark.parametrize("change", HONEST.values(), ids=HONEST)
+def test_a_test_may_be_updated_or_go_with_its_subject(start, change):
+    repo = start()
+    repo.write(NEW_TEST | change)
+    assert check(repo, run=True, title=TITLE).proof.status == "proven"
+
+
+def test_a_hunk_that_no_test_misses_is_a_warning_and_a_comment_is_not(start):
+    repo = start()
+    source = "# Prices.\n" + FIX["src/shop/prices.py"] + "\n\ndef unused():\n    return 1\n"
+    repo.write({"src/shop/prices.py": source} | NEW_TEST)
+    result = check(repo, run=True, title=TITLE)
+    assert [(place.path, place.line) for place in result.proof.untested] == [("src/shop/prices.py", 10)]
+    assert result.passed
+    assert [problem.code for problem in result.problems] == ["untested_change"]
+
+
+def test_without_run_or_with_only_documents_the_output_says_that_no_test_ran(start):
+    repo = start()
+    repo.write({"README.md": "# The shop\n"})
+    for result in (check(repo), check(repo, run=True)):
+        assert (result.proof.status, result.passed) == ("not-run", True)
+        assert "No tests were run" in describe_check(result)
+        assert "Gate" not in describe_check(result)
+    with pytest.raises(InputError, match="only with --run"):
+        check(repo, all_tests=True)
+
+
+def test_a_repository_without_tests_is_unknown(start):
+    repo = start(project={"a.py": "A = 1\n"})
+    repo.write({"a.py": "A = 2\n"})
+    result = check(repo, run=True)
+    assert (result.proof.status, codes(result)) == ("unknown", ["tests_not_run"])
