@@ -1,7 +1,7 @@
 """A workspace that is ready to run a commit's tests: with the user's own packages, or after a set-up of its own."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -56,6 +56,7 @@ class EnvironmentRequest:
     """The user's Python environment, where there is no set-up."""
     sandbox: bool
     timeout: float
+    is_cancelled: Callable[[], bool]
 
 
 class _State(Record, frozen=True):
@@ -129,7 +130,7 @@ class Environment:
 @contextmanager
 def open_environment(request: EnvironmentRequest, progress: Progress) -> Iterator[Environment]:
     """Give a kept workspace at the base commit. Raises `SetupFailedError`."""
-    with Shell() as shell, claim_folder(_name(request), shell, outside=request.git.root) as folder:
+    with Shell(request.is_cancelled) as shell, claim_folder(_name(request), shell, outside=request.git.root) as folder:
         environment = prepare_environment(shell, folder, request, progress)
         try:
             yield environment

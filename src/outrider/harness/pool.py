@@ -11,7 +11,7 @@ from outrider.harness.shell import Shell
 from outrider.harness.supervisor import remove_folder
 from outrider.sources.home import cache_folder, make_private
 
-__all__ = ["MOST_KEPT", "claim_folder", "pool_folder"]
+__all__ = ["MOST_KEPT", "claim_folder", "pool_folder", "try_lock"]
 
 MOST_KEPT = 8
 
@@ -37,14 +37,14 @@ def claim_folder(name: str, shell: Shell, *, outside: Path) -> Iterator[Path]:
 def _claim(name: str, held: ExitStack) -> Path:
     # Runs side by side each get a folder of their own.
     folders = (pool_folder() / f"{name}-{slot}" for slot in count())
-    folder = next(folder for folder in folders if _try_lock(folder, held))
+    folder = next(folder for folder in folders if try_lock(folder, held))
     os.utime(_lock_file(folder))
     _drop_oldest()
     return folder
 
 
-def _try_lock(folder: Path, held: ExitStack) -> bool:
-    """The lock ends with the process, however that ends."""
+def try_lock(folder: Path, held: ExitStack) -> bool:
+    """Lock `FOLDER.lock` for as long as the stack is open. The lock ends with the process, however that ends."""
     lock_file = make_private(_lock_file(folder))
     lock = held.enter_context(open(lock_file, "r+b"))  # noqa: SIM115 - the stack closes it
     try:
@@ -60,7 +60,7 @@ def _drop_oldest() -> None:
         locks = sorted(pool_folder().glob("*.lock"), key=lambda lock: lock.stat().st_mtime, reverse=True)
         for lock in locks[MOST_KEPT:]:
             with ExitStack() as held:
-                if _try_lock(lock.with_suffix(""), held):
+                if try_lock(lock.with_suffix(""), held):
                     remove_folder(os.fspath(lock.with_suffix("")))
                     lock.unlink()
 

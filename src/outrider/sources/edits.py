@@ -11,7 +11,7 @@ from outrider.sources.blobs import read_blobs, split_fields
 from outrider.sources.changes import Change, hook_index
 from outrider.sources.git import Git
 
-__all__ = ["UnusablePatchError", "read_edits"]
+__all__ = ["UnusablePatchError", "read_edits", "scratch_index"]
 
 _SUBMODULE = "160000"
 _DELETED = "000000"
@@ -29,7 +29,7 @@ def read_edits(git: Git, change: Change) -> dict[str, FileContent | None]:
     if change.side == "index":
         return _read_differences(git, hook_index(), "diff-index", "--cached", change.base)
     with tempfile.TemporaryDirectory(prefix="outrider-") as scratch:
-        env = _scratch_index(git, scratch)
+        env = scratch_index(git, scratch)
         git.run("read-tree", change.base, env=env)
         if change.side == "diff":
             _apply(git, change.text, env)
@@ -38,7 +38,7 @@ def read_edits(git: Git, change: Change) -> dict[str, FileContent | None]:
         return _read_differences(git, env, "diff-index", "--cached", change.base)
 
 
-def _scratch_index(git: Git, scratch: str) -> dict[str, str]:
+def scratch_index(git: Git, scratch: str) -> dict[str, str]:
     """Return the variables that send git's index, and all new objects, to a scratch folder."""
     os.makedirs(f"{scratch}/objects/info")
     with open(f"{scratch}/objects/info/alternates", "wb") as alternates:

@@ -1,5 +1,6 @@
 """The proof of a change that `check` has read, under the commands that the user gave now or earlier."""
 
+from collections.abc import Callable
 from typing import Literal, TypedDict
 
 from msgspec.structs import replace
@@ -28,6 +29,7 @@ class RunOptions(TypedDict, total=False):
     sandbox: bool
     rerun: bool
     progress: Progress
+    is_cancelled: Callable[[], bool]
 
 
 def proof_of_change(git: Git | None, change: Change, patch: Patch, options: RunOptions) -> Proof:
@@ -84,6 +86,7 @@ def _run_tests(git: Git, change: Change, patch: Patch, options: RunOptions) -> P
         sandbox=options.get("sandbox", True),
         rerun=options.get("rerun", False),
         progress=options.get("progress", no_progress),
+        is_cancelled=options.get("is_cancelled", lambda: False),
     )
     proof = prove(git, change.base, edits, old_test_fates(patch), settings)
     # A command that did not work is not kept, but forgetting one always is.

@@ -1,6 +1,6 @@
 """Which commands test a patch, and the ways to get an environment in which they run."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -34,6 +34,8 @@ class ProofSettings:
     rerun: bool = False
     """Whether to pass over a remembered result."""
     progress: Progress = no_progress
+    is_cancelled: Callable[[], bool] = lambda: False
+    """For a proof in a thread, which Ctrl-C does not reach."""
 
 
 class RunPlan(NamedTuple):
@@ -95,6 +97,7 @@ def environment_request(
         python=plan.python,
         sandbox=settings.sandbox,
         timeout=settings.timeout,
+        is_cancelled=settings.is_cancelled,
     )
 
 

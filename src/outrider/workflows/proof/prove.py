@@ -17,7 +17,6 @@ from outrider.engine.proof.hunks import changes_source, code_hunks
 from outrider.engine.proof.outcomes import output_tail
 from outrider.engine.proof.variants import Variants, changes_only_documents
 from outrider.engine.redaction import redact_secrets
-from outrider.engine.toolchain.roles import is_test
 from outrider.harness.environment import Environment, SetupFailedError, open_environment
 from outrider.harness.repository import CommitFiles
 from outrider.sources.git import Git
@@ -143,8 +142,10 @@ class _Prover:
         return PatchFacts(self.fates, hunks, changes_source(self.variants, hunks))
 
     def _find_importers(self, paths: Sequence[str]) -> Mapping[str, Sequence[str]]:
-        """Take every test to import every file, so that the nearest ones run first."""
-        return dict.fromkeys(paths, tuple(filter(is_test, self.variants.base)))
+        from outrider.workflows.map import find_importers
+
+        self.settings.progress("Finding the related tests", 0, None)
+        return find_importers(self.git.root, paths, rev=self.base)
 
 
 def _unknown(plan: RunPlan, reason: str, output: str) -> Proof:
