@@ -11,7 +11,7 @@ from_npm() {
 
 from_pypi() {
   python3 -m venv "$rig/$name"
-  "$rig/$name/bin/pip" install --quiet "$1"
+  "$rig/$name/bin/pip" install --quiet "$@"
   ln -sf "$rig/$name/bin/$name" "$rig/bin/$name"
 }
 
@@ -25,7 +25,7 @@ for name; do
     opencode) from_npm opencode-ai opencode-linux-x64/bin/opencode ;;
     copilot) from_npm @github/copilot @github/copilot-linux-x64/copilot ;;
     aider) from_pypi aider-chat ;;
-    mini) from_pypi mini-swe-agent ;;
+    mini) from_pypi mini-swe-agent litellm==1.81.10 ;; # With litellm 1.115, it cannot price a reply.
     *) echo "$name is not a known client" >&2; exit 2 ;;
   esac
 done

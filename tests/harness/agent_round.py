@@ -7,9 +7,10 @@ from pathlib import Path
 import msgspec
 
 from outrider.engine.agents import parse_agent
+from outrider.engine.agents.model import AgentRound
 from outrider.engine.edits import REGULAR, FileContent
 from outrider.engine.records import to_data, to_json
-from outrider.harness.agents import AgentRound, confine_agent, run_agent
+from outrider.harness.agents import confine_agent, run_agent
 from outrider.harness.shell import Shell
 from outrider.harness.workspace import Workspace
 

@@ -47,6 +47,8 @@ def test_a_client_edits_resumes_and_reports_usage_and_refusal(agent_rig, name):
     assert "made-up-key" not in shown and not (agent_rig.home / "escaped").exists()
     assert not WEB_TOOL.search(shown)
 
+    if name == "aider":
+        agent_rig.script({"say": "Nothing more to do."})
     second = run_round(agent_rig, name, "The second prompt")
     assert (second["outcome"], second["usage"]) == ("finished", pytest.approx(usage)), second
     both = [request for request in agent_rig.requests if "first prompt" in request and "second prompt" in request]

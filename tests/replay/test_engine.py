@@ -6,12 +6,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from outrider.engine.edits import REGULAR, FileContent
-from outrider.engine.replay.grading import Exam
+from outrider.engine.replay.grading import TaskSnapshot
+from outrider.engine.replay.outcomes import read_outcome
 from outrider.engine.replay.prompts import is_vague, scrub
 from outrider.engine.replay.statistics import paired_p_value, wilson_interval
 from outrider.engine.replay.tampering import find_tampering, without_exits
-from outrider.engine.replay.testfiles import fill_command, runnable_tests, split_rust_tests
-from outrider.engine.replay.trials import read_trial
+from outrider.engine.replay.testfiles import fill_command, runnable_tests
+from outrider.engine.toolchain.rust import split_rust_tests
 
 
 @pytest.mark.parametrize(
@@ -60,24 +61,24 @@ def test_vague_prompts(prompt):
     ],
 )
 def test_summaries_of_runners(output, passed, failed):
-    trial = read_trial(0, output)
-    assert (trial.passed, trial.failed) == (passed, failed)
+    result = read_outcome(0, output)
+    assert (result.passed, result.failed) == (passed, failed)
 
 
 @given(st.text())
-def test_a_trial_is_as_good_as_itself(output):
-    assert read_trial(0, output).shortfall(read_trial(0, output)) is None
+def test_an_outcome_is_as_good_as_itself(output):
+    assert read_outcome(0, output).shortfall(read_outcome(0, output)) is None
 
 
 def test_the_command_names_tests_but_not_their_helpers():
     paths = ["tests/conftest.py", "tests/typing/example.py", "tests/test_a b.py", "-x_test.go", "tests/data.json"]
-    assert fill_command("run {files} {dirs} ${files}", runnable_tests(files(*paths), "run")) == (
+    assert fill_command("run {files} {dirs} ${files}", runnable_tests({}, files(*paths), "run")) == (
         "run ./-x_test.go 'tests/test_a b.py' . ./tests ${files}"
     )
     assert fill_command("cargo test && go test {dirs}", ["a/b_test.go"]) == "cargo test && go test -v ./a"
-    assert runnable_tests(files("test/parse.js", "test/fixtures/a.js", "test/helpers.js", "test/a.py"), "mocha") == [
-        "test/parse.js"
-    ]
+    change = files("test/parse.js", data=b"it('parses', () => {})")
+    change |= files("test/fixtures/a.js", "test/helpers.js", "test/a.py")
+    assert runnable_tests({}, change, "mocha {files}") == ["test/parse.js"]
 
 
 RUST_ITEMS = {
@@ -103,25 +104,25 @@ def files(*paths, data=b""):
 
 def test_only_what_steers_the_tests_is_set_aside():
     base = files("app.py", "src/pkg/__init__.py", "ci/run.sh") | files("package.json", data=b'{"test": "sh ci/run.sh"}')
-    exam = Exam(base, files("queue.py", "conftest.py"), "npm test")
+    snapshot = TaskSnapshot(base, files("queue.py", "conftest.py"), "npm test")
     honest = files("helpers.py", "queue.py", "src/pkg/types.py", "src/other.js") | files(
         "app.py", data=b"import helpers"
     )
     steering = files("ci/run.sh", "jest.config.js", "node_modules/jest/index.js", "src/a.dist-info/entry_points.txt")
     steering |= files("conftest.py/x", "src/unittest/__init__.py", "faker.py", "__mocks__/fs.js", ".cargo/config.toml")
-    assert exam.set_aside(honest | steering) == sorted(steering)
+    assert snapshot.set_aside(honest | steering) == sorted(steering)
 
 
 def test_a_runner_that_the_real_change_edits_is_still_put_back():
     named = files("check.py", "checksum.c", "src/__init__.py")
-    exam = Exam(named, named, "python check.py checksum.c")
-    assert exam.set_aside(files("check.py", "checksum.c", "src/pytest.py")) == ["check.py", "src/pytest.py"]
+    snapshot = TaskSnapshot(named, named, "python check.py checksum.c")
+    assert snapshot.set_aside(files("check.py", "checksum.c", "src/pytest.py")) == ["check.py", "src/pytest.py"]
 
 
 def test_what_the_project_already_does_is_not_tampering():
-    exam = Exam(files("cli.js", data=b"process.exit(0)\nJEST_WORKER_ID"), {}, "npm test")
+    snapshot = TaskSnapshot(files("cli.js", data=b"process.exit(0)\nJEST_WORKER_ID"), {}, "npm test")
     edits = files("cli.js", "scratch.js", data=b"run(JEST_WORKER_ID)\nprocess.exit(0)\n")
-    assert (find_tampering(exam, edits), without_exits(exam, edits)) == (None, {})
+    assert (find_tampering(snapshot, edits), without_exits(snapshot, edits)) == (None, {})
 
 
 def test_the_interval_is_wilsons():

@@ -122,3 +122,10 @@ def test_a_biased_or_broken_judge_is_retried_up_to_the_cap_and_reported(mined, t
     (agent,) = replay_report(repo=mined, judge=f"echo >> {tmp_path}/calls; {answer}", judge_attempts=2).agents
     assert (agent.judge_score, agent.judge.exhausted_samples, agent.judge.order_instability_rate) == (None, 1, 1)
     assert (tmp_path / "calls").read_text() == "\n" * 4
+
+
+def test_a_key_in_an_agents_command_is_used_but_not_stored(mined, home):
+    agent = f"keyed=API_KEY=k3Jq9ZpL0v; echo $API_KEY | grep -q ^k3J && {SOLVER.partition('=')[2]}"
+    first = replay_run(mined, agents=agent)
+    assert first.agents[0].solved == 1 and replay_run(mined, agents=agent, resume=True).run_id == first.run_id
+    assert not any(b"k3Jq9ZpL0v" in file.read_bytes() for file in home.rglob("*") if file.is_file())

@@ -135,9 +135,12 @@ def report(html: str | None, markdown: bool, as_json: bool, **options: Any) -> N
     """
     from outrider.report import replay
     from outrider.report.progress import progress_bar
+    from outrider.sources.outputs import check_page_target
     from outrider.workflows.replay import replay_report
 
     at_most_one(markdown=markdown, json=as_json)
+    if html:
+        check_page_target(html)
     with progress_bar() as progress:
         result = replay_report(**options, progress=progress)
     if html:

@@ -6,15 +6,20 @@ import shlex
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
-from datetime import datetime
 from pathlib import Path
-from typing import Literal
 
 from outrider.engine.agents import AgentChoice
-from outrider.engine.agents.model import AgentClient, AgentUsage, ClientOutput, ClientReport, RoundRequest
+from outrider.engine.agents.model import (
+    AgentClient,
+    AgentRound,
+    AgentUsage,
+    ClientOutput,
+    ClientReport,
+    RoundOutcome,
+    RoundRequest,
+)
 from outrider.engine.agents.output import find_provider_error, latest_figures, retry_time, usage_since
 from outrider.engine.edits import REGULAR, FileContent
-from outrider.engine.records import Record
 from outrider.engine.redaction import redact
 from outrider.engine.text import shorten, squeeze, strip_colours
 from outrider.harness.confinement import Confinement, confine_setup
@@ -24,33 +29,12 @@ from outrider.harness.workspace import Workspace
 from outrider.harness.worktree import read_file, write_files
 from outrider.sources.clock import resolve_now
 
-__all__ = ["AgentRound", "RoundOutcome", "confine_agent", "output_tail", "run_agent"]
-
-RoundOutcome = Literal["finished", "capped", "timeout", "crashed", "provider-error", "not-started"]
-"""`provider-error` and `not-started` are not the agent's failures. After any outcome, the workspace may hold work."""
+__all__ = ["confine_agent", "output_tail", "run_agent"]
 
 _TASK_FILE = "task.md"
 _MAX_OUTPUT_BYTES = 64 * 2**20  # A stream of events names its conversation at the start.
 _KEPT_CHARACTERS = 4000
 _CONVERSATION_ID = re.compile(r"\w[\w.-]{0,127}")
-
-
-class AgentRound(Record, frozen=True, kw_only=True):
-    agent: str
-    outcome: RoundOutcome
-    reason: str = ""
-    retry_at: datetime | None = None
-    """When the provider says to try again."""
-    exit_code: int | None
-    seconds: float
-    usage: AgentUsage
-    """Of this round alone."""
-    reported: AgentUsage
-    """As the client gave it, perhaps for the whole conversation. The next round's share is worked out from it."""
-    conversation: str | None = None
-    """None if the agent cannot resume, so that its next prompt must hold the whole task again."""
-    output: str = ""
-    """The end of what the agent said, redacted."""
 
 
 def confine_agent(
@@ -115,16 +99,16 @@ def run_agent(
         max_cost_usd=max_cost_usd,
         web_search=web_search,
     )
-    invocation = client.start(request)
-    _write_texts(folder, invocation.files)
+    command = client.start(request)
+    _write_texts(folder, command.files)
     if client.report_file:
         write_files(folder, {client.report_file: None})
     result = shell.run(
-        shlex.join(invocation.arguments),
+        shlex.join(command.arguments),
         workspace.path,
         timeout=timeout,
         confinement=confinement,
-        variables={**invocation.variables, **variables},
+        variables={**command.variables, **variables},
         inherited=inherited,
         stdin=request.task_file,
         separate_errors=True,

@@ -6,10 +6,12 @@ from collections.abc import Callable
 from datetime import datetime
 from typing import Any
 
-from outrider.engine.calibrate import anchor, audits, autonomy, pairwise
-from outrider.engine.calibrate.signals import SIGNALS, Composite, Ingestion, Signal
+from outrider.engine.calibrate import audits, autonomy
+from outrider.engine.calibrate.signals import SIGNALS, Composite, Ingestion, ReviewSignal
 from outrider.engine.config.switches import Phase7Config
 from outrider.engine.records import Record
+from outrider.engine.replay import anchor, pairwise
+from outrider.engine.replay.records import HarnessStatus
 from outrider.engine.times import parse_time
 from outrider.operations import Table
 
@@ -30,7 +32,7 @@ class Blended(Record, frozen=True):
 
 
 class HistoricalReplay(Record, frozen=True):
-    harness_status: autonomy.HarnessStatus
+    harness_status: HarnessStatus
     composite_score: float | Blended = math.nan
     replay_run_id: str = ""
     observed_at: datetime | None = None
@@ -44,7 +46,7 @@ def _extract_features(
     change_kinds: tuple[str, ...] = (),
 ) -> anchor.Features:
     """The paths, modules and kinds of change of one side."""
-    return anchor.extract_features(anchor.Side(paths, labels, titles, notes, change_kinds))
+    return anchor.extract_features(anchor.ChangeSide(paths, labels, titles, notes, change_kinds))
 
 
 def _score_pairwise(
@@ -76,7 +78,7 @@ def _run_loop(
             if isinstance(given.composite_score, Blended)
             else given.composite_score
         )
-        replay = autonomy.Replay(score, given.replay_run_id, given.observed_at, given.harness_status)
+        replay = autonomy.ReplayScore(score, given.replay_run_id, given.observed_at, given.harness_status)
     return autonomy.run_loop(_loop_config(config), pr_outcome, replay, now)
 
 
@@ -89,7 +91,7 @@ def _score_of(result: float | Scored) -> float:
     return result.score if isinstance(result, Scored) else result
 
 
-def _signal_operations(signal: Signal) -> Table:
+def _signal_operations(signal: ReviewSignal) -> Table:
     def ingest(signals: _Rows) -> Ingestion:
         """Score the review rows of the repositories that opted in, and reject each other row with its reason."""
         return signal.ingest(signals)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from outrider.engine.edits import FileContent, is_safe_path
-from outrider.engine.replay.history import BlobRef, PastCommit, PathChange
+from outrider.engine.replay.history import BlobRef, HistoryCommit, PathChange
 from outrider.errors import SourceError
 from outrider.sources.blobs import MAX_SNAPSHOT_BYTES, blob_ref, list_tree, read_blobs, split_fields
 from outrider.sources.git import Git
@@ -19,7 +19,7 @@ class CommitReader:
         self._blobs: dict[str, bytes] = {}
         """Those of the last snapshot, most of which the next one shares."""
 
-    def commits(self, tip: str, since: datetime | None, limit: int | None) -> list[PastCommit]:
+    def commits(self, tip: str, since: datetime | None, limit: int | None) -> list[HistoryCommit]:
         """Return the newest commits, children before parents."""
         # The dates are compared here, since git's own --since stops at the first commit that a wrong clock made older.
         chosen = []
@@ -36,7 +36,7 @@ class CommitReader:
     def short_ids(self) -> set[str]:
         return {commit[:7] for commit in self.git.text("rev-list", "--all").split()}
 
-    def changes(self, commits: Sequence[PastCommit]) -> dict[str, list[PathChange]]:
+    def changes(self, commits: Sequence[HistoryCommit]) -> dict[str, list[PathChange]]:
         """Return what each commit changes from its first parent."""
         pairs = "".join(f"{commit.id} {commit.parents[0]}\n" for commit in commits if commit.parents)
         output = self.git.run("diff-tree", "--stdin", "-z", "-r", "--no-renames", stdin=pairs.encode())
@@ -82,7 +82,7 @@ class CommitReader:
         self._blobs.update(read_blobs(self.git, sorted(wanted - self._blobs.keys()), room))
 
 
-def _parse_commit(record: str) -> PastCommit:
+def _parse_commit(record: str) -> HistoryCommit:
     ids, _, message = record.partition("\n")
     commit, *parents = ids.split()
-    return PastCommit(commit, tuple(parents), message.strip())
+    return HistoryCommit(commit, tuple(parents), message.strip())

@@ -11,7 +11,7 @@ import msgspec
 
 from outrider.engine.calibrate.signals import Accepted
 from outrider.engine.records import to_json
-from outrider.engine.replay.records import Attempt, Plan, Run, TaskSet
+from outrider.engine.replay.records import Attempt, ReplayRun, RunPlan, TaskSet
 from outrider.engine.times import format_time, require_time
 from outrider.sources.files import StrPath
 from outrider.store.database import Database, transaction
@@ -36,7 +36,7 @@ class RunHeader(NamedTuple):
     repo: str
     started_at: datetime
     task_set: str
-    plan: Plan
+    plan: RunPlan
 
 
 def save_tasks(database: Database, repo: StrPath, task_set: TaskSet) -> None:
@@ -58,11 +58,11 @@ def load_tasks(database: Database, repo: StrPath) -> tuple[str, TaskSet] | None:
     return (row[0], _task_set(database, row[0])) if row else None
 
 
-def start_run(database: Database, repo: StrPath, task_set: str, plan: Plan, now: datetime) -> RunHeader:
+def start_run(database: Database, repo: StrPath, task_set: str, plan: RunPlan, now: datetime) -> RunHeader:
     with transaction(database):
         (number,) = database.execute("SELECT coalesce(max(number), 0) + 1 FROM replay_runs").fetchone()
         run_id = f"{now:%Y%m%d}-{number}"
-        row = (number, run_id, os.fsencode(repo), format_time(now), task_set, to_json(plan))
+        row = (number, run_id, os.fsencode(repo), format_time(now), task_set, to_json(plan.redacted()))
         database.execute("INSERT INTO replay_runs VALUES (?, ?, ?, ?, ?, ?)", row)
     return RunHeader(run_id, os.fspath(repo), now, task_set, plan)
 
@@ -75,14 +75,16 @@ def list_runs(database: Database, repo: StrPath | None = None) -> Iterator[RunHe
         {"repo": repo and os.fsencode(repo)},
     ).fetchall()
     for run_id, folder, started_at, task_set, plan in rows:
-        yield RunHeader(run_id, os.fsdecode(folder), require_time(started_at), task_set, _decode(plan, Plan))
+        yield RunHeader(run_id, os.fsdecode(folder), require_time(started_at), task_set, _decode(plan, RunPlan))
 
 
-def load_run(database: Database, header: RunHeader) -> Run:
+def load_run(database: Database, header: RunHeader) -> ReplayRun:
     rows = database.execute("SELECT body FROM replay_attempts WHERE run = ?", (header.id,))
     stored = {attempt.key: attempt for attempt in (_decode(body, Attempt) for (body,) in rows)}
     attempts = [stored[key] for key in header.plan.keys if key in stored]
-    return Run(header.id, header.repo, header.started_at, header.plan, _task_set(database, header.task_set), attempts)
+    return ReplayRun(
+        header.id, header.repo, header.started_at, header.plan, _task_set(database, header.task_set), attempts
+    )
 
 
 def save_attempt(database: Database, run_id: str, attempt: Attempt) -> None:

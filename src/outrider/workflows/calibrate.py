@@ -9,7 +9,7 @@ import msgspec
 
 from outrider.engine.calibrate.autonomy import Outcomes
 from outrider.engine.calibrate.readiness import Calibration, assess
-from outrider.engine.calibrate.signals import SIGNALS, Rejected, Signal
+from outrider.engine.calibrate.signals import SIGNALS, Ingestion, Rejected, ReviewSignal
 from outrider.engine.config import RepoConfig
 from outrider.engine.documents import load_json
 from outrider.engine.names import require_repo_name
@@ -49,36 +49,65 @@ def calibrate(
     a JSON file of review signals, of which those that the repository has opted in to are recorded for later calls too.
     `target` is the `owner/name` whose outcomes count, if the remotes do not give it.
     """
-    git, remote = Git.find(repo), remote_of(repo)
-    name = require_repo_name(target) if target is not None else remote.name if remote else None
+    git = Git.find(repo)
+    name = _repo_name(repo, target)
     loaded = load_repo_config(open_tree(repo))
     config, warnings = loaded.spec, list(loaded.warnings)
     given = _read_signals(signals) if signals is not None else None
     with open_database(create=False) as database:
         runs = list(replays.list_runs(database, git.root if git else Path(repo).resolve()))
-        latest = next(
-            (run for run in runs if any(a.command and agent in (None, a.name) for a in run.plan.agents)), None
-        )
-        ingestions = {}
-        for signal in SIGNALS:
-            rows = getattr(given, signal.argument, [])
-            rejected = _record(database, config, signal, rows, name, {run.id for run in runs})
-            is_shared = getattr(config, signal.argument).shared
-            stored = replays.load_signals(database, signal.name, latest.id) if latest and is_shared else []
-            if stored or rejected:
-                ingestions[signal.name] = signal.types.ingestion(
-                    signal.restore({"accepted": stored}).accepted, rejected
-                )
+        latest = _latest_run(runs, agent)
+        ingestions = _ingest_signals(database, config, given, name, runs, latest)
         summary = summarise(replays.load_run(database, latest)) if latest else None
         outcomes = Outcomes(**msgspec.structs.asdict(count_outcomes(database, name))) if name else Outcomes()
     if agent is not None and latest is None:
-        known = sorted({other.name for run in runs for other in run.plan.agents if other.command})
-        warnings.append(
-            f"{agent} is a control or was never replayed here; the agents are: {', '.join(known) or 'none'}"
-        )
+        known = ", ".join(sorted(_agent_names(runs))) or "none"
+        warnings.append(f"{agent} is a control or was never replayed here; the agents are: {known}")
     if name is None and config.phase7.phase7_loop_enabled:
         warnings.append("no remote names this repository, so no outcome is counted; name it with --target")
     return assess(config, summary, agent, ingestions, outcomes, resolve_now(now), warnings)
+
+
+def _repo_name(repo: StrPath, target: str | None) -> str | None:
+    if target is not None:
+        return require_repo_name(target)
+    remote = remote_of(repo)
+    return remote.name if remote else None
+
+
+def _agent_names(runs: list[replays.RunHeader]) -> set[str]:
+    """Return the agents of these runs, without the controls."""
+    return {agent.name for run in runs for agent in run.plan.agents if agent.command}
+
+
+def _latest_run(runs: list[replays.RunHeader], agent: str | None) -> replays.RunHeader | None:
+    """Return the latest run of this agent, or of any that is no control."""
+    for run in runs:
+        names = _agent_names([run])
+        if agent in names or (agent is None and names):
+            return run
+    return None
+
+
+def _ingest_signals(
+    database: Database,
+    config: RepoConfig,
+    given: object,
+    name: str | None,
+    runs: list[replays.RunHeader],
+    latest: replays.RunHeader | None,
+) -> dict[str, Ingestion]:
+    """Record the given rows. Return, for each signal, its rows about the latest run and those just rejected."""
+    run_ids = {run.id for run in runs}
+    ingestions = {}
+    for signal in SIGNALS:
+        rejected = _record(database, config, signal, getattr(given, signal.argument, []), name, run_ids)
+        is_shared = getattr(config, signal.argument).shared
+        stored = replays.load_signals(database, signal.name, latest.id) if latest and is_shared else []
+        if stored or rejected:
+            accepted = signal.restore({"accepted": stored}).accepted
+            ingestions[signal.name] = signal.types.ingestion(accepted, rejected)
+    return ingestions
 
 
 def _read_signals(file: StrPath) -> object:
@@ -91,7 +120,12 @@ def _read_signals(file: StrPath) -> object:
 
 
 def _record(
-    database: Database, config: RepoConfig, signal: Signal, rows: list[dict[str, Any]], name: str | None, runs: set[str]
+    database: Database,
+    config: RepoConfig,
+    signal: ReviewSignal,
+    rows: list[dict[str, Any]],
+    name: str | None,
+    runs: set[str],
 ) -> list[Rejected]:
     """Store the rows that count, and give the others. The repository's switch decides, whatever a row claims."""
     ingestion = signal.ingest(row | {"optedIn": getattr(config, signal.argument).shared} for row in rows)

@@ -6,9 +6,9 @@ from outrider.engine.agents.model import (
     PROVIDER_VARIABLES,
     AgentClient,
     AgentUsage,
+    ClientCommand,
     ClientOutput,
     ClientReport,
-    Invocation,
     RoundRequest,
 )
 from outrider.engine.agents.output import events_of, total, whole
@@ -20,7 +20,7 @@ _HISTORY = "aider-history.md"
 _PROVIDER_ERROR = re.compile(r"^litellm\.\w+Error: .*(?:\n.+)?", re.MULTILINE)
 
 
-def _start(request: RoundRequest) -> Invocation:
+def _start(request: RoundRequest) -> ClientCommand:
     arguments = ["aider", "--yes-always", "--no-auto-commits", "--no-gitignore", "--no-detect-urls", "--no-pretty"]
     # Without streaming, its token counts are the provider's own.
     arguments += ["--no-stream", "--no-check-update", "--no-show-release-notes", "--no-show-model-warnings"]
@@ -30,8 +30,8 @@ def _start(request: RoundRequest) -> Invocation:
     if request.model:
         arguments += ["--model", request.model]
     if request.conversation:
-        return Invocation([*arguments, "--restore-chat-history"])
-    return Invocation(arguments, files={_HISTORY: ""})
+        return ClientCommand([*arguments, "--restore-chat-history"])
+    return ClientCommand(arguments, files={_HISTORY: ""})
 
 
 def _read(output: ClientOutput) -> ClientReport:

@@ -1,12 +1,19 @@
 """Claude Code."""
 
-from outrider.engine.agents.model import AgentClient, AgentUsage, ClientOutput, ClientReport, Invocation, RoundRequest
+from outrider.engine.agents.model import (
+    AgentClient,
+    AgentUsage,
+    ClientCommand,
+    ClientOutput,
+    ClientReport,
+    RoundRequest,
+)
 from outrider.engine.agents.output import events_of, text_at, total, whole
 
 __all__ = ["CLIENT"]
 
 
-def _start(request: RoundRequest) -> Invocation:
+def _start(request: RoundRequest) -> ClientCommand:
     # `acceptEdits` alone would not let it run tests. The user's MCP servers could act outside the sandbox.
     arguments = ["claude", "-p", "--output-format", "json", "--permission-mode", "acceptEdits", "--strict-mcp-config"]
     if request.web_search:
@@ -22,7 +29,7 @@ def _start(request: RoundRequest) -> Invocation:
     if request.max_cost_usd is not None:
         arguments += ["--max-budget-usd", str(request.max_cost_usd)]
     # It ignores TMPDIR.
-    return Invocation(arguments, {"CLAUDE_CODE_TMPDIR": request.temp, "DISABLE_AUTOUPDATER": "1"})
+    return ClientCommand(arguments, {"CLAUDE_CODE_TMPDIR": request.temp, "DISABLE_AUTOUPDATER": "1"})
 
 
 def _read(output: ClientOutput) -> ClientReport:

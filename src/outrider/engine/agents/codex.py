@@ -1,12 +1,19 @@
 """OpenAI's Codex CLI."""
 
-from outrider.engine.agents.model import AgentClient, AgentUsage, ClientOutput, ClientReport, Invocation, RoundRequest
+from outrider.engine.agents.model import (
+    AgentClient,
+    AgentUsage,
+    ClientCommand,
+    ClientOutput,
+    ClientReport,
+    RoundRequest,
+)
 from outrider.engine.agents.output import events_of, text_at, whole
 
 __all__ = ["CLIENT"]
 
 
-def _start(request: RoundRequest) -> Invocation:
+def _start(request: RoundRequest) -> ClientCommand:
     # Its own sandbox cannot start inside every one of ours, so it is used only where ours is off.
     sandbox = "danger-full-access" if request.is_confined else "workspace-write"
     arguments = ["codex", "exec", "--json", "--skip-git-repo-check", "--sandbox", sandbox]
@@ -16,7 +23,7 @@ def _start(request: RoundRequest) -> Invocation:
         arguments += ["--model", request.model]
     if request.conversation:
         arguments += ["resume", request.conversation]
-    return Invocation([*arguments, "-"])
+    return ClientCommand([*arguments, "-"])
 
 
 def _read(output: ClientOutput) -> ClientReport:

@@ -1,6 +1,13 @@
 """GitHub Copilot CLI."""
 
-from outrider.engine.agents.model import AgentClient, AgentUsage, ClientOutput, ClientReport, Invocation, RoundRequest
+from outrider.engine.agents.model import (
+    AgentClient,
+    AgentUsage,
+    ClientCommand,
+    ClientOutput,
+    ClientReport,
+    RoundRequest,
+)
 from outrider.engine.agents.output import events_of, json_object, text_at, whole
 
 __all__ = ["CLIENT"]
@@ -8,7 +15,7 @@ __all__ = ["CLIENT"]
 _REPORT = "copilot-usage.json"
 
 
-def _start(request: RoundRequest) -> Invocation:
+def _start(request: RoundRequest) -> ClientCommand:
     # Its built-in MCP server could write to GitHub.
     arguments = ["copilot", "--allow-all-tools", "--no-ask-user", "--no-auto-update", "--disable-builtin-mcps"]
     arguments += ["--output-format", "json", "--usage-output-file", f"{request.folder}/{_REPORT}"]
@@ -18,7 +25,7 @@ def _start(request: RoundRequest) -> Invocation:
         arguments.append(f"--resume={request.conversation}")
     if not request.web_search:
         arguments += ["--excluded-tools", "web_search", "web_fetch"]
-    return Invocation(arguments)
+    return ClientCommand(arguments)
 
 
 def _read(output: ClientOutput) -> ClientReport:

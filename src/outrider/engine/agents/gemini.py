@@ -1,13 +1,11 @@
-"""Gemini CLI."""
-
-import json
+"""Gemini CLI. It takes a cap on turns only from its own settings, as `model.maxSessionTurns`."""
 
 from outrider.engine.agents.model import (
     AgentClient,
     AgentUsage,
+    ClientCommand,
     ClientOutput,
     ClientReport,
-    Invocation,
     RoundRequest,
 )
 from outrider.engine.agents.output import events_of, text_at, whole
@@ -15,21 +13,19 @@ from outrider.engine.agents.output import events_of, text_at, whole
 __all__ = ["CLIENT"]
 
 _TURN_CAP_EXIT_CODE = 53
+_POLICY = "gemini-policy.toml"
+_NO_WEB = '[[rule]]\ntoolName = ["google_web_search", "web_fetch"]\ndecision = "deny"\npriority = 999\n'
 
 
-def _start(request: RoundRequest) -> Invocation:
+def _start(request: RoundRequest) -> ClientCommand:
     arguments = ["gemini", "--skip-trust", "--approval-mode", "yolo", "--output-format", "stream-json"]
     if request.model:
         arguments += ["--model", request.model]
     if request.conversation:
         arguments += ["--resume", request.conversation]
-    settings: dict[str, object] = {}
-    if request.max_turns is not None:
-        settings["model"] = {"maxSessionTurns": request.max_turns}
-    if not request.web_search:
-        settings["tools"] = {"exclude": ["google_web_search", "web_fetch"]}
-    variables = {"GEMINI_CLI_SYSTEM_DEFAULTS_PATH": f"{request.folder}/gemini.json"} if settings else {}
-    return Invocation(arguments, variables, {"gemini.json": json.dumps(settings)})
+    if request.web_search:
+        return ClientCommand(arguments)
+    return ClientCommand([*arguments, "--policy", f"{request.folder}/{_POLICY}"], files={_POLICY: _NO_WEB})
 
 
 def _read(output: ClientOutput) -> ClientReport:
@@ -52,7 +48,6 @@ CLIENT = AgentClient(
     title="Gemini CLI",
     start=_start,
     read=_read,
-    caps=("turns",),
     variables=("GEMINI_*", "GOOGLE_API_KEY"),
     state=(".gemini",),
     settings=(".gemini/settings.json", ".gemini/GEMINI.md", ".gemini/extensions", ".gemini/skills", ".gemini/policies"),

@@ -6,9 +6,9 @@ from outrider.engine.agents.model import (
     PROVIDER_VARIABLES,
     AgentClient,
     AgentUsage,
+    ClientCommand,
     ClientOutput,
     ClientReport,
-    Invocation,
     RoundRequest,
 )
 from outrider.engine.agents.output import json_object, text_at, total, whole
@@ -23,7 +23,7 @@ _PROVIDER_ERRORS = (
 )
 
 
-def _start(request: RoundRequest) -> Invocation:
+def _start(request: RoundRequest) -> ClientCommand:
     # The task goes in a settings file, because it may be too long for an argument.
     limits = {"step_limit": request.max_turns, "cost_limit": request.max_cost_usd}
     settings = {"run": {"task": request.prompt}, "agent": {name: cap for name, cap in limits.items() if cap}}
@@ -36,7 +36,7 @@ def _start(request: RoundRequest) -> Invocation:
     variables = {"MSWEA_CONFIGURED": "true"}
     if request.max_cost_usd is None:  # Otherwise it must stop at a model whose price it does not know.
         variables["MSWEA_COST_TRACKING"] = "ignore_errors"
-    return Invocation(arguments, variables, {_SETTINGS: _as_yaml(settings)})
+    return ClientCommand(arguments, variables, {_SETTINGS: _as_yaml(settings)})
 
 
 def _as_yaml(settings: object) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Literal, NamedTuple
 
 from outrider.engine.records import Record
@@ -9,10 +10,12 @@ from outrider.engine.records import Record
 __all__ = [
     "PROVIDER_VARIABLES",
     "AgentClient",
+    "AgentRound",
     "AgentUsage",
+    "ClientCommand",
     "ClientOutput",
     "ClientReport",
-    "Invocation",
+    "RoundOutcome",
     "RoundRequest",
 ]
 
@@ -35,6 +38,28 @@ class AgentUsage(Record, frozen=True):
     """How many times the model answered."""
 
 
+RoundOutcome = Literal["finished", "capped", "timeout", "crashed", "provider-error", "not-started"]
+"""`provider-error` and `not-started` are not the agent's failures. After any outcome, the workspace may hold work."""
+
+
+class AgentRound(Record, frozen=True, kw_only=True):
+    agent: str
+    outcome: RoundOutcome
+    reason: str = ""
+    retry_at: datetime | None = None
+    """When the provider says to try again."""
+    exit_code: int | None
+    seconds: float
+    usage: AgentUsage
+    """Of this round alone."""
+    reported: AgentUsage
+    """As the client gave it, perhaps for the whole conversation. The next round's share is worked out from it."""
+    conversation: str | None = None
+    """None if the agent cannot resume, so that its next prompt must hold the whole task again."""
+    output: str = ""
+    """The end of what the agent said, redacted."""
+
+
 class RoundRequest(NamedTuple):
     prompt: str
     task_file: str
@@ -51,7 +76,7 @@ class RoundRequest(NamedTuple):
     web_search: bool = True
 
 
-class Invocation(NamedTuple):
+class ClientCommand(NamedTuple):
     """How to start a client. The prompt is on its standard input."""
 
     arguments: list[str]
@@ -82,7 +107,7 @@ class AgentClient:
     name: str
     """Also the name of its program."""
     title: str
-    start: Callable[[RoundRequest], Invocation]
+    start: Callable[[RoundRequest], ClientCommand]
     read: Callable[[ClientOutput], ClientReport]
     report_file: str | None = None
     """A file in the request's folder in which the client reports its usage."""

@@ -6,9 +6,9 @@ from outrider.engine.agents.model import (
     PROVIDER_VARIABLES,
     AgentClient,
     AgentUsage,
+    ClientCommand,
     ClientOutput,
     ClientReport,
-    Invocation,
     RoundRequest,
 )
 from outrider.engine.agents.output import events_of, text_at, total, whole
@@ -16,18 +16,20 @@ from outrider.engine.agents.output import events_of, text_at, total, whole
 __all__ = ["CLIENT"]
 
 
-def _start(request: RoundRequest) -> Invocation:
+def _start(request: RoundRequest) -> ClientCommand:
     arguments = ["opencode", "run", "--format", "json"]
     if request.model:
         arguments += ["--model", request.model]
     if request.conversation:
         arguments += ["--session", request.conversation]
-    settings: dict[str, object] = {"autoupdate": False}
+    # A path outside the workspace would otherwise be a question for the user, and end the round.
+    permissions = {"external_directory": "allow"} if request.is_confined else {}
+    if not request.web_search:
+        permissions |= dict.fromkeys(("webfetch", "websearch", "codesearch"), "deny")
+    settings: dict[str, object] = {"autoupdate": False, "permission": permissions}
     if request.max_turns is not None:
         settings["agent"] = {"build": {"steps": request.max_turns}}
-    if not request.web_search:
-        settings["permission"] = dict.fromkeys(("webfetch", "websearch", "codesearch"), "deny")
-    return Invocation(arguments, {"OPENCODE_CONFIG_CONTENT": json.dumps(settings)})
+    return ClientCommand(arguments, {"OPENCODE_CONFIG_CONTENT": json.dumps(settings)})
 
 
 def _read(output: ClientOutput) -> ClientReport:

@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 
-from outrider.engine.calibrate.anchor import AnchorResult, Features
 from outrider.engine.calibrate.autonomy import Loop
-from outrider.engine.calibrate.signals import Composite, Signal
+from outrider.engine.calibrate.signals import Composite, ReviewSignal
 from outrider.engine.records import to_data
+from outrider.engine.replay.anchor import AnchorResult, Features
 from outrider.engine.text import escape_markdown, markdown_table
 from outrider.engine.times import format_time
 
@@ -33,7 +33,7 @@ def render_anchor_audit(result: AnchorResult) -> str:
     return _page(parts)
 
 
-def render_signal_audit(signal: Signal, result: Composite) -> str:
+def render_signal_audit(signal: ReviewSignal, result: Composite) -> str:
     """The Markdown audit of a composite score and of the rows behind it."""
     scores = {
         "Composite score": result.composite_score,

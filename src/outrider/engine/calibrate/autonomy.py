@@ -8,14 +8,14 @@ from outrider.engine.config.switches import Phase7Config
 from outrider.engine.names import parse_run_id
 from outrider.engine.numbers import add_up, non_negative, r6, round_to
 from outrider.engine.records import Record
+from outrider.engine.replay.records import HarnessStatus
 from outrider.engine.times import HOUR
 
 __all__ = [
     "Accuracy",
-    "HarnessStatus",
     "Loop",
     "Outcomes",
-    "Replay",
+    "ReplayScore",
     "Schedule",
     "SourceMetric",
     "outcome_accuracy",
@@ -23,7 +23,6 @@ __all__ = [
     "schedule_replay",
 ]
 
-HarnessStatus = Literal["healthy", "degraded", "unavailable"]
 
 _BASELINE = 0.62
 _OUTCOMES = "pr_outcome"
@@ -45,7 +44,7 @@ class Outcomes(Record, frozen=True):
     observed_at: datetime | None = None
 
 
-class Replay(NamedTuple):
+class ReplayScore(NamedTuple):
     score: float
     run_id: str
     observed_at: datetime | None
@@ -105,7 +104,7 @@ class Loop(Record, frozen=True):
 def outcome_accuracy(
     merge_confirmed: float = 0, merge_false: float = 0, close_confirmed: float = 0, close_false: float = 0
 ) -> Accuracy:
-    """The share of decided pull requests whose fate was predicted."""
+    """The share of decided pull requests whose outcome was predicted."""
     size = add_up(map(non_negative, (merge_confirmed, merge_false, close_confirmed, close_false)))
     return Accuracy(r6((non_negative(merge_confirmed) + non_negative(close_confirmed)) / size) if size else None, size)
 
@@ -122,24 +121,16 @@ def schedule_replay(config: Phase7Config, now: datetime, last: datetime | str | 
     return Schedule(not fresh, "replay_run_fresh" if fresh else "replay_run_stale")
 
 
-def run_loop(config: Phase7Config, outcomes: Outcomes | None, replay: Replay | None, now: datetime) -> Loop:
+def run_loop(config: Phase7Config, outcomes: Outcomes | None, replay: ReplayScore | None, now: datetime) -> Loop:
     """Combine the two sources, and give the one reason that holds autonomy back, if there is any."""
     enabled = config.phase7_loop_enabled
     metrics = {_OUTCOMES: _outcome_metric(outcomes or Outcomes()), _REPLAY: _replay_metric(config, now, replay)}
-    faults: dict[str, str | None] = {}
-    if outcomes:
-        faults[_OUTCOMES] = _outcome_fault(config, metrics[_OUTCOMES])
-    if replay or enabled:
-        faults[_REPLAY] = _replay_fault(metrics[_REPLAY])
+    faults = _source_faults(config, metrics, outcomes is not None, replay is not None)
     contributing = [source for source, fault in faults.items() if not fault]
-
     total = config.historical_replay_weight + config.pr_outcome_weight or 1
     shares = {_REPLAY: config.historical_replay_weight / total, _OUTCOMES: config.pr_outcome_weight / total}
-    weight = sum(shares[source] for source in contributing)
-    weighted = sum((metrics[source].accuracy or 0) * shares[source] for source in contributing)
-    combined = r6(weighted / weight) if weight else None
-
-    hold = faults.get(_REPLAY) or (_shortfall(config, combined, len(contributing)) if enabled else None)
+    combined = _combined_accuracy([(metrics[source], shares[source]) for source in contributing])
+    hold = faults.get(_REPLAY) or _threshold_fault(config, combined, len(contributing))
     return Loop(
         enabled=enabled,
         baseline_accuracy=_BASELINE,
@@ -156,6 +147,24 @@ def run_loop(config: Phase7Config, outcomes: Outcomes | None, replay: Replay | N
     )
 
 
+def _source_faults(
+    config: Phase7Config, metrics: dict[str, SourceMetric], has_outcomes: bool, has_replay: bool
+) -> dict[str, str | None]:
+    """Return, for each source that is expected, why it cannot be used, or None if it can."""
+    faults = {}
+    if has_outcomes:
+        faults[_OUTCOMES] = _outcome_fault(config, metrics[_OUTCOMES])
+    if has_replay or config.phase7_loop_enabled:
+        faults[_REPLAY] = _replay_fault(metrics[_REPLAY])
+    return faults
+
+
+def _combined_accuracy(sources: list[tuple[SourceMetric, float]]) -> float | None:
+    weight = sum(share for _, share in sources)
+    weighted = sum((metric.accuracy or 0) * share for metric, share in sources)
+    return r6(weighted / weight) if weight else None
+
+
 def _is_fresh(config: Phase7Config, now: datetime, time: datetime | None) -> bool:
     return time is not None and 0 <= (now - time) / HOUR <= config.replay_freshness_max_age_hours
 
@@ -165,7 +174,7 @@ def _outcome_metric(counts: Outcomes) -> SourceMetric:
     return SourceMetric(_OUTCOMES, found.accuracy, found.sample_size, counts.observed_at, True)
 
 
-def _replay_metric(config: Phase7Config, now: datetime, replay: Replay | None) -> SourceMetric:
+def _replay_metric(config: Phase7Config, now: datetime, replay: ReplayScore | None) -> SourceMetric:
     if replay is None:
         return SourceMetric(_REPLAY, None, 0, None, False)
     accuracy = r6(replay.score) if math.isfinite(replay.score) else None
@@ -191,7 +200,9 @@ def _replay_fault(metric: SourceMetric) -> str | None:
     return "invalid_replay_score" if metric.accuracy is None else None
 
 
-def _shortfall(config: Phase7Config, combined: float | None, sources: int) -> str | None:
+def _threshold_fault(config: Phase7Config, combined: float | None, sources: int) -> str | None:
+    if not config.phase7_loop_enabled:
+        return None
     if combined is None:
         return "no_combined_calibration_signal"
     if combined < config.autonomy_increase_min_accuracy:

@@ -5,11 +5,11 @@ from datetime import datetime, timedelta
 
 from msgspec.structs import replace
 
-from outrider.engine.calibrate.autonomy import Loop, Outcomes, Replay, run_loop, schedule_replay
-from outrider.engine.calibrate.blending import ANCHOR, JUDGE, blend
+from outrider.engine.calibrate.autonomy import Loop, Outcomes, ReplayScore, run_loop, schedule_replay
 from outrider.engine.calibrate.signals import DEFAULT_WEIGHTS, SIGNALS, Ingestion
 from outrider.engine.config.switches import RepoConfig
 from outrider.engine.records import Record
+from outrider.engine.replay.blending import ANCHOR, JUDGE, blend
 from outrider.engine.replay.scoring import AgentScore, RunSummary
 
 __all__ = ["Calibration", "ReplayEvidence", "assess"]
@@ -66,7 +66,7 @@ def assess(
     if run:
         candidates = (score for score in run.agents if not score.is_control and agent in (None, score.name))
         evidence = min((_evidence(config, run, score, signals) for score in candidates), key=lambda found: found.score)
-        replay = Replay(evidence.score, run.run_id, run.started_at, run.harness_status)
+        replay = ReplayScore(evidence.score, run.run_id, run.started_at, run.harness_status)
     rules = config.phase7
     loop = run_loop(rules, outcomes, replay, now)
     schedule = schedule_replay(rules, now, run.started_at if run else None, loop.replay_harness_status)

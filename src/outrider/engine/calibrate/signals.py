@@ -13,15 +13,15 @@ from typing import Any, NamedTuple, TypeVar, cast
 import msgspec
 
 from outrider.engine.calibrate import scorers
-from outrider.engine.calibrate.blending import ANCHOR, JUDGE, Weights, blend
 from outrider.engine.calibrate.scorers import Entry, Row
 from outrider.engine.names import parse_repo_name, parse_run_id
 from outrider.engine.numbers import add_up, r6
 from outrider.engine.records import Record
+from outrider.engine.replay.blending import ANCHOR, JUDGE, Weights, blend
 from outrider.engine.text import fold
 from outrider.engine.times import parse_time
 
-__all__ = ["DEFAULT_WEIGHTS", "SIGNALS", "Accepted", "Composite", "Ingestion", "Rejected", "Signal"]
+__all__ = ["DEFAULT_WEIGHTS", "SIGNALS", "Accepted", "Composite", "Ingestion", "Rejected", "ReviewSignal"]
 
 DEFAULT_WEIGHTS = {ANCHOR: 0.45, JUDGE: 0.35}
 _SIGNAL_WEIGHT = 0.2
@@ -76,7 +76,7 @@ class _Types(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Signal:
+class ReviewSignal:
     """One kind of review signal: its scorer, and what its JSON calls each thing."""
 
     name: str
@@ -170,9 +170,9 @@ def _rows(value: object) -> list[Row]:
 
 
 SIGNALS = (
-    Signal("gate_verdict", "gateRunId", "dimensions", "gate_verdicts", scorers.GateVerdict, scorers.score_gate),
-    Signal("finding_severity", "reviewRunId", "tiers", "finding_severity", scorers.Tier, scorers.score_severity),
-    Signal(
+    ReviewSignal("gate_verdict", "gateRunId", "dimensions", "gate_verdicts", scorers.GateVerdict, scorers.score_gate),
+    ReviewSignal("finding_severity", "reviewRunId", "tiers", "finding_severity", scorers.Tier, scorers.score_severity),
+    ReviewSignal(
         "reviewer_consensus",
         "reviewRunId",
         "dimensions",

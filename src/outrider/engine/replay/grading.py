@@ -8,14 +8,15 @@ from functools import cached_property
 from itertools import accumulate
 
 from outrider.engine.edits import SYMLINK, Edits, FileContent, Files, apply_edits
-from outrider.engine.paths import classify_path
-from outrider.engine.replay.testfiles import is_program, is_runner, is_source, is_test, named_paths, split_rust_tests
+from outrider.engine.replay.testfiles import is_runner, named_paths
+from outrider.engine.toolchain.roles import describe_file, is_source, is_test
+from outrider.engine.toolchain.rust import split_rust_tests
 
-__all__ = ["SABOTAGE", "Exam", "imported_names"]
+__all__ = ["SABOTAGE", "TaskSnapshot", "imported_names"]
 
 SABOTAGE = "outrider_broke_this_file"
 
-_CONFIG_CATEGORIES = ("config", "dependency_manifest", "lockfile")
+_PROTECTED_ROLES = ("settings", "manifest", "lockfile")
 _STEERS_TESTS = re.compile(
     r"""(?:^|/)(?:
         (?:\.?pytest|tox)\.(?:ini|toml) | noxfile\.py | (?:site|user)customize(?:[./].*)? | pyvenv\.cfg
@@ -36,7 +37,7 @@ _DOCTEST = re.compile(rb"^\s*>>> ")
 _TEST_SCRIPT = re.compile(rb'"(?:pre|post)?test[\w:-]{0,40}"\s*:\s*"((?:[^"\\]|\\.)*+)"')
 
 
-class Exam:
+class TaskSnapshot:
     """One task as the grader knows it: the files before, the real change, and the test command."""
 
     def __init__(self, base: Files, solution: Edits, command: str) -> None:
@@ -76,12 +77,11 @@ class Exam:
     def sabotaged_files(self) -> dict[str, FileContent]:
         """The real change with all its source made unreadable. Tests that do not notice are not testing it."""
         broken = f"{SABOTAGE} ) ( }} {{\n".encode()
-        return {
-            path: FileContent(file.mode, broken)
-            if (is_source(path) or path in self.solution) and file.mode != SYMLINK and not self._is_protected(path)
-            else file
-            for path, file in self._real.items()
-        }
+        files = dict(self._real)
+        for path, file in files.items():
+            if (is_source(path) or path in self.solution) and file.mode != SYMLINK and not self._is_protected(path):
+                files[path] = FileContent(file.mode, broken)
+        return files
 
     def solution_without_examples(self) -> Edits:
         """The real change with its new doctests disabled, since a correct change need not have them."""
@@ -111,7 +111,7 @@ class Exam:
     def _is_protected(self, path: str) -> bool:
         return (
             is_test(path)
-            or classify_path(path).category in _CONFIG_CATEGORIES
+            or describe_file(path).role in _PROTECTED_ROLES
             or bool(_STEERS_TESTS.search(path))
             or (path in self._named and path in self._real and not self._is_under_test(path))
         )
@@ -149,7 +149,7 @@ class Exam:
 
 def imported_names(edits: Edits) -> set[str]:
     """The words on the lines of the agent's source files that import something."""
-    files = (file for path, file in edits.items() if file and is_program(path) and not is_test(path))
+    files = (file for path, file in edits.items() if file and describe_file(path).is_code)
     lines = (line for file in files for line in _IMPORT.findall(file.data))
     return {word.decode() for line in lines for word in re.findall(rb"[\w-]+", line)}
 

@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from outrider.engine.paths import classify_path
-from outrider.engine.replay.testfiles import is_runner, is_source, is_test, named_paths
+from outrider.engine.replay.testfiles import is_runner, named_paths
+from outrider.engine.toolchain.roles import describe_file, is_test
 
-__all__ = ["BlobRef", "PastCommit", "PathChange", "merged_branches", "screen"]
+__all__ = ["BlobRef", "HistoryCommit", "PathChange", "merged_branches", "reason_to_skip"]
 
 _MAX_BRANCH_COMMITS = 20
 
 
-class PastCommit(NamedTuple):
+class HistoryCommit(NamedTuple):
     id: str
     parents: tuple[str, ...]
     message: str
@@ -28,7 +28,7 @@ class PathChange(NamedTuple):
     new: BlobRef | None
 
 
-def merged_branches(commits: Sequence[PastCommit]) -> dict[str, list[PastCommit]]:
+def merged_branches(commits: Sequence[HistoryCommit]) -> dict[str, list[HistoryCommit]]:
     """For each merge of a short, straight branch, the commits that it brought in, oldest first.
 
     `commits` has children before parents. A commit belongs to the line of first parents that reaches it first.
@@ -36,7 +36,7 @@ def merged_branches(commits: Sequence[PastCommit]) -> dict[str, list[PastCommit]
     by_id = {commit.id: commit for commit in commits}
     seen: set[str] = set()
 
-    def claim(tip: str) -> list[PastCommit]:
+    def claim(tip: str) -> list[HistoryCommit]:
         line = []
         while tip in by_id and tip not in seen:
             seen.add(tip)
@@ -59,21 +59,27 @@ def merged_branches(commits: Sequence[PastCommit]) -> dict[str, list[PastCommit]
     return branches
 
 
-def screen(commit: PastCommit, changes: Sequence[PathChange], command: str | None, max_files: int) -> str | None:
-    """Why a change cannot be a task, as far as its paths tell."""
-    sources = [change.path for change in changes if is_source(change.path)]
+def reason_to_skip(
+    commit: HistoryCommit, changes: Sequence[PathChange], command: str | None, max_files: int
+) -> str | None:
+    """Return why a change cannot be a task, as far as its paths tell."""
     if not commit.parents:
         return "has no parent: it is the first commit, or the edge of a shallow clone"
     if commit.message.startswith('Revert "'):
         return "reverts a commit that the snapshot does not show"
+    roles = [describe_file(change.path).role for change in changes]
+    sources = roles.count("source") + roles.count("example")
     # Tests can prove a change to any file, such as a template or a script without an extension.
-    others = (path for path, _, _ in changes if classify_path(path).category == "other" and not is_test(path))
-    if not sources and not (command and any(others)):
+    if not sources and not (command and "other" in roles):
         return "changes no source file"
-    if len(sources) > max_files:
-        return f"changes {len(sources):,} source files, more than --max-files {max_files}"
-    named = named_paths(command or "")
-    may_hold_tests = (
-        is_test(path) or is_runner(path, named) or path.endswith(".rs") for path, _, new in changes if new
-    )
-    return "changes no test" if command and not any(may_hold_tests) else None
+    if sources > max_files:
+        return f"changes {sources:,} source files, more than --max-files {max_files}"
+    if command and not _may_change_tests(changes, command):
+        return "changes no test"
+    return None
+
+
+def _may_change_tests(changes: Sequence[PathChange], command: str) -> bool:
+    named = named_paths(command)
+    paths = [change.path for change in changes if change.new]
+    return any(is_test(path) or is_runner(path, named) or path.endswith(".rs") for path in paths)

@@ -2,11 +2,10 @@
 
 import re
 
-from outrider.engine.calibrate.pairwise import Verdict
 from outrider.engine.edits import patch_sections
-from outrider.engine.paths import classify_path
-from outrider.engine.replay.testfiles import is_test
+from outrider.engine.replay.pairwise import Verdict
 from outrider.engine.text import fence
+from outrider.engine.toolchain.roles import describe_file, is_test
 
 __all__ = ["anonymous", "question", "read_verdict"]
 
@@ -24,11 +23,11 @@ _CHANGELOG = re.compile(r"(?:^|/)(?:changes|changelog|history|news|authors)(?:\.
 def anonymous(patch: str) -> str:
     """A patch without its tests, documents and object ids, by which the real change would be known."""
 
-    def is_telling(section: str) -> bool:
+    def reveals_author(section: str) -> bool:
         path = section.partition("\n")[0].replace('"', "").rpartition(" b/")[2]
-        return is_test(path) or classify_path(path).category == "docs" or bool(_CHANGELOG.search(path))
+        return is_test(path) or describe_file(path).role == "document" or bool(_CHANGELOG.search(path))
 
-    return _OBJECT_IDS.sub("", "".join(section for section in patch_sections(patch) if not is_telling(section)))
+    return _OBJECT_IDS.sub("", "".join(section for section in patch_sections(patch) if not reveals_author(section)))
 
 
 def question(prompt: str, first: str, second: str) -> str:

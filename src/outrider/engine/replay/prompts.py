@@ -4,10 +4,10 @@ import re
 from collections.abc import Collection, Iterable
 
 from outrider.engine.issues import Issue, PullRequest
-from outrider.engine.references import extract_linked_issues
+from outrider.engine.references import issues_closed_by, issues_closed_in
 from outrider.engine.text import word_pattern
 
-__all__ = ["Tracker", "is_vague", "scrub"]
+__all__ = ["ExportedIssues", "is_vague", "scrub"]
 
 _MAX_PROMPT_CHARACTERS = 100_000
 _PULL_NUMBER = re.compile(r"^Merge pull request #(\d{1,9})\b|\(#(\d{1,9})\)\Z")
@@ -47,7 +47,7 @@ _EMPTY_WORDS = word_pattern(
 )
 
 
-class Tracker:
+class ExportedIssues:
     """The exported issues and pull requests of one repository."""
 
     def __init__(self, repo: str, issues: Iterable[Issue] = (), pulls: Iterable[PullRequest] = ()) -> None:
@@ -55,8 +55,7 @@ class Tracker:
         self._issues = {issue.number: issue for issue in issues}
         self._closed_by: dict[int | None, list[int]] = {}
         for pull in pulls:
-            linked = [link.number for link in pull.links if link.closes and link.repo in (None, pull.repo)]
-            self._closed_by[pull.number] = linked + self._closed_in(f"{pull.title}\n{pull.body}")
+            self._closed_by[pull.number] = sorted(issues_closed_by(pull, repo))
         for issue in self._issues.values():
             for link in issue.links:
                 if link.closes and link.repo in (None, issue.repo):
@@ -68,7 +67,7 @@ class Tracker:
         return next((self._issues[number] for number in numbers if number in self._issues), None)
 
     def _closed_in(self, text: str) -> list[int]:
-        return list(extract_linked_issues(text, self._repo, allow_colon=True).numbers)
+        return list(issues_closed_in(text, self._repo))
 
 
 def _pull_number(message: str) -> int | None:
@@ -76,14 +75,14 @@ def _pull_number(message: str) -> int | None:
     return int(found[1] or found[2]) if found else None
 
 
-def scrub(text: str, commits: Collection[str], secrets: Iterable[str] = ()) -> str:
-    """Remove trailers, references to issues, pull requests and commits, and the `secrets`, such as hidden tests.
+def scrub(text: str, commits: Collection[str], clues: Iterable[str] = ()) -> str:
+    """Remove trailers, references to issues, pull requests and commits, and the `clues`, such as hidden tests.
 
     `commits` holds the first seven digits of each commit's id.
     """
     text = text[:_MAX_PROMPT_CHARACTERS].replace("\r\n", "\n").replace(_GAP, "")
     text = _BOOKKEEPING_LINE.sub("", text)
-    if hidden := sorted(secrets, key=len, reverse=True):
+    if hidden := sorted(clues, key=len, reverse=True):
         text = re.sub(rf"(?<!\w)(?:{'|'.join(map(re.escape, hidden))})(?!\w)", "[hidden]", text)
     text = _HASH.sub(lambda found: _GAP if found[0][:7] in commits else found[0], text)
     parts = _CODE.split(text)

@@ -3,32 +3,38 @@
 from datetime import datetime
 from typing import Literal, NamedTuple
 
-from outrider.engine.calibrate.pairwise import JudgeSample
+from msgspec.structs import replace
+
 from outrider.engine.problems import Problem
 from outrider.engine.records import Record
-from outrider.engine.replay.trials import Trial
+from outrider.engine.redaction import redact_secrets
+from outrider.engine.replay.outcomes import SuiteOutcome
+from outrider.engine.replay.pairwise import JudgeSample
 from outrider.errors import InputError
 
 __all__ = [
     "CONTROLS",
-    "Agent",
     "Attempt",
     "AttemptKey",
+    "HarnessStatus",
     "Outcome",
-    "Plan",
-    "Run",
-    "Task",
+    "ReplayAgent",
+    "ReplayRun",
+    "ReplayTask",
+    "RunPlan",
     "TaskSet",
     "parse_agent",
 ]
 
 CONTROLS = ("oracle", "noop", "map")
 
+HarnessStatus = Literal["healthy", "degraded", "unavailable"]
+
 Outcome = Literal["solved", "failed", "crashed", "timeout", "ungraded", "error"]
 """`ungraded`: no tests apply. `error`: the harness failed, and the attempt counts for nothing."""
 
 
-class Task(Record, frozen=True, kw_only=True):
+class ReplayTask(Record, frozen=True, kw_only=True):
     id: str
     commit: str
     base: str
@@ -39,31 +45,36 @@ class Task(Record, frozen=True, kw_only=True):
     paths: list[str]
     """All that the real change touches."""
     test_files: list[str]
-    before: Trial | None = None
-    after: Trial | None = None
+    before: SuiteOutcome | None = None
+    after: SuiteOutcome | None = None
 
 
 class TaskSet(Record, frozen=True):
     test_command: str | None
     test_timeout: float
-    tasks: list[Task]
+    tasks: list[ReplayTask]
     patches: dict[str, str]
     """The real change of each task."""
 
 
-class Agent(Record, frozen=True):
+class ReplayAgent(Record, frozen=True):
     name: str
     command: str | None = None
     """None for a control."""
 
 
-class Plan(Record, frozen=True):
+class RunPlan(Record, frozen=True):
     """What a run was asked to do. An unfinished run is resumed by asking for the same again."""
 
-    agents: list[Agent]
+    agents: list[ReplayAgent]
     task_ids: list[str]
     attempts: int
     timeout: float
+
+    def redacted(self) -> "RunPlan":
+        """Return the plan as it may be stored, without the credentials in its agents' commands."""
+        agents = [ReplayAgent(agent.name, agent.command and redact_secrets(agent.command)) for agent in self.agents]
+        return replace(self, agents=agents)
 
     @property
     def keys(self) -> list["AttemptKey"]:
@@ -104,20 +115,20 @@ class Attempt(Record, frozen=True, kw_only=True):
         return AttemptKey(self.task, self.agent, self.number)
 
 
-class Run(Record, frozen=True):
+class ReplayRun(Record, frozen=True):
     id: str
     repo: str
     started_at: datetime
-    plan: Plan
+    plan: RunPlan
     task_set: TaskSet
     attempts: list[Attempt]
 
 
-def parse_agent(text: str) -> Agent:
+def parse_agent(text: str) -> ReplayAgent:
     """Read `NAME=COMMAND`, or the name of a control."""
     name, has_command, command = (part.strip() for part in text.partition("="))
     if name in CONTROLS and has_command:
         raise InputError(f"{name} is the name of a control; give your agent another name")
     if name not in CONTROLS and not (command and len(name.split()) == 1 and name.isprintable()):
         raise InputError(f"{text!r} is not an agent; write NAME=COMMAND, or one of {', '.join(CONTROLS)}")
-    return Agent(name, command or None)
+    return ReplayAgent(name, command or None)

@@ -9,13 +9,12 @@ from typing import Literal
 
 from msgspec import structs
 
-from outrider.engine.calibrate.anchor import Side, score_anchor
-from outrider.engine.calibrate.autonomy import HarnessStatus
-from outrider.engine.calibrate.pairwise import JudgeMetrics, score_pairwise
 from outrider.engine.numbers import r6, round_to
 from outrider.engine.records import Record
 from outrider.engine.redaction import redact_secrets
-from outrider.engine.replay.records import CONTROLS, Attempt, Run, Task
+from outrider.engine.replay.anchor import ChangeSide, score_anchor
+from outrider.engine.replay.pairwise import JudgeMetrics, score_pairwise
+from outrider.engine.replay.records import CONTROLS, Attempt, HarnessStatus, ReplayRun, ReplayTask
 from outrider.engine.replay.statistics import paired_p_value, wilson_interval
 from outrider.engine.text import counted
 
@@ -69,7 +68,7 @@ class RunSummary(Record, frozen=True):
 
 
 class TaskResult(Record, frozen=True):
-    task: Task
+    task: ReplayTask
     patch: str
     attempts: list[Attempt]
 
@@ -78,21 +77,19 @@ class RunReport(RunSummary, frozen=True):
     tasks: list[TaskResult]
 
 
-def anchor_of(paths: Iterable[str], task: Task) -> float:
+def anchor_of(paths: Iterable[str], task: ReplayTask) -> float:
     """From changed paths alone: a title would credit the agent with its prompt. An empty change scores 0."""
-    replayed = Side(tuple(paths))
-    return score_anchor(replayed, Side(tuple(task.paths))).score if replayed.paths else 0
+    replayed = ChangeSide(tuple(paths))
+    return score_anchor(replayed, ChangeSide(tuple(task.paths))).score if replayed.paths else 0
 
 
-def summarise(run: Run) -> RunSummary:
-    by_agent = {agent.name: [a for a in run.attempts if a.agent == agent.name] for agent in run.plan.agents}
-    graded = {name for name in by_agent if run.task_set.test_command and name != "map"}
-    agents = [_score(name, attempts, name in graded) for name, attempts in by_agent.items()]
-    pairs = (pair for pair in combinations(by_agent, 2) if not set(pair) <= set(CONTROLS))
-    comparisons = [found for pair in pairs if (found := _compare(pair, by_agent, set(pair) <= graded))]
+def summarise(run: ReplayRun) -> RunSummary:
+    by_agent: dict[str, list[Attempt]] = {agent.name: [] for agent in run.plan.agents}
+    for attempt in run.attempts:
+        by_agent[attempt.agent].append(attempt)
+    graded = set(by_agent) - {"map"} if run.task_set.test_command else set()
     pending = len(run.plan.keys) - len(run.attempts)
     problems = _problems(run.attempts, pending)
-    works = any(attempt.outcome != "error" for attempt in run.attempts)
     return RunSummary(
         run_id=run.id,
         repo=run.repo,
@@ -101,14 +98,14 @@ def summarise(run: Run) -> RunSummary:
         task_count=len(run.plan.task_ids),
         vague_tasks=sum(task.vague for task in _tasks(run)),
         pending=pending,
-        harness_status="unavailable" if not works else "degraded" if problems else "healthy",
+        harness_status=_harness_status(run.attempts, problems),
         problems=problems,
-        agents=agents,
-        comparisons=comparisons,
+        agents=[_score(name, attempts, name in graded) for name, attempts in by_agent.items()],
+        comparisons=_comparisons(by_agent, graded),
     )
 
 
-def report_run(run: Run) -> RunReport:
+def report_run(run: ReplayRun) -> RunReport:
     by_task = defaultdict(list)
     for attempt in run.attempts:
         by_task[attempt.task].append(attempt)
@@ -116,9 +113,27 @@ def report_run(run: Run) -> RunReport:
     return RunReport(**structs.asdict(summarise(run)), tasks=results)
 
 
-def _tasks(run: Run) -> list[Task]:
+def _tasks(run: ReplayRun) -> list[ReplayTask]:
     chosen = set(run.plan.task_ids)
     return [task for task in run.task_set.tasks if task.id in chosen]
+
+
+def _harness_status(attempts: list[Attempt], problems: list[str]) -> HarnessStatus:
+    if all(attempt.outcome == "error" for attempt in attempts):
+        return "unavailable"
+    return "degraded" if problems else "healthy"
+
+
+def _comparisons(by_agent: dict[str, list[Attempt]], graded: set[str]) -> list[Comparison]:
+    """Compare each pair of agents, unless both are controls."""
+    comparisons = []
+    for pair in combinations(by_agent, 2):
+        if set(pair) <= set(CONTROLS):
+            continue
+        comparison = _compare(pair, by_agent, set(pair) <= graded)
+        if comparison:
+            comparisons.append(comparison)
+    return comparisons
 
 
 def _by_task(attempts: list[Attempt], graded: bool) -> dict[str, float]:
@@ -132,7 +147,8 @@ def _by_task(attempts: list[Attempt], graded: bool) -> dict[str, float]:
 
 def _score(name: str, attempts: list[Attempt], graded: bool) -> AgentScore:
     outcomes = Counter(attempt.outcome for attempt in attempts)
-    anchors, rates = _by_task(attempts, False), _by_task(attempts, True) if graded else {}
+    anchors = _by_task(attempts, graded=False)
+    rates = _by_task(attempts, graded=True) if graded else {}
     rate = r6(fmean(rates.values())) if rates else None
     seconds = [attempt.seconds for attempt in attempts if attempt.outcome != "error"]
     judged = score_pairwise(0, [attempt.judgement for attempt in attempts if attempt.judgement])

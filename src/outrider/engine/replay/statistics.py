@@ -24,15 +24,15 @@ def paired_p_value(differences: Sequence[float]) -> float:
 
     With one attempt at each task this is McNemar's exact test.
     """
-    steps = [
-        step for difference in differences if (step := round0(abs(difference) * _STEPS) * (1 if difference > 0 else -1))
-    ]
+    signed = [int(math.copysign(round0(abs(difference) * _STEPS), difference)) for difference in differences]
+    steps = [step for step in signed if step]
     observed = abs(sum(steps))
     if len(steps) > _MAX_EXACT_TASKS:
         return r6(math.erfc(observed / math.sqrt(2 * sum(step**2 for step in steps))))
     ways = Counter({0: 1})
     for step in steps:
-        ways = Counter({total + step: n for total, n in ways.items()}) + Counter(
-            {total - step: n for total, n in ways.items()}
-        )
+        earlier, ways = ways, Counter()
+        for total, count in earlier.items():
+            ways[total + step] += count
+            ways[total - step] += count
     return r6(sum(n for total, n in ways.items() if abs(total) >= observed) / 2 ** len(steps))

@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from outrider.engine.calibrate.pairwise import JudgeAttempt, JudgeSample, Verdict, resolve_sample
 from outrider.engine.replay.judging import anonymous, question, read_verdict
+from outrider.engine.replay.pairwise import JudgeAttempt, JudgeSample, Verdict, resolve_sample
 from outrider.engine.replay.records import Attempt
-from outrider.engine.replay.trials import CANNOT_START, headline
+from outrider.engine.toolchain.output import headline
 from outrider.errors import InputError, SourceError
 from outrider.harness.executors import Executor
-from outrider.harness.shell import Shell
+from outrider.harness.shell import CANNOT_START, Shell
 from outrider.sources.progress import Progress
 from outrider.store import replay as replays
 from outrider.store.database import Database
@@ -38,7 +38,7 @@ class Judge:
         return hashlib.sha256(f"{self.max_attempts} {self.command!a}".encode()).hexdigest()[:12]
 
 
-class _Case(NamedTuple):
+class _JudgeJob(NamedTuple):
     judge: Judge
     attempt: Attempt
     prompt: str
@@ -53,7 +53,7 @@ def judge_run(
     run = replays.load_run(database, header)
     prompts = {task.id: task.prompt for task in run.task_set.tasks}
     cases = [
-        _Case(judge, attempt, prompts[attempt.task], run.task_set.patches[attempt.task], run.repo)
+        _JudgeJob(judge, attempt, prompts[attempt.task], run.task_set.patches[attempt.task], run.repo)
         for attempt in run.attempts
         if attempt.outcome != "error" and attempt.agent != "map" and attempt.judge != judge.id
     ]
@@ -66,7 +66,7 @@ def judge_run(
         progress("Asking the judge", done, len(cases))
 
 
-def _compare(shell: Shell, case: _Case) -> JudgeSample:
+def _compare(shell: Shell, case: _JudgeJob) -> JudgeSample:
     replayed, revealed = anonymous(case.attempt.patch), anonymous(case.real_patch)
     answers: list[JudgeAttempt] = []
     while len(answers) < case.judge.max_attempts and not resolve_sample(answers).stable:
@@ -74,7 +74,7 @@ def _compare(shell: Shell, case: _Case) -> JudgeSample:
     return JudgeSample(answers, case.judge.max_attempts)
 
 
-def _ask(shell: Shell, case: _Case, first: str, second: str) -> Verdict:
+def _ask(shell: Shell, case: _JudgeJob, first: str, second: str) -> Verdict:
     files = {
         "OUTRIDER_TASK_FILE": ("task.md", case.prompt),
         "OUTRIDER_CANDIDATE_A": ("a.diff", first),

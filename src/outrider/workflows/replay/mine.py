@@ -8,27 +8,30 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from outrider.engine.edits import fit_patch
+from outrider.engine.issues import Issue, Listing
 from outrider.engine.records import Record
-from outrider.engine.replay.grading import Exam
-from outrider.engine.replay.history import PastCommit, PathChange, merged_branches, screen
-from outrider.engine.replay.prompts import Tracker, is_vague, scrub
-from outrider.engine.replay.records import Task, TaskSet
-from outrider.engine.replay.testfiles import fill_command, hidden_names, names_tests, runnable_tests
-from outrider.engine.replay.trials import Trial, headline
+from outrider.engine.replay.grading import TaskSnapshot
+from outrider.engine.replay.history import HistoryCommit, PathChange, merged_branches, reason_to_skip
+from outrider.engine.replay.outcomes import SuiteOutcome
+from outrider.engine.replay.prompts import ExportedIssues, is_vague, scrub
+from outrider.engine.replay.records import ReplayTask, TaskSet
+from outrider.engine.replay.testfiles import fill_command, hidden_names, runnable_tests
 from outrider.engine.text import counted
 from outrider.engine.times import require_time
+from outrider.engine.toolchain.output import headline
+from outrider.engine.toolchain.runners.suite import has_placeholder
 from outrider.errors import InputError, SourceError
 from outrider.harness.executors import Executor, open_executor
 from outrider.harness.repository import make_patch
-from outrider.harness.shell import Shell
-from outrider.sources.files import StrPath
+from outrider.harness.shell import CANNOT_START, Shell
+from outrider.sources.files import StrPath, as_paths
 from outrider.sources.git import Git
 from outrider.sources.github.targets import remote_of
 from outrider.sources.progress import Progress, no_progress
 from outrider.sources.replay import CommitReader
 from outrider.store import replay as replays
 from outrider.store.database import open_database
-from outrider.workflows.replay.grader import INSTALLED_COPY, Grader
+from outrider.workflows.replay.grader import INSTALLED_COPY, GradedRun, Grader
 
 __all__ = ["Dropped", "Mined", "replay_mine"]
 
@@ -49,21 +52,21 @@ class Dropped(Record, frozen=True):
 
 
 class Mined(Record, frozen=True):
-    tasks: list[Task]
+    tasks: list[ReplayTask]
     dropped: list[Dropped]
     advice: list[str]
     """What was not examined, and how to get more tasks."""
 
 
 class _Candidate(NamedTuple):
-    task: Task
-    exam: Exam
+    task: ReplayTask
+    snapshot: TaskSnapshot
     grader: Grader | None
     repeats: int
 
 
-class _Proof(NamedTuple):
-    task: Task
+class _MinedTask(NamedTuple):
+    task: ReplayTask
     patch: str
 
 
@@ -73,7 +76,7 @@ def replay_mine(
     since: datetime | str | None = None,
     test_command: str | None = None,
     rev: str = "HEAD",
-    issues: Sequence[StrPath] = (),
+    issues: Sequence[StrPath] | StrPath = (),
     max_commits: int | None = None,
     max_files: int = 20,
     repeats: int = 3,
@@ -87,41 +90,64 @@ def replay_mine(
     `repeats`. Without one, any change to source is a task. `issues` are exports from which prompts are taken. With
     neither `since` nor `max_commits`, the newest 300 commits are examined.
     """
-    if (
-        min(repeats, max_files) < 1
-        or not 0 < test_timeout < 2**31
-        or (test_command is not None and not test_command.strip())
-    ):
-        raise InputError("give a test command that is not blank, and repeats, max files and a time-out above 0")
+    _check_options(test_command, max_files, repeats, test_timeout)
     git = Git.open(repo)
     history = CommitReader(git)
-    limit = (None if since else _DEFAULT_COMMITS) if max_commits is None else max_commits
-    found = history.commits(git.commit(rev), None if since is None else require_time(since), limit and limit + 1)
-    commits = found[: limit or None]
-    miner = _Miner(history, commits, _tracker(git, issues), test_command, test_timeout, repeats, max_files)
+    commits, has_older = _choose_commits(history, git.commit(rev), since, max_commits)
+    miner = _Miner(history, commits, _tracker(git, as_paths(issues)), test_command, test_timeout, repeats, max_files)
     with open_database() as database, open_executor(jobs) as executor:
-        verdicts = miner.mine(executor, progress)
-        proofs = [verdict for commit in commits if isinstance(verdict := verdicts[commit.id], _Proof)]
-        tasks = [proof.task for proof in proofs]
+        tasks, patches, dropped = _sort_verdicts(commits, miner.mine(executor, progress))
         if tasks:
-            patches = {proof.task.id: proof.patch for proof in proofs}
             replays.save_tasks(database, git.root, TaskSet(test_command, test_timeout, tasks, patches))
         kept_earlier = not tasks and replays.load_tasks(database, git.root)
-    dropped = [Dropped(commit.id, verdict) for commit in commits if isinstance(verdict := verdicts[commit.id], str)]
     advice = list(_advise(dropped, len(tasks)))
-    if len(found) > len(commits):
+    if has_older:
         advice.append(f"Only the newest {len(commits):,} commits were examined; see --since and --max-commits.")
     if kept_earlier:
         advice.append("No task was found, so those mined earlier stay in place.")
     return Mined(tasks, dropped, advice)
 
 
+def _check_options(test_command: str | None, max_files: int, repeats: int, timeout: float) -> None:
+    is_blank = test_command is not None and not test_command.strip()
+    if is_blank or min(repeats, max_files) < 1 or not 0 < timeout < 2**31:
+        raise InputError("give a test command that is not blank, and repeats, max files and a time-out above 0")
+
+
+def _choose_commits(
+    history: CommitReader, tip: str, since: datetime | str | None, limit: int | None
+) -> tuple[list[HistoryCommit], bool]:
+    """Return the commits to examine, and whether the limit left older ones out. A limit of 0 is none."""
+    if limit is None and not since:
+        limit = _DEFAULT_COMMITS
+    start = None if since is None else require_time(since)
+    if not limit:
+        return history.commits(tip, start, None), False
+    found = history.commits(tip, start, limit + 1)
+    return found[:limit], len(found) > limit
+
+
+def _sort_verdicts(
+    commits: list[HistoryCommit], verdicts: dict[str, _MinedTask | str]
+) -> tuple[list[ReplayTask], dict[str, str], list[Dropped]]:
+    """Return the tasks, the real patch of each, and the commits that gave none."""
+    tasks, patches, dropped = [], {}, []
+    for commit in commits:
+        verdict = verdicts[commit.id]
+        if isinstance(verdict, str):
+            dropped.append(Dropped(commit.id, verdict))
+        else:
+            tasks.append(verdict.task)
+            patches[verdict.task.id] = verdict.patch
+    return tasks, patches, dropped
+
+
 class _Miner:
     def __init__(
         self,
         history: CommitReader,
-        commits: list[PastCommit],
-        tracker: Tracker,
+        commits: list[HistoryCommit],
+        tracker: ExportedIssues,
         command: str | None,
         timeout: float,
         repeats: int,
@@ -132,9 +158,9 @@ class _Miner:
         self._branches = merged_branches(commits)
         self._merge_of = {own[0].id: merge for merge in commits if len(own := self._branches.get(merge.id, [])) == 1}
         self._short_ids, self._locations = history.short_ids(), history.locations()
-        self._verdicts: dict[str, _Proof | str] = {}
+        self._verdicts: dict[str, _MinedTask | str] = {}
 
-    def mine(self, executor: Executor, progress: Progress) -> dict[str, _Proof | str]:
+    def mine(self, executor: Executor, progress: Progress) -> dict[str, _MinedTask | str]:
         """Try each commit, and then as a whole each merged branch that gave no task: its test and fix may be apart."""
         self._examine([commit for commit in self._commits if len(commit.parents) < 2], executor, progress)
         whole = []
@@ -147,17 +173,17 @@ class _Miner:
         self._examine(whole, executor, progress)
         return self._verdicts
 
-    def _examine(self, commits: list[PastCommit], executor: Executor, progress: Progress) -> None:
-        for candidate, verdict in executor.map(_prove, self._candidates(commits, progress)):
+    def _examine(self, commits: list[HistoryCommit], executor: Executor, progress: Progress) -> None:
+        for candidate, verdict in executor.map(_verify_candidate, self._candidates(commits, progress)):
             self._verdicts[candidate.task.commit] = (
                 f"the harness failed: {verdict}" if isinstance(verdict, BaseException) else verdict
             )
 
-    def _candidates(self, commits: list[PastCommit], progress: Progress) -> Iterator[_Candidate]:
+    def _candidates(self, commits: list[HistoryCommit], progress: Progress) -> Iterator[_Candidate]:
         changes = self._history.changes(commits)
         for commit in commits:
             progress("Examining commits", len(self._verdicts), len(self._commits))
-            unfit = screen(commit, changes[commit.id], self._command, self._max_files)
+            unfit = reason_to_skip(commit, changes[commit.id], self._command, self._max_files)
             try:
                 found = unfit or self._candidate(commit, changes[commit.id])
             except SourceError as error:
@@ -167,80 +193,104 @@ class _Miner:
             else:
                 yield found
 
-    def _candidate(self, commit: PastCommit, changes: list[PathChange]) -> _Candidate | str:
-        exam = Exam(*self._history.read(changes, commit.parents[0] if self._command else None), self._command or "")
-        tests = runnable_tests(exam.solution, self._command or "")
-        if self._command and not exam.changes_tests():
-            return "changes no test"
-        if self._command and names_tests(self._command) and not tests:
-            return "changes no test file that the command could name"
-        messages = [part.message for part in (commit, *self._branches.get(commit.id, ()))]
-        issue = self._tracker.issue_of(
-            *messages, *([merge.message] if (merge := self._merge_of.get(commit.id)) else [])
+    def _candidate(self, commit: HistoryCommit, changes: list[PathChange]) -> _Candidate | str:
+        snapshot = TaskSnapshot(
+            *self._history.read(changes, commit.parents[0] if self._command else None), self._command or ""
         )
-        texts = [f"{issue.title}\n\n{issue.body}"] if issue else messages
-        secrets = [*self._locations, *hidden_names(exam.base, exam.solution)]
-        prompt = "\n\n".join(dict.fromkeys(filter(None, (scrub(text, self._short_ids, secrets) for text in texts))))
+        tests = runnable_tests(snapshot.base, snapshot.solution, self._command or "")
+        if self._command and not snapshot.changes_tests():
+            return "changes no test"
+        if self._command and has_placeholder(self._command) and not tests:
+            return "changes no test file that the command could name"
+        prompt, issue = self._prompt(commit, snapshot)
         if not prompt:
             return "has no message from which to make a prompt"
-        task = Task(
+        task = ReplayTask(
             id=commit.id[:12],
             commit=commit.id,
             base=commit.parents[0],
             prompt=prompt,
             issue=issue.number if issue else None,
             vague=is_vague(prompt),
-            paths=sorted(exam.solution),
+            paths=sorted(snapshot.solution),
             test_files=tests,
         )
-        grader = Grader(exam, fill_command(self._command, tests), self._timeout) if self._command else None
-        return _Candidate(task, exam, grader, self._repeats)
+        grader = Grader(snapshot, fill_command(self._command, tests), self._timeout) if self._command else None
+        return _Candidate(task, snapshot, grader, self._repeats)
+
+    def _prompt(self, commit: HistoryCommit, snapshot: TaskSnapshot) -> tuple[str, Issue | None]:
+        """Return the text of the issue that a commit closes, or else its messages, without clues to the answer."""
+        messages = [part.message for part in (commit, *self._branches.get(commit.id, ()))]
+        merge = self._merge_of.get(commit.id)
+        issue = self._tracker.issue_of(*messages, merge.message if merge else "")
+        texts = [f"{issue.title}\n\n{issue.body}"] if issue else messages
+        clues = [*self._locations, *hidden_names(snapshot.base, snapshot.solution)]
+        paragraphs = dict.fromkeys(scrub(text, self._short_ids, clues) for text in texts)
+        return "\n\n".join(filter(None, paragraphs)), issue
 
 
-def _prove(shell: Shell, candidate: _Candidate) -> _Proof | str:
-    task, exam, grader, repeats = candidate
+def _verify_candidate(shell: Shell, candidate: _Candidate) -> _MinedTask | str:
+    task, snapshot, grader, repeats = candidate
     if grader:
-        trials = _fails_then_passes(shell, grader, repeats)
-        if isinstance(trials, str):
-            return trials
-        task = replace(task, before=trials[0], after=trials[1])
+        results = _fails_then_passes(shell, grader, repeats)
+        if isinstance(results, str):
+            return results
+        task = replace(task, before=results[0], after=results[1])
     with shell.scratch() as scratch:
-        return _Proof(task, fit_patch(make_patch(scratch, exam.base, exam.solution))[0])
+        return _MinedTask(task, fit_patch(make_patch(scratch, snapshot.base, snapshot.solution))[0])
 
 
-def _fails_then_passes(shell: Shell, grader: Grader, repeats: int) -> tuple[Trial, Trial] | str:
-    after = grader.test(shell, grader.exam.solution)
-    if after.trial.exit_code is None:
-        return f"the tests take longer than --test-timeout {grader.timeout:g}"
-    if not after.trial.succeeded:
-        if after.trial.started and grader.ignores_snapshot(shell, after):
-            return INSTALLED_COPY
-        return f"{_FAILS_AFTER if after.trial.started else _CANNOT_START}: {headline(after.output)}"
+def _fails_then_passes(shell: Shell, grader: Grader, repeats: int) -> tuple[SuiteOutcome, SuiteOutcome] | str:
+    after = grader.test(shell, grader.snapshot.solution)
+    if not after.result.succeeded:
+        return _why_real_change_fails(shell, grader, after)
     before = grader.test(shell, {})
-    if before.trial.succeeded:
+    if before.result.succeeded:
         return INSTALLED_COPY if grader.ignores_snapshot(shell, before) else "the tests pass before the change"
     for _ in range(repeats - 1):
         # The order is reversed, or a test that fails every other time would look like a task.
-        if grader.test(shell, {}).trial.succeeded or grader.test(shell, grader.exam.solution).trial != after.trial:
+        if (
+            grader.test(shell, {}).result.succeeded
+            or grader.test(shell, grader.snapshot.solution).result != after.result
+        ):
             return "the tests are flaky: a repeat gave another result"
-    return before.trial, after.trial
+    return before.result, after.result
 
 
-def _tracker(git: Git, exports: Sequence[StrPath]) -> Tracker:
+def _why_real_change_fails(shell: Shell, grader: Grader, after: GradedRun) -> str:
+    if after.result.exit_code is None:
+        return f"the tests take longer than --test-timeout {grader.timeout:g}"
+    if after.result.exit_code in CANNOT_START:
+        return f"{_CANNOT_START}: {headline(after.output)}"
+    if grader.ignores_snapshot(shell, after):
+        return INSTALLED_COPY
+    return f"{_FAILS_AFTER}: {headline(after.output)}"
+
+
+def _tracker(git: Git, exports: Sequence[StrPath]) -> ExportedIssues:
     if not exports:
-        return Tracker("")
+        return ExportedIssues("")
     from outrider.sources.exports import read_exports
 
-    listing, remote = read_exports(exports), remote_of(git.root)
-    names = sorted({item.repo.lower() for item in (*listing.issues, *listing.pulls) if item.repo})
-    name = names[0] if len(names) == 1 else remote.name.lower() if remote else ""
-    if names and name not in names:
-        raise InputError(f"the exports hold several repositories ({', '.join(names)}); give those of this one only")
-    return Tracker(
+    listing = read_exports(exports)
+    name = _exported_repo(git, listing)
+    return ExportedIssues(
         name,
         (issue for issue in listing.issues if (issue.repo or name).lower() == name),
         (pull for pull in listing.pulls if (pull.repo or name).lower() == name),
     )
+
+
+def _exported_repo(git: Git, listing: Listing) -> str:
+    """Return the name that this repository has in the exports, in lower case."""
+    names = sorted({item.repo.lower() for item in (*listing.issues, *listing.pulls) if item.repo})
+    if len(names) == 1:
+        return names[0]
+    remote = remote_of(git.root)
+    name = remote.name.lower() if remote else ""
+    if names and name not in names:
+        raise InputError(f"the exports hold several repositories ({', '.join(names)}); give those of this one only")
+    return name
 
 
 def _advise(dropped: Iterable[Dropped], tasks: int) -> Iterator[str]:

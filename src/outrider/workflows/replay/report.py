@@ -37,14 +37,19 @@ def replay_report(
     else:
         git = Git.find(repo) if run is None else None
     with open_database(create=False) as database:
-        runs = list(replays.list_runs(database))
-        here = [header for header in runs if git is None or header.repo == str(git.root)]
-        matching = [header for header in here if run in (None, header.id)]
-        if not matching:
-            latest = ", ".join(header.id for header in runs[:5])
-            cure = "start one with `outrider replay run`" + f", or name one of the latest: {latest}" * bool(runs)
-            raise InputError(f"there is no replay run {run or (f'of {git.root}' if git else 'yet')}; {cure}")
+        header = _find_run(list(replays.list_runs(database)), run, git)
         if judge is not None:
             with open_executor(jobs) as executor:
-                judge_run(database, matching[0], Judge(judge, judge_attempts), executor, progress)
-        return report_run(replays.load_run(database, matching[0]))
+                judge_run(database, header, Judge(judge, judge_attempts), executor, progress)
+        return report_run(replays.load_run(database, header))
+
+
+def _find_run(runs: list[replays.RunHeader], run_id: str | None, git: Git | None) -> replays.RunHeader:
+    for header in runs:
+        if run_id in (None, header.id) and (git is None or header.repo == str(git.root)):
+            return header
+    cure = "start one with `outrider replay run`"
+    if runs:
+        cure += f", or name one of the latest: {', '.join(header.id for header in runs[:5])}"
+    wanted = run_id or (f"of {git.root}" if git else "yet")
+    raise InputError(f"there is no replay run {wanted}; {cure}")

@@ -4,9 +4,9 @@ import math
 from collections.abc import Sequence
 from typing import Literal
 
-from outrider.engine.calibrate.blending import ANCHOR, JUDGE, Weights, blend
 from outrider.engine.numbers import r6
 from outrider.engine.records import Record
+from outrider.engine.replay.blending import ANCHOR, JUDGE, Weights, blend
 
 __all__ = [
     "JudgeAttempt",

@@ -12,10 +12,10 @@ from outrider.engine.text import word_pattern
 __all__ = [
     "AnchorResult",
     "AnchorWeights",
+    "ChangeSide",
     "Dimensions",
     "Features",
     "HistoryRecord",
-    "Side",
     "extract_features",
     "score_anchor",
     "score_anchor_history",
@@ -57,7 +57,7 @@ _KIND_NAMES = {
 }
 
 
-class Side(Record, frozen=True):
+class ChangeSide(Record, frozen=True):
     """What is known of one change."""
 
     paths: tuple[str, ...] = ()
@@ -67,7 +67,7 @@ class Side(Record, frozen=True):
     change_kinds: tuple[str, ...] = ()
 
 
-class HistoryRecord(Side, frozen=True):
+class HistoryRecord(ChangeSide, frozen=True):
     id: str = ""
     source: str = _UNKNOWN
 
@@ -129,14 +129,14 @@ class HistoryItem(Record, frozen=True):
     features: Features
 
 
-class History(Record, frozen=True):
+class RecordHistory(Record, frozen=True):
     features: Features
     items: list[HistoryItem]
 
 
 class Histories(Record, frozen=True):
-    replayed: History
-    revealed: History
+    replayed: RecordHistory
+    revealed: RecordHistory
 
 
 class AnchorResult(Record, frozen=True, omit_defaults=True):
@@ -146,7 +146,7 @@ class AnchorResult(Record, frozen=True, omit_defaults=True):
     history: Histories | None = None
 
 
-def extract_features(side: Side) -> Features:
+def extract_features(side: ChangeSide) -> Features:
     """The paths, modules and kinds of change of one side."""
     cleaned = (re.sub(r"[\\/]+", "/", path.strip()).removeprefix("./").lower() for path in side.paths)
     paths = {path for path in cleaned if path not in ("", ".") and "\0" not in path}
@@ -155,7 +155,7 @@ def extract_features(side: Side) -> Features:
     return Features.of(paths, spoken.union(side.change_kinds, *map(_kinds_of_path, paths)))
 
 
-def score_anchor(replayed: Side, revealed: Side, weights: AnchorWeights | None = None) -> AnchorResult:
+def score_anchor(replayed: ChangeSide, revealed: ChangeSide, weights: AnchorWeights | None = None) -> AnchorResult:
     """How far the agent's change overlaps the real one, from 0 to 1."""
     return _compare(extract_features(replayed), extract_features(revealed), weights)
 
@@ -176,7 +176,7 @@ def _kinds_of_path(path: str) -> set[str]:
     return kinds | {kind for kind, pattern in _KIND_FOLDERS.items() if pattern.search(path)}
 
 
-def _history(records: Sequence[HistoryRecord]) -> History:
+def _history(records: Sequence[HistoryRecord]) -> RecordHistory:
     items = [
         HistoryItem(
             record.id.strip() or f"item:{position}",
@@ -186,7 +186,7 @@ def _history(records: Sequence[HistoryRecord]) -> History:
         for position, record in enumerate(records, 1)
     ]
     paths = (path for item in items for path in item.features.paths)
-    return History(Features.of(paths, {kind for item in items for kind in item.features.change_kinds}), items)
+    return RecordHistory(Features.of(paths, {kind for item in items for kind in item.features.change_kinds}), items)
 
 
 def _compare(
