@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from operator import itemgetter
 from typing import Literal, NamedTuple
 
 from outrider.engine.text import squeeze
@@ -46,6 +47,7 @@ _NODE_RUNNERS = "npm pnpm yarn bun"
 _RUNNERS = f"{_NODE_RUNNERS} mise make just task rake nx turbo deno poe pdm hatch pixi composer mix gradle gradlew"
 _JVM = "mvn mvnw gradle gradlew"
 _RUNNER_NAMES = set(_RUNNERS.split())
+_ALSO_START_PROGRAMS = ("pnpm", "yarn", "bun", "hatch", "pdm", "pixi")
 _TASK = r"(?:run(?:-script)? )?(?:[\w/:-]{{0,40}}:)?(?:{})(?![a-z])"
 _ANYWHERE = r"(?:\S++ ){{0,20}}(?:{})(?!\S)"
 # In a line that runs several, the first row names the check.
@@ -94,7 +96,7 @@ _ROWS = (
 _CATEGORIES = {"type": "typecheck", "all": "check"}
 _NAMES = {program for row in _ROWS for program in row.programs.split()}
 _LAUNCHER = re.compile(
-    r"(?:npx|bunx|pnpx|uvx|xvfb-run|python[\d.]*|py)(?= )|(?:uv|poetry|pipenv|pipx|conda|coverage) run(?= )"
+    r"(?:npx|bunx|pnpx|uvx|corepack|xvfb-run|python[\d.]*|py)(?= )|(?:uv|poetry|pipenv|pipx|conda|coverage) run(?= )"
     r"|(?:npm|pnpm|yarn|bun|bundle|mise|asdf|rbenv) (?:exec|dlx|x)(?= )|go tool(?= )|(?:ba)?sh(?= \S+\.sh)"
 )
 _VALUED = {
@@ -120,15 +122,19 @@ def commands_of(line: str) -> tuple[Command, ...]:
 
 @lru_cache(maxsize=4096)
 def find_checks(line: str) -> tuple[Check, ...]:
-    """The checks, builds and formatters that a line runs, the one that names it first. A mention is none."""
+    """Return the checks, builds and formatters that a shell line runs, the main one first. `echo pytest` runs none."""
     line = unicodedata.normalize("NFKC", line)
     # Most lines mention no check at all, which spares parsing them.
     if not any(mentioned_families(line)):
         return ()
-    ranks = [(_rank(launched(command.argv)), command) for command in commands_of(line)]
-    ranked = sorted(((rank, command) for rank, command in ranks if rank is not None), key=lambda pair: pair[0])
-    rows = ((_ROWS[rank], command) for rank, command in ranked)
-    return tuple(Check(row.category or _CATEGORIES.get(row.family, row.family), row.family, it) for row, it in rows)
+    ranked = []
+    for command in commands_of(line):
+        rank = _rank(launched(command.argv))
+        if rank is not None:
+            row = _ROWS[rank]
+            category = row.category or _CATEGORIES.get(row.family, row.family)
+            ranked.append((rank, Check(category, row.family, command)))
+    return tuple(check for _, check in sorted(ranked, key=itemgetter(0)))
 
 
 def find_check(line: str, cwd: str | None = None) -> Check | None:
@@ -151,17 +157,26 @@ def launched(argv: Sequence[str]) -> Sequence[str]:
 def plain_command(line: str, cwd: str | None = None) -> str:
     """The line without what does not change its check: `cd` to the root, prefixes, `2>&1` and trailing filters."""
     line = unicodedata.normalize("NFKC", line).strip()
-    commands, folder = list(commands_of(line)), "."
+    commands = list(commands_of(line))
     while commands and commands[-1].before == "|" and commands[-1].program in _FILTERS:
         line = line.rpartition(commands.pop().text)[0].rstrip("|& \t\n\\") or line
-    if commands and commands[0].program == "cd" and commands[0].after == "&&" and line.startswith(commands[0].text):
-        folder = _from_root(commands[0].text[2:].strip(" \t\"'"), cwd or "")
-        line = line[len(commands[0].text) :].lstrip("& \t\n\\")
+    folder, line = _leading_cd(line, commands, cwd or "")
     for command in commands:
         if prefix := _PREFIX.match(command.text):
             line = line.replace(command.text, command.text[prefix.end() :], 1)
     line = squeeze(line).replace(" 2>&1", "")
     return line if folder == "." else f"cd {folder} && {line}"
+
+
+def _leading_cd(line: str, commands: Sequence[Command], root: str) -> tuple[str, str]:
+    """Split `cd FOLDER && REST` into the folder, as seen from the root, and the rest."""
+    if not commands:
+        return ".", line
+    first = commands[0]
+    if first.program != "cd" or first.after != "&&" or not line.startswith(first.text):
+        return ".", line
+    folder = first.text[len("cd") :].strip(" \t\"'")
+    return _from_root(folder, root), line[len(first.text) :].lstrip("& \t\n\\")
 
 
 def mentioned_families(line: str) -> Iterator[Family]:
@@ -181,20 +196,32 @@ def mentioned_families(line: str) -> Iterator[Family]:
 
 
 def _rank(argv: Sequence[str]) -> int | None:
+    """Return the position of the first row that matches a command."""
     program = program_name(argv[0])
     program = program.rpartition("@")[0] or program
     if program not in _NAMES or not {"--help", "--version", "-h"}.isdisjoint(argv):
         return None
-    arguments = argv[2:] if program == "cargo" and "".join(argv[1:2]).startswith("+") else argv[1:]
-    if program in _RUNNER_NAMES:
-        arguments = operands(arguments)
-        arguments = ("run", *operands(arguments[1:])) if "run" in arguments[:1] else arguments
+    arguments = _task_arguments(program, argv[1:])
     text = " ".join(arguments)
-    rank = next((rank for rank, pattern in _rows_of(program) if pattern.match(text)), None)
-    if rank is None and program in (*_NODE_RUNNERS.split()[1:], "hatch", "pdm", "pixi"):  # they also start programs
-        started = arguments["run" in arguments[:1] :]
-        return _rank(started) if started and started[0] not in _RUNNER_NAMES else None
-    return rank
+    for rank, pattern in _rows_of(program):
+        if pattern.match(text):
+            return rank
+    started = arguments[1:] if "run" in arguments[:1] else arguments
+    if program in _ALSO_START_PROGRAMS and started and started[0] not in _RUNNER_NAMES:
+        return _rank(started)
+    return None
+
+
+def _task_arguments(program: str, arguments: Sequence[str]) -> Sequence[str]:
+    """Drop what stands between a program and its task: a runner's options, or cargo's `+nightly`."""
+    if program == "cargo" and arguments and arguments[0].startswith("+"):
+        return arguments[1:]
+    if program not in _RUNNER_NAMES:
+        return arguments
+    arguments = operands(arguments)
+    if "run" in arguments[:1]:
+        return ("run", *operands(arguments[1:]))
+    return arguments
 
 
 @lru_cache(maxsize=len(_NAMES))

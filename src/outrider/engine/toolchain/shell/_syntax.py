@@ -18,14 +18,14 @@ class Part(NamedTuple):
     text: str
     quoted: bool
     expands: bool = False
-    script: "list[Statement] | None" = None
+    script: "list[ShellStatement] | None" = None
     """What the expansion runs."""
 
 
 Word = list[Part]
 
 
-class Statement:
+class ShellStatement:
     """A simple command, or a compound one, whose `opener` is its first keyword or bracket."""
 
     def __init__(self) -> None:
@@ -33,11 +33,12 @@ class Statement:
         self.words: list[Word] = []
         self.arrays: dict[str, list[Word]] = {}
         self.redirections: list[tuple[str, Word]] = []
-        self.body: list[Statement] = []
+        self.body: list[ShellStatement] = []
 
 
 _CLOSERS = {"(": ")", "{": "}", "if": "fi", "case": "esac"} | dict.fromkeys(("for", "select", "while", "until"), "done")
-_JOINERS = {"then", "elif", "else", "do", "!", "coproc", "time", "time -p"}
+_JOINERS = {"then", "elif", "else", "do", "!", "coproc", "time", "time -p", ")"}
+_PLAIN_OPERATORS = {"\n": ";", ";;": ";", "|&": "|"}
 _BLANKS = re.compile(r"(?:[ \t\r]+|\\\r?\n)*(?:#[^\n]*)?")
 _KEYWORD = re.compile(r"\(\(?|\)|(?:time -p|[a-z]+|[{}!]|\[\[)(?=[\s;&|()<>]|\Z)")
 _FUNCTION = re.compile(r"function[ \t]+([\w:.-]+)(?:[ \t]*\([ \t]*\))?|([\w:.-]+)[ \t]*\([ \t]*\)")
@@ -51,8 +52,8 @@ _VARIABLE = re.compile(r"\$(?:[A-Za-z_]\w*|[\d@*#?$!-])")
 _DELIMITED = r"((?:[^{0}\\]+|\\.)*){0}?"
 
 
-def parse(text: str, depth: int = 0) -> list[Statement]:
-    return _Reader(text, depth).script("")
+def parse(text: str, depth: int = 0) -> list[ShellStatement]:
+    return _ShellParser(text, depth).script("")
 
 
 def unescape(text: str) -> str:
@@ -65,7 +66,7 @@ def unescape(text: str) -> str:
     )
 
 
-class _Reader:
+class _ShellParser:
     def __init__(self, text: str, depth: int) -> None:
         self.text, self.depth, self.at = text, depth, 0
         self.heredocs: list[tuple[str, Word]] = []
@@ -90,56 +91,47 @@ class _Reader:
         if self.depth > MAX_NESTING:
             raise InputError(f"the command is nested more than {MAX_NESTING} levels deep")
 
-    def script(self, closer: str) -> list[Statement]:
+    def script(self, closer: str) -> list[ShellStatement]:
         self.nest(1)
-        statements: list[Statement] = []
-        function, wants_pattern = "", closer == "esac"
+        statements: list[ShellStatement] = []
+        function = ""
+        wants_pattern = closer == "esac"
         while self.has_more():
             if operator := self.take(_OPERATOR):
-                if operator == "\n":
-                    self.read_heredocs()
-                if statements and not statements[-1].after:
-                    statements[-1].after = {"\n": ";", "|&": "|"}.get(operator, operator).rstrip(";") or ";"
+                self.end_statement(statements, operator)
                 wants_pattern |= closer == "esac" and operator.startswith((";;", ";&"))
                 continue
-            start, keyword = self.at, self.take(_KEYWORD)
+            start = self.at
+            keyword = self.take(_KEYWORD)
             if keyword and keyword == closer:
                 break
             if wants_pattern:
                 self.words_until(")")
                 wants_pattern = False
-            elif keyword not in _JOINERS and keyword != ")":
-                if named := _FUNCTION.match(self.text, start):
-                    function, self.at = named[1] or named[2], named.end()
-                else:
-                    statements.append(self.statement(keyword, start))
-                    statements[-1].function, function = function, ""
+            elif keyword in _JOINERS:
+                continue
+            elif named := _FUNCTION.match(self.text, start):
+                function, self.at = named[named.lastindex or 0], named.end()
+            else:
+                statements.append(self.statement(keyword, start))
+                statements[-1].function, function = function, ""
         self.nest(-1)
         return statements
 
-    def statement(self, keyword: str, start: int) -> Statement:
-        statement = Statement()
-        if keyword in ("((", "[["):
-            self.at = start + 1 if keyword == "((" else start
-            statement.words = self.words_until(")" if keyword == "((" else "]]")
-            if keyword == "((":
-                statement.words.insert(0, [Part(keyword, False)])
-        elif keyword in _CLOSERS:
-            statement.opener = keyword
-            if keyword in ("for", "select", "case"):
-                statement.words = self.words_until(*(("in",) if keyword == "case" else (";", "\n", "do")))
-            statement.body = self.script(_CLOSERS[keyword])
-        else:
-            self.at = start
+    def end_statement(self, statements: list[ShellStatement], operator: str) -> None:
+        if operator == "\n":
+            self.read_heredocs()
+        if statements and not statements[-1].after:
+            statements[-1].after = _PLAIN_OPERATORS.get(operator, operator)
+
+    def statement(self, keyword: str, start: int) -> ShellStatement:
+        statement = self.opening(keyword, start)
         end = self.at
         while self.has_more() and not _END.match(self.text, self.at):
             if not statement.opener and (run := self.take(_PLAIN_WORDS)):
                 statement.words += [[Part(word, False)] for word in run.split(" ")]
             elif operator := self.take(_REDIRECTION):
-                self.has_more()
-                statement.redirections.append((operator, self.word()))
-                if operator.lstrip("0123456789") in ("<<", "<<-"):
-                    self.heredocs.append(statement.redirections[-1])
+                self.redirection(statement, operator)
             elif statement.opener:
                 break
             else:
@@ -148,7 +140,33 @@ class _Reader:
         statement.text = self.text[start:end]
         return statement
 
-    def argument(self, statement: Statement) -> None:
+    def opening(self, keyword: str, start: int) -> ShellStatement:
+        """Start a statement. A compound one, a test and an arithmetic one are read up to their closing word."""
+        statement = ShellStatement()
+        if keyword == "((":
+            self.at = start + 1
+            statement.words = [[Part(keyword, False)], *self.words_until(")")]
+        elif keyword == "[[":
+            self.at = start
+            statement.words = self.words_until("]]")
+        elif keyword in _CLOSERS:
+            statement.opener = keyword
+            if keyword == "case":
+                statement.words = self.words_until("in")
+            elif keyword in ("for", "select"):
+                statement.words = self.words_until(";", "\n", "do")
+            statement.body = self.script(_CLOSERS[keyword])
+        else:
+            self.at = start
+        return statement
+
+    def redirection(self, statement: ShellStatement, operator: str) -> None:
+        self.has_more()  # This skips the blanks before the target.
+        statement.redirections.append((operator, self.word()))
+        if operator.lstrip("0123456789") in ("<<", "<<-"):
+            self.heredocs.append(statement.redirections[-1])
+
+    def argument(self, statement: ShellStatement) -> None:
         word = self.word()
         if self.sees("("):  # an array, or a pattern such as !(a|b)
             start, self.at = self.at, self.at + 1
@@ -180,21 +198,25 @@ class _Reader:
                 parts.append(Part(plain, False))
             elif self.text[self.at : self.at + 1] in " \n;&|":
                 return parts
-            elif self.sees("'"):
-                parts.append(Part(self.take(re.compile("'[^']*'?"))[1:].removesuffix("'"), True))
-            elif self.sees("$'"):
-                self.at += 2
-                parts.append(Part(unescape(self.delimited("'")), True))
-            elif self.sees('"', '$"'):
-                self.at = self.text.index('"', self.at) + 1
-                parts += self.quoted('"') or [Part("", True)]
-            elif self.sees("\\"):
-                if escaped := self.take(re.compile(r"\\(?:\r?\n|.)?"))[1:].strip("\r\n"):
-                    parts.append(Part(escaped, True))
+            elif self.sees("'", "$'", '"', '$"', "\\"):
+                parts += self.quotation()
             elif self.sees("$", "`", "<(", ">("):
                 parts.append(self.expansion(quoted=False))
             else:
                 return parts
+
+    def quotation(self) -> Word:
+        """Read what one pair of quotes, or one backslash, protects."""
+        if self.sees("'"):
+            return [Part(self.take(re.compile("'[^']*'?"))[1:].removesuffix("'"), True)]
+        if self.sees("$'"):
+            self.at += 2
+            return [Part(unescape(self.delimited("'")), True)]
+        if self.sees("\\"):
+            escaped = self.take(re.compile(r"\\(?:\r?\n|.)?"))[1:].strip("\r\n")
+            return [Part(escaped, True)] if escaped else []
+        self.at = self.text.index('"', self.at) + 1
+        return self.quoted('"') or [Part("", True)]
 
     def quoted(self, closer: str) -> Word:
         """The inside of double quotes or, without a closer, of a here-document."""
@@ -242,8 +264,8 @@ class _Reader:
         self.nest(-1)
         return Part(self.text[start : self.at], quoted, self.at > start + 1, script)
 
-    def braced(self) -> list[Statement]:
-        script: list[Statement] = []
+    def braced(self) -> list[ShellStatement]:
+        script: list[ShellStatement] = []
         while self.at < len(self.text) and not self.sees("}"):
             if self.sees("$", "`"):
                 script += self.expansion(quoted=True).script or ()
@@ -262,5 +284,7 @@ class _Reader:
             body = self.text[self.at : end.start() if end else None]
             body = re.sub(r"(?m)^\t+", "", body) if tabs else body
             self.at = end.end() if end else len(self.text)
-            word[:] = [Part(body, True)] if any(part.quoted for part in word) else _Reader(body, self.depth).quoted("")
+            word[:] = (
+                [Part(body, True)] if any(part.quoted for part in word) else _ShellParser(body, self.depth).quoted("")
+            )
         self.heredocs = []

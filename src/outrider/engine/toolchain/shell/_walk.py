@@ -5,13 +5,16 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from outrider.engine.toolchain.shell._command import LOOPS, Command, Redirection, join_path
-from outrider.engine.toolchain.shell._syntax import MAX_NESTING, Part, Statement, Word, parse, unescape
+from outrider.engine.toolchain.shell._syntax import MAX_NESTING, Part, ShellStatement, Word, parse, unescape
 from outrider.engine.toolchain.shell._wrappers import ASSIGNMENT, program_name, shell_operands, unwrap
 from outrider.errors import InputError
 
 MAX_STEPS = 20_000
 """A command is one step, as are 1,000 characters that the line produces. Each unknown expansion is ten."""
 
+_MAX_PRINTED = 2**24
+_DECLARATIONS = ("export", "declare", "typeset", "local", "readonly")
+_BUILTINS = {*_DECLARATIONS, "cd", "pushd", "popd", "unset", "read", "echo", "printf", "cat", "pwd", "tee"}
 _REFERENCE = re.compile(r"\$(?:([\w@*]+)|\{([\w@*]+)(?:\[[@*]\]|:?[-=?].*)?\})", re.DOTALL)
 
 
@@ -25,11 +28,11 @@ def parse_shell(
     Broken syntax is read as far as it goes. Raises `InputError` only beyond `MAX_NESTING` or `MAX_STEPS`.
     """
     walk = _Walk(environment or {}, read)
-    walk.script(parse(line), _Place())
+    walk.script(parse(line), _Enclosing())
     return walk.commands
 
 
-class _Place(NamedTuple):
+class _Enclosing(NamedTuple):
     """What a statement gets from those around it."""
 
     before: str = ""
@@ -45,8 +48,16 @@ class _Shell(NamedTuple):
 
     values: Mapping[str, Sequence[str] | None] = {}
     exported: Mapping[str, str] = {}
-    functions: Mapping[str, Statement] = {}
+    functions: Mapping[str, ShellStatement] = {}
     folders: tuple[str, ...] = (".",)
+
+
+class _Script(NamedTuple):
+    """A function's body, or the text given to a shell."""
+
+    statements: list[ShellStatement]
+    parameters: Sequence[str]
+    in_subshell: bool
 
 
 class _Walk:
@@ -60,180 +71,243 @@ class _Walk:
         self.unknown: set[str] = set()
         self.steps = 0.0
 
-    def spend(self, steps: float, place: _Place) -> None:
+    def spend(self, steps: float, context: _Enclosing) -> None:
         self.steps += steps
-        if self.steps > MAX_STEPS or place.depth > MAX_NESTING:
+        if self.steps > MAX_STEPS or context.depth > MAX_NESTING:
             raise InputError(f"the command takes more than {MAX_STEPS:,} steps or {MAX_NESTING} levels to follow")
 
-    def script(self, statements: list[Statement], place: _Place, *, apart: bool = False) -> str | None:
-        outside, before, stdin = self.shell, place.before, place.stdin
+    def script(self, statements: list[ShellStatement], context: _Enclosing, *, subshell: bool = False) -> str | None:
+        parent = self.shell
+        before, stdin = context.before, context.stdin
         printed: list[str | None] = []
         for statement in statements:
-            self.spend(1, place)
-            after = place.after if statement is statements[-1] and statement.after != "&" else statement.after
+            self.spend(1, context)
             if statement.function:
                 self.shell = self.shell._replace(functions={**self.shell.functions, statement.function: statement})
                 continue
+            after = statement.after
+            if statement is statements[-1] and after != "&":
+                after = context.after
             shell = self.shell
-            inner = _Place(before, after, place.wrappers, place.redirections, stdin, place.depth + 1)
+            inner = _Enclosing(before, after, context.wrappers, context.redirections, stdin, context.depth + 1)
             output = self.statement(statement, inner)
-            if statement.after in ("|", "&"):
+            if statement.after in ("|", "&"):  # These run in a subshell.
                 self.shell = shell
-            before, stdin = after, output if after == "|" else None
-            printed += [] if statement.after == "|" else [output]
-        if apart:
-            self.shell = outside
+            if statement.after != "|":
+                printed.append(output)
+            before = after
+            stdin = output if after == "|" else None
+        if subshell:
+            self.shell = parent
         return _concatenate(printed)
 
-    def statement(self, statement: Statement, place: _Place) -> str | None:
-        prefixes: dict[str, str] = {}
-        argv: list[str] = []
-        for word in statement.words:
-            first = word[0]
-            if len(word) == 1 and not first.expands and (argv or "=" not in first.text) and first.text[:1] != "~":
-                argv.append(first.text)
-                continue
-            assignment = None if first.quoted else ASSIGNMENT.match(first.text)
-            if assignment and not argv:
-                prefixes[assignment[1]] = self.text([Part(first.text[assignment.end() :], False), *word[1:]], place)
-            else:
-                argv += [self.text(word, place)] if assignment else self.fields(word, place)
+    def statement(self, statement: ShellStatement, context: _Enclosing) -> str | None:
+        assignments, argv = self.expand_words(statement.words, context)
         for name, words in statement.arrays.items():
-            self.assign(name, [field for word in words for field in self.fields(word, place)], array=True)
-        own = tuple(Redirection(operator, self.text(word, place)) for operator, word in statement.redirections)
-        if own:
-            place = place._replace(redirections=own + place.redirections, stdin=self.input_of(own, place.stdin))
-        output: str | None = ""
+            self.assign_array(name, words, context)
+        redirections: tuple[Redirection, ...] = ()
+        if statement.redirections:
+            redirections = tuple(Redirection(sign, self.text(word, context)) for sign, word in statement.redirections)
+            stdin = self.input_of(redirections, context.stdin)
+            context = context._replace(redirections=redirections + context.redirections, stdin=stdin)
         if statement.opener:
-            if statement.opener in LOOPS:
-                place = place._replace(wrappers=(*place.wrappers, statement.opener))
-                self.assign("".join(argv[:1]), None)
-            output = self.script(statement.body, place, apart=statement.opener == "(")
-            output = output if statement.opener in ("(", "{") else None
+            output = self.compound(statement, argv, context)
         elif argv:
-            output = self.call(argv, prefixes, statement.text, place)
+            output = self.call(argv, assignments, statement.text, context)
         else:
-            output = place.stdin if own else ""  # $(< file)
-            for name, value in prefixes.items():
+            output = context.stdin if redirections else ""  # `$(< file)` prints the file.
+            for name, value in assignments.items():
                 self.assign(name, [value])
-        self.spend(len(output or "") / 1000, place)
-        for operator, target in own:
+        self.spend(len(output or "") / 1000, context)
+        return self.redirect(output, redirections)
+
+    def expand_words(self, words: list[Word], context: _Enclosing) -> tuple[dict[str, str], list[str]]:
+        """Return the assignments that stand before a command, and its arguments."""
+        assignments: dict[str, str] = {}
+        argv: list[str] = []
+        for word in words:
+            first = word[0]
+            assignment = ASSIGNMENT.match(first.text) if "=" in first.text and not first.quoted else None
+            if assignment and argv:  # The value in `export A=$B` is not split.
+                argv.append(self.text(word, context))
+            elif assignment:
+                value = [Part(first.text[assignment.end() :], quoted=False), *word[1:]]
+                assignments[assignment[1]] = self.text(value, context)
+            elif len(word) == 1 and not first.expands and first.text[:1] != "~":
+                argv.append(first.text)
+            else:
+                argv += self.fields(word, context)
+        return assignments, argv
+
+    def assign_array(self, name: str, words: list[Word], context: _Enclosing) -> None:
+        items = []
+        for word in words:
+            items += self.fields(word, context)
+        self.assign(name, items, array=True)
+
+    def compound(self, statement: ShellStatement, argv: list[str], context: _Enclosing) -> str | None:
+        if statement.opener in LOOPS:
+            context = context._replace(wrappers=(*context.wrappers, statement.opener))
+            self.assign("".join(argv[:1]), None)
+        output = self.script(statement.body, context, subshell=statement.opener == "(")
+        # What a loop or a branch prints depends on its condition.
+        return output if statement.opener in ("(", "{") else None
+
+    def redirect(self, output: str | None, redirections: Sequence[Redirection]) -> str | None:
+        """Write the output to the files that it is sent to, and return what is left of it."""
+        for operator, target in redirections:
             if operator.lstrip("1&") in (">", ">>", ">|"):
                 self.write(target, output, append=operator.endswith(">>"))
                 output = ""
         return output
 
-    def call(self, words: list[str], prefixes: dict[str, str], text: str, place: _Place) -> str | None:
+    def call(self, words: list[str], assignments: dict[str, str], text: str, context: _Enclosing) -> str | None:
         argv, wrappers, variables, folders = unwrap(words)
-        outside, name = self.shell, program_name(argv[0])
-        place = place._replace(wrappers=place.wrappers + wrappers) if wrappers else place
-        for variable, value in (prefixes | variables).items():
+        parent = self.shell
+        name = program_name(argv[0])
+        if wrappers:
+            context = context._replace(wrappers=context.wrappers + wrappers)
+        for variable, value in (assignments | variables).items():
             self.assign(variable, [value], export=True)
         for folder in folders:
             self.change_folder("cd", [folder])
-        script, parameters, apart = self.script_of(argv, place.stdin, wrapped=bool(wrappers))
-        if script is not None:
-            self.set_parameters(parameters)
-            output = self.script(script, place._replace(wrappers=(*place.wrappers, name)))
-            self.shell = outside if apart else self.shell
+        if script := self.script_of(argv, context.stdin, wrapped=bool(wrappers)):
+            self.set_parameters(script.parameters)
+            output = self.script(script.statements, context._replace(wrappers=(*context.wrappers, name)))
+            if script.in_subshell:
+                self.shell = parent
             return output
-        surroundings = (place.redirections, self.shell.folders[-1], place.stdin, self.files, self.unknown)
-        self.commands.append(
-            Command(tuple(argv), text, place.before, place.after, place.wrappers, self.shell.exported, *surroundings)
+        command = Command(
+            argv=tuple(argv),
+            text=text,
+            before=context.before,
+            after=context.after,
+            wrappers=context.wrappers,
+            variables=self.shell.exported,
+            redirections=context.redirections,
+            folder=self.shell.folders[-1],
+            stdin=context.stdin,
+            files=self.files,
+            unknown=self.unknown,
         )
-        self.shell = outside
-        return self.effect(name, argv[1:], place.stdin)
+        self.commands.append(command)
+        self.shell = parent
+        return self.builtin(name, argv[1:], context.stdin) if name in _BUILTINS else None
 
-    def script_of(
-        self, argv: Sequence[str], stdin: str | None, *, wrapped: bool
-    ) -> tuple[list[Statement] | None, Sequence[str], bool]:
-        """What a call runs, if the line shows it; its parameters; and whether it runs in a shell of its own."""
-        if not wrapped and (function := self.shell.functions.get(argv[0])):
-            return function.body, argv[1:], function.opener == "("
-        source, parameters, apart = None, argv[1:], argv[0] not in ("eval", "source", ".")
+    def script_of(self, argv: Sequence[str], stdin: str | None, *, wrapped: bool) -> _Script | None:
+        """Return the function or the script that a call runs, if the line shows it."""
+        function = self.shell.functions.get(argv[0])
+        if function and not wrapped:
+            return _Script(function.body, argv[1:], in_subshell=function.opener == "(")
+        source, parameters = self.source_of(argv, stdin)
+        if not source:
+            return None
+        return _Script(parse(source), parameters, in_subshell=argv[0] not in ("eval", "source", "."))
+
+    def source_of(self, argv: Sequence[str], stdin: str | None) -> tuple[str | None, Sequence[str]]:
+        """Return the text of the script that a call runs, and its parameters."""
         if argv[0] == "eval":
-            source, parameters = " ".join(argv[1:]), self.shell.values.get("@") or ()
-        elif shell := shell_operands(argv if apart else ["sh", *argv[1:]]):
-            letters, operands = shell
-            if "c" in letters:
-                source, parameters = "".join(operands[:1]), operands[2:]
-            elif "s" in letters or not operands:
-                source, parameters = stdin, operands
-            else:
-                source, parameters = self.files.get(self.locate(operands[0])), operands[1:]
-        elif "/" in argv[0] and (written := self.files.get(self.locate(argv[0]))):
-            source = written if re.match(r"(?!#!)|#!.*sh\b", written) else None
-        return parse(source) if source else None, parameters, apart
+            return " ".join(argv[1:]), self.shell.values.get("@") or ()
+        shell = shell_operands(["sh", *argv[1:]] if argv[0] in ("source", ".") else argv)
+        if shell is None:
+            return self.written_script(argv[0]), argv[1:]
+        letters, operands = shell
+        if "c" in letters:
+            return "".join(operands[:1]), operands[2:]
+        if "s" in letters or not operands:
+            return stdin, operands
+        return self.files.get(self.locate(operands[0])), operands[1:]
 
-    def effect(self, name: str, arguments: Sequence[str], stdin: str | None) -> str | None:
+    def written_script(self, program: str) -> str | None:
+        """Return the text of a shell script that the line itself wrote."""
+        text = self.files.get(self.locate(program)) if "/" in program else None
+        return text if text and re.match(r"(?!#!)|#!.*sh\b", text) else None
+
+    def builtin(self, name: str, arguments: Sequence[str], stdin: str | None) -> str | None:
+        """Do what one of the few commands that matter to later ones would do."""
         operands = [argument for argument in arguments if not argument.startswith("-") or argument == "-"]
-        match name:
-            case "cd" | "pushd" | "popd":
-                self.change_folder(name, operands)
-            case "export" | "declare" | "typeset" | "local" | "readonly":
-                for variable, equals, value in (operand.partition("=") for operand in operands):
-                    values = [value] if equals else self.lookup(variable)
-                    self.assign(variable, values, export=name == "export" or "-x" in arguments)
-            case "unset" | "read":
-                for variable in operands:
-                    values = [""] if name == "unset" else [stdin.strip()] if stdin and "-d" in arguments else None
-                    self.assign(variable, values, export=name == "unset")
-            case "tee":
-                for path in operands:
-                    self.write(path, stdin, append="-a" in arguments)
-                return stdin
-            case "cat":
-                return _concatenate([stdin if path == "-" else self.read(path) for path in operands or "-"])
-            case "echo":
-                options = arguments[0] if arguments and re.fullmatch("-[neE]+", arguments[0]) else ""
-                line = " ".join(arguments[bool(options) :]) + "\n" * ("n" not in options)
-                return unescape(line) if "e" in options else line
-            case "printf" if arguments:
-                return _printf(unescape(arguments[0]), list(arguments[1:]))
-            case "pwd":
-                return "".join(self.lookup("PWD") or ()) or None
-            case _:
-                return None
+        if name in ("cd", "pushd", "popd"):
+            self.change_folder(name, operands)
+        elif name in _DECLARATIONS:
+            self.declare(operands, export=name == "export" or "-x" in arguments)
+        elif name in ("unset", "read"):
+            self.overwrite(operands, name, stdin if "-d" in arguments else None)
+        else:
+            return self.output_of(name, arguments, operands, stdin)
         return ""
 
-    def fields(self, word: Word, place: _Place) -> list[str]:
-        """The arguments that a word becomes."""
+    def declare(self, operands: Sequence[str], *, export: bool) -> None:
+        for operand in operands:
+            variable, equals, value = operand.partition("=")
+            self.assign(variable, [value] if equals else self.lookup(variable), export=export)
+
+    def overwrite(self, variables: Sequence[str], builtin: str, whole_input: str | None) -> None:
+        for variable in variables:
+            if builtin == "unset":
+                self.assign(variable, [""], export=True)
+            else:
+                self.assign(variable, [whole_input.strip()] if whole_input else None)
+
+    def output_of(self, name: str, arguments: Sequence[str], operands: Sequence[str], stdin: str | None) -> str | None:
+        if name == "echo":
+            return _echo(arguments)
+        if name == "printf":
+            return _printf(arguments)
+        if name == "cat":
+            return self.cat(operands, stdin)
+        if name == "pwd":
+            return "".join(self.lookup("PWD") or ()) or None
+        for path in operands:  # Only `tee` is left.
+            self.write(path, stdin, append="-a" in arguments)
+        return stdin
+
+    def cat(self, paths: Sequence[str], stdin: str | None) -> str | None:
+        return _concatenate([stdin if path == "-" else self.read(path) for path in paths or ["-"]])
+
+    def fields(self, word: Word, context: _Enclosing) -> list[str]:
+        """Return the arguments that a word becomes. An empty one is kept only if it was quoted."""
         fields: list[str | None] = [None]
-        for part, values in zip(word, self.expand(word, place), strict=True):
-            if values is not None and part.expands and not part.quoted:
-                values = re.split(r"\s+", " ".join(values))
-            for index, value in enumerate([part.text] if values is None else values):
-                fields += [None] if index else []
+        for part, values in zip(word, self.expand(word, context), strict=True):
+            for index, value in enumerate(_split_fields(part, values)):
+                if index:
+                    fields.append(None)
                 if value or part.quoted:
                     fields[-1] = (fields[-1] or "") + value
         return [field for field in fields if field is not None]
 
-    def text(self, word: Word, place: _Place) -> str:
-        expanded = zip(word, self.expand(word, place), strict=True)
+    def text(self, word: Word, context: _Enclosing) -> str:
+        expanded = zip(word, self.expand(word, context), strict=True)
         return "".join(part.text if values is None else " ".join(values) for part, values in expanded)
 
-    def expand(self, word: Word, place: _Place) -> list[Sequence[str] | None]:
-        expanded = [self.value(part, place) if part.expands else [part.text] for part in word]
+    def expand(self, word: Word, context: _Enclosing) -> list[Sequence[str] | None]:
+        expanded = [self.value(part, context) if part.expands else [part.text] for part in word]
         if word and not word[0].quoted and word[0].text.partition("/")[0] == "~" and (home := self.lookup("HOME")):
             expanded[0] = [home[0] + word[0].text[1:]]
         return expanded
 
-    def value(self, part: Part, place: _Place) -> Sequence[str] | None:
-        inside = _Place(wrappers=(*place.wrappers, "$()"), depth=place.depth)
-        output = self.script(part.script, inside, apart=True) if part.script else None
-        values: Sequence[str] | None = None
+    def value(self, part: Part, context: _Enclosing) -> Sequence[str] | None:
+        """Return what an expansion gives, or None if that is not known."""
+        output = None
+        if part.script:
+            inside = _Enclosing(wrappers=(*context.wrappers, "$()"), depth=context.depth)
+            output = self.script(part.script, inside, subshell=True)
         if part.text.startswith("<("):
             self.write(part.text, output, append=False)
             return None
-        if reference := _REFERENCE.fullmatch(part.text):
-            values = self.lookup(reference[1] or reference[2])
-        elif output is not None and not part.text.startswith(("${", "$((")):
-            values = [output.rstrip("\n")]
-        if values is None:
-            self.spend(0 if part.text in self.unknown else 10, place)
+        values = self.substitute(part.text, output)
+        if values is not None:
+            self.spend(sum(len(value) + 10 for value in values) / 1000, context)
+        elif part.text not in self.unknown:
+            self.spend(10, context)
             self.unknown.add(part.text)
-        self.spend(sum(len(value) + 10 for value in values or ()) / 1000, place)
         return values
+
+    def substitute(self, expansion: str, output: str | None) -> Sequence[str] | None:
+        if reference := _REFERENCE.fullmatch(expansion):
+            return self.lookup(reference[1] or reference[2])
+        if output is None or expansion.startswith(("${", "$((")):
+            return None
+        return [output.rstrip("\n")]
 
     def lookup(self, name: str) -> Sequence[str] | None:
         values = self.shell.values.get(name, [self.environment[name]] if name in self.environment else None)
@@ -266,25 +340,58 @@ class _Walk:
 
     def read(self, path: str) -> str | None:
         path = self.locate(path)
-        return self.files[path] if path in self.files else self.read_outside(path) if self.read_outside else None
+        if path in self.files:
+            return self.files[path]
+        return self.read_outside(path) if self.read_outside else None
 
     def write(self, path: str, text: str | None, *, append: bool) -> None:
-        self.files = {**self.files, self.locate(path): _concatenate([self.read(path), text]) if append else text}
+        if append:
+            text = _concatenate([self.read(path), text])
+        self.files = {**self.files, self.locate(path): text}
 
     def input_of(self, redirections: Sequence[Redirection], piped: str | None) -> str | None:
+        stdin = piped
         for operator, target in redirections:
-            if operator.lstrip("0") in ("<", "<<", "<<-", "<<<"):
-                piped = target + "\n" * (operator == "<<<") if "<<" in operator else self.read(target)
-        return piped
+            sign = operator.lstrip("0")
+            if sign == "<":
+                stdin = self.read(target)
+            elif sign == "<<<":
+                stdin = target + "\n"
+            elif sign in ("<<", "<<-"):
+                stdin = target
+        return stdin
+
+
+def _split_fields(part: Part, values: Sequence[str] | None) -> Sequence[str]:
+    if values is None:
+        return [part.text]
+    if part.expands and not part.quoted:
+        return re.split(r"\s+", " ".join(values))
+    return values
 
 
 def _concatenate(texts: Sequence[str | None]) -> str | None:
     return None if None in texts else "".join(filter(None, texts))
 
 
-def _printf(template: str, values: list[str]) -> str | None:
-    slots = len(re.findall("%[sd]", template))
-    if re.search("%[^sd]", template) or len(template) * len(values) > 2**24:
+def _echo(arguments: Sequence[str]) -> str:
+    options = ""
+    if arguments and re.fullmatch("-[neE]+", arguments[0]):
+        options, arguments = arguments[0], arguments[1:]
+    line = " ".join(arguments)
+    if "n" not in options:
+        line += "\n"
+    return unescape(line) if "e" in options else line
+
+
+def _printf(arguments: Sequence[str]) -> str | None:
+    if not arguments:
         return None
-    rest = iter(values)
-    return re.sub("%[sd]", lambda _: next(rest, ""), template * (max(1, -(-len(values) // slots)) if slots else 1))
+    template, values = unescape(arguments[0]), arguments[1:]
+    if re.search("%[^sd]", template) or len(template) * len(values) > _MAX_PRINTED:
+        return None
+    slots = len(re.findall("%[sd]", template))
+    if slots and values:
+        template *= (len(values) + slots - 1) // slots  # The template repeats until the values run out.
+    remaining = iter(values)
+    return re.sub("%[sd]", lambda _: next(remaining, ""), template)

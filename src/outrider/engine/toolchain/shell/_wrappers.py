@@ -34,6 +34,9 @@ _WRAPPERS = {
     "timeout": _Wrapper("-s --signal -k --kill-after", operands=1),
     "xargs": _Wrapper("-a --arg-file -d --delimiter -E -I -J -L -n --max-args -P --max-procs -s"),
 }
+_CHANGES_FOLDER = {("env", "-C"), ("env", "--chdir"), ("sudo", "-D"), ("sudo", "--chdir")}
+_UNSETS = {("env", "-u"), ("env", "--unset")}
+_SPLITS_STRING = {("env", "-S"), ("env", "--split-string")}
 _SHELLS = {"ash", "bash", "dash", "fish", "ksh", "sh", "zsh"}
 ASSIGNMENT = re.compile(r"([A-Za-z_]\w*\+?)=")
 
@@ -52,35 +55,43 @@ def program_name(word: str) -> str:
 
 
 def unwrap(argv: Sequence[str]) -> Unwrapped:
-    """The command inside any wrappers, with the variables and folders that they give it."""
-    wrappers: list[str] = []
+    """Return the command inside any wrappers, with the variables and folders that they give it."""
+    wrappers: tuple[str, ...] = ()
     variables: dict[str, str] = {}
     folders: list[str] = []
     start = 0
-    while start < len(argv) and (wrapper := _WRAPPERS.get(name := program_name(argv[start]))):
-        at = start + 1
-        while at < len(argv) and (argv[at].startswith("-") or ASSIGNMENT.match(argv[at])):
-            option, equals, value = argv[at].partition("=")
-            if option in ("--help", "--version", *wrapper.inert.split()):
-                at = len(argv)
-            elif not equals and option in wrapper.valued.split():
-                at += 1
-                value = "".join(argv[at : at + 1])
+    while (name := program_name(argv[start])) in _WRAPPERS:
+        options, end = _read_options(_WRAPPERS[name], argv, start + 1)
+        for option, value, following in options:
             if not option.startswith("-"):
                 variables[option] = value
-            elif option == "--chdir" or (name, option) in (("env", "-C"), ("sudo", "-D")):
+            elif (name, option) in _CHANGES_FOLDER:
                 folders.append(value)
-            elif name == "env" and option in ("-u", "--unset"):
+            elif (name, option) in _UNSETS:
                 variables[value] = ""
-            elif name == "env" and option in ("-S", "--split-string"):
-                script = " ".join([value, *argv[at + 1 :]])
+            elif (name, option) in _SPLITS_STRING:
+                script = " ".join([value, *argv[following:]])
                 return Unwrapped(["sh", "-c", script], (*wrappers, name), variables, folders)
-            at += 1
-        if at + wrapper.operands >= len(argv):
+        if end >= len(argv):
             break
-        wrappers.append(name)
-        start = at + wrapper.operands
-    return Unwrapped(argv[start:], tuple(wrappers), variables, folders)
+        wrappers += (name,)
+        start = end
+    return Unwrapped(argv[start:], wrappers, variables, folders)
+
+
+def _read_options(wrapper: _Wrapper, argv: Sequence[str], at: int) -> tuple[list[tuple[str, str, int]], int]:
+    """Return each option with its value and the position after it, and the position of the wrapped command."""
+    options: list[tuple[str, str, int]] = []
+    while at < len(argv) and (argv[at].startswith("-") or ASSIGNMENT.match(argv[at])):
+        option, equals, value = argv[at].partition("=")
+        if option in ("--help", "--version", *wrapper.inert.split()):
+            return options, len(argv)
+        at += 1
+        if not equals and option in wrapper.valued.split():
+            value = "".join(argv[at : at + 1])
+            at += 1
+        options.append((option, value, at))
+    return options, at + wrapper.operands
 
 
 def shell_operands(argv: Sequence[str]) -> tuple[str, Sequence[str]] | None:

@@ -51,7 +51,9 @@ def _respell(token: re.Match[str]) -> str:
         case "string" | "block":
             return '"' + re.sub(r'(?is)`.|""?|\\|\$env:', _respell_in_string, text) + '"'
         case "assignment":  # what is not a plain value is a command, whose output is unknown
-            return f"{'export ' * bool(token['exported'])}{token['name']}={'$?; ' * (token['plain'] is None)}"
+            export = "export " if token["exported"] else ""
+            unknown_value = "$?; " if token["plain"] is None else ""
+            return f"{export}{token['name']}={unknown_value}"
         case "variable":
             return f'"${text}"'
         case _:
