@@ -8,16 +8,16 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from outrider.engine.learn.episodes.episode import Episode
-from outrider.engine.learn.episodes.events import Event
 from outrider.engine.learn.episodes.packet import Limits, build_packet
-from outrider.engine.learn.episodes.review import Decision, Review, apply_review, validate_review
-from outrider.engine.learn.episodes.signals import EvidenceRef, Signal
-from outrider.engine.learn.episodes.splitting import build_episodes
+from outrider.engine.learn.episodes.review import GroupDecision, Review, apply_review, validate_review
+from outrider.engine.learn.episodes.signals import EvidenceRef, LearningSignal
 from outrider.engine.records import to_json
 from outrider.operations import call
+from outrider.operations.learn.episodes import build_episodes
+from outrider.operations.learn.events import CallerEvent
 from outrider.operations.learn.loop_validation import validate_loop_review
 
-CORRECTION = Signal(user_correction=True)
+CORRECTION = LearningSignal(user_correction=True)
 
 
 def corrected(number, *targets, **fields):
@@ -33,13 +33,14 @@ def repair_session(session, command="pytest", path="app.py", prompt="Fix it", **
         {"tool_name": "Bash", "command_text": command, "success": True, **last},
     ]
     return [
-        Event(session_id=session, evidence_ref=EvidenceRef("event", f"e{n}"), **step) for n, step in enumerate(steps)
+        CallerEvent(session_id=session, evidence_ref=EvidenceRef("event", f"e{n}"), **step)
+        for n, step in enumerate(steps)
     ]
 
 
 def match_all(packet):
     decisions = tuple(
-        Decision(g.group_ref, "match", "recurring-correction", g.episode_refs, g.evidence_refs, g.reason_codes)
+        GroupDecision(g.group_ref, "match", "recurring-correction", g.episode_refs, g.evidence_refs, g.reason_codes)
         for g in packet.groups
     )
     return Review(1, packet.source_digest, packet.packet_digest, decisions)
@@ -65,7 +66,7 @@ def histories(draw):
 
 
 def test_1_the_loop_stays_a_candidate_and_so_stays_valid():
-    stale = Signal("stale-or-conflicting-asset", "old-rule")
+    stale = LearningSignal("stale-or-conflicting-asset", "old-rule")
     episodes = [corrected(1, 7, learning_signals=(CORRECTION, stale)), corrected(2, 7)]
     packet = build_packet(episodes)
     result = apply_review(episodes, packet, match_all(packet)).result

@@ -1,14 +1,9 @@
 """The traps between a log and the truth about it."""
 
-from datetime import timedelta
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
-from outrider.engine.learn.episode_index import tell_episodes
-from outrider.engine.learn.steps import History, Origin
-from tests.learn.logs import REJECTION, WRAPCHECK, Claude, events_of
+from tests.learn.logs import REJECTION, WRAPCHECK, Claude
 
 
 def test_tool_results_start_no_episode(learned):
@@ -87,18 +82,3 @@ def test_no_edit_repairs_the_sandbox(learned):
 
 def test_until_leaves_out_what_came_later(learned):
     assert learned(Claude("a").repair(), Claude("b", day=9).repair(), until="2026-03-05").counts.sessions == 1
-
-
-@given(st.lists(st.tuples(st.sampled_from(["read", "edit", "say", "repair"]), st.integers(-100, 2400)), max_size=20))
-def test_episodes_told_in_brief_have_the_same_boundaries_and_repairs(tmp_path_factory, moves):
-    session, history = Claude("a"), History()
-    for move, pause in moves:
-        session.start += timedelta(seconds=pause if pause % 3 == 0 else 1)
-        getattr(session, move)("a.go")
-    history.add(Origin("a", "claude-code", session.cwd), events_of(session.save(tmp_path_factory.mktemp("logs"))))
-
-    def outline(**how):
-        episodes = (told.episode for told in tell_episodes(history.threads(), **how))
-        return [(it.id, it.start_boundary, len(it.repair.candidates), it.evidence_refs) for it in episodes]
-
-    assert outline(in_brief=True) == outline()

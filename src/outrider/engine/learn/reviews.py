@@ -3,10 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from outrider.engine.learn.episode_index import Told
+from outrider.engine.learn.episode_index import IndexedEpisode
 from outrider.engine.learn.episodes.groups import Group
 from outrider.engine.learn.episodes.packet import Packet
-from outrider.engine.learn.episodes.review import Decision, Review
+from outrider.engine.learn.episodes.review import GroupDecision, Review
 from outrider.engine.learn.findings import REPAIRED, Evidence, Lessons, evidence_of
 from outrider.engine.learn.incidents import MIN_SESSIONS
 from outrider.engine.learn.steps import Step
@@ -31,9 +31,9 @@ class GroupView(Record, frozen=True):
     """One failure or correction from each of the first episodes."""
 
 
-def view_groups(groups: Sequence[Group], episodes: Sequence[Told], lessons: Lessons) -> list[GroupView]:
+def view_groups(groups: Sequence[Group], episodes: Sequence[IndexedEpisode], lessons: Lessons) -> list[GroupView]:
     """Those that show a finding come first, then the larger."""
-    by_id = {told.episode.id: told for told in episodes}
+    by_id = {indexed.episode.id: indexed for indexed in episodes}
     findings_at: dict[int, set[str]] = {}
     for finding in lessons.findings:
         for step in lessons.steps[finding.id]:
@@ -71,9 +71,11 @@ def decide(packet: Packet, matched: Iterable[str]) -> Review:
     if unknown := refs - {group.group_ref for group in packet.groups}:
         raise InputError(f"the packet has no group {min(unknown)}")
     decisions = tuple(
-        Decision(it.group_ref, "match", it.allowed_pattern_ids[0], it.episode_refs, it.evidence_refs, it.reason_codes)
+        GroupDecision(
+            it.group_ref, "match", it.allowed_pattern_ids[0], it.episode_refs, it.evidence_refs, it.reason_codes
+        )
         if it.group_ref in refs
-        else Decision(it.group_ref, "abstain", None, (), (), ("insufficient-evidence",))
+        else GroupDecision(it.group_ref, "abstain", None, (), (), ("insufficient-evidence",))
         for it in packet.groups
     )
     return Review(1, packet.source_digest, packet.packet_digest, decisions)

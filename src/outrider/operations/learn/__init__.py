@@ -4,9 +4,9 @@ from outrider.engine.learn.episodes.episode import Episode
 from outrider.engine.learn.episodes.loop import build_loop_review
 from outrider.engine.learn.episodes.packet import build_packet
 from outrider.engine.learn.episodes.review import apply_review, validate_review
-from outrider.engine.learn.episodes.splitting import build_episodes
 from outrider.errors import InputError
 from outrider.operations import Table
+from outrider.operations.learn.episodes import build_episodes
 from outrider.operations.learn.loop_validation import validate_loop_review
 from outrider.operations.wire import convert
 

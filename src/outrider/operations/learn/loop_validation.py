@@ -5,10 +5,10 @@ from typing import Any
 
 import msgspec
 
-from outrider.engine.learn.episodes.loop import COVERAGE_CODES, Candidate, LoopReview
+from outrider.engine.learn.episodes.loop import COVERAGE_CODES, LoopCandidate, LoopReview
 from outrider.engine.learn.episodes.normalise import NORMALIZATION_VERSION
 from outrider.engine.learn.episodes.patterns import OWNERS, PATTERNS
-from outrider.engine.learn.episodes.signals import PROVENANCES, Asset, Signal
+from outrider.engine.learn.episodes.signals import PROVENANCES, Asset, LearningSignal
 from outrider.engine.records import to_data
 
 __all__ = ["validate_loop_review"]
@@ -48,7 +48,7 @@ def _checks(loop: LoopReview, given: list[dict[str, Any]], known: set[str]) -> I
         yield from ((f"episodeRecords[{index}]", _signal_rules(signal)) for signal in record.signals)
 
 
-def _candidate_rules(candidate: Candidate, known: set[str], *, reviewed: bool) -> dict[str, object]:
+def _candidate_rules(candidate: LoopCandidate, known: set[str], *, reviewed: bool) -> dict[str, object]:
     pattern = PATTERNS.get(candidate.pattern_id)
     texts = (
         candidate.id,
@@ -79,7 +79,7 @@ def _candidate_rules(candidate: Candidate, known: set[str], *, reviewed: bool) -
     return rules
 
 
-def _signal_rules(signal: Signal) -> dict[str, object]:
+def _signal_rules(signal: LearningSignal) -> dict[str, object]:
     entries = (signal.field_evidence or {}).values()
     return {
         f"a signal's normalizationVersion must be {NORMALIZATION_VERSION}": (

@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from outrider.engine.learn.episode_index import tell_episodes
+from outrider.engine.learn.episode_index import index_episodes
 from outrider.engine.learn.episodes.packet import build_packet
 from outrider.engine.learn.events import Event
 from outrider.engine.learn.findings import Finding, KeptRule, Lessons, find_lessons
@@ -166,7 +166,7 @@ def _skipped(logs: Sequence[Log]) -> Iterator[Skipped]:
 
 def _count(seen: Study, sessions: int) -> Counts:
     steps = [step for thread in seen.threads for step in thread]
-    episodes = [told.episode for told in tell_episodes(seen.threads, in_brief=True)]
+    episodes = [indexed.episode for indexed in index_episodes(seen.threads)]
     corrected = [it for it in episodes if it.repair.candidates or it.learning_signals]  # no other joins a group
     return Counts(
         sessions=sessions,

@@ -8,7 +8,7 @@ from pathlib import Path
 import msgspec
 
 from outrider.engine.documents import load_json
-from outrider.engine.learn.episode_index import Told, tell_episodes
+from outrider.engine.learn.episode_index import IndexedEpisode, index_episodes
 from outrider.engine.learn.episodes.digests import fingerprint
 from outrider.engine.learn.episodes.packet import Packet, build_packet
 from outrider.engine.learn.episodes.review import Review, ReviewResult, apply_review
@@ -61,7 +61,7 @@ def learn_packet(
     """
     seen = study(paths, repo, (), None, until, progress)
     packet, decisions = _files(seen, packet, decisions)
-    built = _packet(tell_episodes(seen.threads))
+    built = _packet(index_episodes(seen.threads))
     _save(built, decide(built, ()), packet, decisions, is_template=True)
     last = max(filter(None, (parse_time(step.event.time) for thread in seen.threads for step in thread)), default=None)
     return PacketFiles(os.fspath(packet), os.fspath(decisions), len(built.groups), last, seen.skipped)
@@ -84,7 +84,7 @@ def learn_apply(
     """
     seen = study(paths, repo, (), write, until, progress)
     given_packet, review = map(_load, _files(seen, packet, decisions))
-    return _apply(seen, tell_episodes(seen.threads), given_packet, review, write, now)
+    return _apply(seen, index_episodes(seen.threads), given_packet, review, write, now)
 
 
 def learn_review(
@@ -103,7 +103,7 @@ def learn_review(
     `judge` returns the `group_ref` of each group that it matches. It abstains on the others.
     """
     seen = study(paths, repo, (), write, until, progress)
-    episodes = tell_episodes(seen.threads)
+    episodes = index_episodes(seen.threads)
     built = _packet(episodes)
     review = decide(built, judge(view_groups(built.groups, episodes, seen.lessons)))
     _save(built, review, *_files(seen, packet, decisions), is_template=False)
@@ -112,13 +112,13 @@ def learn_review(
 
 def _apply(
     seen: Study,
-    episodes: Sequence[Told],
+    episodes: Sequence[IndexedEpisode],
     packet: object,
     review: object,
     write: StrPath | None,
     now: datetime | str | None,
 ) -> Reviewed:
-    applied = apply_review([told.episode for told in episodes], packet, review)
+    applied = apply_review([indexed.episode for indexed in episodes], packet, review)
     if applied.result is None:
         more = [f"and {len(applied.errors) - _MAX_ERRORS} more"] * (len(applied.errors) > _MAX_ERRORS)
         raise InputError("\n  ".join(("nothing was applied:", *applied.errors[:_MAX_ERRORS], *more)))
@@ -131,8 +131,8 @@ def _apply(
     return Reviewed(applied.result, tuple(matched), findings, seen.skipped, written)
 
 
-def _packet(episodes: Sequence[Told]) -> Packet:
-    return build_packet([told.episode for told in episodes])
+def _packet(episodes: Sequence[IndexedEpisode]) -> Packet:
+    return build_packet([indexed.episode for indexed in episodes])
 
 
 def _files(seen: Study, packet: StrPath | None, decisions: StrPath | None) -> tuple[StrPath, StrPath]:

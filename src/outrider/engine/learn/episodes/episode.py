@@ -2,11 +2,10 @@
 
 from msgspec import UNSET, UnsetType
 
-from outrider.engine.learn.episodes.permissions import Protection
-from outrider.engine.learn.episodes.signals import Refs, Signal
+from outrider.engine.learn.episodes.signals import LearningSignal, Refs
 from outrider.engine.records import Record
 
-__all__ = ["ChangeSet", "Closure", "Episode", "Repair", "RepairCandidate", "Validation"]
+__all__ = ["ChangeSet", "Closure", "Episode", "Protection", "Repair", "RepairCandidate", "Validation"]
 
 
 class ChangeSet(Record, frozen=True):
@@ -65,6 +64,14 @@ class Repair(Record, frozen=True):
     evidence_refs: Refs = ()
 
 
+class Protection(Record, frozen=True):
+    prompted: float = 0
+    denied: float = 0
+    escalated: float = 0
+    protected_actions: float = 0
+    evidence_refs: Refs = ()
+
+
 class LifecycleSignal(Record, frozen=True):
     intent: str = ""
 
@@ -84,7 +91,7 @@ class Episode(Record, frozen=True):
     validation_sets: tuple[Validation, ...] = ()
     closure: Closure = Closure()
     repair: Repair = Repair()
-    learning_signals: tuple[Signal, ...] = ()
+    learning_signals: tuple[LearningSignal, ...] = ()
     evidence_refs: Refs = ()
     protective_intervention_observed: bool | UnsetType | None = UNSET
     permission_summary: Protection | UnsetType = UNSET

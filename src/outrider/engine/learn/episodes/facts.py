@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import Literal
 
 from outrider.engine.learn.episodes.digests import digest
-from outrider.engine.learn.episodes.episode import Episode
+from outrider.engine.learn.episodes.episode import Episode, RepairCandidate
 from outrider.engine.learn.episodes.signals import EvidenceRef, sorted_set
 from outrider.engine.records import Record
 from outrider.engine.text import fold
@@ -26,7 +26,7 @@ _COLLATION = str.maketrans("_-:./", "\1\2\3\4\5")
 _Truth = Literal["true", "false", "unavailable"]
 
 
-class Facts(Record, frozen=True):
+class FrictionFacts(Record, frozen=True):
     user_correction: _Truth
     protective_intervention: _Truth
     same_check_repair: _Truth
@@ -45,7 +45,7 @@ class EpisodeFacts(Record, frozen=True):
     task_routes: tuple[str, ...]
     target_refs: tuple[str, ...]
     check_refs: tuple[str, ...]
-    facts: Facts
+    facts: FrictionFacts
     friction_kinds: tuple[str, ...]
     evidence_refs: tuple[str, ...]
     evidence_coverage: EvidenceCoverage
@@ -60,32 +60,20 @@ def project_episode(episode: Episode, max_evidence: int) -> EpisodeFacts:
     episode_id = episode.id.strip()
     if not _EPISODE_ID.fullmatch(episode_id):
         raise InputError("an episode's id must be `episode:` and 12 to 64 lowercase hex digits")
-    repairs = episode.repair.candidates
-    target_lists = (
-        episode.target_keys,
-        *(change.target_keys for change in episode.change_sets),
-        *(check.target_keys for check in episode.validation_sets),
-    )
-    checks = [check.check_identity for check in episode.validation_sets]
-    checks += [check for repair in repairs for check in (repair.failure_check_identity, repair.rerun_check_identity)]
     facts = _facts(episode)
-    frictions = {
-        "explicit-user-correction": facts.user_correction,
-        "same-check-repair": facts.same_check_repair,
-        "validation-failure": facts.validation_failure,
-    }
     rows = [{"kind": kind, "sourceIdentity": identity} for kind, identity in _evidence(episode)]
     aliases = tuple(f"evidence-ref-{digest({'episodeId': episode_id, **row}, 20)}" for row in rows[:max_evidence])
+    intents = [signal.intent for signal in episode.lifecycle_signals or ()]
     return EpisodeFacts(
         episode_ref=episode_id,
-        task_routes=_matching(_ROUTE, [episode.task_route or "", *(s.intent for s in episode.lifecycle_signals or ())]),
-        target_refs=_matching(_TARGET, (target for targets in target_lists for target in targets or ())),
-        check_refs=_matching(_CHECK, checks),
+        task_routes=_matching(_ROUTE, [episode.task_route or "", *intents]),
+        target_refs=_matching(_TARGET, _targets(episode)),
+        check_refs=_matching(_CHECK, _checks(episode)),
         facts=facts,
-        friction_kinds=sorted_set(kind for kind, truth in frictions.items() if truth == "true"),
+        friction_kinds=_friction_kinds(facts),
         evidence_refs=aliases,
         evidence_coverage=EvidenceCoverage(
-            status="truncated" if len(rows) > max_evidence else "bounded" if rows else "unavailable",
+            status=_coverage_status(len(rows), max_evidence),
             included_count=len(aliases),
             total_count=len(rows),
             identity_set_digest=digest({"episodeId": episode_id, "identities": rows}),
@@ -93,21 +81,47 @@ def project_episode(episode: Episode, max_evidence: int) -> EpisodeFacts:
     )
 
 
+def _targets(episode: Episode) -> Iterator[str]:
+    yield from episode.target_keys or ()
+    for change in episode.change_sets:
+        yield from change.target_keys or ()
+    for check in episode.validation_sets:
+        yield from check.target_keys or ()
+
+
+def _checks(episode: Episode) -> Iterator[str]:
+    for check in episode.validation_sets:
+        yield check.check_identity
+    for repair in episode.repair.candidates:
+        yield repair.failure_check_identity
+        yield repair.rerun_check_identity
+
+
+def _friction_kinds(facts: FrictionFacts) -> tuple[str, ...]:
+    frictions = {
+        "explicit-user-correction": facts.user_correction,
+        "same-check-repair": facts.same_check_repair,
+        "validation-failure": facts.validation_failure,
+    }
+    return sorted_set(kind for kind, truth in frictions.items() if truth == "true")
+
+
+def _coverage_status(total: int, limit: int) -> Literal["unavailable", "truncated", "bounded"]:
+    if not total:
+        return "unavailable"
+    return "truncated" if total > limit else "bounded"
+
+
 def _matching(pattern: re.Pattern[str], identities: Iterable[str]) -> tuple[str, ...]:
     return sorted_set(identity for identity in map(fold, identities) if pattern.fullmatch(identity))
 
 
-def _facts(episode: Episode) -> Facts:
+def _facts(episode: Episode) -> FrictionFacts:
     protection = episode.permission_summary
     protected = bool(protection and (protection.protected_actions > 0 or protection.denied > 0))
     signalled = any(signal.friction_type == "protective-intervention" for signal in episode.learning_signals)
-    repaired = any(
-        repair.same_check
-        and fold(repair.failure_check_identity) == fold(repair.rerun_check_identity)
-        and _CHECK.fullmatch(fold(repair.rerun_check_identity))
-        for repair in episode.repair.candidates
-    )
-    return Facts(
+    repaired = any(map(_is_same_check, episode.repair.candidates))
+    return FrictionFacts(
         user_correction=_truth(*(signal.observed_correction for signal in episode.learning_signals)),
         protective_intervention=_truth(episode.protective_intervention_observed, protected or signalled or None),
         same_check_repair=_truth(repaired),
@@ -115,8 +129,15 @@ def _facts(episode: Episode) -> Facts:
     )
 
 
+def _is_same_check(repair: RepairCandidate) -> bool:
+    rerun = fold(repair.rerun_check_identity)
+    return bool(repair.same_check and fold(repair.failure_check_identity) == rerun and _CHECK.fullmatch(rerun))
+
+
 def _truth(*sources: object) -> _Truth:
-    return "true" if True in sources else "false" if False in sources else "unavailable"
+    if True in sources:
+        return "true"
+    return "false" if False in sources else "unavailable"
 
 
 def _evidence(episode: Episode) -> list[tuple[str, str]]:

@@ -40,11 +40,7 @@ class Group(Record, frozen=True):
 def find_groups(episodes: Sequence[EpisodeFacts]) -> tuple[list[Group], int]:
     """The groups that no other subsumes, by `group_ref`, and the number that were subsumed."""
     classes = _classes(episodes)
-    members: defaultdict[_Traits, set[int]] = defaultdict(set)
-    for index, shared in _intersections(classes):
-        reasons = {reason for reason, _ in shared}
-        if reasons.intersection(IDENTITY_REASONS) and reasons.intersection(CORRECTION_REASONS):
-            members[shared].add(index)
+    members = _members(classes)
     containing: defaultdict[int, list[set[int]]] = defaultdict(list)
     groups = []
     for shared, indexes in sorted(members.items(), key=lambda item: -len(item[1])):
@@ -53,6 +49,16 @@ def find_groups(episodes: Sequence[EpisodeFacts]) -> tuple[list[Group], int]:
             for index in indexes:
                 containing[index].append(indexes)
     return sorted(groups, key=lambda group: group.group_ref), len(members) - len(groups)
+
+
+def _members(classes: list[tuple[_Traits, list[EpisodeFacts]]]) -> dict[_Traits, set[int]]:
+    """Return the classes that share each set of traits which holds both an identity and a correction."""
+    members: defaultdict[_Traits, set[int]] = defaultdict(set)
+    for index, shared in _intersections(classes):
+        reasons = {reason for reason, _ in shared}
+        if reasons.intersection(IDENTITY_REASONS) and reasons.intersection(CORRECTION_REASONS):
+            members[shared].add(index)
+    return members
 
 
 def _classes(episodes: Sequence[EpisodeFacts]) -> list[tuple[_Traits, list[EpisodeFacts]]]:
@@ -87,12 +93,27 @@ def _intersections(classes: list[tuple[_Traits, list[EpisodeFacts]]]) -> Iterato
             holders[trait] |= 1 << index
     everyone = (1 << len(classes)) - 1
     for index, (traits, episodes) in enumerate(classes):
-        parts: list[tuple[tuple[_Trait, ...], int]] = [((), everyone if len(episodes) > 1 else everyone ^ 1 << index)]
+        # A class of one episode is not its own partner.
+        partners = everyone if len(episodes) > 1 else everyone ^ (1 << index)
+        parts: list[tuple[tuple[_Trait, ...], int]] = [((), partners)]
         for trait in traits:
-            splits = [(shared, partners, partners & holders[trait]) for shared, partners in parts]
-            parts = [((*shared, trait), having) for shared, _, having in splits if having]
-            parts += [(shared, partners ^ having) for shared, partners, having in splits if partners != having]
-        yield from ((index, frozenset(shared)) for shared, _ in parts)
+            parts = _split_by(trait, holders[trait], parts)
+        for shared, _ in parts:
+            yield index, frozenset(shared)
+
+
+def _split_by(
+    trait: _Trait, holders: int, parts: list[tuple[tuple[_Trait, ...], int]]
+) -> list[tuple[tuple[_Trait, ...], int]]:
+    """Divide each set of partners into those that have the trait and those that lack it."""
+    divided = []
+    for shared, partners in parts:
+        having = partners & holders
+        if having:
+            divided.append(((*shared, trait), having))
+        if having != partners:
+            divided.append((shared, partners ^ having))
+    return divided
 
 
 def _group(shared: _Traits, episodes: list[EpisodeFacts]) -> Group:

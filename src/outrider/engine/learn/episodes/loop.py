@@ -17,8 +17,8 @@ from outrider.engine.learn.episodes.normalise import (
     record_episode,
     slug,
 )
-from outrider.engine.learn.episodes.patterns import OWNERS, PATTERNS, Pattern
-from outrider.engine.learn.episodes.signals import Asset, Refs, Signal
+from outrider.engine.learn.episodes.patterns import OWNERS, PATTERNS, LoopPattern
+from outrider.engine.learn.episodes.signals import Asset, LearningSignal, Refs
 from outrider.engine.numbers import clamp
 from outrider.engine.records import Record
 from outrider.engine.text import counted
@@ -26,8 +26,8 @@ from outrider.engine.text import counted
 __all__ = [
     "COVERAGE_CODES",
     "AssetCount",
-    "Candidate",
     "Intervention",
+    "LoopCandidate",
     "LoopReview",
     "Surroundings",
     "build_loop_review",
@@ -96,7 +96,7 @@ class Cost(Record, frozen=True):
     user_corrections: int = 0
 
 
-class Candidate(Record, frozen=True, kw_only=True):
+class LoopCandidate(Record, frozen=True, kw_only=True):
     id: str
     pattern_id: str
     normalized_signature: str
@@ -123,7 +123,7 @@ class LoopReview(Record, frozen=True, forbid_unknown_fields=True):
     schema_version: int
     status: str
     episode_records: tuple[EpisodeRecord, ...]
-    candidates: tuple[Candidate, ...]
+    candidates: tuple[LoopCandidate, ...]
     coverage: dict[str, str]
 
 
@@ -135,28 +135,36 @@ def build_loop_review(
 ) -> LoopReview:
     """Rank what recurs across episodes. The status is always `candidate`: nothing here claims an effect."""
     records = tuple(map(record_episode, episodes))
-    sightings: defaultdict[tuple[str, str], list[tuple[str, Signal]]] = defaultdict(list)
-    for record in records:
-        for signal in record.signals:
-            if signal.pattern_id and _counts(PATTERNS[signal.pattern_id], signal):
-                sightings[signal.pattern_id, signal.normalized_signature or ""].append((record.episode_id, signal))
-    candidates = []
-    for (pattern_id, signature), seen in sightings.items():
-        sources, group = tuple(dict.fromkeys(source for source, _ in seen)), [signal for _, signal in seen]
-        if len(sources) > 1 or _one_suffices(pattern_id, group):
-            candidates.append(_candidate(pattern_id, signature, sources, group))
+    candidates = _recurring(records)
     candidates += [_pending(each) for each in interventions if each.result.state == "pending"]
     candidates.sort(key=lambda candidate: (-candidate.priority_score, candidate.id))
     coverage = _coverage(records, candidates, signals or Surroundings(), interventions, asset_coverage)
     return LoopReview(1, "candidate", records, tuple(candidates), coverage)
 
 
-def _counts(pattern: Pattern, signal: Signal) -> bool:
+def _recurring(records: Sequence[EpisodeRecord]) -> list[LoopCandidate]:
+    signals: defaultdict[tuple[str, str], list[LearningSignal]] = defaultdict(list)
+    episode_ids: defaultdict[tuple[str, str], list[str]] = defaultdict(list)
+    for record in records:
+        for signal in record.signals:
+            if signal.pattern_id and _counts(PATTERNS[signal.pattern_id], signal):
+                key = signal.pattern_id, signal.normalized_signature or ""
+                signals[key].append(signal)
+                episode_ids[key].append(record.episode_id)
+    candidates = []
+    for (pattern_id, signature), group in signals.items():
+        sources = tuple(dict.fromkeys(episode_ids[pattern_id, signature]))
+        if len(sources) > 1 or _one_suffices(pattern_id, group):
+            candidates.append(_candidate(pattern_id, signature, sources, group))
+    return candidates
+
+
+def _counts(pattern: LoopPattern, signal: LearningSignal) -> bool:
     relevant = signal.asset_relevant or not pattern.needs_relevant_asset
     return relevant and signal.friction_type != "protective-intervention"
 
 
-def _one_suffices(pattern_id: str, signals: list[Signal]) -> bool:
+def _one_suffices(pattern_id: str, signals: list[LearningSignal]) -> bool:
     if pattern_id == "present-but-not-routed":
         return any(not signal.asset_loaded for signal in signals)
     if pattern_id == "routed-but-not-applied":
@@ -164,7 +172,7 @@ def _one_suffices(pattern_id: str, signals: list[Signal]) -> bool:
     return PATTERNS[pattern_id].one_episode_suffices
 
 
-def _owner(pattern: Pattern, signal: Signal) -> str:
+def _owner(pattern: LoopPattern, signal: LearningSignal) -> str:
     if signal.mandatory:
         return "Gate"
     if pattern.asset_may_own and signal.asset and signal.asset.kind in OWNERS:
@@ -172,19 +180,14 @@ def _owner(pattern: Pattern, signal: Signal) -> str:
     return "Skill" if pattern.skill_if_procedural and signal.procedural else pattern.owner
 
 
-def _candidate(pattern_id: str, signature: str, sources: tuple[str, ...], signals: list[Signal]) -> Candidate:
+def _candidate(
+    pattern_id: str, signature: str, sources: tuple[str, ...], signals: list[LearningSignal]
+) -> LoopCandidate:
     pattern, first, count = PATTERNS[pattern_id], signals[0], len(sources)
     owner = _owner(pattern, first)
-    cost = Cost(
-        episode_count=count,
-        tool_calls=sum(count_of(signal.tool_calls) for signal in signals),
-        elapsed_ms=sum(count_of(signal.elapsed_ms) for signal in signals),
-        tokens=sum(count_of(signal.tokens) for signal in signals),
-        user_corrections=sum(signal.user_correction is True for signal in signals),
-    )
-    convincing = count >= 3 or (count == 2 and cost.user_corrections == len(signals))
+    cost = _cost(count, signals)
     effort = int(clamp(math.ceil(cost.tool_calls / max(1, 4 * count)), 1, 5))
-    return Candidate(
+    return LoopCandidate(
         id=f"learning-loop:{pattern_id}:{fingerprint(signature, 12)}",
         pattern_id=pattern_id,
         normalized_signature=signature,
@@ -197,7 +200,7 @@ def _candidate(pattern_id: str, signature: str, sources: tuple[str, ...], signal
         task_fingerprint=TaskFingerprint(first.task_family or "", first.repo_area or ""),
         asset=first.asset or UNSET,
         current_cost=cost,
-        confidence="high" if convincing else "medium" if count == 2 else "low",
+        confidence=_confidence(count, all_corrected=cost.user_corrections == len(signals)),
         priority_score=min(5, count) * effort * (4 if owner in ("Gate", "Eval") else 3),
         observed_behavior=f"{pattern.behavior} ({counted(count, 'episode')}).",
         candidate_causes=(f"The loop breaks at its {pattern.broken_stage} stage.",),
@@ -208,10 +211,26 @@ def _candidate(pattern_id: str, signature: str, sources: tuple[str, ...], signal
     )
 
 
-def _pending(intervention: Intervention) -> Candidate:
+def _cost(episode_count: int, signals: list[LearningSignal]) -> Cost:
+    return Cost(
+        episode_count=episode_count,
+        tool_calls=sum(count_of(signal.tool_calls) for signal in signals),
+        elapsed_ms=sum(count_of(signal.elapsed_ms) for signal in signals),
+        tokens=sum(count_of(signal.tokens) for signal in signals),
+        user_corrections=sum(signal.user_correction is True for signal in signals),
+    )
+
+
+def _confidence(episode_count: int, *, all_corrected: bool) -> str:
+    if episode_count < 2:
+        return "low"
+    return "high" if episode_count > 2 or all_corrected else "medium"
+
+
+def _pending(intervention: Intervention) -> LoopCandidate:
     source = identifier(intervention.episode_ref)
     refs = public_refs(intervention.friction_refs)
-    signal = Signal(task_family="intervention-evaluation", repo_area="harness", evidence_refs=refs)
+    signal = LearningSignal(task_family="intervention-evaluation", repo_area="harness", evidence_refs=refs)
     candidate = _candidate(_UNVALIDATED, slug(intervention.id, "intervention"), (source,) if source else (), [signal])
     guardrail = intervention.guardrail_metric.id.strip()
     return replace(
@@ -224,7 +243,7 @@ def _pending(intervention: Intervention) -> Candidate:
 
 def _coverage(
     records: Sequence[EpisodeRecord],
-    candidates: Sequence[Candidate],
+    candidates: Sequence[LoopCandidate],
     known: Surroundings,
     interventions: Sequence[Intervention],
     assets: Sequence[AssetCount],
@@ -232,27 +251,37 @@ def _coverage(
     signals = [signal for record in records for signal in record.signals]
     found = {candidate.pattern_id for candidate in candidates}
     inventory = any(asset.surface and asset.count > 0 for asset in assets)
-    configured = inventory or known.configured_skills or known.memories
     measured = any(each.result.state not in ("", "pending") for each in interventions)
     conditions: dict[str, tuple[object, ...]] = {
         "assetCoverage": (inventory,),
         "capture": (signals,),
         "patternDetection": (found - {_UNVALIDATED}, len(records) < 2),
-        "routing": (
-            known.observed_skills or any(signal.asset_loaded for signal in signals),
-            configured or known.apparent_skill_reads,
-        ),
-        "freshness": (any(PATTERNS[pattern_id].is_freshness for pattern_id in found), configured),
-        "application": (any(signal.required_step_applied for signal in signals),),
+        "effectiveness": (measured,),
+        "memoryGovernance": (known.memories,),
         "evolution": (
             measured,
             found & {"correction-not-promoted", "asset-updated-not-reexercised", _UNVALIDATED},
             any(signal.asset_changed for signal in signals),
         ),
-        "effectiveness": (measured,),
-        "memoryGovernance": (known.memories,),
+        **_asset_conditions(signals, found, known, has_inventory=inventory),
     }
+    return {field: _first_that_holds(codes, conditions[field]) for field, codes in COVERAGE_CODES.items()}
+
+
+def _asset_conditions(
+    signals: Sequence[LearningSignal], found: set[str], known: Surroundings, *, has_inventory: bool
+) -> dict[str, tuple[object, ...]]:
+    configured = has_inventory or known.configured_skills or known.memories
+    loaded = known.observed_skills or any(signal.asset_loaded for signal in signals)
     return {
-        field: next(code for code, holds in zip(codes, (*conditions[field], True), strict=True) if holds)
-        for field, codes in COVERAGE_CODES.items()
+        "routing": (loaded, configured or known.apparent_skill_reads),
+        "freshness": (any(PATTERNS[pattern_id].is_freshness for pattern_id in found), configured),
+        "application": (any(signal.required_step_applied for signal in signals),),
     }
+
+
+def _first_that_holds(codes: Sequence[str], conditions: Sequence[object]) -> str:
+    for code, holds in zip(codes, conditions, strict=False):
+        if holds:
+            return code
+    return codes[-1]

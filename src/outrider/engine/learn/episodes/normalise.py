@@ -13,8 +13,8 @@ from outrider.engine.learn.episodes.signals import (
     Asset,
     EvidenceRef,
     FieldEvidence,
+    LearningSignal,
     Refs,
-    Signal,
 )
 from outrider.engine.numbers import is_number, whole_count
 from outrider.engine.records import Record
@@ -27,13 +27,13 @@ NORMALIZATION_VERSION = "learning-loop-normalization-v1"
 _HOST, _DERIVED, _REVIEWED = PROVENANCES
 _MAX_TARGETS = 12
 _UNOBSERVED = "unobserved"
-_WIRE_NAMES = dict(zip(Signal.__struct_fields__, Signal.__struct_encode_fields__, strict=True))
+_WIRE_NAMES = dict(zip(LearningSignal.__struct_fields__, LearningSignal.__struct_encode_fields__, strict=True))
 
 
 class EpisodeRecord(Record, frozen=True):
     episode_id: str
     target_keys: tuple[str, ...]
-    signals: tuple[Signal, ...]
+    signals: tuple[LearningSignal, ...]
 
 
 def slug(text: object, default: str = "") -> str:
@@ -63,14 +63,14 @@ def record_episode(episode: Episode) -> EpisodeRecord:
     return EpisodeRecord(identifier(episode.id), targets, signals)
 
 
-def _normalise(signal: Signal, episode: Episode, targets: tuple[str, ...]) -> Signal:
+def _normalise(signal: LearningSignal, episode: Episode, targets: tuple[str, ...]) -> LearningSignal:
     rows = _rows(signal, episode, targets)
     stated = signal.provenances
     evidence = {
         _WIRE_NAMES[name]: FieldEvidence(stated.get(_WIRE_NAMES[name], source), "observed" if seen else "unavailable")
         for name, (_, source, seen) in rows.items()
     }
-    return Signal(
+    return LearningSignal(
         pattern_id=signal.pattern_id if signal.pattern_id in PATTERNS else None,
         mandatory=bool(signal.mandatory),
         procedural=bool(signal.procedural),
@@ -81,7 +81,7 @@ def _normalise(signal: Signal, episode: Episode, targets: tuple[str, ...]) -> Si
     )
 
 
-def _rows(signal: Signal, episode: Episode, targets: tuple[str, ...]) -> dict[str, tuple[Any, str, object]]:
+def _rows(signal: LearningSignal, episode: Episode, targets: tuple[str, ...]) -> dict[str, tuple[Any, str, object]]:
     """For each field: its value, its default provenance, and whether it was observed."""
 
     def label(given: str | None, fallback: object, default: str = _UNOBSERVED) -> tuple[str, str, bool]:

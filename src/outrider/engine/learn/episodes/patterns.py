@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-__all__ = ["ASSET_KINDS", "OWNERS", "PATTERNS", "Pattern"]
+__all__ = ["ASSET_KINDS", "OWNERS", "PATTERNS", "LoopPattern"]
 
 OWNERS = ("Memory", "Rule", "Skill", "Hook", "Gate", "Agent", "Workflow", "Eval")
 ASSET_KINDS = (
@@ -13,7 +13,7 @@ ASSET_KINDS = (
 
 
 @dataclass(frozen=True)
-class Pattern:
+class LoopPattern:
     behavior: str
     broken_stage: str
     owner: str
@@ -36,23 +36,23 @@ class Pattern:
         return self.needs_asset and self.claim_type == "opportunity"
 
 
-_ROUTING = Pattern("", "route", "Skill", asset_may_own=True, needs_asset=True)
-_MAINTENANCE = Pattern("", "maintain", "Gate", "readiness", one_episode_suffices=True)
+_ROUTING = LoopPattern("", "route", "Skill", asset_may_own=True, needs_asset=True)
+_MAINTENANCE = LoopPattern("", "maintain", "Gate", "readiness", one_episode_suffices=True)
 _FRESHNESS = replace(
     _MAINTENANCE, owner="Memory", asset_may_own=True, needs_asset=True, needs_refs="current_truth_refs"
 )
 
 PATTERNS = {
-    "repeated-rediscovery": Pattern(
+    "repeated-rediscovery": LoopPattern(
         "The same fact is worked out again", "generalize", "Memory", skill_if_procedural=True
     ),
-    "recurring-correction": Pattern(
+    "recurring-correction": LoopPattern(
         "The same correction is needed again", "generalize", "Rule", skill_if_procedural=True
     ),
-    "successful-procedure-not-reused": Pattern(
+    "successful-procedure-not-reused": LoopPattern(
         "A procedure that worked is not reused", "codify", "Skill", asset_may_own=True
     ),
-    "correction-not-promoted": Pattern(
+    "correction-not-promoted": LoopPattern(
         "A correction was never written down", "codify", "Rule", asset_may_own=True, skill_if_procedural=True
     ),
     "present-but-not-routed": replace(_ROUTING, behavior="Guidance exists and is not loaded"),
@@ -62,7 +62,7 @@ PATTERNS = {
         broken_stage="exercise",
         needs_refs="required_step_refs",
     ),
-    "asset-updated-not-reexercised": Pattern(
+    "asset-updated-not-reexercised": LoopPattern(
         "Guidance changed and has not been tried since",
         "exercise",
         "Eval",
@@ -71,11 +71,11 @@ PATTERNS = {
         needs_asset=True,
         needs_refs="update_evidence_refs",
     ),
-    "unvalidated-intervention": Pattern(
+    "unvalidated-intervention": LoopPattern(
         "A change was made and its effect is unmeasured", "evaluate", "Eval", "readiness"
     ),
-    "local-gain-without-transfer": Pattern("A gain on one task does not carry over", "evaluate", "Eval"),
-    "context-or-skill-regression": Pattern("Results fell after guidance changed", "evaluate", "Eval"),
+    "local-gain-without-transfer": LoopPattern("A gain on one task does not carry over", "evaluate", "Eval"),
+    "context-or-skill-regression": LoopPattern("Results fell after guidance changed", "evaluate", "Eval"),
     "stale-or-conflicting-asset": replace(_FRESHNESS, behavior="Guidance disagrees with the project"),
     "stale-or-conflicting-memory": replace(_FRESHNESS, behavior="A memory disagrees with the project"),
     "cross-asset-duplication-or-contradiction": replace(

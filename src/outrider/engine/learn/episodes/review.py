@@ -10,15 +10,15 @@ from outrider.engine.learn.episodes.episode import Episode
 from outrider.engine.learn.episodes.groups import CORRECTION_REASONS, IDENTITY_REASONS, Group
 from outrider.engine.learn.episodes.loop import AssetCount, Intervention, LoopReview, Surroundings, build_loop_review
 from outrider.engine.learn.episodes.packet import ABSTAIN_REASONS, Limits, Packet, build_packet, packet_digest
-from outrider.engine.learn.episodes.signals import EvidenceRef, NativeReview, Refs, Signal
+from outrider.engine.learn.episodes.signals import EvidenceRef, LearningSignal, NativeReview, Refs
 from outrider.engine.records import Record, to_data
 from outrider.engine.text import squeeze
 from outrider.errors import InputError
 
-__all__ = ["Applied", "Decision", "Review", "apply_review", "validate_review"]
+__all__ = ["Applied", "GroupDecision", "Review", "apply_review", "validate_review"]
 
 
-class Decision(Record, frozen=True, forbid_unknown_fields=True):
+class GroupDecision(Record, frozen=True, forbid_unknown_fields=True):
     group_ref: str
     decision: str
     pattern_id: str | None = None
@@ -31,7 +31,7 @@ class Review(Record, frozen=True, forbid_unknown_fields=True):
     schema_version: int
     source_digest: str
     packet_digest: str
-    decisions: tuple[Decision, ...]
+    decisions: tuple[GroupDecision, ...]
 
 
 class Match(Record, frozen=True):
@@ -101,12 +101,7 @@ def apply_review(
         if decision.pattern_id is None:
             abstentions.append(NativeReview(group.group_ref, decision.reason_codes))
             continue
-        signature = _common_signature([episodes[places[ref]] for ref in group.episode_refs], decision.pattern_id)
-        evidence = tuple(EvidenceRef("native-learning-evidence", ref) for ref in decision.evidence_refs or ())
-        signature = signature or group.pattern_signature
-        match = Match(
-            group.group_ref, decision.pattern_id, group.episode_refs, signature, evidence, decision.reason_codes
-        )
+        match = _match(group, decision, decision.pattern_id, [episodes[places[ref]] for ref in group.episode_refs])
         matches.append(match)
         for member, signal in _signals(match, group):
             reviewed[places[member]] = _with_signal(reviewed[places[member]], signal)
@@ -122,6 +117,12 @@ def apply_review(
             learning_loop=build_loop_review(reviewed, signals, interventions, asset_coverage),
         )
     )
+
+
+def _match(group: Group, decision: GroupDecision, pattern_id: str, members: list[Episode]) -> Match:
+    signature = _common_signature(members, pattern_id) or group.pattern_signature
+    evidence = tuple(EvidenceRef("native-learning-evidence", ref) for ref in decision.evidence_refs or ())
+    return Match(group.group_ref, pattern_id, group.episode_refs, signature, evidence, decision.reason_codes)
 
 
 def _read(episodes: Sequence[Episode], packet: object, review: object) -> tuple[Packet, Review]:
@@ -146,16 +147,25 @@ def _faults(packet: Packet, review: Review) -> Iterator[str]:
         yield "the review's schemaVersion must be 1"
     if (review.source_digest, review.packet_digest) != (packet.source_digest, packet.packet_digest):
         yield "the review is stale: its digests are not this packet's"
+    yield from _decision_faults(packet, review)
+
+
+def _decision_faults(packet: Packet, review: Review) -> Iterator[str]:
     groups = {group.group_ref: group for group in packet.groups}
     counts = Counter(decision.group_ref for decision in review.decisions)
-    yield from (f"{ref} needs exactly one decision, and has {counts[ref]}" for ref in groups if counts[ref] != 1)
+    for ref in groups:
+        if counts[ref] != 1:
+            yield f"{ref} needs exactly one decision, and has {counts[ref]}"
     for decision in review.decisions:
-        group = groups.get(decision.group_ref)
-        rules = _rules(decision, group) if group else {"this packet has no such group": False}
-        yield from (f"{decision.group_ref}: {rule}" for rule, holds in rules.items() if not holds)
+        if decision.group_ref not in groups:
+            yield f"{decision.group_ref}: this packet has no such group"
+            continue
+        for rule, holds in _rules(decision, groups[decision.group_ref]).items():
+            if not holds:
+                yield f"{decision.group_ref}: {rule}"
 
 
-def _rules(decision: Decision, group: Group) -> dict[str, object]:
+def _rules(decision: GroupDecision, group: Group) -> dict[str, object]:
     """Each rule that a decision must keep, and whether it does."""
     lists = decision.episode_refs or (), decision.evidence_refs or (), decision.reason_codes
     members, evidence, reasons = map(set, lists)
@@ -197,14 +207,14 @@ def _common_signature(members: list[Episode], pattern_id: str) -> str | None:
     return min(set.intersection(*signatures) - {""}, default=None)
 
 
-def _signals(match: Match, group: Group) -> Iterator[tuple[str, Signal]]:
+def _signals(match: Match, group: Group) -> Iterator[tuple[str, LearningSignal]]:
     """The signal that a match gives each of its members."""
     corrected = "explicit-user-correction" in match.reason_codes
     route = next(iter(group.shared_identity.task_routes), None)
     target = next(iter(group.shared_identity.target_refs), None)
     derived = {"normalizedSignature": True, "taskFamily": route, "repoArea": target, "userCorrection": corrected}
     provenances: dict[str, object] = {field: "deterministic-derived" for field, given in derived.items() if given}
-    signal = Signal(
+    signal = LearningSignal(
         pattern_id=match.pattern_id,
         normalized_signature=match.normalized_signature,
         task_family=route,
@@ -221,8 +231,8 @@ def _signals(match: Match, group: Group) -> Iterator[tuple[str, Signal]]:
         yield member, replace(signal, evidence_refs=tuple(match.evidence_refs[position] for position in positions))
 
 
-def _with_signal(episode: Episode, added: Signal) -> Episode:
-    distinct: dict[object, Signal] = {}
+def _with_signal(episode: Episode, added: LearningSignal) -> Episode:
+    distinct: dict[object, LearningSignal] = {}
     for position, signal in enumerate((*episode.learning_signals, added)):
         claim = signal.pattern_id, squeeze(signal.normalized_signature or "")
         distinct.setdefault(claim if all(claim) else position, signal)

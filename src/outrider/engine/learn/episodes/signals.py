@@ -1,36 +1,23 @@
 """Evidence references, and the learning signals that an adapter or a review attaches to an episode."""
 
-import re
 from collections.abc import Iterable
 from typing import Any
 
-from msgspec.structs import replace
-
-from outrider.engine.learn.episodes.digests import fingerprint
-from outrider.engine.numbers import is_number
 from outrider.engine.records import Record
-from outrider.engine.text import squeeze
 
-__all__ = ["ASSET_REF_LISTS", "PROVENANCES", "Asset", "EvidenceRef", "NativeReview", "Refs", "Signal", "sorted_set"]
+__all__ = [
+    "ASSET_REF_LISTS",
+    "PROVENANCES",
+    "Asset",
+    "EvidenceRef",
+    "LearningSignal",
+    "NativeReview",
+    "Refs",
+    "sorted_set",
+]
 
 PROVENANCES = ("host-observed", "deterministic-derived", "ai-reviewed")
 ASSET_REF_LISTS = ("current_truth_refs", "required_step_refs", "update_evidence_refs", "outcome_evidence_refs")
-
-_FLAGS = ("asset_loaded", "asset_changed", "asset_relevant", "required_step_applied", "mandatory", "procedural")
-_COSTS = ("elapsed_ms", "tool_calls", "tokens")
-_LABELS = (
-    "normalized_signature",
-    "task_family",
-    "repo_area",
-    "change_type",
-    "friction_type",
-    "validation_result",
-    "delivery_result",
-    "harness_version",
-)
-_MAX_LABEL = 120
-_MAX_SCOPE = 48
-_MAX_ASSET_REFS = 8
 
 
 class EvidenceRef(Record, frozen=True, omit_defaults=True):
@@ -54,14 +41,6 @@ class Asset(Record, frozen=True):
     update_evidence_refs: Refs = ()
     outcome_evidence_refs: Refs = ()
 
-    def anonymised(self) -> "Asset":
-        lists = {
-            name: tuple(EvidenceRef(ref.kind, _asset_alias(ref.id)) for ref in getattr(self, name)[:_MAX_ASSET_REFS])
-            for name in ASSET_REF_LISTS
-        }
-        scope = re.sub(r"[^A-Za-z0-9._-]+", "-", self.scope or "unspecified")[:_MAX_SCOPE]
-        return Asset(self.kind or "Unknown", _asset_alias(self.ref), scope, **lists)
-
 
 class FieldEvidence(Record, frozen=True):
     provenance: str = ""
@@ -73,7 +52,7 @@ class NativeReview(Record, frozen=True):
     reason_codes: tuple[str, ...] = ()
 
 
-class Signal(Record, frozen=True, omit_defaults=True):
+class LearningSignal(Record, frozen=True, omit_defaults=True):
     """A claim that an episode shows a pattern. None means not observed, which is never the same as false."""
 
     pattern_id: str | None = None
@@ -116,25 +95,7 @@ class Signal(Record, frozen=True, omit_defaults=True):
         vouched = evidence.coverage == "observed" or "userCorrection" in self.provenances
         return self.user_correction if self.user_correction or vouched else None
 
-    def for_episode(self, pattern_id: str, refs: Refs) -> "Signal":
-        """The signal as an episode keeps it: bounded labels, explicit defaults and no asset's name."""
-        labels = {name: squeeze(getattr(self, name) or "") for name in _LABELS}
-        fields: dict[str, Any] = {name: label for name, label in labels.items() if 0 < len(label) <= _MAX_LABEL}
-        fields |= {name: getattr(self, name) is True for name in _FLAGS}
-        costs = {name: getattr(self, name) for name in _COSTS}
-        fields |= {name: cost if is_number(cost) or isinstance(cost, dict) else 0 for name, cost in costs.items()}
-        provenances = self.provenances
-        if isinstance(self.user_correction, bool):
-            fields["user_correction"] = self.user_correction
-            provenances.setdefault("userCorrection", "host-observed")
-        signal = Signal(pattern_id, field_provenance=provenances or None, evidence_refs=refs, **fields)
-        return replace(signal, asset=self.asset.anonymised()) if self.asset and self.asset.ref else signal
-
 
 def sorted_set(values: Iterable[str | None]) -> tuple[str, ...]:
     """Without empty values or repeats, in code-point order."""
     return tuple(sorted({value for value in values if value}))
-
-
-def _asset_alias(name: object) -> str:
-    return f"asset-{fingerprint(name, 16)}"

@@ -1,4 +1,4 @@
-"""Cutting events into Task Episodes."""
+"""Cutting a timeline into Task Episodes."""
 
 from bisect import bisect_right
 from collections import Counter
@@ -6,119 +6,150 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from itertools import chain
+from operator import attrgetter
 
 from msgspec import UNSET
+from msgspec.structs import replace
 
 from outrider.engine.learn.episodes.digests import fingerprint
 from outrider.engine.learn.episodes.episode import ChangeSet, Closure, Episode, Repair, RepairCandidate, Validation
-from outrider.engine.learn.episodes.events import Event, joined_refs, order_events
-from outrider.engine.learn.episodes.permissions import PermissionCounts, count_permissions, summarise_protection
-from outrider.engine.learn.episodes.signals import Refs, sorted_set
+from outrider.engine.learn.episodes.signals import LearningSignal, Refs, sorted_set
 from outrider.engine.records import Record
 from outrider.engine.times import MILLISECOND
-from outrider.engine.toolchain.commands import find_check, plain_command
-from outrider.errors import InputError
+from outrider.engine.toolchain.commands import plain_command
 
-__all__ = ["Episodes", "build_episodes"]
+__all__ = ["IDLE_GAP_MS", "EpisodeBuilder", "TimelineEntry", "check_identity", "split_timeline"]
 
-
-class Episodes(Record, frozen=True):
-    permission_summary: PermissionCounts
-    episodes: tuple[Episode, ...]
-    schema_version: int = 3
+IDLE_GAP_MS = 1_800_000
+_ordinal = attrgetter("ordinal")
 
 
-def build_episodes(events: Sequence[Event], episode_gap_ms: float = 1_800_000) -> Episodes:
-    """Cut events into Task Episodes: at a new session, an idle gap, or a prompt that follows progress."""
-    if not episode_gap_ms >= 0:
-        raise InputError("the gap between episodes must be a number of 0 or more milliseconds")
-    ordered = order_events(events)
-    drafts: dict[str, _Draft] = {}
-    current: dict[str, _Draft] = {}
+class TimelineEntry(Record, frozen=True, gc=False):
+    """What the cutting needs to know of one event, whether it came from a log or from a caller."""
+
+    position: int
+    """Where the event stands in its source."""
+    session: str
+    timestamp: str | None
+    instant: datetime | None
+    is_prompt: bool = False
+    is_tool_call: bool = False
+    refs: Refs = ()
+    edited: tuple[str, ...] | None = None
+    """The paths that it changed, or None if it is no edit."""
+    check: Validation | None = None
+    """The check that it ran. Its id and ordinal are filled in here."""
+    signal: LearningSignal | None = None
+    is_blocked: bool = False
+    task_key: str = ""
+    """Entries with the same key form one episode, whatever their sessions."""
+    starts_episode: bool = False
+    is_progress: bool = False
+
+
+def check_identity(category: str, command_line: str | None, cwd: str | None) -> str:
+    """Return the fingerprint that two runs of the same check share."""
+    command = plain_command(command_line, cwd) if command_line else None
+    return f"check:{fingerprint({'category': category, 'command': command or None}, 24)}"
+
+
+def split_timeline(entries: Iterable[TimelineEntry], gap_ms: float = IDLE_GAP_MS) -> list["EpisodeBuilder"]:
+    """Start an episode at a new session, an idle gap, or a prompt that follows progress.
+
+    The entries must be in time order, with the undated ones last.
+    """
+    builders: dict[str, EpisodeBuilder] = {}
+    current: dict[str, EpisodeBuilder] = {}
     opened: Counter[str] = Counter()
-    for event in ordered:
-        session = event.session
-        if key := event.task_key:
-            draft = _Draft(_episode_id({"explicitKey": key}), "explicit-task-key", "explicit")
-        elif boundary := _boundary(event, current.get(session), episode_gap_ms):
+    for entry in entries:
+        session = entry.session
+        if entry.task_key:
+            builder = EpisodeBuilder(_episode_id({"explicitKey": entry.task_key}), "explicit-task-key", "explicit")
+        elif boundary := _boundary(entry, current.get(session), gap_ms):
             opened[session] += 1
             episode_id = _episode_id({"sessionId": session, "ordinal": opened[session]})
-            draft = current[session] = _Draft(episode_id, boundary, "session-bounded")
+            builder = current[session] = EpisodeBuilder(episode_id, boundary, "session-bounded")
         else:
-            draft = current[session]
-        drafts.setdefault(draft.id, draft).add(event)
-    return Episodes(count_permissions(ordered), tuple(draft.finish() for draft in drafts.values()))
+            builder = current[session]
+        builders.setdefault(builder.id, builder).add(entry)
+    return list(builders.values())
 
 
 @dataclass
-class _Draft:
-    """An episode while it grows. Its events arrive in time order, the undated ones last."""
+class EpisodeBuilder:
+    """An episode while it grows. An ordinal is a position in `entries`."""
 
     id: str
     start_boundary: str
     continuation: str
-    events: list[Event] = field(default_factory=list)
+    entries: list[TimelineEntry] = field(default_factory=list)
     instants: list[datetime] = field(default_factory=list)
     edits: list[int] = field(default_factory=list)
     checks: list[Validation] = field(default_factory=list)
     progressed: bool = False
 
-    def add(self, event: Event) -> None:
-        ordinal = len(self.events)
-        self.events.append(event)
-        if instant := event.instant:
-            self.instants.append(instant)
-        if event.is_edit:
+    def add(self, entry: TimelineEntry) -> None:
+        ordinal = len(self.entries)
+        self.entries.append(entry)
+        if entry.instant:
+            self.instants.append(entry.instant)
+        if entry.edited is not None:
             self.edits.append(ordinal)
-        if category := _check_category(event):
-            self.checks.append(_validation(f"{self.id}:validation-{len(self.checks) + 1}", ordinal, category, event))
-        self.progressed |= bool(self.edits or self.checks) or event.episode_progress or event.task_completed
+        if entry.check:
+            check_id = f"{self.id}:validation-{len(self.checks) + 1}"
+            self.checks.append(replace(entry.check, id=check_id, ordinal=ordinal))
+        if self.edits or self.checks or entry.is_progress:
+            self.progressed = True
 
-    def finish(self) -> Episode:
-        sessions = sorted_set(event.session for event in self.events)
-        changes = self._change_set() if self.edits else None
+    def build(self) -> Episode:
+        sessions = sorted_set(entry.session for entry in self.entries)
+        changes = self._change_sets()
         return Episode(
             id=self.id,
             session_count=len(sessions),
             session_ids=sessions,
             continuation=self.continuation,
             start_boundary=self.start_boundary,
-            first_seen=self.events[0].timestamp,
-            last_seen=self.events[-1].timestamp,
+            first_seen=self.entries[0].timestamp,
+            last_seen=self.entries[-1].timestamp,
             elapsed_ms=(self.instants[-1] - self.instants[0]) // MILLISECOND if self.instants else 0,
-            event_count=len(self.events),
-            tool_calls=sum(bool(event.tool) for event in self.events),
-            change_sets=(changes,) if changes else (),
+            event_count=len(self.entries),
+            tool_calls=sum(entry.is_tool_call for entry in self.entries),
+            change_sets=changes,
             validation_sets=tuple(self.checks),
-            closure=self._closure(changes) if changes else Closure("not-applicable", "no-edit-observed"),
-            repair=self._repair(changes.paths if changes else ()),
-            learning_signals=tuple(signal for event in self.events if (signal := event.signal)),
-            evidence_refs=joined_refs(self.events),
-            protective_intervention_observed=any(event.is_blocked for event in self.events) or UNSET,
-            permission_summary=summarise_protection(self.events) or UNSET,
+            closure=self._closure(changes),
+            repair=self._repair(changes[0].paths if changes else ()),
+            learning_signals=tuple(entry.signal for entry in self.entries if entry.signal),
+            evidence_refs=_entry_refs(self.entries),
+            protective_intervention_observed=any(entry.is_blocked for entry in self.entries) or UNSET,
         )
 
     def _is_after(self, later: int, earlier: int) -> bool:
         """A dated and an undated event have no order."""
         return later > earlier and (later < len(self.instants)) == (earlier < len(self.instants))
 
-    def _change_set(self) -> ChangeSet:
-        edits = [self.events[ordinal] for ordinal in self.edits]
-        return ChangeSet(
+    def _change_sets(self) -> tuple[ChangeSet, ...]:
+        if not self.edits:
+            return ()
+        edits = [self.entries[ordinal] for ordinal in self.edits]
+        change = ChangeSet(
             id=f"{self.id}:change-1",
             event_count=len(edits),
-            paths=sorted_set(path for edit in edits for path in edit.paths),
+            paths=sorted_set(path for edit in edits for path in edit.edited or ()),
             first_seen=edits[0].timestamp,
             last_seen=edits[-1].timestamp,
             first_ordinal=self.edits[0],
             last_ordinal=self.edits[-1],
-            evidence_refs=joined_refs(edits),
+            evidence_refs=_entry_refs(edits),
         )
+        return (change,)
 
-    def _closure(self, changes: ChangeSet) -> Closure:
+    def _closure(self, changes: Sequence[ChangeSet]) -> Closure:
+        if not changes:
+            return Closure("not-applicable", "no-edit-observed")
         checks = [check for check in self.checks if check.is_relevant and self._is_after(check.ordinal, self.edits[-1])]
         if not checks:
-            return Closure("unobserved", "no-relevant-validation-observed", 0, changes.evidence_refs)
+            return Closure("unobserved", "no-relevant-validation-observed", 0, changes[0].evidence_refs)
         if passed := sum(check.status == "passed" for check in checks):
             return Closure("closed", "relevant-validation-passed", len(checks), _refs_of(checks), passed)
         return Closure("observed-without-pass", "relevant-validation-not-passed", len(checks), _refs_of(checks), 0)
@@ -136,7 +167,7 @@ class _Draft:
                 rerun_check_identity=rerun.check_identity,
                 same_check=failure.check_identity == rerun.check_identity,
                 repair_ordinal=edit,
-                evidence_refs=failure.evidence_refs + self.events[edit].refs + rerun.evidence_refs,
+                evidence_refs=failure.evidence_refs + self.entries[edit].refs + rerun.evidence_refs,
             )
             for number, (failure, edit, rerun) in enumerate(self._reruns(failures, edited), 1)
         )
@@ -148,74 +179,66 @@ class _Draft:
     def _reruns(
         self, failures: list[Validation], edited: Sequence[str]
     ) -> Iterator[tuple[Validation, int, Validation]]:
-        """Each failure, the first edit after it, and the first later pass of each check that bears on it."""
-        passes: dict[str, list[Validation]] = {}
-        bearing: dict[str, list[Validation]] = {}
-        for check in self.checks:
-            if check.status == "passed":
-                passes.setdefault(check.check_identity, []).append(check)
-                if check.is_relevant or any(_overlap(path, other) for path in check.target_paths for other in edited):
-                    bearing.setdefault(check.check_identity, []).append(check)
+        """Yield each failure, the first edit after it, and the first later pass of each check that bears on it."""
+        passed = [check for check in self.checks if check.status == "passed"]
+        passes = _by_identity(passed)
+        relevant_passes = _by_identity(check for check in passed if _bears_on(check, edited))
         for failure in failures:
-            position = bisect_right(self.edits, failure.ordinal)
-            if position == len(self.edits) or not self._is_after(edit := self.edits[position], failure.ordinal):
+            edit = self._first_edit_after(failure.ordinal)
+            if edit is None:
                 continue
-            same = {failure.check_identity: passes.get(failure.check_identity, [])}
-            firsts = (_first_after(edit, checks) for checks in (bearing | same).values())
-            for rerun in sorted(filter(None, firsts), key=_ordinal):
+            own_passes = {failure.check_identity: passes.get(failure.check_identity, [])}
+            for rerun in _first_of_each_after(edit, (relevant_passes | own_passes).values()):
                 if self._is_after(rerun.ordinal, edit):
                     yield failure, edit, rerun
+
+    def _first_edit_after(self, ordinal: int) -> int | None:
+        position = bisect_right(self.edits, ordinal)
+        if position < len(self.edits) and self._is_after(self.edits[position], ordinal):
+            return self.edits[position]
+        return None
 
 
 def _episode_id(origin: dict[str, object]) -> str:
     return f"episode:{fingerprint(origin, 16)}"
 
 
-def _boundary(event: Event, draft: _Draft | None, gap_ms: float) -> str | None:
-    if draft is None:
+def _boundary(entry: TimelineEntry, builder: EpisodeBuilder | None, gap_ms: float) -> str | None:
+    if builder is None:
         return "session-start"
-    if event.episode_boundary:
+    if entry.starts_episode:
         return "explicit-boundary"
-    if (instant := event.instant) and draft.instants and (instant - draft.instants[-1]) / MILLISECOND > gap_ms:
+    if entry.instant and builder.instants and (entry.instant - builder.instants[-1]) / MILLISECOND > gap_ms:
         return "idle-gap"
-    return "progress-handoff" if event.is_prompt and draft.progressed else None
+    return "progress-handoff" if entry.is_prompt and builder.progressed else None
 
 
-def _check_category(event: Event) -> str | None:
-    if event.validation_category or not event.command_text:
-        return event.validation_category
-    check = find_check(event.command_text, event.cwd)
-    return check.category if check else None
+def _by_identity(checks: Iterable[Validation]) -> dict[str, list[Validation]]:
+    runs: dict[str, list[Validation]] = {}
+    for check in checks:
+        runs.setdefault(check.check_identity, []).append(check)
+    return runs
 
 
-def _validation(validation_id: str, ordinal: int, category: str, event: Event) -> Validation:
-    command = plain_command(event.command_text, event.cwd) if event.command_text else None
-    return Validation(
-        id=validation_id,
-        category=category,
-        timestamp=event.timestamp,
-        ordinal=ordinal,
-        check_identity=f"check:{fingerprint({'category': category, 'command': command or None}, 24)}",
-        status="passed" if event.success else "failed" if event.success is False or event.has_error else "observed",
-        target_paths=sorted_set(event.paths),
-        reviewed_association=event.reviewed_association,
-        relevance=event.relevance or "unobserved",
-        evidence_refs=event.refs,
-    )
+def _first_of_each_after(ordinal: int, series: Iterable[list[Validation]]) -> list[Validation]:
+    firsts = []
+    for checks in series:
+        position = bisect_right(checks, ordinal, key=_ordinal)
+        firsts += checks[position : position + 1]
+    return sorted(firsts, key=_ordinal)
 
 
-def _ordinal(check: Validation) -> int:
-    return check.ordinal
-
-
-def _first_after(ordinal: int, checks: list[Validation]) -> Validation | None:
-    position = bisect_right(checks, ordinal, key=_ordinal)
-    return checks[position] if position < len(checks) else None
+def _bears_on(check: Validation, edited: Sequence[str]) -> bool:
+    return check.is_relevant or any(_overlap(path, other) for path in check.target_paths for other in edited)
 
 
 def _overlap(one: str, other: str) -> bool:
     one, other = one.rstrip("/") + "/", other.rstrip("/") + "/"
     return one.startswith(other) or other.startswith(one)
+
+
+def _entry_refs(entries: Iterable[TimelineEntry]) -> Refs:
+    return tuple(chain.from_iterable(entry.refs for entry in entries))
 
 
 def _refs_of(parts: Iterable[Validation | RepairCandidate]) -> Refs:

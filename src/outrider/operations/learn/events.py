@@ -1,6 +1,5 @@
-"""What an agent did, one event at a time, and the merging of events that tell of one act."""
+"""The events that a caller gives, and the merging of those that report the same act."""
 
-import posixpath
 import re
 import unicodedata
 from collections import defaultdict
@@ -10,12 +9,13 @@ from itertools import chain
 
 from msgspec.structs import asdict, replace
 
-from outrider.engine.learn.episodes.signals import EvidenceRef, Refs, Signal
+from outrider.engine.learn.episodes.signals import EvidenceRef, LearningSignal, Refs
+from outrider.engine.learn.paths import is_absolute, is_under, normal_path, resolve_path
 from outrider.engine.numbers import is_number
 from outrider.engine.text import squeeze
 from outrider.engine.times import parse_time
 
-__all__ = ["Event", "joined_refs", "order_events"]
+__all__ = ["CallerEvent", "joined_refs", "order_events"]
 
 _CONVERSATION_PROMPTS = ("user", "last-prompt")
 _HOOK_PROMPT = "UserPromptSubmit"
@@ -33,11 +33,10 @@ _TAKEN_FROM_CALL = (
 )
 _EDITING_TOOLS = {"Edit", "MultiEdit", "NotebookEdit", "NotebookWrite", "SearchReplace", "Write"}
 _APPLY_PATCH = re.compile(r"\s*apply_patch\b")
-_ABSOLUTE = re.compile(r"/|[A-Za-z]:/")
 _NEVER = datetime.max.replace(tzinfo=UTC)
 
 
-class Event(Signal, frozen=True, omit_defaults=True):
+class CallerEvent(LearningSignal, frozen=True, omit_defaults=True):
     """Every field is optional. A signal's fields may stand flat on the event, beside `learning_pattern_id`."""
 
     session_id: str | None = None
@@ -79,7 +78,7 @@ class Event(Signal, frozen=True, omit_defaults=True):
     protected_action: bool = False
     external_side_effect: bool = False
     permission_boundary: str | None = None
-    learning_signal: Signal | None = None
+    learning_signal: LearningSignal | None = None
     learning_pattern_id: str | None = None
     evidence_ref: EvidenceRef | None = None
 
@@ -129,29 +128,21 @@ class Event(Signal, frozen=True, omit_defaults=True):
         return edits and self.success is not False and not self._is_outside_workspace
 
     @property
-    def signal(self) -> Signal | None:
-        """The signal for this event's episode. What a guard stopped teaches nothing, unless the guard was wrong."""
-        given = self.learning_signal or self
-        pattern_id = squeeze(given.pattern_id or self.learning_pattern_id or "")
-        if not pattern_id or (self.is_blocked and "false-positive" not in (given.policy_outcome, self.policy_outcome)):
-            return None
-        return given.for_episode(pattern_id, self.refs)
-
-    @property
     def _is_outside_workspace(self) -> bool:
-        root = posixpath.normpath((self.cwd or "").replace("\\", "/")).rstrip("/") + "/"
-        resolved = [posixpath.normpath(path if _ABSOLUTE.match(path) else root + path) + "/" for path in self.paths]
-        return bool(resolved and _ABSOLUTE.match(root)) and not any(path.startswith(root) for path in resolved)
+        root = normal_path(self.cwd or "")
+        if not (self.paths and is_absolute(root)):
+            return False
+        return not any(is_under(resolve_path(path, root), root) for path in self.paths)
 
 
-def joined_refs(events: Iterable[Event]) -> Refs:
+def joined_refs(events: Iterable[CallerEvent]) -> Refs:
     return tuple(chain.from_iterable(event.refs for event in events))
 
 
-def order_events(events: Iterable[Event]) -> list[Event]:
-    """In time order, with each prompt told once and each tool call joined to its result."""
-    unmerged: list[Event] = []
-    invocations: defaultdict[tuple[str, object], list[Event]] = defaultdict(list)
+def order_events(events: Iterable[CallerEvent]) -> list[CallerEvent]:
+    """In time order, with each prompt reported once and each tool call joined to its result."""
+    unmerged: list[CallerEvent] = []
+    invocations: defaultdict[tuple[str, object], list[CallerEvent]] = defaultdict(list)
     for event in _merge_prompts(sorted(events, key=_position)):
         invocation = event.tool_invocation_id or event.request_id or event.call_id
         joins = invocation and event.lifecycle_phase in _CALL_PHASES + _RESULT_PHASES
@@ -159,38 +150,54 @@ def order_events(events: Iterable[Event]) -> list[Event]:
     return sorted(unmerged + [_merge_invocation(group) for group in invocations.values()], key=_position)
 
 
-def _position(event: Event) -> tuple[datetime, float]:
+def _position(event: CallerEvent) -> tuple[datetime, float]:
     sequence = event.index if event.sequence is None else event.sequence
     return event.instant or _NEVER, sequence if is_number(sequence) else 0
 
 
-def _merge_prompts(events: list[Event]) -> list[Event]:
-    """A hook and the conversation may both report one prompt."""
+def _merge_prompts(events: list[CallerEvent]) -> list[CallerEvent]:
+    """Keep one event for a prompt that both a hook and the conversation report."""
     kept = dict(enumerate(events))
-    waiting: defaultdict[tuple[str, str, bool], list[tuple[datetime, int]]] = defaultdict(list)
+    unpaired: defaultdict[tuple[str, str, bool], list[tuple[datetime, int]]] = defaultdict(list)
     for position, event in enumerate(events):
-        if not (event.is_prompt and event.user_text and (instant := event.instant)):
+        instant = event.instant if event.is_prompt else None
+        if not (instant and event.user_text):
             continue
-        text, from_hook = squeeze(unicodedata.normalize("NFKC", event.user_text)), event.type == _HOOK_PROMPT
-        others = waiting[event.session, text, not from_hook]
-        others[:] = [other for other in others if instant - other[0] <= _SAME_PROMPT_WITHIN]
-        twin = next((other for other in reversed(others) if not _conflict(event, events[other[1]])), None)
+        text = squeeze(unicodedata.normalize("NFKC", event.user_text))
+        from_hook = event.type == _HOOK_PROMPT
+        twin = _take_twin(unpaired[event.session, text, not from_hook], instant, event, events)
         if twin is None:
-            waiting[event.session, text, from_hook].append((instant, position))
-            continue
-        others.remove(twin)
-        hook_at, conversation_at = (position, twin[1]) if from_hook else (twin[1], position)
-        hook, conversation = kept.pop(hook_at), kept[conversation_at]
-        given = {name: value for name, value in asdict(conversation).items() if value not in (None, ())}
-        kept[conversation_at] = replace(hook, **given | {"evidence_refs": joined_refs((conversation, hook))})
+            unpaired[event.session, text, from_hook].append((instant, position))
+        elif from_hook:
+            kept[twin] = _merge_prompt(kept.pop(position), kept[twin])
+        else:
+            kept[position] = _merge_prompt(kept.pop(twin), kept[position])
     return list(kept.values())
 
 
-def _conflict(one: Event, other: Event) -> bool:
+def _take_twin(
+    unpaired: list[tuple[datetime, int]], now: datetime, event: CallerEvent, events: list[CallerEvent]
+) -> int | None:
+    """Remove the latest recent report that fits the event from the list, and return its position."""
+    unpaired[:] = [(instant, position) for instant, position in unpaired if now - instant <= _SAME_PROMPT_WITHIN]
+    for instant, position in reversed(unpaired):
+        if not _conflict(event, events[position]):
+            unpaired.remove((instant, position))
+            return position
+    return None
+
+
+def _merge_prompt(hook: CallerEvent, conversation: CallerEvent) -> CallerEvent:
+    given = {name: value for name, value in asdict(conversation).items() if value not in (None, ())}
+    given["evidence_refs"] = joined_refs((conversation, hook))
+    return replace(hook, **given)
+
+
+def _conflict(one: CallerEvent, other: CallerEvent) -> bool:
     return any(a and b and a != b for a, b in ((one.cwd, other.cwd), (one.task_key, other.task_key)))
 
 
-def _merge_invocation(group: list[Event]) -> Event:
+def _merge_invocation(group: list[CallerEvent]) -> CallerEvent:
     results = (event for phase in _RESULT_PHASES for event in reversed(group) if event.lifecycle_phase == phase)
     main = next(results, group[0])
     call = next((event for event in group if event.lifecycle_phase in _CALL_PHASES), main)
