@@ -1,6 +1,5 @@
 """The traps between a log and the truth about it."""
 
-
 import pytest
 
 from tests.learn.logs import REJECTION, WRAPCHECK, Claude

@@ -50,7 +50,7 @@ def test_claude_tells_typed_text_from_the_rest_of_the_user_role(tmp_path):
         (f"{REJECTION} the user said:\nuse pnpm", "2.1.30", ("rejected", None, "use pnpm")),
         (f"{REJECTION} the user said:\nThe user wants to clarify", "2.1.30", ("rejected", None, "")),
         ("Permission to use Bash with command a\nb has been denied.", "1.0.51", ("refused", None, "")),
-        ("PreToolUse:Bash hook error: no", "2.1.30", ("refused", None, "")),
+        ("PreToolUse:Bash hook error: no", "2.1.30", ("refused", None, "no")),
         ("<tool_use_error>Sibling tool call errored</tool_use_error>", "2.1.30", ("cancelled", None, "")),
     ],
 )

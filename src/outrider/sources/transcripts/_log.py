@@ -1,10 +1,10 @@
-"""What the readers share: opening a log, decoding its records, and settling a call."""
+"""What the readers share: opening a log, decoding its records, and giving a call its result."""
 
 import io
 import json
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
@@ -17,17 +17,35 @@ from msgspec.structs import replace
 from outrider.engine.learn.events import Event, Outcome
 from outrider.sources.files import MAX_TEXT_BYTES, decode, encoding_of
 
-__all__ = ["MAX_LINE_BYTES", "NOTHING", "Log", "Shape", "exited", "patched_paths", "settled", "text_of", "word"]
+__all__ = [
+    "NOTHING",
+    "Log",
+    "Schema",
+    "as_text",
+    "first_text",
+    "patched_paths",
+    "refused_by_hook",
+    "text_of",
+    "typed_text",
+    "with_exit_code",
+    "with_result",
+]
 
 MAX_LINE_BYTES = 64 * 2**20
 _BUFFER_BYTES = 2**18
 _PATCHED_FILE = re.compile(r"\*\*\* (?:Add|Update|Delete) File: ((?:[^\r\n\\]|\\(?!n))++)")
+# Editors and other programs that drive an agent put these before or after what the person typed.
+_INJECTED = re.compile(
+    r"<(system[_-](?:instructions?|reminder)|hook_context|untrusted_context|ide_\w{1,20}|attached_files|timestamp)>"
+    r".*?(?:</\1>|\Z)",
+    re.DOTALL,
+)
 NOTHING = msgspec.Raw(b"null")
 _ANY = msgspec.json.Decoder()
 _T = TypeVar("_T")
 
 
-class Shape(msgspec.Struct, gc=False):
+class Schema(msgspec.Struct, gc=False):
     """The fields of a record that a reader needs. The decoder skips the rest without building it."""
 
 
@@ -47,12 +65,19 @@ class Log:
     size: int = 0
     has_lines: bool = False
     is_database: bool = False
+    session: str = ""
+    """Set if the place where it is kept names its session."""
+    content: bytes | None = None
+    """Set if it is kept in git, and not in a file."""
     roots: tuple[str, ...] = ()
     """If given, only work in these folders is wanted."""
     skipped: Counter[str] = field(default_factory=Counter)
 
     @contextmanager
     def open(self) -> Iterator[io.BufferedReader]:
+        if self.content is not None:
+            yield io.BufferedReader(io.BytesIO(self.content), _BUFFER_BYTES)
+            return
         with self.path.open("rb", buffering=_BUFFER_BYTES) as stream:
             assert isinstance(stream, io.BufferedReader)
             if self.path.suffix != ".zst":
@@ -76,12 +101,20 @@ class Log:
                     yield record
 
     def document(self, decoder: msgspec.json.Decoder[_T]) -> _T | None:
-        """The file as one JSON value."""
+        """Return the file as one JSON value."""
+        data = self._whole()
+        return self.decode(decoder, data if encoding_of(data) == "utf-8" else decode(data))
+
+    def markdown(self) -> str:
+        """Return the file as text with plain line endings."""
+        return decode(self._whole()).replace("\r\n", "\n")
+
+    def _whole(self) -> bytes:
         with self.open() as stream:
             data = stream.read(MAX_TEXT_BYTES + 1)
         if len(data) > MAX_TEXT_BYTES:
             raise OSError(0, f"larger than the limit of {MAX_TEXT_BYTES:,} bytes")
-        return self.decode(decoder, data if encoding_of(data) == "utf-8" else decode(data))
+        return data
 
     def decode(self, decoder: msgspec.json.Decoder[_T], data: bytes | str | msgspec.Raw) -> _T | None:
         """One record. If it is broken, that is counted."""
@@ -107,15 +140,32 @@ class Log:
         return not self.roots or any(Path(folder).is_relative_to(root) for root in self.roots)
 
 
-def settled(call: Event, time: str, outcome: Outcome, output: str = "") -> Event:
+def with_result(call: Event, time: str, outcome: Outcome, output: str = "") -> Event:
     return replace(call, time=time or call.time, outcome=outcome, output=output)
 
 
-def exited(call: Event, time: str, code: int, output: str) -> Event:
+def with_exit_code(call: Event, time: str, code: int, output: str) -> Event:
     return replace(call, time=time or call.time, outcome="failed" if code else "ok", exit_code=code, output=output)
 
 
-def word(value: object) -> str:
+def refused_by_hook(call: Event, time: str, reason: str) -> Event:
+    return replace(call, time=time or call.time, outcome="refused", output=reason.strip(), by_hook=True)
+
+
+def typed_text(message: str) -> str:
+    """Return a user's message without the blocks that a program added to it."""
+    return (_INJECTED.sub("", message) if "<" in message else message).strip()
+
+
+def first_text(arguments: Mapping[str, object], *names: str) -> str:
+    """Return the first of these arguments that holds text."""
+    for name in names:
+        if text := as_text(arguments.get(name)):
+            return text
+    return ""
+
+
+def as_text(value: object) -> str:
     """A tool's argument, if it is text. Tools of all kinds reuse the same names for other things."""
     return value if isinstance(value, str) else ""
 
@@ -123,8 +173,10 @@ def word(value: object) -> str:
 def text_of(content: object) -> str:
     """Content that is a string, or a list of `{text}`."""
     if isinstance(content, list):
-        return "\n".join(filter(None, (word(part.get("text") if isinstance(part, dict) else part) for part in content)))
-    return word(content)
+        return "\n".join(
+            filter(None, (as_text(part.get("text") if isinstance(part, dict) else part) for part in content))
+        )
+    return as_text(content)
 
 
 def patched_paths(patch: str) -> tuple[str, ...]:

@@ -1,4 +1,8 @@
-"""Codex CLI: `sessions/YYYY/MM/DD/rollout-*.jsonl`, one file a thread."""
+"""Codex CLI: `sessions/YYYY/MM/DD/rollout-*.jsonl`, one file a thread.
+
+A command's result comes in the call's output, in an `exec_command_end` report or, from 0.147, in an `item_completed`
+record. Newer models run their commands inside a JavaScript `exec` call, which is called a script here.
+"""
 
 import os
 import re
@@ -7,31 +11,66 @@ import zlib
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
 import msgspec
 from msgspec.structs import replace
 
-from outrider.engine.learn.events import Event, Kind, Outcome
-from outrider.sources.transcripts._log import NOTHING, Log, Shape, exited, patched_paths, settled, word
+from outrider.engine.learn.events import Event, EventKind, Outcome
+from outrider.sources.transcripts._log import (
+    NOTHING,
+    Log,
+    Schema,
+    as_text,
+    patched_paths,
+    refused_by_hook,
+    typed_text,
+    with_exit_code,
+    with_result,
+)
 
 MARK = r'"type"\s*:\s*"(?:session_meta|turn_context|response_item|event_msg)"'
+SHELLS = ("shell", "shell_command", "exec_command", "container.exec")
 
-_KNOWN = {"response_item", "event_msg", "compacted", "world_state", "inter_agent_communication_metadata"}
-_SHELLS = {"shell", "shell_command", "exec_command", "container.exec"}
+_BOOKKEEPING = {
+    *("response_item", "event_msg", "compacted", "world_state", "inter_agent_communication_metadata"),
+    "token_usage_record",
+}
+_OTHER_ITEMS = {
+    *("AgentMessage", "Reasoning", "Plan", "McpToolCall", "WebSearch", "ImageView", "ImageGeneration", "Sleep"),
+    *("ContextCompaction", "DynamicToolCall", "CollabAgentToolCall", "SubAgentActivity", "Extension"),
+    *("EnteredReviewMode", "ExitedReviewMode"),
+}
+_RECENT_CALLS = 20
 _REVIEW_REQUESTS = ("Review the current code changes", "Review the code changes against the base branch")
+_AFTER_EDITOR_CONTEXT = "## My request for Codex:"
 _EXIT_CODE = re.compile(r"\n(?:Exit code:|Process exited with code) (-?\d{1,10})$", re.MULTILINE)
 _STILL_RUNNING = re.compile(r"^(Process|Script) running with (?:session|cell) ID (\w+)$", re.MULTILINE)
-_SCRIPT_COMMAND = re.compile(r"""\bcmd"?\s{0,9}:\s{0,9}("(?:[^"\\]|\\.)*+")""")
+_SCRIPT_COMMAND = re.compile(r"""\bcmd"?\s{0,9}:\s{0,9}("(?:[^"\\]|\\.)*+"|'[^'\\]*+'|`[^`\\$]*+`)""")
+_SCRIPT_POLL = re.compile(r'write_stdin\(\s*\{\s*"?session_id"?\s*:\s*(\d+)')
+_SCRIPT_RESULT = re.compile(r'^\{"chunk_id":.*\}$', re.MULTILINE)
+_FILE_URL = re.compile(r"\Afile://(?:/(?=[A-Za-z]:))?")
 _REJECTED = re.compile(r"(?:exec command|patch) rejected by user")
 _REFUSED = re.compile(r'exec_command failed (?s:.*)"Rejected\(|patch rejected: ')
+_HOOK = re.compile(r"(?:Command|Tool call) blocked by PreToolUse hook: (.*?)(?:\. (?:Command|Tool): |\Z)", re.DOTALL)
 
 
-class _Payload(Shape):
+class _CodexItem(Schema):
     type: str = ""
     id: Any = None
+    content: msgspec.Raw = NOTHING
+    fragments: msgspec.Raw = NOTHING
+    command: Any = None
+    cwd: Any = None
+    status: Any = None
+    exit_code: int | None = None
+    aggregated_output: msgspec.Raw = NOTHING
+    changes: dict[str, msgspec.Raw] | None = None
+
+
+class _CodexPayload(_CodexItem):
     parent_thread_id: Any = None
     source: Any = None
-    cwd: Any = None
     message: msgspec.Raw = NOTHING
     reason: Any = None
     name: Any = None
@@ -39,18 +78,16 @@ class _Payload(Shape):
     arguments: Any = None
     input: Any = None
     output: msgspec.Raw = NOTHING
-    exit_code: int | None = None
-    aggregated_output: msgspec.Raw = NOTHING
-    status: Any = None
+    item: _CodexItem | None = None
 
 
-class _Line(Shape):
+class _CodexRecord(Schema):
     timestamp: str = ""
     type: str = ""
-    payload: _Payload = msgspec.field(default_factory=_Payload)
+    payload: _CodexPayload = msgspec.field(default_factory=_CodexPayload)
 
 
-_LINE = msgspec.json.Decoder(_Line)
+_RECORD = msgspec.json.Decoder(_CodexRecord)
 
 
 def stored() -> Iterator[Path]:
@@ -59,158 +96,278 @@ def stored() -> Iterator[Path]:
 
 
 def read(log: Log) -> Iterator[Event]:
-    thread = _Thread(log)
-    for line in log.lines(_LINE):
-        payload, time = line.payload, line.timestamp
-        match payload.type or line.type:
+    thread = _CodexThread(log)
+    for record in log.lines(_RECORD):
+        payload, time = record.payload, record.timestamp
+        match payload.type:
             case "function_call" | "custom_tool_call":
                 thread.start(payload, time)
             case "function_call_output" | "custom_tool_call_output":
                 yield from thread.answer(payload.call_id or "", payload.output, time)
+            case "item_completed":
+                yield from thread.complete(payload.item, time)
             case "exec_command_end":
-                yield from thread.end(payload, time)
-            case "user_message":
-                yield thread.prompt(log.text(payload.message), time)
-            case "turn_aborted" if payload.reason == "interrupted":
-                yield thread.event("interrupt", "", time)
-            case "session_meta":
-                thread.describe(payload)
-            case "turn_context":
-                thread.cwd = word(payload.cwd) or thread.cwd
-            case _ if line.type not in _KNOWN:
-                log.count_unknown(line.type)
+                yield from thread.end(payload.call_id or "", payload, time)
+            case _:
+                yield from thread.note(record)
     yield from thread.waiting.values()
 
 
-class _Thread:
+def split_result(result: str) -> tuple[str, int | None, str]:
+    """Return a result's header, exit code and output."""
+    if result.startswith("{"):
+        match _json_object(result):
+            case {"output": str(output), "metadata": {"exit_code": int(code)}}:
+                return "", code, output
+    header, found, output = result.partition("\nOutput:")
+    if not found:
+        return "", None, result
+    codes = _EXIT_CODE.findall(f"\n{header}")
+    return header, int(codes[-1]) if codes else None, output.removeprefix("\n")
+
+
+class _CodexThread:
     def __init__(self, log: Log) -> None:
         self.log = log
         self.session = self.name = self.origin = self.cwd = ""
         self.prompts = 0
+        self.last_prompt = ("", "")
+        """The record type and the text of the prompt that no call has followed yet."""
         self.waiting: dict[str, Event] = {}
         self.without_code: dict[str, Event] = {}
+        """The commands whose exit code may still be reported."""
         self.printed: dict[str, list[str]] = {}
         self.running: dict[str, str] = {}
         """The call that started each process or script."""
         self.polls: dict[str, str] = {}
         """The call that each poll asks about."""
+        self.script: Event | None = None
+        """The latest script."""
 
-    def event(self, kind: Kind, key: str, time: str, text: str = "") -> Event:
+    def event(self, kind: EventKind, key: str, time: str, text: str = "") -> Event:
         return Event(kind, key, time, self.session, self.name, self.cwd, text=text)
 
-    def describe(self, meta: _Payload) -> None:
+    def note(self, record: _CodexRecord) -> Iterator[Event]:
+        """Read a record that is about no call."""
+        payload = record.payload
+        if payload.type == "user_message":
+            yield from self.prompt(payload.type, self.log.text(payload.message), record.timestamp)
+        elif payload.type == "turn_aborted" and payload.reason == "interrupted":
+            yield self.event("interrupt", "", record.timestamp)
+        elif record.type == "session_meta":
+            self.describe(payload)
+        elif record.type == "turn_context":
+            self.cwd = as_text(payload.cwd) or self.cwd
+        elif record.type not in _BOOKKEEPING:
+            self.log.count_unknown(record.type)
+
+    def describe(self, meta: _CodexPayload) -> None:
         """The first description is the file's own. In a fork, those of its ancestors follow."""
         if not self.session or not self.prompts:
-            self.origin = word(meta.id)
-        if not self.session:
-            self.session, self.cwd = word(meta.id), word(meta.cwd)
-            match meta.source:
-                case {"subagent": {"thread_spawn": {"parent_thread_id": str(parent)}}}:
-                    self.session, self.name = parent, self.session
-                case {"subagent": _}:
-                    self.session, self.name = word(meta.parent_thread_id) or self.session, self.session
+            self.origin = as_text(meta.id)
+        if self.session:
+            return
+        self.session, self.cwd = as_text(meta.id), as_text(meta.cwd)
+        match meta.source:
+            case {"subagent": {"thread_spawn": {"parent_thread_id": str(parent)}}}:
+                self.session, self.name = parent, self.session
+            case {"subagent": _}:
+                self.session, self.name = as_text(meta.parent_thread_id) or self.session, self.session
 
-    def prompt(self, text: str, time: str) -> Event:
+    def prompt(self, record_type: str, text: str, time: str) -> Iterator[Event]:
+        last_type, last_text = self.last_prompt
+        if text == last_text and record_type != last_type:  # A log may hold both the old record and the new.
+            return
+        self.last_prompt = record_type, text
         # A fork repeats prompts under new timestamps, so they are known by their place and their words.
         self.prompts += 1
         key = f"{self.origin}:{self.prompts}:{zlib.crc32(text.encode())}"
         if self.name:
-            return self.event("task", f"task:{key}", time)
-        return self.event("prompt", key, time, text="" if text.startswith(_REVIEW_REQUESTS) else text)
+            yield self.event("task", f"task:{key}", time)
+        elif text.startswith(_REVIEW_REQUESTS):
+            yield self.event("prompt", key, time)
+        else:
+            yield self.event("prompt", key, time, typed_text(text.rpartition(_AFTER_EDITOR_CONTEXT)[2]))
 
-    def start(self, call: _Payload, time: str) -> None:
-        key, tool, script = call.call_id or "", word(call.name), word(call.input)
-        given = _object(word(call.arguments))
-        kind: Kind = "tool"
-        line, cwd, escalated = "", self.cwd, False
-        if tool in _SHELLS:
-            script = _command_line(given.get("cmd") or given.get("command"))
-            escalated = given.get("sandbox_permissions") == "require_escalated" or "with_escalated_permissions" in given
-            kind, line, cwd = "shell", script, word(given.get("workdir")) or cwd
-        elif tool == "exec" and (commands := _SCRIPT_COMMAND.findall(script)):
-            line = "\n".join(word(_object(f'{{"cmd":{command}}}').get("cmd")) for command in commands)
-            kind, escalated = "shell", "require_escalated" in script
-        elif tool in ("write_stdin", "wait"):
-            target = f"Process{given.get('session_id')}" if tool == "write_stdin" else f"Script{given.get('cell_id')}"
-            self.polls[key] = self.running.get(target, "")
-        event = Event(kind, key, time, self.session, self.name, cwd, tool, line, escalated=escalated)
-        patch = script or word(given.get("input"))
-        if (
-            tool == "apply_patch"
-            or patch.startswith("apply_patch")
-            or (tool == "exec" and "tools.apply_patch" in patch)
-        ):
-            event = replace(event, kind="edit", text=patch, paths=patched_paths(patch))
-        self.waiting[key] = event
+    def start(self, payload: _CodexPayload, time: str) -> None:
+        self.last_prompt = ("", "")
+        key, tool, source = payload.call_id or "", as_text(payload.name), as_text(payload.input)
+        given = _json_object(as_text(payload.arguments))
+        call = Event("tool", key, time, self.session, self.name, self.cwd, tool)
+        if tool in SHELLS:
+            call = _shell_call(call, given)
+        elif tool == "apply_patch":
+            call = _as_edit(call, source or as_text(given.get("input")))
+        elif tool == "exec":
+            call = self.script = _script_call(call, source)
+        if polled := _polled(call, given, source):
+            self.polls[key] = self.running.get(polled, "")
+        self.waiting[key] = call
 
-    def answer(self, key: str, result: msgspec.Raw, time: str) -> Iterator[Event]:
+    def answer(self, key: str, content: msgspec.Raw, time: str) -> Iterator[Event]:
         if key not in self.waiting:
             return
-        output = self.log.text(result)
+        result = self.log.text(content)
         if key in self.polls:
-            yield settled(self.waiting.pop(key), time, "ok")
-            if output.startswith("write_stdin failed"):
-                return
+            yield with_result(self.waiting.pop(key), time, "ok")
             key = self.polls.pop(key)
-        if (call := self.waiting.get(key)) is None:
-            return
-        header, code, body = _split(output) if call.kind != "tool" else ("", None, "")
-        self.printed.setdefault(key, []).append(body)
-        if " running with " in header and (running := _STILL_RUNNING.search(header)):
-            self.running[running[1] + running[2]] = key
-            return
-        del self.waiting[key]
-        body = "".join(self.printed.pop(key))
-        if _REJECTED.match(output):
-            yield settled(call, time, "rejected")
-        elif _REFUSED.match(output):
-            yield settled(call, time, "rejected" if "rejected by user" in output else "refused")
-        elif call.kind == "tool":
-            yield settled(call, time, "ok")
-        elif call.kind == "edit" and (code is None or call.tool not in _SHELLS):
-            failed = code or output.startswith(("apply_patch verification failed", "Script failed"))
-            yield settled(call, time, "failed" if failed else "ok", body if failed else "")
-        elif code is not None:
-            yield exited(call, time, code, body)
-        else:  # its exit code may still be reported
-            outcome: Outcome = "failed" if output.startswith("exec_command failed") else "unknown"
-            self.without_code[key] = settled(call, time, outcome, body)
-            yield self.without_code[key]
+        if key in self.waiting and not result.startswith("write_stdin failed"):
+            yield from self.continue_call(self.waiting[key], result, time)
 
-    def end(self, report: _Payload, time: str) -> Iterator[Event]:
-        key = report.call_id or ""
+    def continue_call(self, call: Event, result: str, time: str) -> Iterator[Event]:
+        """Add a result to its call, and yield the call unless it is still running."""
+        header, code, output = split_result(result)
+        if call.tool == "exec" and '{"chunk_id":' in output:
+            header, code, output = _split_script_output(output, call.text) or (header, code, output)
+        self.printed.setdefault(call.id, []).append(output)
+        if running := _STILL_RUNNING.search(header):
+            self.running[running[1] + running[2]] = call.id
+            return
+        del self.waiting[call.id]
+        output = "".join(self.printed.pop(call.id))
+        finished = _never_ran(call, time, result) or _finished(call, time, result, code, output)
+        if finished.kind == "shell" and finished.exit_code is None:
+            self.without_code[call.id] = finished
+        yield finished
+
+    def end(self, key: str, report: _CodexItem, time: str) -> Iterator[Event]:
+        """Give a command the exit code from its report."""
         call = self.waiting.get(key) or self.without_code.pop(key, None)
-        if call and call.kind == "shell" and report.exit_code is not None:
+        if call and call.kind == "shell" and (report.exit_code is not None or report.status == "declined"):
             self.waiting.pop(key, None)
-            output = "".join(self.printed.pop(key, ())) or call.output
-            if report.status == "declined":
-                yield settled(call, time, "rejected")
+            printed = "".join(self.printed.pop(key, ())) or call.output
+            if report.exit_code is None or report.status == "declined":
+                yield with_result(call, time, "rejected")
             else:
-                yield exited(call, time, report.exit_code, self.log.text(report.aggregated_output) or output)
+                yield with_exit_code(call, time, report.exit_code, self.log.text(report.aggregated_output) or printed)
+
+    def complete(self, item: _CodexItem | None, time: str) -> Iterator[Event]:
+        if item is None:
+            return
+        key = as_text(item.id)
+        if item.type == "UserMessage":
+            yield from self.prompt(item.type, self.log.text(item.content), time)
+        elif item.type == "CommandExecution":
+            yield from self.end(self.call_of_command(item, time), item, time)
+        elif item.type == "FileChange":
+            yield from self.change_files(item, time)
+        elif item.type == "HookPrompt":
+            yield refused_by_hook(self.event("stop", key, time), time, self.log.text(item.fragments))
+        elif item.type not in _OTHER_ITEMS:
+            self.log.count_unknown(item.type)
+
+    def call_of_command(self, item: _CodexItem, time: str) -> str:
+        """Return the id of the call that ran a command. One that a script ran becomes a call of its own."""
+        key, line = as_text(item.id), _command_line(item.command)
+        if key in self.waiting or key in self.without_code:
+            return key
+        for call in reversed((*self.without_code.values(), *self.waiting.values())[-_RECENT_CALLS:]):
+            if call.kind == "shell" and call.text == line:
+                key = call.id
+                break
+        else:
+            call = self.take_script() or self.event("shell", key, time)
+        cwd = unquote(_FILE_URL.sub("", as_text(item.cwd))) or call.cwd
+        self.waiting[key] = replace(call, kind="shell", id=key, cwd=cwd, text=line, paths=())
+        return key
+
+    def change_files(self, item: _CodexItem, time: str) -> Iterator[Event]:
+        key = as_text(item.id)
+        if key in self.waiting:  # The call's own output follows.
+            return
+        script = self.take_script() or self.event("edit", key, time)
+        edit = replace(script, kind="edit", id=key, paths=tuple(item.changes or ()))
+        outcomes: dict[str, Outcome] = {"completed": "ok", "declined": "rejected"}
+        yield with_result(edit, time, outcomes.get(as_text(item.status), "failed"))
+
+    def take_script(self) -> Event | None:
+        """Return the latest script, and stop waiting for it, since its steps are reported one by one."""
+        if self.script:
+            self.waiting.pop(self.script.id, None)
+        return self.script
 
 
-def _split(output: str) -> tuple[str, int | None, str]:
-    """A result's header, exit code and output."""
-    match output.startswith("{") and _object(output):
-        case {"output": str(body), "metadata": {"exit_code": int(code)}}:
-            return "", code, body
-    header, found, body = output.partition("\nOutput:")
-    if not found:
-        return "", None, output
-    codes = _EXIT_CODE.findall(f"\n{header}")
-    return header, int(codes[-1]) if codes else None, body.removeprefix("\n")
+def _shell_call(call: Event, given: dict[str, Any]) -> Event:
+    line = _command_line(given.get("cmd") or given.get("command"))
+    escalated = given.get("sandbox_permissions") == "require_escalated" or "with_escalated_permissions" in given
+    call = replace(call, kind="shell", text=line, cwd=as_text(given.get("workdir")) or call.cwd, escalated=escalated)
+    return _as_edit(call, line) if line.startswith("apply_patch") else call
+
+
+def _script_call(call: Event, source: str) -> Event:
+    """Read a script's commands from its source, for the versions that do not report them."""
+    call = replace(call, escalated="require_escalated" in source)
+    if "tools.apply_patch" in source:
+        return _as_edit(call, source)
+    lines = [_javascript_string(literal) for literal in _SCRIPT_COMMAND.findall(source)]
+    return replace(call, kind="shell", text="\n".join(lines)) if lines else call
+
+
+def _javascript_string(literal: str) -> str:
+    if literal.startswith('"'):
+        return as_text(_json_object(f'{{"text":{literal}}}').get("text"))
+    return literal[1:-1]
+
+
+def _as_edit(call: Event, patch: str) -> Event:
+    return replace(call, kind="edit", text=patch, paths=patched_paths(patch))
+
+
+def _polled(call: Event, given: dict[str, Any], source: str) -> str:
+    """Return the process or the script that a call waits for, if it is a poll."""
+    if call.tool == "write_stdin":
+        return f"Process{given.get('session_id')}"
+    if call.tool == "wait":
+        return f"Script{given.get('cell_id')}"
+    poll = _SCRIPT_POLL.search(source) if call.kind == "tool" else None
+    return f"Process{poll[1]}" if poll else ""
+
+
+def _split_script_output(output: str, line: str) -> tuple[str, int | None, str] | None:
+    """Read the results that a script printed whole. Its exit code is that of the first command that failed."""
+    results = [_json_object(text) for text in _SCRIPT_RESULT.findall(output)]
+    if not results or not line:
+        return None
+    printed = "".join(as_text(result.get("output")) for result in results)
+    codes = [result["exit_code"] for result in results if isinstance(result.get("exit_code"), int)]
+    if codes:
+        return "", next(filter(None, codes), 0), printed
+    return f"Process running with session ID {results[-1].get('session_id')}", None, printed
+
+
+def _never_ran(call: Event, time: str, result: str) -> Event | None:
+    if _REJECTED.match(result):
+        return with_result(call, time, "rejected")
+    if _REFUSED.match(result):
+        return with_result(call, time, "rejected" if "rejected by user" in result else "refused")
+    hook = (
+        _HOOK.search(result) if result.startswith(("Command blocked", "Tool call blocked", "Script failed")) else None
+    )
+    return refused_by_hook(call, time, hook[1]) if hook else None
+
+
+def _finished(call: Event, time: str, result: str, code: int | None, output: str) -> Event:
+    if result.startswith("failed to parse function arguments"):
+        return with_result(replace(call, kind="tool"), time, "failed", result)
+    if call.kind == "tool":
+        return with_result(call, time, "ok")
+    if code is not None and (call.kind == "shell" or call.tool in SHELLS):
+        return with_exit_code(call, time, code, output)
+    if code or result.startswith(("apply_patch verification failed", "Script failed", "exec_command failed")):
+        return with_result(call, time, "failed", output)
+    return with_result(call, time, "ok") if call.kind == "edit" else with_result(call, time, "unknown", output)
 
 
 def _command_line(command: object) -> str:
     match command:
-        case [str(), "-c" | "-lc", str(script)]:
+        case [str(), "-c" | "-lc" | "-Command", str(script)]:
             return script
         case list():
             return shlex.join(map(str, command))
-    return word(command)
+    return as_text(command)
 
 
-def _object(text: str) -> dict[str, Any]:
+def _json_object(text: str) -> dict[str, Any]:
     try:
         value = msgspec.json.decode(text) if text else None
     except (ValueError, RecursionError):

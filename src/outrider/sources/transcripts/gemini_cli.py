@@ -9,21 +9,33 @@ from typing import Any
 
 import msgspec
 
-from outrider.engine.learn.events import Event, Kind
-from outrider.sources.transcripts._log import Log, Shape, exited, settled, text_of, word
+from outrider.engine.learn.events import Event, EventKind
+from outrider.sources.transcripts._log import (
+    Log,
+    Schema,
+    first_text,
+    refused_by_hook,
+    text_of,
+    typed_text,
+    with_exit_code,
+    with_result,
+)
 
 MARK = r'"projectHash"\s*:|"type"\s*:\s*"gemini"'
 
-_KINDS: dict[str, Kind] = {
+_KINDS: dict[str, EventKind] = {
     "run_shell_command": "shell",
     **dict.fromkeys(("replace", "write_file"), "edit"),
     **dict.fromkeys(("read_file", "list_directory"), "read"),
 }
+_MAX_PATH = 1000
+_HOOK = "Tool execution blocked:"
+_WRAPPER = re.compile(r"\A<untrusted_context>\n?|\n?</untrusted_context>\Z")
 _EXIT_CODE = re.compile(r"^Exit Code: (-?\d{1,10})", re.MULTILINE)
 _ECHOED_COMMAND = re.compile(r"\A(?:Command: (?s:.*?)\n)?Output: ")
 
 
-class _Call(Shape):
+class _GeminiCall(Schema):
     id: str = ""
     name: str = ""
     args: dict[str, Any] | None = None
@@ -33,10 +45,10 @@ class _Call(Shape):
 
     @property
     def path(self) -> str:
-        return word(next(filter(None, map((self.args or {}).get, ("file_path", "absolute_path", "dir_path"))), ""))
+        return first_text(self.args or {}, "file_path", "absolute_path", "dir_path")
 
 
-class _Record(Shape, rename="camel"):
+class _GeminiRecord(Schema, rename="camel"):
     """The whole session, or one line of it: the header, a message, an update or a rewind."""
 
     session_id: str = ""
@@ -46,12 +58,12 @@ class _Record(Shape, rename="camel"):
     timestamp: str = ""
     type: str = ""
     content: Any = None
-    tool_calls: list[_Call] | None = None
-    update: "_Record | None" = msgspec.field(default=None, name="$set")
+    tool_calls: list[_GeminiCall] | None = None
+    update: "_GeminiRecord | None" = msgspec.field(default=None, name="$set")
     rewind_to: str | None = msgspec.field(default=None, name="$rewindTo")
 
 
-_RECORD = msgspec.json.Decoder(_Record)
+_RECORD = msgspec.json.Decoder(_GeminiRecord)
 
 
 def stored() -> Iterator[Path]:
@@ -59,51 +71,92 @@ def stored() -> Iterator[Path]:
 
 
 def read(log: Log) -> Iterator[Event]:
-    session = thread = ""
-    messages: dict[str, _Record] = {}
-    for line in log.lines(_RECORD) if log.has_lines else filter(None, [log.document(_RECORD)]):
-        record = line.update or line
-        session = session or record.session_id
-        thread = session if record.kind == "subagent" else thread
-        if record.messages is not None:
-            decoded = filter(None, (log.decode(_RECORD, raw) for raw in record.messages))
-            messages = {message.id or str(place): message for place, message in enumerate(decoded)}
-        elif record.type:
-            messages[record.id or str(len(messages))] = record
-        while record.rewind_to in messages:
-            messages.popitem()
-    log.cwd = log.cwd or _project(messages.values(), log.project_hash)
-    for message in messages.values():
-        if message.type == "user" and (text := text_of(message.content)) and not text.startswith("<session_context>"):
-            yield Event("prompt", message.id, message.timestamp, session, thread, text="" if thread else text)
-        elif message.type not in ("user", "gemini", "info", "warning", "error"):
+    chat = _GeminiChat()
+    records = log.lines(_RECORD) if log.has_lines else filter(None, [log.document(_RECORD)])
+    for record in records:
+        chat.apply(record.update or record, log)
+    log.cwd = log.cwd or _project(chat.messages.values(), log.project_hash)
+    for message in chat.messages.values():
+        if message.type == "user":
+            yield from chat.prompt(message)
+        elif message.type not in ("gemini", "info", "warning", "error"):
             log.count_unknown(message.type)
         for call in message.tool_calls or ():
-            given, kind = call.args or {}, _KINDS.get(call.name, "tool")
-            path = call.path
-            text = word(given.get("command") or given.get("new_string") or given.get("content"))
-            time, paths = call.timestamp or message.timestamp, (path,) if path and kind != "shell" else ()
-            yield _settle(Event(kind, call.id, time, session, thread, log.cwd, call.name, text, paths), call)
+            yield _with_outcome(chat.call(call, message.timestamp, log.cwd), call)
 
 
-def _project(messages: Iterable[_Record], digest: str) -> str:
-    """The folder with this hash, among those above the paths that the calls name."""
+class _GeminiChat:
+    """The messages that are left after every update and rewind."""
+
+    def __init__(self) -> None:
+        self.session = self.thread = ""
+        self.messages: dict[str, _GeminiRecord] = {}
+
+    def apply(self, record: _GeminiRecord, log: Log) -> None:
+        self.session = self.session or record.session_id
+        if record.kind == "subagent":
+            self.thread = self.session
+        if record.messages is not None:
+            self.messages = {}
+            for raw in record.messages:
+                self.add(log.decode(_RECORD, raw))
+        elif record.type:
+            self.add(record)
+        while record.rewind_to in self.messages:
+            self.messages.popitem()
+
+    def add(self, message: _GeminiRecord | None) -> None:
+        if message:
+            self.messages[message.id or str(len(self.messages))] = message
+
+    def prompt(self, message: _GeminiRecord) -> Iterator[Event]:
+        text = typed_text(text_of(message.content))
+        if text and not text.startswith("<session_context>"):
+            # A subagent's brief is in no person's words.
+            yield Event(
+                "prompt", message.id, message.timestamp, self.session, self.thread, text="" if self.thread else text
+            )
+
+    def call(self, call: _GeminiCall, time: str, cwd: str) -> Event:
+        kind = _KINDS.get(call.name, "tool")
+        text = first_text(call.args or {}, "command", "new_string", "content")
+        paths = (call.path,) if call.path and kind != "shell" else ()
+        return Event(kind, call.id, call.timestamp or time, self.session, self.thread, cwd, call.name, text, paths)
+
+
+def _project(messages: Iterable[_GeminiRecord], digest: str) -> str:
+    """Return the folder with this hash, among those above the paths that the calls name."""
     named = {call.path for message in messages for call in message.tool_calls or ()}
-    paths = (PureWindowsPath(path) if "\\" in path else PurePosixPath(path) for path in named if len(path) < 1000)
-    folders = {str(folder) for path in paths for folder in (path, *path.parents)}
-    return next((it for it in folders if hashlib.sha256(it.encode()).hexdigest() == digest), "")
+    for name in named:
+        path = PureWindowsPath(name[:_MAX_PATH]) if "\\" in name else PurePosixPath(name[:_MAX_PATH])
+        for folder in map(str, (path, *path.parents)):
+            if hashlib.sha256(folder.encode()).hexdigest() == digest:
+                return folder
+    return ""
 
 
-def _settle(event: Event, call: _Call) -> Event:
+def _output_of(call: _GeminiCall) -> str:
     output = ""
     for part in call.result if isinstance(call.result, list) else ():
         match part:
             case {"functionResponse": {"response": {"output": str(text)} | {"error": str(text)}}}:
                 output += text
+    return _WRAPPER.sub("", output)
+
+
+def _with_outcome(event: Event, call: _GeminiCall) -> Event:
+    output = _output_of(call)
     if event.kind == "shell" and (codes := _EXIT_CODE.findall(output)):
-        return exited(event, "", int(codes[-1]), _ECHOED_COMMAND.sub("", output))
+        return with_exit_code(event, "", int(codes[-1]), _ECHOED_COMMAND.sub("", output))
     if call.status == "cancelled":
-        return settled(event, "", "rejected" if "User denied" in output or "User did not" in output else "cancelled")
+        by_person = "User denied" in output or "User did not" in output
+        return with_result(event, "", "rejected" if by_person else "cancelled")
     if call.status == "error":
-        return settled(event, "", "refused" if "denied by policy" in output else "failed", output)
-    return settled(event, "", "ok" if call.status == "success" else "unknown", _ECHOED_COMMAND.sub("", output))
+        return _failure(event, output)
+    return with_result(event, "", "ok" if call.status == "success" else "unknown", _ECHOED_COMMAND.sub("", output))
+
+
+def _failure(event: Event, output: str) -> Event:
+    if output.startswith(_HOOK):
+        return refused_by_hook(event, "", output.removeprefix(_HOOK))
+    return with_result(event, "", "refused" if "denied by policy" in output else "failed", output)
