@@ -4,12 +4,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from outrider.engine.learn.instructions import Instructions, Kept, with_rules
+from outrider.engine.learn.instructions import Instructions, MarkedRule, with_rules
 from outrider.engine.times import require_time
 from outrider.errors import InputError
 from tests.learn.logs import Claude
 
-RULE = Kept("lint", "E501", "Keep lines short.", require_time("2026-03-05"))
+RULE = MarkedRule("lint", "E501", "Keep lines short.", require_time("2026-03-05"))
 
 
 def repairs(*days):

@@ -2,8 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from outrider.engine.learn.output import diagnostics, verdict
+from outrider.engine.learn.faults import diagnostics
 from outrider.engine.toolchain.commands import find_check, find_checks, plain_command
+from outrider.engine.toolchain.output import verdict
 
 
 @pytest.mark.parametrize(

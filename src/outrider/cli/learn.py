@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from outrider.cli.common import json_option, now_option, parse_time_option, print_json
+from outrider.cli.common import json_option, now_option, parse_time_option, print_json, warn
 
 if TYPE_CHECKING:
     from click.shell_completion import CompletionItem
@@ -35,6 +35,16 @@ def _complete(context: click.Context, parameter: click.Parameter, start: str) ->
     names = [name for name in _SUBCOMMANDS if is_first and name.startswith(start)]
     items = [CompletionItem(name, help=_SUBCOMMANDS[name].get_short_help_str(80)) for name in names]
     return items or _PATH.shell_complete(context, parameter, start)
+
+
+def _parse_rules(context: click.Context, parameter: click.Parameter, values: tuple[str, ...]) -> dict[str, str]:
+    rules = {}
+    for value in values:
+        key, equals, text = value.partition("=")
+        if not equals:
+            raise click.BadParameter("write the id, an equals sign and the rule, as in '3fa9c1=Use pnpm.'")
+        rules[key.strip()] = text
+    return rules
 
 
 _logs = _options(
@@ -80,11 +90,23 @@ class _Learn(click.Command):
 @click.option("--instructions", metavar="FILE", type=_PATH, multiple=True, help="One more instruction file.")
 @_keeping
 @click.option("--only", metavar="ID", multiple=True, help="With --write: keep just this finding. Repeatable.")
-def command(paths: tuple[str, ...], as_json: bool, limit: int, html: str | None, **options: Any) -> None:
+@click.option(
+    "--rule",
+    "rules",
+    metavar="ID=TEXT",
+    multiple=True,
+    callback=_parse_rules,
+    help="With --write: keep a finding or a correction in your own words. Repeatable.",
+)
+@click.option("--corrections", is_flag=True, help="List the corrections that gave no rule, instead of the findings.")
+def command(
+    paths: tuple[str, ...], as_json: bool, limit: int, html: str | None, corrections: bool, **options: Any
+) -> None:
     """Find what your coding agent keeps getting wrong.
 
-    It reads the logs of Claude Code, Codex CLI, Gemini CLI, Copilot CLI and OpenCode. Without a PATH it finds those of
-    the current repository and its worktrees. Each finding comes with its evidence and a rule to paste.
+    It reads the logs of Claude Code, Codex CLI, Gemini CLI, Copilot CLI, OpenCode, Cursor and aider, and the copies
+    that Entire and SpecStory keep. Without a PATH it finds those of the current repository and its worktrees. Each
+    finding comes with its evidence and a rule to paste.
 
     \b
     Example:
@@ -98,19 +120,27 @@ def command(paths: tuple[str, ...], as_json: bool, limit: int, html: str | None,
       apply   Check that reviewer's decisions and rank the candidates.
     """
     from outrider.report.progress import progress_bar
+    from outrider.sources.outputs import check_page_target
     from outrider.workflows.learn.findings import learn
 
-    if options["only"] and not options["write"]:
-        raise click.UsageError("--only chooses what to write; add --write FILE")
+    if (options["only"] or options["rules"]) and not options["write"]:
+        raise click.UsageError("--only and --rule choose what to write; add --write FILE")
+    if html:
+        check_page_target(html)
     with progress_bar() as progress:
         learned = learn(*paths, **options, progress=progress)
-    if as_json and not html:
-        return print_json(learned)
-    from outrider.report.learn import show_learned, write_learned_page
-
     if html:
+        from outrider.report.learn import write_learned_page
+
         write_learned_page(html, learned)
-    return print_json(learned) if as_json else show_learned(learned, limit)
+    if as_json:
+        print_json(learned)
+    else:
+        from outrider.report.learn import show_corrections, show_learned
+
+        (show_corrections if corrections else show_learned)(learned, limit)
+    for warning in learned.warnings:
+        warn(warning)
 
 
 @click.command("packet")

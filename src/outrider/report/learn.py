@@ -10,39 +10,51 @@ from rich.padding import Padding
 from rich.table import Column, Table
 from rich.text import Text
 
-from outrider.engine.learn.findings import Evidence, Finding, KeptRule
+from outrider.engine.learn.corrections import Correction
+from outrider.engine.learn.evidence import LogEvidence
+from outrider.engine.learn.findings import KeptRule, LogFinding
 from outrider.engine.text import counted
 from outrider.engine.times import format_time
 from outrider.report.terminal import show, table
 from outrider.sources.files import StrPath
-from outrider.workflows.learn.findings import Learned, Skipped, Written
+from outrider.workflows.learn.findings import Learned, SkippedLog, WrittenRules
 
 if TYPE_CHECKING:
     from outrider.engine.learn.reviews import GroupView
     from outrider.workflows.learn.review import PacketFiles, Reviewed
 
-__all__ = ["show_group", "show_learned", "show_packet_files", "show_reviewed", "write_learned_page"]
+__all__ = ["show_corrections", "show_group", "show_learned", "show_packet_files", "show_reviewed", "write_learned_page"]
 
 _DIFF_STYLES = {"+": "green", "-": "red", "@": "dim"}
 _SESSIONS_SHOWN = 4
 
 
 def show_learned(learned: Learned, limit: int) -> None:
-    counts, shown = learned.counts, learned.findings[: limit or None]
-    if not counts.sessions:
+    if not learned.counts.sessions:
         show("No agent logs were found. Run this in a project where an agent has worked, or give the logs' path.")
     else:
-        agents = ", ".join(f"{agent} {number:,}" for agent, number in learned.agents.items())
-        show(
-            f"{counted(counts.sessions, 'session')} ({agents}), {counted(counts.human_prompts, 'prompt')}, "
-            f"{counted(counts.tool_calls, 'tool call')}, {counted(counts.failed_commands, 'failed command')} "
-            f"and {counts.hidden_failures:,} more that an exit code hid, {counted(counts.repairs, 'repair')}."
-        )
+        show(_summary(learned))
+        shown = learned.findings[: limit or None]
         for number, finding in enumerate(shown, 1):
             show("", *_finding(number, finding))
         if closing := list(_closing(learned, len(learned.findings) - len(shown))):
             show("", *closing)
     show(*_kept(learned.kept), *_skipped(learned.skipped), *_written(learned.written))
+
+
+def show_corrections(learned: Learned, limit: int) -> None:
+    shown = learned.corrections[: limit or None]
+    for correction in shown:
+        show(*_correction(correction), "")
+    if not shown:
+        show("No correction is waiting for a rule.")
+    else:
+        show(
+            f"{len(shown)} of {counted(learned.correction_count, 'correction')}, the clearest first. "
+            "Keep one in your own words:",
+            _unwrapped(f"  outrider learn --write AGENTS.md --rule '{shown[0].id}=...'"),
+        )
+    show(*_skipped(learned.skipped), *_written(learned.written))
 
 
 def write_learned_page(path: StrPath, learned: Learned) -> None:
@@ -86,26 +98,54 @@ def show_reviewed(reviewed: "Reviewed") -> None:
     show(*(("", candidates) if candidates.rows else ()), *_skipped(reviewed.skipped), *_written(reviewed.written))
 
 
-def _finding(number: int, finding: Finding) -> Iterator[RenderableType]:
+def _summary(learned: Learned) -> str:
+    counts = learned.counts
+    agents = ", ".join(f"{agent} {number:,}" for agent, number in learned.agents.items())
+    return (
+        f"{counted(counts.sessions, 'session')} ({agents}), {counted(counts.human_prompts, 'prompt')}, "
+        f"{counted(counts.tool_calls, 'tool call')}, {counted(counts.failed_commands, 'failed command')} "
+        f"and {counts.hidden_failures:,} more that an exit code hid, {counted(counts.repairs, 'repair')}."
+    )
+
+
+def _finding(number: int, finding: LogFinding) -> Iterator[RenderableType]:
     facts = f"{finding.kind}, {counted(finding.session_count, 'session')}, about {counted(finding.cost, 'call')}"
     yield Text.assemble((f"{number}. {finding.signature}", "bold"), f"  {facts}  ", (f"[{finding.id}]", "dim"))
-    rows = [("Rule", finding.rule), ("Belongs in", finding.belongs_in)]
-    if line := finding.instruction:
-        label = "Wrong in" if finding.is_misled else "Said in"
-        rows.append((label, f"{line.path}:{line.line}{'' if finding.is_misled else ', yet it recurs'}: {line.text}"))
-    rows += _example(finding.evidence[0], "Example")
-    sessions = ", ".join(session[:13] for session in finding.sessions[:_SESSIONS_SHOWN])
-    more = f" and {finding.session_count - _SESSIONS_SHOWN} more" if finding.session_count > _SESSIONS_SHOWN else ""
-    last = f"; last on {finding.last_seen:%Y-%m-%d}" if finding.last_seen else ""
-    yield _labelled([*rows, ("Sessions", sessions + more + last)])
+    home = f"{finding.belongs_in} (written only if you pick it)" if finding.optional else finding.belongs_in
+    rows = [("Rule", finding.rule), ("Belongs in", home)]
+    if (line := finding.instruction) and finding.is_misled:
+        rows.append(("Wrong in", f"{line.path}:{line.line}: {line.text}"))
+    elif line:
+        rows.append(("Said in", f"{line.path}:{line.line}, yet it recurs: {line.text}"))
+    yield _labelled([*rows, *_example(finding.evidence[0], "Example"), ("Sessions", _sessions(finding))])
 
 
-def _example(example: Evidence, label: str) -> list[tuple[str, str]]:
+def _sessions(finding: LogFinding) -> str:
+    text = ", ".join(session[:13] for session in finding.sessions[:_SESSIONS_SHOWN])
+    if finding.session_count > _SESSIONS_SHOWN:
+        text += f" and {finding.session_count - _SESSIONS_SHOWN} more"
+    if finding.last_seen:
+        text += f"; last on {finding.last_seen:%Y-%m-%d}"
+    return text
+
+
+def _correction(correction: Correction) -> Iterator[RenderableType]:
+    yield Text.assemble((correction.text, "bold"), "  ", (f"[{correction.id}]", "dim"))
+    day = f" on {correction.time:%Y-%m-%d}" if correction.time else ""
+    rows = [
+        ("Said before", correction.said_before),
+        ("After", correction.action),
+        ("Session", correction.session[:13] + day),
+    ]
+    yield _labelled([(label, text) for label, text in rows if text])
+
+
+def _example(example: LogEvidence, label: str) -> list[tuple[str, str]]:
     rows = [(label, "\n".join(filter(None, (example.action, example.text))))]
     return [*rows, ("Then", example.worked_next)] if example.worked_next else rows
 
 
-def _day(example: Evidence) -> str:
+def _day(example: LogEvidence) -> str:
     return f"{example.time:%Y-%m-%d}" if example.time else "Example"
 
 
@@ -126,6 +166,8 @@ def _closing(learned: Learned, hidden: int) -> Iterator[str]:
         yield f"Left out, because your instructions already say it: {names}."
     if learned.written is None and any(finding.is_new_rule for finding in learned.findings):
         yield "Keep the rules with --write AGENTS.md, or some of them with --only ID."
+    if learned.correction_count:
+        yield f"{counted(learned.correction_count, 'correction')} gave no rule: read them with --corrections."
 
 
 def _kept(rules: Sequence[KeptRule]) -> Iterator[RenderableType]:
@@ -137,7 +179,7 @@ def _kept(rules: Sequence[KeptRule]) -> Iterator[RenderableType]:
         yield from ("", rows, "A change in these counts does not show that the rule caused it.")
 
 
-def _reasons(skipped: Sequence[Skipped]) -> list[str]:
+def _reasons(skipped: Sequence[SkippedLog]) -> list[str]:
     counts: Counter[str] = Counter()
     first: dict[str, str] = {}
     for item in skipped:
@@ -146,11 +188,11 @@ def _reasons(skipped: Sequence[Skipped]) -> list[str]:
     return [f"{count:,} × {reason} (first: {first[reason]})" for reason, count in counts.most_common()]
 
 
-def _skipped(skipped: Sequence[Skipped]) -> Iterator[RenderableType]:
+def _skipped(skipped: Sequence[SkippedLog]) -> Iterator[RenderableType]:
     return (Text(f"Skipped {reason}", "dim") for reason in _reasons(skipped))
 
 
-def _written(written: Written | None) -> Iterator[RenderableType]:
+def _written(written: WrittenRules | None) -> Iterator[RenderableType]:
     if written:
         yield ""
         yield from (_unwrapped(line, _DIFF_STYLES.get(line[:1], "")) for line in written.diff.splitlines())

@@ -12,7 +12,7 @@ from outrider.engine.learn.episodes.signals import EvidenceRef, LearningSignal
 from outrider.engine.learn.episodes.splitting import TimelineEntry, check_identity, split_timeline
 from outrider.engine.learn.events import NEVER_RAN
 from outrider.engine.learn.paths import is_inside
-from outrider.engine.learn.steps import Step
+from outrider.engine.learn.steps import LogStep
 from outrider.engine.times import parse_time
 from outrider.engine.toolchain.commands import plain_command
 
@@ -28,7 +28,7 @@ _UNDATED = datetime.max.replace(tzinfo=UTC)
 
 class IndexedEpisode(NamedTuple):
     episode: Episode
-    steps: dict[EvidenceRef, Step]
+    steps: dict[EvidenceRef, LogStep]
     """The steps that it cites as evidence: failures, checks, edits and corrections."""
 
     @property
@@ -41,11 +41,11 @@ class IndexedEpisode(NamedTuple):
         return names
 
 
-def index_episodes(threads: Sequence[Sequence[Step]]) -> list[IndexedEpisode]:
+def index_episodes(threads: Sequence[Sequence[LogStep]]) -> list[IndexedEpisode]:
     return [episode for thread in threads for episode in _episodes_of(thread)]
 
 
-def _episodes_of(thread: Sequence[Step]) -> Iterator[IndexedEpisode]:
+def _episodes_of(thread: Sequence[LogStep]) -> Iterator[IndexedEpisode]:
     session = f"{thread[0].session}/{thread[0].event.thread}".removesuffix("/")
     timeline = [_entry(step, session, position) for position, step in enumerate(thread)]
     timeline.sort(key=lambda entry: entry.instant or _UNDATED)
@@ -60,7 +60,7 @@ def _targets(episode: Episode) -> dict[str, str]:
     return {fingerprint({"target": path}, 20): path for path in edited}
 
 
-def _entry(step: Step, session: str, position: int) -> TimelineEntry:
+def _entry(step: LogStep, session: str, position: int) -> TimelineEntry:
     event = step.event
     is_prompt = event.kind in ("prompt", "task")
     entry = TimelineEntry(position, session, event.time or None, parse_time(event.time), is_prompt, step.is_call)
@@ -69,7 +69,7 @@ def _entry(step: Step, session: str, position: int) -> TimelineEntry:
     return entry
 
 
-def _with_evidence(entry: TimelineEntry, step: Step) -> TimelineEntry:
+def _with_evidence(entry: TimelineEntry, step: LogStep) -> TimelineEntry:
     if step.outcome == "refused":
         return replace(entry, is_blocked=True)
     if step.typed:
@@ -80,7 +80,7 @@ def _with_evidence(entry: TimelineEntry, step: Step) -> TimelineEntry:
     return replace(entry, check=_check(entry, step))
 
 
-def _check(entry: TimelineEntry, step: Step) -> Validation | None:
+def _check(entry: TimelineEntry, step: LogStep) -> Validation | None:
     category = next((run.category for run in step.runs if run.family != "format"), None)
     if category is None:
         return None

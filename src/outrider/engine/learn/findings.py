@@ -1,49 +1,48 @@
 """Findings: the mistakes that recur, ranked by what they cost."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from datetime import datetime
 from itertools import chain
 
 from msgspec.structs import replace
 
-from outrider.engine.learn.detours import detours
+from outrider.engine.learn.corrections import Correction, find_corrections
+from outrider.engine.learn.detours import find_detours
 from outrider.engine.learn.episodes.digests import fingerprint
-from outrider.engine.learn.incidents import MIN_SESSIONS, Incident, Lesson
-from outrider.engine.learn.instructions import MARK_START, Instruction, Instructions, Kept
-from outrider.engine.learn.output import FindingKind
-from outrider.engine.learn.repairs import repairs
-from outrider.engine.learn.requests import requests
-from outrider.engine.learn.steps import Step
+from outrider.engine.learn.evidence import LogEvidence, evidence_of
+from outrider.engine.learn.faults import FindingKind
+from outrider.engine.learn.hooks import hook_refusals
+from outrider.engine.learn.instructions import MARK_START, Instruction, Instructions, MarkedRule
+from outrider.engine.learn.occurrences import MIN_SESSIONS, Bundle, Lesson, Occurrence
+from outrider.engine.learn.repairs import find_repairs
+from outrider.engine.learn.requests import find_requests
+from outrider.engine.learn.runtime_errors import runtime_errors
+from outrider.engine.learn.steps import LogStep
+from outrider.engine.learn.tool_errors import tool_errors
+from outrider.engine.learn.utterances import Utterance, read_utterances
 from outrider.engine.learn.wording import excerpt
-from outrider.engine.learn.wrong_paths import wrong_paths
+from outrider.engine.learn.wrong_paths import find_wrong_paths
 from outrider.engine.numbers import round0
 from outrider.engine.records import Record
 from outrider.engine.redaction import redact_home
 from outrider.engine.times import parse_time
 
-__all__ = ["REPAIRED", "Evidence", "Finding", "KeptRule", "Lessons", "evidence_of", "find_lessons"]
+__all__ = ["WORDED", "KeptRule", "Lessons", "LogFinding", "find_lessons"]
 
+WORDED = "worded"
+"""The kind in the mark of a rule that someone worded from a correction. Its signature is the correction's id."""
 _MAX_EXAMPLES = 5
 _MAX_SESSION_COST = 10
 """One bad day must not outweigh what happens every day."""
-_TYPED = ("correction", "request")
-REPAIRED = ("lint", "type-error", "test")
+_TYPED = ("correction", "request", WORDED)
+_MAX_NAMES = 4
+
+_Key = tuple[str, str]
+"""What makes two occurrences the same mistake: their kind and their signature."""
 
 
-class Evidence(Record, frozen=True):
-    session: str
-    agent: str
-    log: str
-    time: datetime | None
-    action: str
-    """The command, or the tool and its path."""
-    text: str
-    """The line of output, or the person's words."""
-    worked_next: str = ""
-
-
-class Finding(Record, frozen=True):
+class LogFinding(Record, frozen=True):
     id: str
     kind: FindingKind
     signature: str
@@ -55,20 +54,22 @@ class Finding(Record, frozen=True):
     belongs_in: str
     last_seen: datetime | None
     sessions: tuple[str, ...]
-    evidence: tuple[Evidence, ...]
+    evidence: tuple[LogEvidence, ...]
     """From different sessions, those with a cure first."""
     instruction: Instruction | None = None
     """The line that names the wrong path, or that already says what the rule says."""
+    optional: bool = False
+    """Whether the rule is written only if the user picks it."""
 
     @property
     def is_misled(self) -> bool:
-        """Whether the instructions themselves are at fault."""
+        """Return whether the instructions themselves are at fault."""
         return bool(self.instruction and self.belongs_in == f"{self.instruction.path}:{self.instruction.line}")
 
     @property
     def is_new_rule(self) -> bool:
-        """Whether an instruction file would gain by it."""
-        return self.belongs_in != "slash command" and (self.instruction is None or self.is_misled)
+        """Return whether an instruction file would gain by it."""
+        return not self.optional and (self.instruction is None or self.is_misled)
 
 
 class KeptRule(Record, frozen=True):
@@ -88,109 +89,194 @@ class KeptRule(Record, frozen=True):
 
 
 class Lessons(Record, frozen=True):
-    findings: tuple[Finding, ...]
-    already_said: tuple[Finding, ...]
+    findings: tuple[LogFinding, ...]
+    already_said: tuple[LogFinding, ...]
     kept: tuple[KeptRule, ...]
-    steps: dict[str, list[Step]]
+    corrections: tuple[Correction, ...]
+    steps: dict[str, list[LogStep]]
     """Where each finding occurred, by its id."""
 
 
 def find_lessons(
-    threads: Sequence[Sequence[Step]], instructions: Instructions, written: Callable[[Instruction], datetime]
+    threads: Sequence[Sequence[LogStep]], instructions: Instructions, written_at: Callable[[Instruction], datetime]
 ) -> Lessons:
-    """`written` tells when a line of instructions was added."""
-    earlier = [rule.signature for rule, _ in instructions.kept if rule.kind in _TYPED]
-    found = chain(*map(repairs, threads), *map(detours, threads), wrong_paths(threads), requests(threads, earlier))
-    mistakes: defaultdict[tuple[str, str], list[Incident]] = defaultdict(list)
-    for incident in found:
-        mistakes[_key(incident.fault.kind, incident.fault.signature)].append(incident)
+    """`written_at` tells when a line of instructions was added."""
     kept = {_key(rule.kind, rule.signature): (rule, line) for rule, line in instructions.kept}
-    findings, already_said, steps = [], [], {}
-    for key, incidents in mistakes.items():
-        if len(_sessions(incidents)) < MIN_SESSIONS:
-            continue
-        lesson = _lesson(incidents)
-        kind, signature = incidents[0].fault[:2]
-        misled = instructions.naming(signature, "".join(lesson.terms)) if kind == "wrong-path" else None
-        if not (misled or _is_understood(incidents)):
-            continue
-        finding = _finding(incidents, lesson)
-        steps[finding.id] = [incident.step for incident in incidents]
-        said = None if misled else instructions.saying(lesson.terms, stemmed=lesson.is_stemmed)
-        if line := kept[key][1] if key in kept else said:
-            finding = replace(finding, instruction=_shown(line))
-            if len(_sessions(incidents, kept[key][0].time if key in kept else written(line))) < MIN_SESSIONS:
-                already_said.append(finding)
-                continue
-        if misled and key not in kept:
-            finding = replace(finding, instruction=_shown(misled), belongs_in=f"{misled.path}:{misled.line}")
-        findings.append(finding)
-    tracked = (_track(rule, line, mistakes.get(key, ()), threads) for key, (rule, line) in kept.items())
-    return Lessons(_ranked(findings), _ranked(already_said), tuple(tracked), steps)
-
-
-def evidence_of(step: Step, text: str, worked: str = "") -> Evidence:
-    event = step.event
-    action = event.text if event.kind == "shell" else " ".join((event.tool, *event.paths))
-    action = f"rejected {action}" if step.outcome == "rejected" else action
-    shown = (
-        excerpt(part.replace(f"{step.root}/", "") if len(step.root) > 1 else part) for part in (action, text, worked)
-    )
-    return Evidence(
-        redact_home(step.session), step.origin.agent, redact_home(step.origin.log), parse_time(event.time), *shown
+    utterances = read_utterances(threads)
+    mistakes: defaultdict[_Key, list[Occurrence]] = defaultdict(list)
+    for occurrence in _occurrences(threads, utterances, [rule for rule, _ in kept.values()]):
+        mistakes[_key(occurrence.fault.kind, occurrence.fault.signature)].append(occurrence)
+    reporter = _FindingReporter(instructions, kept, written_at)
+    bundled = _bundled(mistakes, kept)
+    for key, occurrences in bundled.items():
+        reporter.consider(key, occurrences)
+    covered = {id(step) for steps in reporter.steps.values() for step in steps}
+    corrections = find_corrections(utterances, covered)
+    return Lessons(
+        findings=reporter.ranked(reporter.findings),
+        already_said=reporter.ranked(reporter.already_said),
+        kept=tuple(_track(rule, line, bundled.get(key, ()), threads) for key, (rule, line) in kept.items()),
+        corrections=tuple(it for it in corrections if _key(WORDED, it.id) not in kept),
+        steps=reporter.steps,
     )
 
 
-def _key(kind: str, signature: str) -> tuple[str, str]:
+def _occurrences(
+    threads: Sequence[Sequence[LogStep]], utterances: Sequence[Utterance], kept: Sequence[MarkedRule]
+) -> Iterator[Occurrence]:
+    for thread in threads:
+        yield from find_repairs(thread)
+        yield from tool_errors(thread)
+        yield from hook_refusals(thread)
+    detours = find_detours(threads)
+    yield from detours
+    yield from runtime_errors(threads, detours)
+    yield from find_wrong_paths(threads)
+    words = {
+        rule.signature: rule.rule if rule.kind == WORDED else rule.signature for rule in kept if rule.kind in _TYPED
+    }
+    yield from find_requests(utterances, words)
+
+
+def _bundled(mistakes: dict[_Key, list[Occurrence]], kept: Container[_Key]) -> dict[_Key, list[Occurrence]]:
+    """Join the mistakes whose lessons are of one bundle, such as the ordinary type errors."""
+    members: defaultdict[tuple[str, Bundle], list[_Key]] = defaultdict(list)
+    for key, occurrences in mistakes.items():
+        lesson = _best_lesson(occurrences)
+        if lesson and lesson.bundle and key not in kept and _is_reported(occurrences, lesson):
+            members[key[0], lesson.bundle].append(key)
+    joined = dict(mistakes)
+    for (kind, bundle), keys in members.items():
+        if len(keys) > 1 or (kind, bundle.signature) in kept:
+            joined[kind, bundle.signature] = _join(bundle, [joined.pop(key) for key in keys])
+    return joined
+
+
+def _join(bundle: Bundle, mistakes: list[list[Occurrence]]) -> list[Occurrence]:
+    mistakes.sort(key=lambda occurrences: -len(_sessions(occurrences)))
+    names = ", ".join(f"`{occurrences[0].fault.signature}`" for occurrences in mistakes[:_MAX_NAMES])
+    lesson = _best_lesson(mistakes[0])
+    assert lesson
+    lesson = lesson._replace(rule=bundle.rule.format(names), phrases=())
+    return [
+        occurrence._replace(fault=occurrence.fault._replace(signature=bundle.signature), lesson=lesson)
+        for occurrence in chain(*mistakes)
+    ]
+
+
+def _is_reported(occurrences: Sequence[Occurrence], lesson: Lesson) -> bool:
+    return len(_sessions(occurrences)) >= lesson.sessions_to_report
+
+
+class _FindingReporter:
+    """It sorts mistakes into findings, those that the instructions already prevent, and those to pass over."""
+
+    def __init__(
+        self,
+        instructions: Instructions,
+        kept: dict[_Key, tuple[MarkedRule, Instruction]],
+        written_at: Callable[[Instruction], datetime],
+    ) -> None:
+        self.instructions, self.kept, self.written_at = instructions, kept, written_at
+        self.findings: list[LogFinding] = []
+        self.already_said: list[LogFinding] = []
+        self.steps: dict[str, list[LogStep]] = {}
+        self.vague: set[str] = set()
+
+    def consider(self, key: _Key, occurrences: Sequence[Occurrence]) -> None:
+        lesson = _best_lesson(occurrences)
+        misleading = self.misleading_line(key, occurrences, lesson)
+        if misleading:
+            lesson = lesson or occurrences[0].lesson
+        if lesson is None or not _is_reported(occurrences, lesson):
+            return
+        finding = _finding(occurrences, lesson)
+        self.steps[finding.id] = [occurrence.step for occurrence in occurrences]
+        if lesson.is_vague:
+            self.vague.add(finding.id)
+        if key in self.kept:
+            rule, line = self.kept[key]
+            self.add_said(replace(finding, rule=excerpt(rule.rule)), occurrences, line, rule.time)
+        elif misleading:
+            place = f"{misleading.path}:{misleading.line}"
+            self.findings.append(replace(finding, instruction=_shown(misleading), belongs_in=place))
+        elif said := self.instructions.saying(lesson):
+            self.add_said(finding, occurrences, said, None)
+        else:
+            self.findings.append(finding)
+
+    def misleading_line(
+        self, key: _Key, occurrences: Sequence[Occurrence], lesson: Lesson | None
+    ) -> Instruction | None:
+        kind, signature = key
+        if kind != "wrong-path" or len(_sessions(occurrences)) < MIN_SESSIONS:
+            return None
+        return self.instructions.naming(signature, lesson.phrases[0][0] if lesson and lesson.phrases else "")
+
+    def add_said(
+        self, finding: LogFinding, occurrences: Sequence[Occurrence], line: Instruction, since: datetime | None
+    ) -> None:
+        """What the instructions say stays a finding only if it keeps happening."""
+        recurs = finding.session_count >= MIN_SESSIONS
+        recurs = recurs and len(_sessions(occurrences, since or self.written_at(line))) >= MIN_SESSIONS
+        (self.findings if recurs else self.already_said).append(replace(finding, instruction=_shown(line)))
+
+    def ranked(self, findings: Iterable[LogFinding]) -> tuple[LogFinding, ...]:
+        def order(finding: LogFinding) -> tuple[bool, int, int, str, str]:
+            return finding.id in self.vague, -finding.cost, -finding.session_count, finding.kind, finding.signature
+
+        return tuple(sorted(findings, key=order))
+
+
+def _key(kind: str, signature: str) -> _Key:
     return "typed" if kind in _TYPED else kind, signature
 
 
-def _sessions(incidents: Iterable[Incident], since: datetime | None = None) -> set[str]:
-    return {it.step.session for it in incidents if since is None or _is_after(it.step, since)}
+def _sessions(occurrences: Iterable[Occurrence], since: datetime | None = None) -> set[str]:
+    return {it.step.session for it in occurrences if since is None or _is_after(it.step, since)}
 
 
-def _is_after(step: Step, time: datetime) -> bool:
+def _is_after(step: LogStep, time: datetime) -> bool:
     return (parse_time(step.event.time) or time) > time
 
 
-def _is_understood(incidents: Sequence[Incident]) -> bool:
-    """A failing check is a lesson only if it was repaired again. Some other mistakes need one cure."""
-    cured = _sessions(incident for incident in incidents if incident.worked)
-    if incidents[0].fault.kind in REPAIRED:
-        return len(cured) >= MIN_SESSIONS
-    return bool(cured) or not all(incident.needs_cure for incident in incidents)
-
-
-def _lesson(incidents: Sequence[Incident]) -> Lesson:
-    """What most sessions teach, of those in which something worked."""
-    cured = [incident for incident in incidents if incident.worked] or incidents
-    exact = [incident for incident in cured if not incident.lesson.is_vague] or cured
-    votes = dict.fromkeys((incident.step.session, incident.lesson) for incident in exact)
+def _best_lesson(occurrences: Sequence[Occurrence]) -> Lesson | None:
+    """Return what most sessions teach, preferring those in which something worked. None means that none holds."""
+    cures = len(_sessions(occurrence for occurrence in occurrences if occurrence.cure))
+    valid = [occurrence for occurrence in occurrences if occurrence.cures_needed <= cures]
+    if not valid:
+        return None
+    best = max(map(_quality, valid))
+    votes = dict.fromkeys((it.step.session, it.lesson) for it in valid if _quality(it) == best)
     return Counter(lesson for _, lesson in votes).most_common(1)[0][0]
 
 
-def _finding(incidents: Sequence[Incident], lesson: Lesson) -> Finding:
+def _quality(occurrence: Occurrence) -> tuple[bool, bool]:
+    return bool(occurrence.cure), not occurrence.lesson.is_vague
+
+
+def _finding(occurrences: Sequence[Occurrence], lesson: Lesson) -> LogFinding:
     costs: defaultdict[str, float] = defaultdict(float)
-    examples: dict[str, Incident] = {}
-    latest_first = sorted(incidents, key=lambda incident: incident.step.event.time, reverse=True)
-    for incident in sorted(latest_first, key=lambda incident: (incident.lesson != lesson, not incident.worked)):
-        costs[incident.step.session] += incident.cost
-        examples.setdefault(incident.step.session, incident)
-    kind, signature = incidents[0].fault[:2]
-    return Finding(
-        id=fingerprint(_key(kind, signature), 6),
-        kind=kind,
-        signature=signature,
+    examples: dict[str, Occurrence] = {}
+    latest_first = sorted(occurrences, key=lambda occurrence: occurrence.step.event.time, reverse=True)
+    for occurrence in sorted(latest_first, key=lambda it: (it.lesson != lesson, not it.cure)):
+        costs[occurrence.step.session] += occurrence.cost
+        examples.setdefault(occurrence.step.session, occurrence)
+    fault = occurrences[0].fault
+    shown = list(examples.values())[:_MAX_EXAMPLES]
+    return LogFinding(
+        id=fingerprint(_key(fault.kind, fault.signature), 6),
+        kind=fault.kind,
+        signature=fault.signature,
         session_count=len(costs),
-        occurrences=len(incidents),
+        occurrences=len(occurrences),
         cost=max(1, round0(sum(min(cost, _MAX_SESSION_COST) for cost in costs.values()))),
         rule=lesson.rule,
-        belongs_in=lesson.place,
+        belongs_in=lesson.home,
         last_seen=parse_time(latest_first[0].step.event.time),
         sessions=tuple(map(redact_home, sorted(costs))),
-        evidence=tuple(
-            evidence_of(it.step, it.fault.line, it.worked) for it in list(examples.values())[:_MAX_EXAMPLES]
-        ),
+        evidence=tuple(evidence_of(it.step, it.fault.line, it.cure) for it in shown),
+        optional=lesson.sessions_to_write is None or len(costs) < lesson.sessions_to_write,
     )
 
 
@@ -198,15 +284,23 @@ def _shown(line: Instruction) -> Instruction:
     return replace(line, text=excerpt(line.text.partition(MARK_START)[0]))
 
 
-def _ranked(findings: Iterable[Finding]) -> tuple[Finding, ...]:
-    return tuple(sorted(findings, key=lambda it: (-it.cost, -it.session_count, it.kind, it.signature)))
-
-
-def _track(rule: Kept, line: Instruction, incidents: Sequence[Incident], threads: Sequence[Sequence[Step]]) -> KeptRule:
+def _track(
+    rule: MarkedRule, line: Instruction, occurrences: Sequence[Occurrence], threads: Sequence[Sequence[LogStep]]
+) -> KeptRule:
     """A session that spans the moment counts on both sides."""
-    before = {it.step.session for it in incidents if not _is_after(it.step, rule.time)}
-    all_before = before | {thread[0].session for thread in threads if not _is_after(thread[0], rule.time)}
-    since = _sessions(incidents, rule.time)
-    all_since = since | {thread[0].session for thread in threads if _is_after(thread[-1], rule.time)}
-    counts = len(before), len(all_before), len(since), len(all_since)
-    return KeptRule(excerpt(rule.rule), rule.kind, rule.signature, line.path, line.line, rule.time, *counts)
+    before = {it.step.session for it in occurrences if not _is_after(it.step, rule.time)}
+    since = _sessions(occurrences, rule.time)
+    started_before = {thread[0].session for thread in threads if not _is_after(thread[0], rule.time)}
+    ended_since = {thread[0].session for thread in threads if _is_after(thread[-1], rule.time)}
+    return KeptRule(
+        rule=excerpt(rule.rule),
+        kind=rule.kind,
+        signature=rule.signature,
+        path=line.path,
+        line=line.line,
+        kept_at=rule.time,
+        before=len(before),
+        sessions_before=len(before | started_before),
+        since=len(since),
+        sessions_since=len(since | ended_since),
+    )

@@ -6,15 +6,16 @@ from typing import Literal
 
 import msgspec
 
-from outrider.engine.learn.output import FindingKind
+from outrider.engine.learn.faults import FindingKind
 from outrider.engine.records import Record
 
-__all__ = ["Ask", "Obstacle", "Place", "knowledge"]
+__all__ = ["KnownObstacle", "KnownRequest", "RuleHome", "knowledge"]
 
-Place = Literal["AGENTS.md", "hook", "configuration", "slash command"]
+RuleHome = Literal["AGENTS.md", "hook", "configuration", "code", "slash command"]
+"""Where a mistake is best prevented."""
 
 
-class Obstacle(Record, frozen=True):
+class KnownObstacle(Record, frozen=True):
     """A failure that no edit of the code repairs."""
 
     kind: FindingKind
@@ -26,14 +27,24 @@ class Obstacle(Record, frozen=True):
     """For when the logs show no workaround. Without either, a guard may just have done its job."""
     variables: str = ""
     """A pattern for the names of the variables that bear on it."""
-    place: Place = "AGENTS.md"
+    phrases: tuple[str, ...] = ()
+    """Instructions that hold all of these already say it."""
+    home: RuleHome = "AGENTS.md"
     programs: tuple[str, ...] = ()
     """If given, it counts only for these."""
     of_the_shell: bool = False
     """It also stops the commands that only look."""
+    may_pass: bool = False
+    """It may be a passing state, so its advice is written only after many sessions."""
+
+    def applies_to(self, programs: set[str]) -> bool:
+        """`programs` are those of a line that do more than look."""
+        if self.programs:
+            return not programs.isdisjoint(self.programs)
+        return bool(programs) or self.of_the_shell
 
 
-class Ask(Record, frozen=True):
+class KnownRequest(Record, frozen=True):
     """A request that people put in many ways."""
 
     signature: str
@@ -42,19 +53,23 @@ class Ask(Record, frozen=True):
     allows: str
     """The other words that it may have."""
     rule: str
-    place: Place
-    terms: tuple[str, ...] = ()
-    """Instructions with all of these already say it."""
+    home: RuleHome
+    phrases: tuple[tuple[str, ...], ...] = ()
+    """Instructions that hold all the phrases of one of these already say it."""
     family: str = ""
     """The kind of check that `{check}` stands for in the rule."""
 
 
 class Knowledge(Record, frozen=True):
-    alike: tuple[str, ...]
+    equivalents: tuple[str, ...]
     advice: dict[str, str]
-    obstacles: tuple[Obstacle, ...]
-    asks: tuple[Ask, ...]
+    general_advice: dict[str, str]
+    obstacles: tuple[KnownObstacle, ...]
+    requests: tuple[KnownRequest, ...]
     words: dict[str, str]
+
+    def obstacle(self, signature: str) -> KnownObstacle | None:
+        return next((obstacle for obstacle in self.obstacles if obstacle.signature == signature), None)
 
 
 @cache

@@ -3,22 +3,35 @@
 import re
 from collections.abc import Iterator
 
+from outrider.engine.learn.faults import Fault
 from outrider.engine.learn.knowledge import knowledge
-from outrider.engine.learn.output import Fault, signs_in
 from outrider.engine.learn.wording import command_name, is_plain
 from outrider.engine.toolchain.commands import commands_of, find_checks, launched
+from outrider.engine.toolchain.output import signs_in
 from outrider.engine.toolchain.shell import Command, program_name
 
-__all__ = ["NO_FILE", "NO_MODULE", "NO_PROGRAM", "find_obstacles", "missing_files", "principals"]
+__all__ = [
+    "NO_FILE",
+    "NO_MODULE",
+    "NO_PROGRAM",
+    "NO_TOOL",
+    "find_obstacles",
+    "main_commands",
+    "missing_files",
+    "not_found_line",
+]
 
-NO_PROGRAM, NO_MODULE = ": command not found", ": no such module"
+# The endings of signatures.
+NO_PROGRAM = ": command not found"
+NO_MODULE = ": no such module"
+NO_TOOL = ": tool not installed"
 NO_FILE = re.compile(
     r"(?:File|Path) (?:\S+ )?(?:does not exist|not found)|ENOENT: no such file or directory, (?:open|stat)"
     r"|Could not read file because no file was found"
 )
 
 # Their output is other files' text, and their exit code is an answer.
-_LOOKERS = frozenset(
+_ONLY_LOOK = frozenset(
     """cat head tail sed awk nl grep egrep rg ag ack diff cmp ls find fd tree wc sort uniq cut tr jq tee less stat file
     test [ [[ which type command cd pushd popd pwd echo printf export set source . true false sleep date pgrep
     select-object select-string out-string out-null write-host get-content get-childitem""".split()  # noqa: SIM905
@@ -54,54 +67,101 @@ _NO_FILE = (
     ("Cannot find path", rf"Cannot find path {_PATH}"),
     ("file or directory not found: ", rf"not found: {_PATH}"),
 )
+_NOT_HERE = (
+    ("o such file or directory", ""),
+    ("did not match any", r"pathspec|filters"),
+    ("ambiguous argument", r"path not in the working tree"),
+    ("not found", r"(?:directory|Script) not found"),
+    ("issing script", ""),
+    ("No rule to make target", ""),
+    ("o test files found", ""),
+    ("could not find `Cargo.toml`", ""),
+)
+_NEAR_START = 1000
 
 
-def principals(line: str) -> list[Command]:
-    """The commands of a line that do something, as opposed to looking or filtering."""
-    return [command for command in commands_of(line) if command.program not in _LOOKERS]
+def main_commands(line: str) -> list[Command]:
+    """Return the commands of a line that do something, as opposed to looking or filtering."""
+    return [command for command in commands_of(line) if command.program not in _ONLY_LOOK]
+
+
+def not_found_line(output: str) -> str:
+    """Return the line which says that a file or a task is not there, as one does in the wrong folder."""
+    found = next(signs_in(output[:_NEAR_START], _NOT_HERE), None)
+    return found.string if found else ""
 
 
 def find_obstacles(line: str, output: str) -> list[Fault]:
-    """Why a command could not do its job at all."""
+    """Return why a command could not do its job at all."""
     if not output:
         return []
-    faults: list[Fault] = []
-    programs = {command.program for command in principals(line)}
-    for obstacle in knowledge().obstacles:
-        applies = programs.intersection(obstacle.programs) if obstacle.programs else programs or obstacle.of_the_shell
-        found = next(signs_in(output, obstacle.signs.items()), None) if applies else None
-        if found and (obstacle.advice or not faults):
-            faults.append(Fault(obstacle.kind, obstacle.signature, found.string))
-    return faults or list(filter(None, [_misspelling(line, output)]))
-
-
-def _misspelling(line: str, output: str) -> Fault | None:
-    """The program, module, option or task that the line names and that is not there."""
-    for found in signs_in(output, _NO_PROGRAM):
-        word = program_name(found["word"])
-        programs = ((program_name(launched(it.argv)[0]), it.program, *it.wrappers) for it in commands_of(line))
-        if any(word in names for names in programs) and is_plain(word):
-            return Fault("command", word + NO_PROGRAM, found.string, word)
-        if (checks := find_checks(line)) and word not in checks[0].command.argv:
-            name = command_name(checks[0].command.argv)
-            return Fault("environment", f"{name}: tool not installed", found.string)
-    for found in signs_in(output, _NO_MODULE):
-        if any(found["word"] in command.argv[1:3] for command in principals(line)) and is_plain(found["word"]):
-            return Fault("command", found["word"] + NO_MODULE, found.string, found["word"])
-    for found in signs_in(output, _BAD_WORD):
-        word = "-" * (" -- " in found[0]) + found["word"]
-        for argv in (command.argv for command in commands_of(line)):
-            at = next((at for at, argument in enumerate(argv) if at and word in re.split("[=,]", argument)), 0)
-            if at and is_plain(word):
-                return Fault("command", f"{command_name(argv[:at])} {word}", found.string, word)
-    return None
+    faults = _known_obstacles(line, output)
+    if faults:
+        return faults
+    fault = _missing_program(line, output) or _missing_module(line, output) or _unknown_word(line, output)
+    return [fault] if fault else []
 
 
 def missing_files(line: str, output: str) -> Iterator[tuple[str, str]]:
-    """The paths that a line named and that do not exist, as seen from where it started, with the output's line."""
+    """Yield each path that a line named and that does not exist, as seen from its start, with the output's line."""
     for found in signs_in(output, _NO_FILE):
-        for command in (it for it in commands_of(line) if it.program not in ("rm", "mv")):
-            named = (word.partition("::")[0] for word in command.argv)
-            if path := next((it for it in named if it and f"/{found['word']}".endswith(f"/{it}")), None):
-                yield command.locate(path), found.string
-                break
+        if path := _named_path(line, found["word"]):
+            yield path, found.string
+
+
+def _named_path(line: str, reported: str) -> str:
+    for command in commands_of(line):
+        if command.program in ("rm", "mv"):
+            continue
+        for word in command.argv:
+            path = word.partition("::")[0]
+            if path and f"/{reported}".endswith(f"/{path}"):
+                return command.locate(path)
+    return ""
+
+
+def _known_obstacles(line: str, output: str) -> list[Fault]:
+    faults: list[Fault] = []
+    programs = {command.program for command in main_commands(line)}
+    for obstacle in knowledge().obstacles:
+        found = next(signs_in(output, obstacle.signs.items()), None) if obstacle.applies_to(programs) else None
+        # An obstacle without advice is a catch-all.
+        if found and (obstacle.advice or not faults):
+            faults.append(Fault(obstacle.kind, obstacle.signature, found.string))
+    return faults
+
+
+def _missing_program(line: str, output: str) -> Fault | None:
+    for found in signs_in(output, _NO_PROGRAM):
+        word = program_name(found["word"])
+        if is_plain(word) and any(word in _programs_of(command) for command in commands_of(line)):
+            return Fault("command", word + NO_PROGRAM, found.string, word)
+        checks = find_checks(line)
+        if checks and word not in checks[0].command.argv:
+            return Fault("environment", command_name(checks[0].command.argv) + NO_TOOL, found.string)
+    return None
+
+
+def _programs_of(command: Command) -> tuple[str, ...]:
+    return (program_name(launched(command.argv)[0]), command.program, *command.wrappers)
+
+
+def _missing_module(line: str, output: str) -> Fault | None:
+    for found in signs_in(output, _NO_MODULE):
+        word = found["word"]
+        if is_plain(word) and any(word in command.argv[1:3] for command in main_commands(line)):
+            return Fault("command", word + NO_MODULE, found.string, word)
+    return None
+
+
+def _unknown_word(line: str, output: str) -> Fault | None:
+    """Return the option, subcommand or task that the line names and that its program does not know."""
+    for found in signs_in(output, _BAD_WORD):
+        word = f"-{found['word']}" if " -- " in found[0] else found["word"]
+        for command in commands_of(line) if is_plain(word) else ():
+            if command.program == "git" and "unexpected argument" in found[0]:
+                continue  # git has no such message, so a wrapper or a hook printed it.
+            for at, argument in enumerate(command.argv[1:], 1):
+                if word in re.split("[=,]", argument):
+                    return Fault("command", f"{command_name(command.argv[:at])} {word}", found.string, word)
+    return None

@@ -2,10 +2,12 @@
 
 import posixpath
 import re
+from functools import lru_cache
 
-__all__ = ["is_absolute", "is_inside", "is_under", "normal_path", "resolve_path"]
+__all__ = ["checkout_path", "is_absolute", "is_inside", "is_under", "normal_path", "resolve_path"]
 
 _ABSOLUTE = re.compile(r"/|~|[A-Za-z]:/")
+_NESTED_WORKTREE = re.compile(r"\A(?:\.claude/|\.)worktrees/[^/]+/")
 
 
 def normal_path(path: str) -> str:
@@ -30,3 +32,10 @@ def is_under(path: str, folder: str) -> bool:
 def is_inside(path: str) -> bool:
     """Return whether a path that was made relative to the checkout lies in the checkout."""
     return not is_absolute(path) and not path.startswith("../")
+
+
+@lru_cache(maxsize=4096)
+def checkout_path(path: str, cwd: str, root: str) -> str:
+    """Return a path relative to its checkout, so that worktrees and clones agree. One outside stays absolute."""
+    resolved = resolve_path(path, cwd or root)
+    return _NESTED_WORKTREE.sub("", f"{resolved}/".removeprefix(f"{root}/")).removesuffix("/") or "."

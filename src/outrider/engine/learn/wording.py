@@ -5,12 +5,23 @@ from collections.abc import Sequence
 from functools import lru_cache
 from itertools import pairwise, takewhile
 
-from outrider.engine.redaction import REDACTED, redact
-from outrider.engine.text import printable, shorten, squeeze
+from outrider.engine.redaction import REDACTED, redact, redact_secrets
+from outrider.engine.text import printable, shorten
 from outrider.engine.toolchain.commands import launched, operands
 from outrider.engine.toolchain.shell import program_name
 
-__all__ = ["HIDDEN", "command_name", "excerpt", "is_plain", "safe_command", "safe_sentence", "safe_setting"]
+__all__ = [
+    "HIDDEN",
+    "bypasses_guard",
+    "command_name",
+    "excerpt",
+    "is_plain",
+    "safe_command",
+    "safe_sentence",
+    "safe_setting",
+    "speaks_of_credentials",
+    "typed_excerpt",
+]
 
 HIDDEN = "…"
 _PLAIN = re.compile(r"[\w@%+=:,./*-]{1,120}")
@@ -19,10 +30,24 @@ _PRIVATE = re.compile(
     r"|(?<![A-Za-z\d])(?=[A-Za-z]*+\d++[A-Za-z]++\d++[A-Za-z]++\d)[A-Za-z\d]{16}"  # what a generator made
 )
 _TAKES_SECRET = re.compile(r"-[apPuw]|--?(?:pw|pin|auth|key|user)")
-_PUBLIC_VARIABLE = re.compile(r"(?:PATH|DIR|CACHE|HOME|ENV|FLAGS|OPTIONS|TOOLCHAIN|VERSION|LANG|LC_ALL|TZ)$")
+_PUBLIC_VARIABLE = re.compile(r"(?:PATH|DIR|CACHE|HOME|ENV|FLAGS|OPTIONS|TOOLCHAIN|VERSION|LEVEL|LANG|LC_ALL|TZ)$")
 _SUBCOMMAND = re.compile(r"[a-z][a-z\d:_-]{0,30}")
 _OPTIONS_FIRST = ("npm", "pnpm", "yarn", "bun", "make", "git", "mvn", "./mvnw")
 _EXCERPT_LENGTH = 240
+_CREDENTIAL = re.compile(
+    r"(?i)pass(?:w(?:or)?d|phrase|code|wort)|contraseña|mot de passe"
+    r"|\bsenha|пароль|密码|パスワード|secret|credential|cookie"
+    r"|(?<!design )(?<![a-z])tokens?(?![a-z])|\b(?:pwd?|creds|bearer|otp|sshpass|(?-i:PIN)|pin (?:code|is|\d{4}))\b"
+    r"|(?:api|access|private|ssh|auth|license|signing|master|the)[ _-]?keys?\b|\bpass(?: is|:|=)"
+    r"|\b(?:log|sign)[ -]?(?:in|on)\b.{0,60}(?:\b(?:as|with|using|is)\b|:)|\b(?:user|admin|root)\w* ?[/:] ?\w*\d"
+)
+_BYPASS = re.compile(
+    r"(?i)--(?:no-verify|force|no-gpg|admin|insecure|dangerously|break-system)|\bforce[ -]push|push -f\b|\bsudo\b"
+    r"|rm -rf|reset --hard|chmod 777|HUSKY=0|\| ?(?:ba)?sh\b|\bwithout (?:asking|confirm|permission|review)"
+    r"|\b(?:skip|bypass|disable|ignore|turn off|delete|remove)\b.{0,30}"
+    r"\b(?:hook|test|check|lint|sandbox|warning|error|CI)s?\b"
+)
+_FORBIDS = re.compile(r"(?i)\b(?:never|not|don['’]?t|no|stop|avoid)\b(?!-)[^,;.]*\Z")
 
 
 @lru_cache(maxsize=4096)
@@ -31,10 +56,22 @@ def is_plain(word: str) -> bool:
     return bool(_PLAIN.fullmatch(word)) and not _PRIVATE.search(word) and redact(word) == word
 
 
+def speaks_of_credentials(text: str) -> bool:
+    """Return whether prose is about a password or the like. No pattern could tell which of its words is the secret."""
+    return bool(_CREDENTIAL.search(text)) or redact_secrets(text) != text
+
+
+def bypasses_guard(text: str) -> bool:
+    """Return whether a text advises getting past a safeguard. `Never force-push` does not."""
+    return any(not _FORBIDS.search(text, 0, found.start()) for found in _BYPASS.finditer(text))
+
+
 def safe_command(argv: Sequence[str]) -> str:
-    """A command line, with `…` for whatever is not plain."""
-    hidden = (not is_plain(word) or _TAKES_SECRET.fullmatch(before) for before, word in pairwise(("", *argv)))
-    return _redacted(" ".join(HIDDEN if hide else word for word, hide in zip(argv, hidden, strict=True)))
+    """Return a command line with `…` for whatever is not plain."""
+    words = []
+    for previous, word in pairwise(("", *argv)):
+        words.append(word if is_plain(word) and not _TAKES_SECRET.fullmatch(previous) else HIDDEN)
+    return _redacted(" ".join(words))
 
 
 def safe_setting(name: str, value: str) -> str:
@@ -44,10 +81,16 @@ def safe_setting(name: str, value: str) -> str:
 
 
 def safe_sentence(text: str) -> str:
-    """A person's words on one line, with nothing private, no HTML and no `@file`, which some agents import."""
-    words = (HIDDEN if _PRIVATE.search(word) else word for word in squeeze(printable(redact(text))).split())
-    line = " ".join(f"`{word}`" if re.search(r"^@|<", word) and "`" not in word else word for word in words)
-    return re.sub(r"(?<=<!)-{2,}|(?<!-)-{2,}+(?=>)", "-", line)
+    """Return a person's words on one line, with nothing private, no HTML and no `@file`, which some agents import."""
+    words = []
+    for word in printable(redact(text)).split():
+        if _PRIVATE.search(word):
+            words.append(HIDDEN)
+        elif re.search(r"^@|<", word) and "`" not in word:
+            words.append(f"`{word}`")
+        else:
+            words.append(word)
+    return re.sub(r"(?<=<!)-{2,}|(?<!-)-{2,}+(?=>)", "-", " ".join(words))
 
 
 def command_name(argv: Sequence[str]) -> str:
@@ -67,6 +110,11 @@ def _redacted(line: str) -> str:
     return redact(line).replace(REDACTED, HIDDEN)
 
 
-def excerpt(text: str) -> str:
+def excerpt(text: str, length: int = _EXCERPT_LENGTH) -> str:
     """Evidence for the local report: redacted, then cut to one line."""
-    return shorten(redact(text), _EXCERPT_LENGTH)
+    return shorten(redact(text), length)
+
+
+def typed_excerpt(text: str) -> str:
+    """Return an excerpt of a person's words, or nothing of them if they speak of a credential."""
+    return REDACTED if speaks_of_credentials(text) else excerpt(text)

@@ -8,12 +8,13 @@ from difflib import SequenceMatcher
 from itertools import accumulate
 from typing import NamedTuple
 
-from outrider.engine.learn.incidents import MIN_SESSIONS, Incident, Lesson
-from outrider.engine.learn.output import Fault
-from outrider.engine.learn.steps import Step, is_inside
+from outrider.engine.learn.faults import Fault
+from outrider.engine.learn.occurrences import MIN_SESSIONS, Lesson, Occurrence
+from outrider.engine.learn.paths import is_inside
+from outrider.engine.learn.steps import LogStep
 from outrider.engine.learn.wording import is_plain
 
-__all__ = ["wrong_paths"]
+__all__ = ["find_wrong_paths"]
 
 _WINDOW = 8
 _MAX_DEPTH = 30
@@ -28,88 +29,135 @@ _SEARCH = re.compile(r"(?i)(?:\w+ (?:git )?)?(?:glob|grep|rg|find|fd|ls|list|tre
 _PATH_LIKE = re.compile(r"(?<![\w./*-])(?:\./)?([\w-]*+[./][\w./-]*+)")
 
 
-class _Miss(NamedTuple):
+class _WrongPath(NamedTuple):
     fault: Fault
-    step: Step
+    step: LogStep
     cost: int
     right: str
     guesses: dict[str, int]
     """Other files that may be the right one, with the calls up to each."""
 
 
-def wrong_paths(threads: Sequence[Sequence[Step]]) -> Iterator[Incident]:
+class _PathUse(NamedTuple):
+    calls: int
+    """How many calls after the miss it came."""
+    path: str
+
+
+def find_wrong_paths(threads: Sequence[Sequence[LogStep]]) -> Iterator[Occurrence]:
     """A file with another name is taken for the right one only if two sessions went on to it."""
     misses = list(_misses(threads))
     sessions: defaultdict[tuple[str, str], set[str]] = defaultdict(set)
     for miss in misses:
         for guess in miss.guesses:
             sessions[miss.fault.signature, guess].add(miss.step.session)
-    for fault, step, cost, right, guesses in misses:
-        agreed = (it for it in guesses.items() if len(sessions[fault.signature, it[0]]) >= MIN_SESSIONS)
-        path, calls = (right, cost) if right else next(agreed, ("", cost))
-        yield _incident(fault, step, calls + 1, path if is_inside(path) and is_plain(path) else "")
+    for miss in misses:
+        agreed = [path for path in miss.guesses if len(sessions[miss.fault.signature, path]) >= MIN_SESSIONS]
+        if agreed and not miss.right:
+            yield _occurrence(miss._replace(right=agreed[0], cost=miss.guesses[agreed[0]]))
+        else:
+            yield _occurrence(miss)
 
 
-def _misses(threads: Sequence[Sequence[Step]]) -> Iterator[_Miss]:
-    """A path that any session used later was only missing for a while, and is left out."""
-    steps = [step for thread in threads for step in thread]
-    uses = sorted((step.event.time, path) for step in steps if step.outcome == "ok" for path in step.event.paths)
-    last_used = {path: time for time, path in uses}
-    last_used = {
-        it: time for path, time in sorted(last_used.items(), key=lambda use: use[1]) for it in (*_folders(path), path)
-    }
-    missing = {it.signature for step in steps for it in step.faults if it.kind == "wrong-path"}
+class _PathIndex:
+    """What all sessions show of which paths exist."""
 
-    def is_gone(path: str, step: Step) -> bool:
-        return (
-            path in missing
-            and not _OPTIONAL.search(path)
-            and (path not in last_used or last_used[path] < step.event.time)
-        )
+    def __init__(self, steps: Sequence[LogStep]) -> None:
+        self.missing = {fault.signature for step in steps for fault in step.faults if fault.kind == "wrong-path"}
+        self.last_used: dict[str, str] = {}
+        """The time at which each file or folder was last used."""
+        uses = sorted((step.event.time, path) for step in steps if step.outcome == "ok" for path in step.event.paths)
+        for time, path in reversed(uses):
+            if path not in self.last_used:
+                for name in (*_folders(path), path):
+                    self.last_used.setdefault(name, time)
 
-    for calls in ([step for step in thread if step.is_call] for thread in threads):
+    def is_gone(self, path: str, step: LogStep) -> bool:
+        """A path that any session used later was only missing for a while."""
+        if path not in self.missing or _OPTIONAL.search(path):
+            return False
+        return path not in self.last_used or self.last_used[path] < step.event.time
+
+
+def _misses(threads: Sequence[Sequence[LogStep]]) -> Iterator[_WrongPath]:
+    index = _PathIndex([step for thread in threads for step in thread])
+    for thread in threads:
+        calls = [step for step in thread if step.is_call]
         for at, step in enumerate(calls):
             for fault in step.faults:
-                wrong = fault.signature
-                if fault.kind != "wrong-path" or not (is_gone(wrong, step) and is_inside(wrong) and is_plain(wrong)):
-                    continue
-                following = list(enumerate(calls[at + 1 : at + 1 + _WINDOW], 1))
-                swapped = [(cost, path) for cost, later in following if (path := _in_place_of(wrong, step, later))]
-                used = [(cost, path) for cost, later in following for path in _paths(later)] + swapped
-                used = sorted((use for use in used if use[1] not in missing), key=lambda use: use[0])
-                near = ((cost, path) for cost, path in used if path == fault.subject or _is_near(wrong, path))
-                cost, right = next(near, (1, fault.subject if fault.subject in last_used else ""))
-                folder = next((folder for folder in _folders(wrong) if is_gone(folder, step)), None)
-                if folder:  # the files of one imagined folder are one mistake
-                    rest = wrong.removeprefix(folder)
-                    fault, right = fault._replace(signature=folder), right.removesuffix(rest) * right.endswith(rest)
-                guesses = {} if folder else _guesses(wrong, used, calls[at + 1 : at + 2])
-                if not (folder or step.event.text.startswith(_READERS)):
-                    guesses |= {path: cost for cost, path in swapped[:1]}
-                yield _Miss(fault, step, cost, right, guesses)
+                if _is_wrong_path(fault) and index.is_gone(fault.signature, step):
+                    yield _follow(fault, step, calls[at + 1 : at + 1 + _WINDOW], index)
 
 
-def _in_place_of(wrong: str, step: Step, later: Step) -> str:
-    """The path with which the same line then worked."""
+def _is_wrong_path(fault: Fault) -> bool:
+    return fault.kind == "wrong-path" and is_inside(fault.signature) and is_plain(fault.signature)
+
+
+def _follow(fault: Fault, step: LogStep, following: Sequence[LogStep], index: _PathIndex) -> _WrongPath:
+    """Look for the right path among those that the next calls use."""
+    wrong = fault.signature
+    used, swapped = _uses(wrong, step, following, index)
+    cost, right = _nearest(fault, used, index)
+    if folder := next((folder for folder in _folders(wrong) if index.is_gone(folder, step)), None):
+        # The files of one imagined folder are one mistake.
+        rest = wrong.removeprefix(folder)
+        right_folder = right.removesuffix(rest) if right.endswith(rest) else ""
+        return _WrongPath(fault._replace(signature=folder), step, cost, right_folder, {})
+    guesses = _guesses(wrong, used, following[:1])
+    if swapped and not step.event.text.startswith(_READERS):
+        guesses[swapped[0].path] = swapped[0].calls
+    return _WrongPath(fault, step, cost, right, guesses)
+
+
+def _uses(
+    wrong: str, step: LogStep, following: Sequence[LogStep], index: _PathIndex
+) -> tuple[list[_PathUse], list[_PathUse]]:
+    """Return all the paths that later calls use, and those that took the wrong one's place in the same line."""
+    used, swapped = [], []
+    for calls, later in enumerate(following, 1):
+        used += [_PathUse(calls, path) for path in _paths(later)]
+        if path := _in_place_of(wrong, step, later):
+            used.append(_PathUse(calls, path))
+            swapped.append(_PathUse(calls, path))
+    return [use for use in used if use.path not in index.missing], swapped
+
+
+def _nearest(fault: Fault, used: Sequence[_PathUse], index: _PathIndex) -> _PathUse:
+    """The fault's subject is the path that the tool suggested, if it did."""
+    for use in used:
+        if use.path == fault.subject or _is_near(fault.signature, use.path):
+            return use
+    return _PathUse(1, fault.subject if fault.subject in index.last_used else "")
+
+
+def _in_place_of(wrong: str, step: LogStep, later: LogStep) -> str:
+    """Return the path with which the same line then worked."""
     before, found, after = step.event.text.partition(wrong)
     line = later.event.text
-    is_same = found and later.outcome == "ok" and not later.faults and line.startswith(before) and line.endswith(after)
-    return path if is_same and is_plain(path := line[len(before) : len(line) - len(after)]) else ""
+    if not found or later.outcome != "ok" or later.faults or not (line.startswith(before) and line.endswith(after)):
+        return ""
+    path = line[len(before) : len(line) - len(after)]
+    return path if is_plain(path) else ""
 
 
-def _guesses(wrong: str, used: Sequence[tuple[int, str]], following: Sequence[Step]) -> dict[str, int]:
-    """A name that starts alike, or the first file of the same type after a search."""
-    start, ending = posixpath.basename(wrong).lstrip(".")[:_SHARED_START], posixpath.splitext(wrong)[1]
-    searched = any(_SEARCH.match(f"{step.event.tool} {step.event.text}") for step in following)
-    found = [(path, cost) for cost, path in used if ending and path.endswith(ending) and cost > 1][:searched]
-    return dict([(path, cost) for cost, path in used if posixpath.basename(path).lstrip(".").startswith(start)] + found)
+def _guesses(wrong: str, used: Sequence[_PathUse], next_call: Sequence[LogStep]) -> dict[str, int]:
+    """Return the names that start alike and, after a search, the first file of the same type."""
+    start = posixpath.basename(wrong).lstrip(".")[:_SHARED_START]
+    guesses = {path: calls for calls, path in used if posixpath.basename(path).lstrip(".").startswith(start)}
+    ending = posixpath.splitext(wrong)[1]
+    if ending and any(_SEARCH.match(f"{step.event.tool} {step.event.text}") for step in next_call):
+        for calls, path in used:
+            if calls > 1 and path.endswith(ending):
+                return guesses | {path: calls}
+    return guesses
 
 
-def _incident(fault: Fault, step: Step, cost: int, right: str) -> Incident:
-    if not right:
-        return Incident(fault, step, cost, Lesson(f"There is no `{fault.signature}`."), needs_cure=True)
-    lesson = Lesson(f"There is no `{fault.signature}`; use `{right}`.", terms=(right,))
-    return Incident(fault, step, cost, lesson, f"used {right}")
+def _occurrence(miss: _WrongPath) -> Occurrence:
+    fault, step, cost, right, _ = miss
+    if not (is_inside(right) and is_plain(right)):
+        return Occurrence(fault, step, cost + 1, Lesson(f"There is no `{fault.signature}`."), cures_needed=1)
+    lesson = Lesson(f"There is no `{fault.signature}`; use `{right}`.", phrases=((right,),))
+    return Occurrence(fault, step, cost + 1, lesson, f"used {right}")
 
 
 def _folders(path: str) -> Iterator[str]:
@@ -117,7 +165,7 @@ def _folders(path: str) -> Iterator[str]:
     return accumulate(path.split("/")[:-1][:_MAX_DEPTH], posixpath.join)
 
 
-def _paths(step: Step) -> Sequence[str]:
+def _paths(step: LogStep) -> Sequence[str]:
     if step.outcome != "ok" and not (step.runs and step.faults):
         return ()
     if step.event.kind == "shell":

@@ -97,7 +97,7 @@ _CATEGORIES = {"type": "typecheck", "all": "check"}
 _NAMES = {program for row in _ROWS for program in row.programs.split()}
 _LAUNCHER = re.compile(
     r"(?:npx|bunx|pnpx|uvx|corepack|xvfb-run|python[\d.]*|py)(?= )|(?:uv|poetry|pipenv|pipx|conda|coverage) run(?= )"
-    r"|(?:npm|pnpm|yarn|bun|bundle|mise|asdf|rbenv) (?:exec|dlx|x)(?= )|go tool(?= )|(?:ba)?sh(?= \S+\.sh)"
+    r"|(?:npm|pnpm|yarn|bun|bundle|mise|asdf|rbenv|fnm) (?:exec|dlx|x)(?= )|go tool(?= )|(?:ba)?sh(?= \S+\.sh)"
 )
 _VALUED = {
     *("--filter", "-F", "--prefix", "-C", "--dir", "--cwd", "--workspace", "workspace", "-f", "--with", "--from"),

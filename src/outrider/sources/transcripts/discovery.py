@@ -65,7 +65,7 @@ def logs_in_git(git: Git) -> tuple[int, Iterator[Log]]:
     """Return the number of logs in a repository's checkpoints, and the logs. Read each before you take the next."""
     checkpoints = find_checkpoints(git)
     logs = open_checkpoints(git, checkpoints)
-    return len(checkpoints), (log if log.skipped else recognise(log) for log in logs)
+    return len(checkpoints), (log if log.content is None else recognise(log) for log in logs)
 
 
 def _kept_by_project(root: str) -> Iterator[Log]:

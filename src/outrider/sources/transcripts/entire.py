@@ -29,6 +29,8 @@ class Checkpoint(NamedTuple):
     """-1 if the clone lacks it."""
     session: str
     created: str
+    is_outdated: bool = False
+    """Whether the clone lacks a later copy."""
 
 
 class _CheckpointMetadata(Schema):
@@ -59,6 +61,8 @@ def open_checkpoints(git: Git, checkpoints: Sequence[Checkpoint]) -> Iterator[Lo
             log.skipped["unreadable: this clone lacks the file"] += 1
         elif content is None:
             log.skipped[f"unreadable: larger than the limit of {MAX_TEXT_BYTES:,} bytes"] += 1
+        elif checkpoint.is_outdated:
+            log.skipped["a session's later part, which this clone lacks"] += 1
         yield log
         log.content = None
 
@@ -121,4 +125,5 @@ def _metadata(description: bytes | None) -> _CheckpointMetadata:
 def _fullest(copies: Sequence[Checkpoint]) -> Checkpoint:
     """A session's log only grows. It is dated by its first copy, so that it comes before its forks."""
     largest = max(copies, key=lambda copy: copy.size)
-    return largest._replace(created=min(copy.created for copy in copies))
+    is_outdated = any(copy.size < 0 and copy.created > largest.created for copy in copies)
+    return largest._replace(created=min(copy.created for copy in copies), is_outdated=is_outdated)

@@ -1,6 +1,8 @@
 """SpecStory: `.specstory/history/*.md`, its Markdown copies of other agents' conversations."""
 
 import re
+import zlib
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -40,18 +42,30 @@ def stored(root: Path) -> Iterator[Path]:
 
 def read(log: Log) -> Iterator[Event]:
     text = log.markdown()
-    named = _SESSION.search(text, 0, _HEAD_LENGTH)
-    turn = Event("prompt", "", _time_in(text[:_HEAD_LENGTH]), named[1] if named else log.name, cwd=log.cwd)
+    turn = _first_turn(text[:_HEAD_LENGTH], log)
     parts = list(_PART.finditer(text))
     ends = [part.start() for part in parts[1:]] + [len(text)]
-    for number, (part, end) in enumerate(zip(parts, ends, strict=False)):
-        turn = replace(turn, id=f"{turn.session}:{number}")
+    counts: Counter[str] = Counter()
+    for part, end in zip(parts, ends, strict=False):
+        if part["role"]:
+            turn = _turn(turn, part["details"])
+        counts[turn.time] += 1
+        turn = replace(turn, id=_event_id(turn, counts[turn.time], text[part.start() : end]))
         if not part["role"]:
             yield _call(turn, part["tool"] or part["old_tool"], part["body"] or part["old_body"] or "")
-            continue
-        turn = _turn(turn, part["details"])
-        if part["role"] == "User" and not turn.thread:
+        elif part["role"] == "User" and not turn.thread:
             yield from _message(turn, text[part.end() : end])
+
+
+def _first_turn(head: str, log: Log) -> Event:
+    named = _SESSION.search(head)
+    return Event("prompt", "", _time_in(head), named[1] if named else log.name, cwd=log.cwd)
+
+
+def _event_id(turn: Event, number_in_turn: int, text: str) -> str:
+    """A resumed session repeats the earlier one under a new id, but keeps its times."""
+    checksum = zlib.crc32(text.strip().removesuffix("---").strip().encode(errors="replace"))
+    return f"{turn.time or turn.session}:{number_in_turn}:{checksum}"
 
 
 def _turn(previous: Event, details: str) -> Event:

@@ -12,15 +12,17 @@ from outrider.engine.learn.episode_index import IndexedEpisode, index_episodes
 from outrider.engine.learn.episodes.digests import fingerprint
 from outrider.engine.learn.episodes.packet import Packet, build_packet
 from outrider.engine.learn.episodes.review import Review, ReviewResult, apply_review
-from outrider.engine.learn.findings import Finding
+from outrider.engine.learn.findings import LogFinding
+from outrider.engine.learn.keeping import new_rules
 from outrider.engine.learn.reviews import GroupView, decide, view_groups
 from outrider.engine.records import Record, to_data, to_json
 from outrider.engine.times import parse_time
 from outrider.errors import InputError
+from outrider.sources.clock import resolve_now
 from outrider.sources.files import StrPath, read_text, write_atomically
 from outrider.sources.home import data_folder, make_private
 from outrider.sources.progress import Progress, no_progress
-from outrider.workflows.learn.findings import Skipped, Study, Written, keep_rules, study
+from outrider.workflows.learn.findings import SkippedLog, Study, WrittenRules, keep_rules, study
 
 __all__ = ["PacketFiles", "Reviewed", "learn_apply", "learn_packet", "learn_review"]
 
@@ -33,17 +35,17 @@ class PacketFiles(Record, frozen=True):
     groups: int
     until: datetime | None
     """The last event's time. Given to `learn_apply`, it keeps the packet valid while the logs grow."""
-    skipped: tuple[Skipped, ...]
+    skipped: tuple[SkippedLog, ...]
 
 
 class Reviewed(Record, frozen=True):
     result: ReviewResult
     matched: tuple[GroupView, ...]
     """The matched groups with their readable evidence, which the result itself never holds."""
-    findings: tuple[Finding, ...]
+    findings: tuple[LogFinding, ...]
     """Those that the matched groups show."""
-    skipped: tuple[Skipped, ...]
-    written: Written | None = None
+    skipped: tuple[SkippedLog, ...]
+    written: WrittenRules | None = None
 
 
 def learn_packet(
@@ -120,15 +122,21 @@ def _apply(
 ) -> Reviewed:
     applied = apply_review([indexed.episode for indexed in episodes], packet, review)
     if applied.result is None:
-        more = [f"and {len(applied.errors) - _MAX_ERRORS} more"] * (len(applied.errors) > _MAX_ERRORS)
-        raise InputError("\n  ".join(("nothing was applied:", *applied.errors[:_MAX_ERRORS], *more)))
+        raise InputError(_refusal(applied.errors))
     refs = {match.group_ref for match in applied.result.matches}
     groups = msgspec.convert(to_data(packet), Packet).groups
     matched = view_groups([group for group in groups if group.group_ref in refs], episodes, seen.lessons)
     shown = {key for group in matched for key in group.rules}
     findings = tuple(finding for finding in seen.lessons.findings if finding.id in shown)
-    written = keep_rules(write, (finding for finding in findings if finding.is_new_rule), now)
+    written = keep_rules(write, new_rules(findings, resolve_now(now)))
     return Reviewed(applied.result, tuple(matched), findings, seen.skipped, written)
+
+
+def _refusal(errors: Sequence[str]) -> str:
+    lines = ["nothing was applied:", *errors[:_MAX_ERRORS]]
+    if len(errors) > _MAX_ERRORS:
+        lines.append(f"and {len(errors) - _MAX_ERRORS} more")
+    return "\n  ".join(lines)
 
 
 def _packet(episodes: Sequence[IndexedEpisode]) -> Packet:

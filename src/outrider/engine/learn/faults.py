@@ -1,18 +1,27 @@
-"""Reading what a command printed: whether a check passed, and the faults that it names."""
+"""The faults that a command's output names: lint rules, type errors, failing tests and exceptions."""
 
-import re
-from collections.abc import Iterable, Iterator
-from functools import cache
+from collections.abc import Iterator
 from itertools import islice
 from typing import Literal, NamedTuple
 
-from outrider.engine.learn.events import Outcome
-from outrider.engine.text import strip_colours
+from outrider.engine.toolchain.output import signs_in
 
-__all__ = ["FORMATTING", "UNFINISHED", "Fault", "FindingKind", "diagnostics", "plain", "signs_in", "verdict"]
+__all__ = ["FORMATTING", "UNFINISHED", "Fault", "FindingKind", "diagnostics", "error_lines"]
 
 FindingKind = Literal[
-    "lint", "type-error", "test", "wrong-path", "command", "sandbox", "environment", "correction", "request"
+    "lint",
+    "type-error",
+    "test",
+    "error",
+    "wrong-path",
+    "command",
+    "sandbox",
+    "environment",
+    "tool",
+    "hook",
+    "check",
+    "correction",
+    "request",
 ]
 FORMATTING = "formatting"
 UNFINISHED = "unfinished code"
@@ -30,38 +39,22 @@ class Fault(NamedTuple):
     """The file that it is about, or the word of the command that was wrong."""
 
 
-_TURBO_TASK = re.compile(r"\A[\w@/-]{1,60}:[a-z][a-z:-]{1,40}: ")
-_MAX_LINE = 600
-_MAX_LINES = 5000
-_compiled = cache(re.compile)
+_ERROR_LINE = r"^(?:E +|Uncaught |\[\w+\] )?((?:[\w.]*(?:Error|Exception)(?: \[\w+\])?|error|panic): \S+ .{4,})"
+_ERRORS = (("rror", _ERROR_LINE), ("Exception: ", _ERROR_LINE), ("panic: ", _ERROR_LINE))
+_MAX_ERROR_LINES = 20
 
-# Each pattern is tried on the lines that hold its clue, which costs far less than a search of the whole output.
-_FAILED = (
-    ("FAIL", r"^(?:\[[\w:-]+\])?\s*(?:--- )?FAIL(?:ED)?\b|BUILD FAIL(?:ED|URE)|test result: FAILED"),
-    (" fail", r"\b[1-9]\d* (?:tests? )?fail(?:ed|ing|ures?)?\b|ℹ fail [1-9]|(?:task|Command|build) failed"),
-    (" issue", r"\b[1-9]\d* issues?:"),
-    ("error", r"\b[1-9]\d* errors?\b|\berror(?: TS\d+|\[E\d+\])|^error: (?:script|could not compile)|^npm error"),
-    ("Failed", r"Failed: +[1-9]|\.{5}Failed$"),
-    ("offense", r"\b[1-9]\d* offenses? detected(?!.*corrected)"),
-    ("ould be reformatted", r"^[1-9]"),
-    ("not ok ", r"^not ok \d"),
-    ("make", r"^make(?:\[\d\])?: \*\*\*"),
-    ("panic: ", r"^panic: "),
-    ("not found", r"command not found"),
-    (": ", r"^(?:\[[\w:-]+\] )?(?:vet: )?[\w./\\@+-]+\.\w+:\d+:\d+: (?!warning|note)"),
+# These runners name a test by a sentence. The signature is its outermost suite, which is what a file is to the others.
+_SUITE = r"(?P<name>\S.{0,100}?)"
+_TESTS_IN_PROSE = (
+    ("(fail) ", "(fail) ", rf"^\(fail\) (?!\(unnamed){_SUITE}(?: > .*| \[[\d.]+m?s\])?$"),  # Bun
+    ("expect() calls", "✗ ", rf"^✗ {_SUITE}(?: > .*| \[[\d.]+m?s\])?$"),  # Bun in a terminal
+    ("✖ failing tests", "✖ ", rf"^✖ {_SUITE} \([\d.]+ms\)$"),  # node --test
+    ("# fail ", "not ok ", rf"^not ok \d+ - {_SUITE}$"),  # TAP
+    (" failing", ") ", rf"^  \d+\) {_SUITE}:?$"),  # Mocha
+    (" ... FAILED (", " ... FAILED (", rf"^{_SUITE} \.\.\. FAILED \(\d"),  # Deno
 )
-_PASSED = (
-    ("ok", r"^(?:\[[\w:-]+\] )?ok\s|test result: ok"),
-    ("PASS", r"^(?:\[[\w:-]+\])?\s*(?:--- )?PASS\b"),
-    (" pass", r"\b[1-9]\d* pass(?:ed|ing)?\b|All checks passed|ℹ pass [1-9]"),
-    ("0 ", r"\b0 (?:issues|errors|failures)\b|Failed: +0"),
-    ("BUILD SUCCESS", ""),
-    ("Build succeeded", ""),
-    ("Finished `", r"^\s*Finished `\w+` profile"),
-    ("no ", r"no (?:issues found|offenses detected)|found no issues"),
-    ("OK", r"^OK\b"),
-    ("No fixes", r"Checked \d+ files?"),
-)
+"""Each has a text that only this runner prints, a clue, and a pattern."""
+
 _FILE = r"(?P<file>[\w./\\@+-]{1,300})"
 _TASK = r"^(?:\[[\w:-]+\] )?"
 _GO = rf"{_TASK}(?:vet: )?{_FILE}:\d+:\d+: "
@@ -145,51 +138,34 @@ _DIAGNOSTICS: tuple[tuple[FindingKind, str, str, str], ...] = (
 )  # fmt: skip
 
 
-def plain(output: str) -> str:
-    """Without colours or carriage returns."""
-    return strip_colours(output).replace("\r", "")
-
-
-def _matches(output: str, clue: str, pattern: str) -> Iterator[re.Match[str]]:
-    """The pattern's matches on the lines that hold the clue. A pattern with a line break also sees the line before."""
-    lines = _lines_with(output, clue, with_previous=r"\n" in pattern)
-    return filter(None, map(_compiled(pattern).search, islice(lines, _MAX_LINES)))
-
-
-def signs_in(output: str, signs: Iterable[tuple[str, str]]) -> Iterator[re.Match[str]]:
-    """The matches of each clue and pattern in turn."""
-    return (found for clue, pattern in signs if clue in output for found in _matches(output, clue, pattern))
-
-
-def verdict(output: str) -> Outcome:
-    """What a check's output says of it, for when its exit code is lost."""
-    return "failed" if any(signs_in(output, _FAILED)) else "ok" if any(signs_in(output, _PASSED)) else "unknown"
+def error_lines(output: str) -> tuple[str, ...]:
+    """Return the first exceptions and error messages, each once."""
+    lines = dict.fromkeys(found[1] for found in signs_in(output, _ERRORS))
+    return tuple(islice(lines, _MAX_ERROR_LINES))
 
 
 def diagnostics(output: str) -> list[Fault]:
-    """The lint rules, type errors and tests that failed, each once."""
+    """Return the lint rules, type errors and tests that failed, each once."""
     faults: dict[tuple[str, str], Fault] = {}
     explained: set[str] = set()
     for kind, clue, pattern, template in _DIAGNOSTICS:
-        for found in _matches(output, clue, pattern) if clue in output else ():
-            if found.string not in explained:
-                explained.add(found.string)
-                groups = found.groupdict("")
-                signature, file = (
-                    template.format_map(groups).removeprefix("./"),
-                    groups.get("file", "").replace("\\", "/"),
-                )
-                faults.setdefault((kind, signature), Fault(kind, signature, found.string, file.removeprefix("./")))
+        if clue not in output:
+            continue
+        for found in signs_in(output, [(clue, pattern)]):
+            if found.string in explained:
+                continue
+            explained.add(found.string)
+            groups = found.groupdict("")
+            signature = template.format_map(groups).removeprefix("./")
+            file = groups.get("file", "").replace("\\", "/").removeprefix("./")
+            faults.setdefault((kind, signature), Fault(kind, signature, found.string, file))
+    if not any(kind == "test" for kind, _ in faults):
+        faults |= {(fault.kind, fault.signature): fault for fault in _tests_in_prose(output)}
     return list(faults.values())
 
 
-def _lines_with(output: str, clue: str, *, with_previous: bool) -> Iterator[str]:
-    at = output.find(clue)
-    while at >= 0:
-        start, end = output.rfind("\n", 0, at) + 1, output.find("\n", at)
-        end = len(output) if end < 0 else end
-        start = output.rfind("\n", 0, max(0, start - 1)) + 1 if with_previous else start
-        line = _TURBO_TASK.sub("", output[start:end].rstrip())
-        # The middle of a long line is a message, and its ends name the file and the rule. A cut word may be a secret.
-        yield line if len(line) <= _MAX_LINE else f"{line[:300].rpartition(' ')[0]} … {line[-200:].partition(' ')[2]}"
-        at = output.find(clue, end + 1)
+def _tests_in_prose(output: str) -> Iterator[Fault]:
+    for mark, clue, pattern in _TESTS_IN_PROSE:
+        if mark in output:
+            for found in signs_in(output, [(clue, pattern)]):
+                yield Fault("test", found["name"], found.string)
