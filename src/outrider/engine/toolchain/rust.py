@@ -1,9 +1,13 @@
 """Rust keeps unit tests in the file that they test. This tells the two apart."""
 
 import re
+from typing import TYPE_CHECKING
 
 from outrider.engine.toolchain.languages import LANGUAGES
 from outrider.engine.toolchain.syntax import ParseError, parse
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
 
 __all__ = ["split_rust_tests"]
 
@@ -25,9 +29,12 @@ def _test_ranges(source: bytes) -> list[tuple[int, int]]:
     if not _TEST_ATTRIBUTE.search(source):
         return []
     try:
-        items = parse(source, LANGUAGES["rust"]).root_node.children
+        return _ranges_among(parse(source, LANGUAGES["rust"]).root_node.children, source)
     except ParseError:
         return []
+
+
+def _ranges_among(items: "list[Node]", source: bytes) -> list[tuple[int, int]]:
     ranges = []
     attributes: list[tuple[int, bytes]] = []
     for item in items:

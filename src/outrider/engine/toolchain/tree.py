@@ -10,7 +10,7 @@ from outrider.engine.documents import load_json
 from outrider.engine.toolchain.file_names import name_set
 from outrider.errors import InputError
 
-__all__ = ["FileTree", "folders_above", "is_inside", "join", "table_at"]
+__all__ = ["FileTree", "folders_above", "is_inside", "join", "list_at", "table_at"]
 
 _INSTALLED_FOLDERS = name_set("node_modules venv target __pycache__ site-packages")
 
@@ -110,6 +110,12 @@ def table_at(document: object, *keys: str) -> dict[str, Any]:
     for key in keys:
         document = document.get(key) if isinstance(document, dict) else None
     return document if isinstance(document, dict) else {}
+
+
+def list_at(document: object, *keys: str) -> list[Any]:
+    """Return the list under a path of keys. It is empty if the document has something else there."""
+    value = table_at(document, *keys[:-1]).get(keys[-1])
+    return value if isinstance(value, list) else []
 
 
 def _parse_document(path: str, text: str) -> dict[str, Any]:

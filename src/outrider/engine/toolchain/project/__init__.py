@@ -4,6 +4,7 @@ Each language is one module with `MANIFESTS` and `find`. Nothing is run; the com
 """
 
 import posixpath
+import re
 from collections import defaultdict
 from collections.abc import Container, Mapping, Sequence
 from itertools import islice
@@ -18,7 +19,7 @@ from outrider.engine.toolchain.project.model import Project, ProjectQuery, State
 from outrider.engine.toolchain.project.stated import Prohibition, find_prohibitions, find_stated, is_forbidden, is_guide
 from outrider.engine.toolchain.roles import describe_file, strip_test_affix
 from outrider.engine.toolchain.runners.suite import SuiteCommand
-from outrider.engine.toolchain.tree import FileTree, is_inside
+from outrider.engine.toolchain.tree import FileTree, join
 
 __all__ = ["Project", "StatedCommand", "find_project"]
 
@@ -63,9 +64,13 @@ def find_project(
             project = found
         if found.test:
             break
-    if project.test and not project.test_file:
-        project = replace(project, test_file=_test_file(project.test, tree, tests))
-    return _with_stated(_without_forbidden(project, prohibitions), stated, tree, tests)
+    if tree.text(".gitmodules").strip():
+        command = StatedCommand("setup", "git submodule update --init --recursive", ".gitmodules", 1)
+        project = replace(project, submodules=command)
+    # One file may be run even where the whole suite is forbidden.
+    project = _without_forbidden(_with_test_file(project, tree, tests), prohibitions)
+    project = _with_stated(project, [command for command in stated if _is_complete(command, tree)])
+    return _with_test_file(project, tree, tests) if project.test in stated else project
 
 
 def _candidates(tree: FileTree, path: str) -> list[tuple[str, str, list[str]]]:
@@ -112,7 +117,7 @@ def _language_of(path: str) -> str:
 
 def _may_hold_tests(path: str, language: str) -> bool:
     kind = describe_file(path)
-    if kind.in_examples or "fixture" in path or "helper" in posixpath.basename(path):
+    if kind.in_examples or "fixture" in path or "snapshots/" in path or "helper" in posixpath.basename(path):
         return False
     if language == "rust":
         return kind.role in ("test", "source")
@@ -128,12 +133,14 @@ def _distance(test: str, path: str) -> tuple[bool, bool, int, bool, bool]:
     return test != path, not is_its_test, -shared, is_special, not describe_file(test).is_named_as_test
 
 
-def _test_file(test: StatedCommand, tree: FileTree, tests: Sequence[str]) -> StatedCommand | None:
-    suite = SuiteCommand(test.command, tree)
+def _with_test_file(project: Project, tree: FileTree, tests: Sequence[str]) -> Project:
+    if project.test is None or project.test_file:
+        return project
+    suite = SuiteCommand(project.test.command, tree)
     for path in tests[:_TRIED_TEST_FILES]:
         if line := suite.line_for(path):
-            return StatedCommand("test-file", line, test.path, test.line)
-    return None
+            return replace(project, test_file=replace(project.test, purpose="test-file", command=line))
+    return project
 
 
 def _may_be_run(command: StatedCommand, prohibitions: Sequence[Prohibition], programs: Container[str] | None) -> bool:
@@ -145,7 +152,7 @@ def _may_be_run(command: StatedCommand, prohibitions: Sequence[Prohibition], pro
 
 def _without_forbidden(project: Project, prohibitions: Sequence[Prohibition]) -> Project:
     changes: dict[str, object] = {}
-    for field in ("test", "test_file", "lint", "types", "check_setup"):
+    for field in ("test", "test_file", "lint", "types", "check_setup", "submodules"):
         command = getattr(project, field)
         if command and is_forbidden(command.command, prohibitions):
             changes[field] = None
@@ -153,19 +160,20 @@ def _without_forbidden(project: Project, prohibitions: Sequence[Prohibition]) ->
     return replace(project, **changes)
 
 
-def _with_stated(project: Project, stated: Sequence[StatedCommand], tree: FileTree, tests: Sequence[str]) -> Project:
+def _with_stated(project: Project, stated: Sequence[StatedCommand]) -> Project:
     """Fill the gaps with stated commands, and add those that the guides give besides."""
-    also_stated = []
-    for purpose in ("test", "lint", "types", "all"):
-        options = [command for command in stated if command.purpose == purpose and _is_complete(command, tree)]
+    best: dict[str, StatedCommand] = {}
+    for command in stated:
+        # What CI runs often relies on the steps before it, so it is the last resort.
+        if not project.test or not command.path.startswith(".github/workflows/"):
+            best.setdefault(command.purpose, command)
+    for purpose, command in best.items():
         own = getattr(project, purpose, None)
-        if options and own is None and purpose != "all":
-            project = replace(project, **{purpose: options[0]})
-        elif options and is_guide(options[0].path) and not (own and _are_alike(own.command, options[0].command)):
-            also_stated.append(options[0])
-    if project.test and not project.test_file and project.test in stated:
-        project = replace(project, test_file=_test_file(project.test, tree, tests))
-    return replace(project, also_stated=tuple(also_stated))
+        if own is None and purpose != "all":
+            project = replace(project, **{purpose: command})
+        elif own is None or (is_guide(command.path) and not _are_alike(own.command, command.command)):
+            project = replace(project, also_stated=(*project.also_stated, command))
+    return project
 
 
 def _is_complete(command: StatedCommand, tree: FileTree) -> bool:
@@ -173,11 +181,12 @@ def _is_complete(command: StatedCommand, tree: FileTree) -> bool:
     words = command.command.split()
     if words[-1] in ("mypy", "pylint", "ruff"):
         return False
-    paths = [word.partition("::")[0] for word in words if "/" in word and not word.startswith("-") and "*" not in word]
-    return all(
-        tree.is_file_or_folder(posixpath.normpath(path.removesuffix("...")).strip(".")) or is_inside(path, ".venv")
-        for path in paths
-    )
+    for word in words:
+        path = join("", word.partition("::")[0].removesuffix("..."))
+        is_path = "/" in word and not re.search(r"^-|[*=]|venv/|node_modules/", word)
+        if is_path and not tree.is_file_or_folder(path):
+            return False
+    return True
 
 
 def _are_alike(one: str, other: str) -> bool:

@@ -36,6 +36,8 @@ class Project(Record, frozen=True):
     types: StatedCommand | None = None
     check_setup: StatedCommand | None = None
     """Installs the linter and the type checker, where `setup` does not."""
+    submodules: StatedCommand | None = None
+    """Fills the submodules of a fresh clone. It is not part of `setup`, which also runs in copies without remotes."""
     also_stated: tuple[StatedCommand, ...] = ()
     """Other checks that the repository tells its contributors to run."""
     manifests: tuple[str, ...] = ()
@@ -50,8 +52,8 @@ class Project(Record, frozen=True):
     @property
     def commands(self) -> tuple[StatedCommand, ...]:
         """Every command, in the order in which a contributor needs them."""
-        single = (self.check_setup, self.test, self.test_file, self.lint, self.types)
-        return (*self.setup, *filter(None, single), *self.also_stated)
+        setup = (self.submodules, *self.setup, self.check_setup)
+        return tuple(filter(None, (*setup, self.test, self.test_file, self.lint, self.types, *self.also_stated)))
 
 
 @dataclass(frozen=True)

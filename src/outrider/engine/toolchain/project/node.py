@@ -5,10 +5,13 @@ import re
 import shlex
 
 from outrider.engine.toolchain.commands import commands_of, find_checks
+from outrider.engine.toolchain.file_names import name_set
 from outrider.engine.toolchain.project.model import Project, ProjectQuery, Purpose, StatedCommand, in_folder
 from outrider.engine.toolchain.runners.calls import RunnerStep, split_line
+from outrider.engine.toolchain.runners.protocol import shell_path
 from outrider.engine.toolchain.runners.suite import SuiteCommand
-from outrider.engine.toolchain.runners.words import without_options
+from outrider.engine.toolchain.runners.words import split_words, without_options
+from outrider.engine.toolchain.shell import Command
 from outrider.engine.toolchain.tasks import NODE_MANAGERS, package_scripts
 from outrider.engine.toolchain.tree import FileTree, folders_above, is_inside, join, table_at
 
@@ -24,6 +27,8 @@ _LOCKS = {
 }
 _SETTINGS = ("pnpm-workspace.yaml", ".npmrc", ".yarnrc.yml", "bunfig.toml")
 _EXECUTORS = {"npm": "npx", "pnpm": "pnpm exec", "yarn": "yarn", "bun": "bunx"}
+_EXECUTOR_NAMES = ("npx", "bunx", "npm", "pnpm", "yarn")
+_SYSTEM_PROGRAMS = name_set("node npm npx pnpm yarn bun bunx sh bash make rm mkdir cp mv cat echo touch env git")
 _PNPM_BY_LOCK_VERSION = {"5": "7", "6": "8", "9": "10"}
 _TEST_SCRIPT = re.compile(r"(?:^|[:_-])(?:tests?|unit|spec|jest|mocha|vitest)(?:$|[:_-])")
 _SPECIAL_SCRIPT = re.compile(
@@ -33,8 +38,6 @@ _CHECK_SCRIPTS: dict[Purpose, tuple[str, ...]] = {
     "lint": ("lint", "lint:check", "check:lint", "test:lint", "lint:js", "eslint"),
     "types": ("typecheck", "type-check", "check:types", "check-types", "test:types", "types:check", "lint:types"),
 }
-# Runners that outrider knows only by their exit code, but which take test files as operands.
-_OTHER_RUNNERS = ("ava", "tap", "tape", "jasmine", "borp")
 _COVERAGE_OPTIONS = ("--coverage", "--experimental-test-coverage", "--watch", "--watchAll")
 _IMPORT = re.compile(r"""(?:\bfrom|\bimport|\brequire)\s*\(?\s*['"]([^'"\n]+)['"]""")
 _SAMPLED_TESTS = 8
@@ -43,17 +46,17 @@ _SAMPLED_TESTS = 8
 def find(query: ProjectQuery) -> Project:
     """Return the closest package that can run the tests. In a workspace that is often the root."""
     folders = [folder for folder in folders_above(query.folder) if query.tree.is_file(join(folder, "package.json"))]
-    packages = [_Package(query, folder) for folder in folders or [""]]
+    packages = [_NodePackage(query, folder) for folder in folders or [""]]
     for package in packages:
         if test := package.scripted_test():
             return package.project(test)
     for package in packages:
-        if test := package.unscripted_test():
+        if test := package.unscripted_test() or package.unknown_test():
             return package.project(test)
     return packages[0].project(None)
 
 
-class _Package:
+class _NodePackage:
     def __init__(self, query: ProjectQuery, folder: str) -> None:
         self.query = query
         self.tree = query.tree
@@ -126,7 +129,8 @@ class _Package:
             return self.manager
         version = self.version if re.fullmatch(r"[\w.-]+", self.version) else ""
         if self._is_modern_yarn:
-            return f"npx --yes --package @yarnpkg/cli-dist@{version or 'latest'} yarn"
+            # npm cannot run scripts from Plug'n'Play's archives.
+            return f"YARN_NODE_LINKER=node-modules npx --yes --package @yarnpkg/cli-dist@{version or 'latest'} yarn"
         if self.manager == "pnpm" and not version:
             found = re.match(r"lockfileVersion: '?(\d)", self.tree.text(join(self.root, self.lock)))
             version = _PNPM_BY_LOCK_VERSION.get(found[1] if found else "", "10")
@@ -136,26 +140,30 @@ class _Package:
         names = [name for name in self.scripts if _TEST_SCRIPT.search(name) and not _SPECIAL_SCRIPT.search(name)]
         names.sort(key=lambda name: (name != "test", "unit" not in name, "cov" in name, len(name)))
         suites = {name: SuiteCommand(in_folder(self.folder, self._run(name)), self.tree) for name in names[:10]}
-        known = [name for name, suite in suites.items() if suite.runner]
+        known = [name for name, suite in suites.items() if suite.runner or suite.can_narrow]
         # The script that runs the closest test comes first.
         known.sort(key=lambda name: not suites[name].runnable(self.tests[:1]))
-        if known:
-            return self._cite("test", self._after_build(self._plainest(known[0]), known[0]), known[0])
-        script = self.scripts.get("test", "")
+        if not known:
+            return None
+        return self._cite("test", self._after_build(self._plainest(known[0]), known[0]), known[0])
+
+    def unknown_test(self) -> StatedCommand | None:
         # `npm init` writes a test script that only fails.
-        if not script or "no test specified" in script or self._runner_dependency():
+        if "no test specified" in self.scripts.get("test", "no test specified"):
             return None
         return self._cite("test", self._after_build(self._run("test"), "test"), "test")
 
     def _plainest(self, script: str) -> str:
         """Return the script's runner alone if all else in the script is a linter or coverage, and else the script."""
         steps = self._steps(script)
-        if len(steps) != 1 or self._builds(script):
+        if len(steps) != 1 or steps[0].task or steps[0].call.folder != self.folder or self._preparations(script):
             return self._run(script)
         direct = self._direct(steps[0])
-        is_plain = self.scripts[script].split() == steps[0].call.words(*steps[0].call.arguments)
+        call = steps[0].call
+        is_plain = split_words(self.scripts[script]) == call.words(*call.arguments)
         has_hooks = f"pre{script}" in self.scripts or f"post{script}" in self.scripts
-        if is_plain and not has_hooks and direct.endswith(self.scripts[script].removeprefix("cross-env ")):
+        needs_no_change = direct.endswith(" ".join([*call.program, *call.arguments]))
+        if is_plain and not has_hooks and needs_no_change and "pnpm" not in call.launcher:
             return self._run(script)
         return direct
 
@@ -163,28 +171,27 @@ class _Package:
         pieces = split_line(self._run(script), self.tree, self.folder)
         return [piece for piece in pieces if isinstance(piece, RunnerStep)]
 
-    def _builds(self, script: str) -> bool:
-        """Return whether a script prepares something before its runner starts, or hides the runner in a task."""
+    def _preparations(self, script: str) -> list[Command]:
+        """Return what a script does before its runner starts, other than linting."""
         text = ""
         for piece in split_line(self._run(script), self.tree, self.folder):
             if isinstance(piece, RunnerStep):
-                programs = {command.program for command in commands_of(text)}
-                return bool(piece.task or programs - {"cd", "export", "true"}) or piece.call.folder != self.folder
+                return [command for command in commands_of(text) if command.program not in ("cd", "export", "true")]
             text += piece if isinstance(piece, str) else "true"
-        return False
+        return []
 
     def _direct(self, step: RunnerStep) -> str:
         call = step.call
         arguments = without_options(call.arguments, _COVERAGE_OPTIONS)
         if step.runner.NAME == "vitest" and not {"run", "--run"} & set(arguments):
             arguments.insert(0, "run")  # It would wait for changes.
-        words = [word for word in call.words(*arguments) if word != "cross-env"]
-        return self._executed(words)
+        launcher = [word for word in call.launcher if word not in ("cross-env", "exec", "run", *_EXECUTOR_NAMES)]
+        return self._executed([*launcher, *call.program, *arguments])
 
     def _executed(self, words: list[str]) -> str:
         """Return a script's command as it is typed outside a script, where `node_modules/.bin` is not on the path."""
         start = next((index for index, word in enumerate(words) if not re.match(r"\w+=", word)), 0)
-        if words[start] in ("node", "npx", *NODE_MANAGERS) or "/" in words[start]:
+        if words[start] in _SYSTEM_PROGRAMS or "/" in words[start]:
             return " ".join(words)
         return " ".join([*words[:start], _EXECUTORS[self.script_manager], *words[start:]])
 
@@ -195,44 +202,63 @@ class _Package:
         if not self.tests:
             return None
         sample = self.tree.text(self.tests[0])
-        if "node:test" in sample:
-            return self.query.cite("test", in_folder(self.folder, "node --test"), self.tests[0], "node:test")
+        if "node:test" in sample and self.tests[0].endswith("js"):
+            return self.query.cite("test", in_folder(self.folder, self._node_test()), self.tests[0], "node:test")
         if "bun:test" in sample:
             return self.query.cite("test", in_folder(self.folder, "bun test"), self.tests[0], "bun:test")
         if runner := self._runner_dependency():
-            return self._cite("test", self._executed([runner, "run"] if runner == "vitest" else [runner]), runner)
+            command = self._executed([runner, "run"] if runner == "vitest" else [runner])
+            owner = (
+                self.manifest if f'"{runner}":' in self.tree.text(self.manifest) else join(self.root, "package.json")
+            )
+            return self.query.cite("test", in_folder(self.folder, command), owner, f'"{runner}":')
         if not self.tree.is_file(self.manifest) and "assert" in sample:
             return self.query.cite("test", "node --test", self.tests[0], "assert")
         return None
 
+    def _node_test(self) -> str:
+        """Return `node --test`, with a glob where it would also run the other scripts in a `test` folder."""
+        named = [path for path in self.tests if ".test." in path]
+        folders = {posixpath.dirname(path) for path in named}
+        if len(named) == len(self.tests) or len(folders) != 1:
+            return "node --test"
+        folder = posixpath.relpath(folders.pop() or ".", self.folder or ".")
+        return f"node --test {shell_path(folder)}/*.test{posixpath.splitext(named[0])[1]}"
+
     def _test_file(self, test: StatedCommand) -> StatedCommand | None:
+        """Return the command for one file if `test` is a script. Otherwise it follows from `test` itself."""
         script = next((name for name in self.scripts if test.command.endswith(self._run(name))), None)
         if script is None:
             return None
-        commands = [self._direct(step) for step in self._steps(script) if step.call.folder == self.folder]
-        for command in commands_of(self.scripts[script]):
-            for runner in _OTHER_RUNNERS:
-                if runner in command.argv:
-                    commands.append(f"{self._executed([runner])} {{files}}")
-        if any(command.argv[0] == "node" for command in commands_of(self.scripts[script])):
-            commands.append("node {files}")
+        preparations = [self._executed(split_words(command.text)) for command in self._preparations(script)]
+        templates = self._narrowable_commands(script)
         for path in self.tests[: _SAMPLED_TESTS * 4]:
-            for template in commands:
+            for template in templates:
                 if line := self._line_for(template, path):
                     return StatedCommand(
-                        "test-file", in_folder(self.folder, self._after_build(line)), test.path, test.line
+                        "test-file",
+                        in_folder(self.folder, " && ".join([*preparations, self._after_build(line, script)])),
+                        test.path,
+                        test.line,
                     )
         return None
+
+    def _narrowable_commands(self, script: str) -> list[str]:
+        commands = [self._direct(step) for step in self._steps(script) if step.call.folder == self.folder]
+        starts_node = any(command.program == "node" for command in commands_of(self.scripts[script]))
+        if starts_node and not commands and not self.folder:
+            return ["node {files}"]
+        return commands
 
     def _line_for(self, command: str, path: str) -> str | None:
         prefix = in_folder(self.folder, "")
         line = SuiteCommand(prefix + command, self.tree).line_for(path)
         return line.removeprefix(prefix) if line else None
 
-    def _after_build(self, command: str, script: str = "") -> str:
+    def _after_build(self, command: str, script: str) -> str:
         """Put the build first if the tests import its output. It is not set-up, since each change needs a new one."""
         build = next((name for name in ("build", "compile") if name in self.scripts), None)
-        if build is None or (script and self._builds(script)) or not self._tests_import_build():
+        if build is None or self._preparations(script) or not self._tests_import_build():
             return command
         return f"{self._run(build)} && {command}"
 

@@ -12,11 +12,12 @@ from outrider.engine.toolchain.runners.calls import RunnerStep, split_line
 from outrider.engine.toolchain.runners.protocol import shell_path
 from outrider.engine.toolchain.runners.pytest import SETTINGS_FILES
 from outrider.engine.toolchain.tasks import task_lines, tox_setting
-from outrider.engine.toolchain.tree import FileTree, is_inside, join, table_at
+from outrider.engine.toolchain.tree import FileTree, is_inside, join, list_at, table_at
 
 MANIFESTS = ("pyproject.toml", "setup.py", "setup.cfg", "Pipfile", "manage.py", "requirements.txt")
 
 _LOCKS = {"uv.lock": "uv", "poetry.lock": "poetry", "pdm.lock": "pdm"}
+_SYNC_OPTIONS = {"uv": ("--group", "--extra"), "poetry": ("--with", "--extras"), "pdm": ("--group", "--group")}
 _SAMPLED_TESTS = 12
 # A tool, its purpose, and what shows that a project uses it: its own files, or a line in the shared ones.
 _CHECKERS: tuple[tuple[str, Purpose, tuple[str, ...], str], ...] = (
@@ -30,7 +31,7 @@ _CHECKERS: tuple[tuple[str, Purpose, tuple[str, ...], str], ...] = (
 
 
 def find(query: ProjectQuery) -> Project:
-    package = _Package(query)
+    package = _PythonPackage(query)
     lint, types = package.checker("lint"), package.checker("types")
     return Project(
         folder=package.folder,
@@ -44,7 +45,7 @@ def find(query: ProjectQuery) -> Project:
     )
 
 
-class _Package:
+class _PythonPackage:
     def __init__(self, query: ProjectQuery) -> None:
         self.query = query
         self.tree = query.tree
@@ -87,22 +88,23 @@ class _Package:
         """Return the installer. It is empty if there is nothing to install."""
         if self.query.python:
             return ""
-        tool = _LOCKS.get(posixpath.basename(self.lock), "")
-        is_own_lock = posixpath.dirname(self.lock) == self.folder
-        is_member = tool == "uv" and "[tool.uv.workspace]" in self.tree.text(
-            self.lock.replace("uv.lock", "pyproject.toml")
-        )
-        if tool and self.query.has(tool) and (is_own_lock or is_member):
-            return tool
+        if self._locking_tool():
+            return self._locking_tool()
+        has_needs = self.is_installable or self.needs != PythonNeeds() or self._dependencies()
         lacks_pytest = self.pytest_source and not self.query.has("pytest")
-        return (
-            "pip" if self.is_installable or self.needs != PythonNeeds() or self._dependencies() or lacks_pytest else ""
-        )
+        return "pip" if has_needs or lacks_pytest else ""
+
+    def _locking_tool(self) -> str:
+        """Return the installed tool whose lock file covers this package, if there is one."""
+        owner, name = posixpath.split(self.lock)
+        is_workspace = table_at(self.tree.document(join(owner, "pyproject.toml")), "tool", "uv", "workspace")
+        if name and self.query.has(_LOCKS[name]) and (owner == self.folder or is_workspace):
+            return _LOCKS[name]
+        return ""
 
     def _dependencies(self) -> list[str]:
         """Return the requirements of a project that cannot be installed itself."""
-        declared = table_at(self.pyproject, "project").get("dependencies")
-        packages = [str(package) for package in declared] if isinstance(declared, list) else []
+        packages = [str(package) for package in list_at(self.pyproject, "project", "dependencies")]
         packages += [name for name in table_at(self.pyproject, "tool", "poetry", "dependencies") if name != "python"]
         return [package for package in packages if package[:1].isalnum()]
 
@@ -139,7 +141,7 @@ class _Package:
         if self.tool == "pip":
             return (self._cite_manifest(self._pip_install(loose)),)
         steps = self._sync()
-        if loose and not names_package([package for group in needs.groups.values() for package in group], "pytest"):
+        if loose and not names_package(needs.grouped, "pytest"):
             steps += f" && {self._installer()} {shlex.join(loose)}"
         return (self._cite_manifest(steps),)
 
@@ -158,7 +160,7 @@ class _Package:
         return f"uv pip install --python {self.environment}" if self.tool == "uv" else f"{self.program('pip')} install"
 
     def _pip_install(self, loose: list[str]) -> str:
-        words = [package for group in self.needs.groups.values() for package in group] + loose
+        words = self.needs.grouped + loose
         if self.is_installable:
             extras = f"[{','.join(self.needs.extras)}]" if self.needs.extras else ""
             words = ["-e", f".{extras}", *words]
@@ -183,17 +185,14 @@ class _Package:
         return "python3 -m venv .venv"
 
     def _sync(self) -> str:
-        groups = [shlex.quote(name) for name in self.needs.groups if name != "dev"]
-        extras = [shlex.quote(name) for name in self.needs.extras]
+        groups = [name for name in self.needs.groups if name != "dev"]  # All three install that one by default.
+        group_option, extra_option = _SYNC_OPTIONS[self.tool]
+        options = [f"{group_option} {shlex.quote(name)}" for name in groups]
+        options += [f"{extra_option} {shlex.quote(name)}" for name in self.needs.extras]
         if self.tool == "uv":
             members = ["--all-packages"] if table_at(self.pyproject, "tool", "uv", "workspace") else []
-            options = [f"--group {name}" for name in groups] + [f"--extra {name}" for name in extras]
             return " ".join(["uv sync --frozen", *members, *options])
-        if self.tool == "poetry":
-            options = [f"--with {name}" for name in groups] + [f"--extras {name}" for name in extras]
-        else:
-            options = ["--frozen-lockfile", *(f"--group {name}" for name in groups + extras)]
-        # Both tools install into the active environment, which must not be some other one.
+        # Poetry and PDM install into the active environment, which must not be some other one.
         return " ".join([self._create_environment(), f'&& VIRTUAL_ENV="$PWD/.venv" {self.tool} install', *options])
 
     def manifests(self) -> tuple[str, ...]:
@@ -204,6 +203,8 @@ class _Package:
     def test(self) -> StatedCommand | None:
         if self.pytest_source:
             command, source = self._pytest_command(), self.pytest_source
+        elif django := self._stated_django_call():
+            command, source = f"{self.program('python')} -m django test {' '.join(django)}", (self.tests[0], "")
         elif self.has_file("manage.py"):
             command, source = f"{self.program('python')} manage.py test", (self.path("manage.py"), "")
         elif self.tests:
@@ -214,15 +215,24 @@ class _Package:
 
     def _variables(self) -> list[str]:
         variables = []
-        folders = ["src"] if any(path.endswith(".py") for path in self.tree.walk(self.path("src"))) else []
-        if self._uses_pytest_program:
-            folders.append(".")  # `python -m` would put this folder on the path.
-        if folders and not self.is_installable:
+        manifests = "".join(self.tree.text(self.path(name)) for name in MANIFESTS[:3])
+        if self.tool and re.search(r"(?:project|poetry)\.scripts|^scripts\b|console_scripts", manifests, re.MULTILINE):
+            variables.append(f'PATH="$PWD/{self.environment}/bin:$PATH"')  # The tests may start these programs.
+        if folders := self._import_folders():
             variables.append(f"PYTHONPATH={':'.join(folders)}")
         for line in tox_setting(self.tree, self.folder, "set_?env"):
             if found := re.fullmatch(r"(DJANGO_SETTINGS_MODULE) *= *([\w.]+)", line):
                 variables.append(f"{found[1]}={found[2]}")
         return variables
+
+    def _import_folders(self) -> list[str]:
+        """Return the folders from which the tests import code that is not installed."""
+        folders = []
+        if not self.is_installable and any(path.endswith(".py") for path in self.tree.walk(self.path("src"))):
+            folders.append("src")
+        if self._uses_pytest_program:
+            folders.append(".")  # `python -m` would put this folder on the path.
+        return folders
 
     @property
     def _uses_pytest_program(self) -> bool:
@@ -232,24 +242,39 @@ class _Package:
         command = "pytest" if self._uses_pytest_program else f"{self.program('python')} -m pytest"
         if any("testpaths" in self.tree.text(self.path(name)) for name in SETTINGS_FILES):
             return command
-        # Examples and benchmarks beside the suite are often named like tests too.
+        return " ".join([command, *self._stated_test_folders()])
+
+    def _stated_test_folders(self) -> list[str]:
+        """Return the folders that the project gives pytest, where other folders have files named like tests too."""
         folders = {posixpath.relpath(path, self.folder or ".").partition("/")[0] for path in self.tests}
+        if len(folders) < 2:
+            return []
         for step in self._stated_steps():
-            operands = step.runner.operands(step.call)
-            if step.runner.NAME == "pytest" and len(folders) > 1 and folders & {word.strip("./") for word in operands}:
-                return " ".join([command, *(word for word in operands if self.tree.is_folder(self.path(word)))])
-        return command
+            named = [word for word in step.runner.operands(step.call) if word.strip("./") in folders]
+            if named and step.runner.NAME == "pytest":
+                return named
+        return []
 
     def _stated_steps(self) -> list[RunnerStep]:
         lines = ["tox", *(stated.command for stated in self.query.stated if stated.purpose == "test")]
         pieces = [piece for line in lines[:10] for piece in split_line(line, self.tree, self.folder)]
         return [piece for piece in pieces if isinstance(piece, RunnerStep)]
 
+    def _stated_django_call(self) -> list[str] | None:
+        """Return the arguments of `django test` for a reusable app, which has test settings but no `manage.py`."""
+        for step in self._stated_steps() if self.tests else ():
+            if "django" in step.call.program[0]:
+                return ["--noinput", *(word for word in step.call.arguments if not re.search("[{}$]|noinput", word))]
+        return None
+
     def _unittest_command(self) -> str:
         python = self.program("python")
         for script in ("runtests.py", "run_tests.py", "tests/runtests.py"):
             if self.has_file(script):
                 return f"{python} {script}"
+        return " ".join([python, "-m unittest discover", *self._discovery_options()])
+
+    def _discovery_options(self) -> list[str]:
         names = [posixpath.relpath(path, self.folder or ".") for path in self.tests]
         start = posixpath.commonpath([posixpath.dirname(name) for name in names])
         options = []
@@ -259,7 +284,7 @@ class _Package:
             options += ["-t", "src" if start.startswith("src/") else "."]
         if not all(posixpath.basename(name).startswith("test") for name in names):
             options += ["-p", "'*test*.py'"]
-        return " ".join([python, "-m unittest discover", *options])
+        return options
 
     def checker(self, purpose: Purpose) -> StatedCommand | None:
         for tool, own_purpose, own_files, heading in _CHECKERS:
@@ -272,6 +297,11 @@ class _Package:
             if own_purpose == purpose and sources:
                 command = " ".join([self.program(tool), *self._checker_arguments(tool, sources[0])])
                 return self.query.cite(purpose, in_folder(self.folder, command), self.path(sources[0]), heading)
+        for stated in self.query.stated:
+            tool = launched(stated.command.split())[0]
+            if stated.purpose == purpose and any(tool == row[0] for row in _CHECKERS):
+                command = " ".join([self.program(tool), *self._checker_arguments(tool, "pyproject.toml")])
+                return StatedCommand(purpose, in_folder(self.folder, command), stated.path, stated.line)
         return None
 
     def _checker_arguments(self, tool: str, settings: str) -> list[str]:
@@ -289,11 +319,11 @@ class _Package:
     def _stated_targets(self, tool: str) -> list[str]:
         for stated in self.query.stated:
             lines = [stated.command, *task_lines(stated.command.split(), self.folder, self.tree)]
-            for command in (command for line in lines for command in commands_of(line)):
+            for command in commands_of("\n".join(lines)):
                 program, *arguments = launched(command.argv)
-                targets = [word for word in arguments if self.tree.is_folder(self.path(word)) and word.strip("./")]
+                targets = [word for word in arguments if word.strip("./") and self.tree.is_folder(self.path(word))]
                 if program == tool and targets:
-                    return [shell_path(target) for target in targets]
+                    return list(map(shell_path, targets))
         return []
 
     def check_setup(self, checks: list[StatedCommand]) -> StatedCommand | None:
@@ -320,11 +350,10 @@ def _source_targets(tree: FileTree, folder: str) -> list[str]:
     """Return the package's own code, since `.` would take in `.venv`."""
     if tree.is_folder(join(folder, "src")):
         return ["src"]
-    names = sorted(tree.names_in(folder))
+    names = [name for name in sorted(tree.names_in(folder)) if not name.startswith(("test", "setup."))]
     packages = [name[:-1] for name in names if tree.is_file(join(folder, f"{name}__init__.py"))]
-    targets = [name for name in packages if not name.startswith("test")]
-    targets = targets or [name for name in names if name.endswith(".py") and name != "setup.py"]
-    return [shell_path(target) for target in targets] or ["."]
+    modules = [name for name in names if name.endswith(".py")]
+    return list(map(shell_path, packages or modules or ["."]))
 
 
 def _without_repeats(words: list[str]) -> list[str]:

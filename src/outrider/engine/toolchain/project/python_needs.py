@@ -20,6 +20,10 @@ _DEVELOPMENT_NAME = re.compile(r"(?:^|[-_./])(?:dev|develop|development|devel|ci
 _OTHER_PURPOSE = re.compile(r"doc|lint|typ|bench|min|old|integration|e2e|gpu|cuda|fuzz|release|downstream|py2")
 _REQUIREMENT_FOLDERS = ("", "requirements", "requirements.d", "tests", "test", "ci")
 _REQUIREMENT = re.compile(r"[A-Za-z0-9][\w.-]*(?:\[[\w,. -]*\])?\s*(?:[<>=!~;(@].*)?")
+_NOT_FOR_TESTS = re.compile(r"(?i)sphinx|furo|mkdocs|myst|pre[-_]commit|twine|tox\b|nox\b|bump|towncrier|ipdb|jupyter")
+
+_Places = Mapping[str, list[str]]
+"""Extras, groups or files by name, each with its requirements."""
 
 
 @dataclass
@@ -35,6 +39,10 @@ class PythonNeeds:
     mentioned: list[str] = field(default_factory=list)
     """Every requirement that all of these name."""
 
+    @property
+    def grouped(self) -> list[str]:
+        return [package for group in self.groups.values() for package in group]
+
 
 def names_package(requirements: Iterable[str], package: str) -> bool:
     pattern = re.compile(rf"\s*{re.escape(package)}(?![\w.-])", re.IGNORECASE)
@@ -42,20 +50,20 @@ def names_package(requirements: Iterable[str], package: str) -> bool:
 
 
 def find_needs(tree: FileTree, folder: str) -> PythonNeeds:
-    """Return the places that are named for tests. Those named for development count only if there are none."""
+    """Return the places named for tests, and those for development if there are no others or pytest is there."""
     extras = _extras(tree, folder)
     groups = _groups(tree.document(join(folder, "pyproject.toml")))
     files = _requirement_files(tree, folder)
     needs = PythonNeeds()
     _add_tox_needs(needs, tree, folder, extras, groups)
-    for pattern in (_TEST_NAME, _DEVELOPMENT_NAME):
-        needs.extras += _best_named(extras, pattern)
-        needs.groups.update({name: groups[name] for name in _best_named(groups, pattern)})
-        needs.files += _best_named(files, pattern)
-        needs.mentioned = _mentioned(needs, extras, files)
-        if names_package(needs.mentioned, "pytest"):
-            break
-    if not needs.mentioned or not names_package(needs.mentioned, "pytest"):
+    _add_named(needs, _TEST_NAME, extras, groups, files)
+    for_tests = _mentioned(needs, extras, files)
+    if not names_package(for_tests, "pytest"):
+        for_development = PythonNeeds()
+        _add_named(for_development, _DEVELOPMENT_NAME, extras, groups, files)
+        if not for_tests or names_package(_mentioned(for_development, extras, files), "pytest"):
+            _add_named(needs, _DEVELOPMENT_NAME, extras, groups, files)
+    if not names_package(_mentioned(needs, extras, files), "pytest"):
         needs.packages += _other_test_packages(tree, folder)
     needs.extras += _extras_in_ci(tree, extras)
     if "requirements.txt" in files and not any("requirements.txt" in " ".join(files[name]) for name in needs.files):
@@ -66,22 +74,26 @@ def find_needs(tree: FileTree, folder: str) -> PythonNeeds:
     return needs
 
 
-def _mentioned(needs: PythonNeeds, extras: Mapping[str, list[str]], files: Mapping[str, list[str]]) -> list[str]:
+def _add_named(needs: PythonNeeds, pattern: re.Pattern[str], extras: _Places, groups: _Places, files: _Places) -> None:
+    needs.extras += _best_named(extras, pattern)
+    needs.groups.update({name: groups[name] for name in _best_named(groups, pattern)})
+    needs.files += _best_named(files, pattern)
+
+
+def _mentioned(needs: PythonNeeds, extras: _Places, files: _Places) -> list[str]:
     lists = [needs.packages, *needs.groups.values()]
     lists += [extras.get(name, []) for name in needs.extras]
     lists += [files.get(name, []) for name in needs.files]
     return [requirement for requirements in lists for requirement in requirements]
 
 
-def _best_named(places: Mapping[str, list[str]], pattern: re.Pattern[str]) -> list[str]:
+def _best_named(places: _Places, pattern: re.Pattern[str]) -> list[str]:
     names = [name for name in places if pattern.search(name.lower()) and not _OTHER_PURPOSE.search(name.lower())]
     # A `.txt` file pins what the `.in` file beside it lists.
     return sorted(names, key=lambda name: (name.endswith(".in"), len(name)))[:1]
 
 
-def _add_tox_needs(
-    needs: PythonNeeds, tree: FileTree, folder: str, extras: Mapping[str, list[str]], groups: Mapping[str, list[str]]
-) -> None:
+def _add_tox_needs(needs: PythonNeeds, tree: FileTree, folder: str, extras: _Places, groups: _Places) -> None:
     def names_in(key: str) -> list[str]:
         return [name.strip() for line in tox_setting(tree, folder, key) for name in line.split(",")]
 
@@ -109,7 +121,7 @@ def _other_test_packages(tree: FileTree, folder: str) -> list[str]:
     return [package for package in packages if _REQUIREMENT.fullmatch(package)]
 
 
-def _extras_in_ci(tree: FileTree, extras: Mapping[str, list[str]]) -> list[str]:
+def _extras_in_ci(tree: FileTree, extras: _Places) -> list[str]:
     """Return the extras that CI installs before it runs tests, as in `pip install -e .[test,yaml]`."""
     for path in workflow_files(tree):
         text = tree.text(path)
@@ -150,7 +162,11 @@ def _groups(pyproject: dict[str, Any]) -> dict[str, list[str]]:
     for name, table in poetry.items():
         if table:
             groups[name] = [package + _poetry_extras(value) for package, value in table.items()]
-    return {name: list(filter(_REQUIREMENT.fullmatch, packages)) for name, packages in groups.items()}
+    return {name: list(filter(_may_serve_tests, packages)) for name, packages in groups.items()}
+
+
+def _may_serve_tests(requirement: str) -> bool:
+    return bool(_REQUIREMENT.fullmatch(requirement)) and not _NOT_FOR_TESTS.match(requirement)
 
 
 def _poetry_extras(value: object) -> str:

@@ -19,13 +19,18 @@ def find(query: ProjectQuery) -> Project:
     if uses_bundler:
         install = "bundle config set --local path vendor/bundle && bundle install"
         setup.append(query.cite("setup", in_folder(folder, install), gemfile))
-    lint = None
-    for settings, linter in ((".standard.yml", "standardrb"), (".rubocop.yml", "rubocop")):
-        if lint is None and tree.is_file(join(folder, settings)) and (uses_bundler or query.has(linter)):
-            lint = query.cite("lint", in_folder(folder, launcher + linter), join(folder, settings))
     test, test_file = _tests(query, folder, launcher)
     manifests = [path for path in tree.files_in(folder) if path.endswith(("Gemfile", "Gemfile.lock", ".gemspec"))]
-    return Project(folder, "ruby", tuple(setup), test, test_file, lint, manifests=tuple(manifests))
+    return Project(
+        folder, "ruby", tuple(setup), test, test_file, _lint(query, folder, launcher), manifests=tuple(manifests)
+    )
+
+
+def _lint(query: ProjectQuery, folder: str, launcher: str) -> StatedCommand | None:
+    for settings, linter in ((".standard.yml", "standardrb"), (".rubocop.yml", "rubocop")):
+        if query.tree.is_file(join(folder, settings)) and (launcher or query.has(linter)):
+            return query.cite("lint", in_folder(folder, launcher + linter), join(folder, settings))
+    return None
 
 
 def _tests(query: ProjectQuery, folder: str, launcher: str) -> tuple[StatedCommand | None, StatedCommand | None]:
@@ -36,6 +41,10 @@ def _tests(query: ProjectQuery, folder: str, launcher: str) -> tuple[StatedComma
     is_minitest = "minitest" in query.tree.text(sample) + query.tree.text(join(folder, "spec/spec_helper.rb"))
     if sample.endswith("_spec.rb") and not is_minitest:
         return query.cite("test", in_folder(folder, f"{launcher}rspec"), sample, "describe"), None
+    return _minitest(query, folder, launcher, sample)
+
+
+def _minitest(query: ProjectQuery, folder: str, launcher: str, sample: str) -> tuple[StatedCommand, StatedCommand]:
     relative = posixpath.relpath(sample, folder or ".")
     place = relative.partition("/")[0] if "/" in relative else "."
     ruby = f"{launcher}ruby -Ilib -I{shell_path(place)}"

@@ -32,10 +32,9 @@ def operands(call: RunnerCall) -> Sequence[str]:
 
 
 def narrow(job: RunnerJob) -> list[str]:
-    options, filters = job.call.split_arguments(_VALUED)
     # Without `./`, Bun takes a path for a filter.
     paths = [shlex.quote(f"./{job.call.relative(path)}") for path in job.files]
-    return [*without_options(options, _UNWANTED, ("--reporter", "--reporter-outfile")), *(paths or filters)]
+    return without_options(job.call.with_operands(_VALUED, paths), _UNWANTED, ("--reporter", "--reporter-outfile"))
 
 
 def launch(job: RunnerJob) -> Launch:

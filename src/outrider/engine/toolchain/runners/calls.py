@@ -4,6 +4,7 @@ import posixpath
 import re
 import shlex
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from outrider.engine.toolchain.commands import commands_of, find_checks, launched
@@ -26,7 +27,8 @@ _PYTHON_WRAPPERS = ("pdm", "hatch", "pixi", "rye")
 _COVERAGE_REPORT = re.compile(
     r"(?:coverage|c8|nyc|istanbul) (?:report|check-coverage|combine|html|xml)|codecov|coveralls"
 )
-_CHECKS_TYPES_ONLY = re.compile(r"--noEmit|\b(?:mypy|pyright|tsd|attw|publint|xo|standard)\b")
+_CHECKER = re.compile(r"--noEmit|(?:^|npx |-m |run |bin/)(?:mypy|pyright|tsd|attw|publint|xo|standard|eslint)(?!\S)")
+"""Linters that have no row in `commands`, and type checkers. `tsc` is one only if it writes no files."""
 _REQUOTING_WRAPPERS = frozenset(("sh", "bash", "dash", "zsh", "eval", "xargs", "for", "while", "until"))
 
 
@@ -72,15 +74,32 @@ class _Splitter:
         if _COVERAGE_REPORT.match(" ".join(launched(command.argv))):
             return ["true"] if depth else [OtherStep(command.text)]
         script = package_script(launched(command.argv), folder, self._tree)
-        if script and depth < _MAX_DEPTH and self._scripts_read < _MAX_SCRIPTS:
-            self._scripts_read += 1
-            inner = self.split(script.line, script.folder, depth + 1)
-            if _has_runner(inner) and "npm_package_" not in script.line:
-                return [_script_opening(command, script, folder), *inner, " )"]
-        elif step := self._find_runner(command, folder):
-            return [step]
+        if script:
+            return self._split_script(command, script, folder, depth)
+        if step := self._find_runner(command, folder):
+            return [self._with_yarn(step) if depth else step]
         task = self._task(command.text, task_lines(launched(command.argv), folder, self._tree), folder, depth)
-        return task if _has_runner(task) else [_other_piece(command.text, script, depth)]
+        return task if _has_runner(task) else [_other_piece(command.text, command.text, depth)]
+
+    def _split_script(self, command: Command, script: PackageScript, folder: str, depth: int) -> list[Piece]:
+        self._scripts_read += 1
+        piece = _other_piece(command.text, script.line, depth)
+        if depth >= _MAX_DEPTH or self._scripts_read > _MAX_SCRIPTS or "npm_package_" in script.line:
+            return [piece]
+        inner = self.split(script.line, script.folder, depth + 1)
+        # A step such as `pnpm build` is written out too, since pnpm may have been there only for the set-up.
+        if _has_runner(inner) or (depth and command.program == "pnpm" and piece == command.text):
+            return [_script_opening(command, script, folder), *inner, " )"]
+        return [piece]
+
+    def _with_yarn(self, step: RunnerStep) -> RunnerStep:
+        """Start a script's runner through Yarn if Plug'n'Play takes the place of `node_modules`."""
+        launcher = step.call.launcher
+        if not self._tree.nearest(step.call.folder, ".pnp.cjs") or "yarn" in launcher:
+            return step
+        variables = [word for word in launcher if re.match(r"\w+=", word)]
+        others = [word for word in launcher if word not in variables]
+        return step._replace(call=replace(step.call, launcher=[*variables, "yarn", "exec", *others]))
 
     def _find_runner(self, command: Command, folder: str) -> RunnerStep | None:
         if program_name(command.argv[0]) in NODE_MANAGERS and not _OTHER_PACKAGES.isdisjoint(command.argv[1:3]):
@@ -162,10 +181,11 @@ def _script_opening(command: Command, script: PackageScript, folder: str) -> str
     return f'( cd {target} && export PATH="{programs}:$PATH" {" ".join(assignments)} && '
 
 
-def _other_piece(text: str, script: PackageScript | None, depth: int) -> Piece:
+def _other_piece(text: str, content: str, depth: int) -> Piece:
+    """Return what becomes of a command without a runner. For a script, `content` is what the script runs."""
     families = {check.family for check in find_checks(text)}
-    whole = script.line if script else text
-    is_linter = bool(families & {"lint", "audit", "format"} or _CHECKS_TYPES_ONLY.search(whole))
+    only_checks = bool(commands_of(content)) and all(_CHECKER.search(command.text) for command in commands_of(content))
+    is_linter = bool(families & {"lint", "audit", "format"}) or only_checks
     if is_linter and "build" not in families and depth:
         return "true"  # A script's linter is not a test, and its complaint would keep the tests from starting.
     if is_linter or "test" in families:

@@ -10,7 +10,7 @@ from collections.abc import Mapping, Sequence
 
 import msgspec
 
-from outrider.engine.toolchain.runners.cargo_targets import target_of, workspace_manifest
+from outrider.engine.toolchain.runners.cargo_targets import CargoTarget, target_of, workspace_manifest
 from outrider.engine.toolchain.runners.protocol import Launch, RunnerCall, RunnerJob, RunnerReport
 from outrider.engine.toolchain.runners.results import CaseResult, CaseStatus
 from outrider.engine.toolchain.runners.words import has_option, option_value, without_options
@@ -29,25 +29,25 @@ _FAILED_NAMES = re.compile(r"^failures:\n((?: {4}.+\n)+)\ntest result: ", re.MUL
 _EXAMPLE = re.compile(r"(.+\.\w+) - (.*?) ?\(line (\d{1,9})\)")
 
 
-class _Target(msgspec.Struct):
+class _BuildTarget(msgspec.Struct):
     src_path: str = ""
 
 
-class _Span(msgspec.Struct):
+class _BuildSpan(msgspec.Struct):
     file_name: str
     is_primary: bool
 
 
-class _Diagnostic(msgspec.Struct):
+class _BuildDiagnostic(msgspec.Struct):
     level: str = ""
     rendered: str | None = None
-    spans: list[_Span] = []
+    spans: list[_BuildSpan] = []
 
 
-class _Message(msgspec.Struct):
+class _BuildMessage(msgspec.Struct):
     reason: str
-    target: _Target = msgspec.field(default_factory=_Target)
-    message: _Diagnostic = msgspec.field(default_factory=_Diagnostic)
+    target: _BuildTarget = msgspec.field(default_factory=_BuildTarget)
+    message: _BuildDiagnostic = msgspec.field(default_factory=_BuildDiagnostic)
     executable: str | None = None
     success: bool = False
 
@@ -89,15 +89,21 @@ def narrow(job: RunnerJob) -> list[str]:
         return arguments
     end = arguments.index("--") if "--" in arguments else len(arguments)
     options = without_options(arguments[:end], _SELECTORS, _VALUED_SELECTORS)
+    choices = dict.fromkeys(choice for target in targets for choice in _choices(job, target))
+    return [*options, *map(shlex.join, choices), *arguments[end:]]
+
+
+def _choices(job: RunnerJob, target: CargoTarget) -> list[tuple[str, ...]]:
+    """Return the options that select a target, each with its value."""
     choices: list[tuple[str, ...]] = []
-    for target in targets:
-        if "workspace" in job.call.tree.document(_workspace(job.call)):
-            choices.append(("-p", target.package))
-        choices += [("--features", f"{target.package}/{feature}") for feature in target.features]
-        # Cargo runs the examples in comments only when no target is chosen.
-        if not any(" - " in name for name in job.names):
-            choices.append(target.selector)
-    return [*options, *(shlex.join(choice) for choice in dict.fromkeys(choices)), *arguments[end:]]
+    if "workspace" in job.call.tree.document(_workspace(job.call)):
+        choices.append(("-p", target.package))
+    for feature in target.features:
+        choices.append(("--features", f"{target.package}/{feature}"))
+    # Cargo runs the examples in comments only when no target is chosen.
+    if not any(" - " in name for name in job.names):
+        choices.append(target.selector)
+    return choices
 
 
 def launch(job: RunnerJob) -> Launch:
@@ -131,9 +137,9 @@ def read(job: RunnerJob, reports: Mapping[str, str], output: str) -> RunnerRepor
     return report
 
 
-def _split_messages(text: str) -> tuple[list[_Message], str]:
+def _split_messages(text: str) -> tuple[list[_BuildMessage], str]:
     messages, lines = [], []
-    decoder = msgspec.json.Decoder(_Message)
+    decoder = msgspec.json.Decoder(_BuildMessage)
     for line in text.split("\n"):
         try:
             messages.append(decoder.decode(line))
@@ -142,33 +148,39 @@ def _split_messages(text: str) -> tuple[list[_Message], str]:
     return messages, "\n".join(lines)
 
 
-def _read_build_errors(job: RunnerJob, messages: list[_Message], report: RunnerReport) -> None:
-    tree = job.call.tree
+def _read_build_errors(job: RunnerJob, messages: list[_BuildMessage], report: RunnerReport) -> None:
     workspace = posixpath.dirname(_workspace(job.call))
     broken_roots = set()
     for each in messages:
+        text = each.message.rendered or ""
         files = [join(workspace, span.file_name) for span in each.message.spans if span.is_primary]
-        if each.message.level == "error" and (files or "linking" in (each.message.rendered or "")):
-            root = job.locate(each.target.src_path)
-            broken_roots.add(root)
-            path = next(filter(tree.is_file, files), root)
-            if (each.message.rendered or "") not in report.load_errors.setdefault(path, ""):
-                report.load_errors[path] += each.message.rendered or ""
+        if each.message.level != "error" or not (files or "linking" in text):
+            continue
+        root = job.locate(each.target.src_path)
+        broken_roots.add(root)
+        report.add_load_error(next(filter(job.call.tree.is_file, files), root), text)
     if broken_roots:
-        # Cargo runs no test at all once a target fails to build.
-        asked = job.files or [path for path in tree.walk(job.call.folder) if takes(job.call, path)]
-        report.unreached = [
-            path for path in asked if (target := target_of(tree, path)) and target.root not in broken_roots
-        ]
+        report.unreached = _files_outside(job, broken_roots)
+
+
+def _files_outside(job: RunnerJob, broken_roots: set[str]) -> list[str]:
+    """Return the job's files in the other targets. Cargo runs no test at all once one target fails to build."""
+    tree = job.call.tree
+    files = []
+    for path in job.files or tree.walk(job.call.folder):
+        target = target_of(tree, path) if takes(job.call, path) else None
+        if target and target.root not in broken_roots:
+            files.append(path)
+    return files
 
 
 def _read_section(job: RunnerJob, report: RunnerReport, root: str, text: str) -> None:
     if not re.search(r"^running \d+ tests?$", text, re.MULTILINE):
         # A target with a harness of its own is one test.
-        has_failed = "error: test failed" in text or "error: doctest failed" in text
-        report.cases.append(
-            CaseResult(root or "doctests", "failed" if has_failed else "passed", root, None, text * has_failed)
-        )
+        if "error: test failed" in text or "error: doctest failed" in text:
+            report.cases.append(CaseResult(root or "doctests", "failed", root, output=text))
+        else:
+            report.cases.append(CaseResult(root or "doctests", "passed", root))
         return
     has_ended = "\ntest result: " in text
     report.is_complete = report.is_complete and has_ended

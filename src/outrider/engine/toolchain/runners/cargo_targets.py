@@ -4,7 +4,7 @@ import posixpath
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
-from outrider.engine.toolchain.tree import FileTree, folders_above, is_inside, join, table_at
+from outrider.engine.toolchain.tree import FileTree, folders_above, is_inside, join, list_at, table_at
 
 __all__ = ["CargoTarget", "target_of", "workspace_manifest"]
 
@@ -27,8 +27,7 @@ def workspace_manifest(tree: FileTree, manifest: str) -> str:
         candidate = join(folder, "Cargo.toml")
         if "workspace" not in tree.document(candidate):
             continue
-        excluded = table_at(tree.document(candidate), "workspace").get("exclude")
-        patterns = [join(folder, str(entry)) for entry in excluded] if isinstance(excluded, list) else []
+        patterns = [join(folder, str(entry)) for entry in list_at(tree.document(candidate), "workspace", "exclude")]
         is_excluded = any(is_inside(own_folder, pattern) or fnmatchcase(own_folder, pattern) for pattern in patterns)
         return manifest if is_excluded else candidate
     return manifest
@@ -43,36 +42,41 @@ def target_of(tree: FileTree, path: str) -> CargoTarget | None:
     for target in targets:
         if target.root == path:
             return target
-    # A module belongs to the target whose root is closest above it. The library comes before a program beside it.
     for folder in folders_above(posixpath.dirname(path)):
-        module = posixpath.relpath(path, folder or ".").partition("/")[0].removesuffix(".rs")
+        module = posixpath.relpath(f"/{path}", f"/{folder}").partition("/")[0].removesuffix(".rs")
         beside = [target for target in targets if posixpath.dirname(target.root) == folder]
-        declaring = [target for target in beside if f"mod {module};" in tree.text(target.root)]
-        if declaring or (beside and beside[0].selector[0] != "--test"):
-            return (declaring or beside)[0]
+        if owner := _owner_of(module, beside, tree):
+            return owner
     return None
+
+
+def _owner_of(module: str, targets: list[CargoTarget], tree: FileTree) -> CargoTarget | None:
+    """Return the target that declares a module, or else the library or program, which may do so in a macro."""
+    for target in targets:
+        if f"mod {module};" in tree.text(target.root):
+            return target
+    return next((target for target in targets if target.selector[0] != "--test"), None)
 
 
 def _targets(tree: FileTree, manifest_path: str) -> list[CargoTarget]:
     folder = posixpath.dirname(manifest_path)
     manifest = tree.document(manifest_path)
     package = str(table_at(manifest, "package").get("name", ""))
+    if not package:
+        return []
     library = join(folder, str(table_at(manifest, "lib").get("path", "src/lib.rs")))
     targets = [CargoTarget(manifest_path, package, ("--lib",), library)]
-    for kind, place in (("bin", "src/bin"), ("test", "tests")):
-        roots = _found_roots(tree, join(folder, place))
-        if kind == "bin":
-            roots[package] = join(folder, "src/main.rs")
-        declared = manifest.get(kind)
-        for entry in map(table_at, declared if isinstance(declared, list) else []):
+    programs = {package: join(folder, "src/main.rs"), **_found_roots(tree, join(folder, "src/bin"))}
+    for kind, roots in (("bin", programs), ("test", _found_roots(tree, join(folder, "tests")))):
+        entries = [table_at(entry) for entry in list_at(manifest, kind)]
+        if table_at(manifest, "package").get(f"auto{kind}s") is not False:
+            entries += [{"name": name} for name in roots]
+        for entry in entries:
             name = str(entry.get("name", ""))
             root = join(folder, str(entry["path"])) if "path" in entry else roots.get(name, "")
-            features = entry.get("required-features")
-            required = tuple(map(str, features)) if isinstance(features, list) else ()
-            targets.append(CargoTarget(manifest_path, package, (f"--{kind}", name), root, required))
-        if table_at(manifest, "package").get(f"auto{kind}s") is not False:
-            targets += [CargoTarget(manifest_path, package, (f"--{kind}", name), root) for name, root in roots.items()]
-    return [target for target in targets if package and tree.is_file(target.root)]
+            features = tuple(map(str, list_at(entry, "required-features")))
+            targets.append(CargoTarget(manifest_path, package, (f"--{kind}", name), root, features))
+    return [target for target in targets if tree.is_file(target.root)]
 
 
 def _found_roots(tree: FileTree, folder: str) -> dict[str, str]:

@@ -1,6 +1,6 @@
 """The report that the scripts in `reporters` write, for runners whose own lacks files, names or load errors.
 
-It is `events.jsonl` beside the script, with one `_Event` a line.
+It is `events.jsonl` beside the script, with one `_ReporterEvent` a line.
 """
 
 import json
@@ -15,7 +15,7 @@ from outrider.engine.toolchain.runners.results import CaseResult
 __all__ = ["read_events", "selection", "titled"]
 
 
-class _Event(msgspec.Struct):
+class _ReporterEvent(msgspec.Struct):
     kind: Literal["passed", "failed", "skipped", "load-error", "end"]
     titles: list[str] = []
     """The names of the groups around a test, and then its own."""
@@ -41,7 +41,7 @@ def read_events(job: RunnerJob, text: str, *, has_file_in_name: bool = True) -> 
     report = RunnerReport()
     for line in filter(None, text.split("\n")):
         try:
-            event = msgspec.convert(json.loads(line), _Event)
+            event = msgspec.convert(json.loads(line), _ReporterEvent)
         except (ValueError, RecursionError):
             report.is_complete = False
             break

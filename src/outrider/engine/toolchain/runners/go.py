@@ -21,11 +21,12 @@ _STATUSES: dict[str, CaseStatus] = {"pass": "passed", "fail": "failed", "skip": 
 _NAME = re.compile(r"(.+?)\.((?:Test|Example|Fuzz)\w*)(?:/|$)")
 _DEFINITION = re.compile(r"^func ((?:Test|Example|Fuzz)\w*)\(", re.MULTILINE)
 _PROGRESS = re.compile(r"^(?:=== (?:RUN|PAUSE|CONT|NAME) .*| *--- FAIL: .*)\n", re.MULTILINE)
+_REACHED_END = re.compile(r"^(?:PASS|FAIL)$|\[no test files\]|^\t.*coverage:", re.MULTILINE)
 _TEST_LINE = re.compile(r" *(?:--- (PASS|FAIL|SKIP):|=== (?:RUN|CONT|NAME)) +(\S+)")
 _PACKAGE_LINE = re.compile(r"(ok  |FAIL|\?   )\t(\S+)")
 
 
-class _Event(msgspec.Struct, rename="pascal"):
+class _GoEvent(msgspec.Struct, rename="pascal"):
     action: str
     package: str = ""
     test: str = ""
@@ -77,10 +78,11 @@ def _definitions(call: RunnerCall, package: str) -> dict[str, tuple[str, int]]:
 
 
 def narrow(job: RunnerJob) -> list[str]:
-    options, packages = job.call.split_arguments(_VALUED)
-    if job.files:
-        folders = {job.call.relative(posixpath.dirname(path)) for path in job.files}
-        packages = [shlex.quote(folder if folder == "." else f"./{folder}") for folder in sorted(folders)]
+    if not job.files:
+        return list(job.call.arguments)
+    options = job.call.split_arguments(_VALUED)[0]
+    folders = {job.call.relative(posixpath.dirname(path)) for path in job.files}
+    packages = [shlex.quote(folder if folder == "." else f"./{folder}") for folder in sorted(folders)]
     functions = {parts[2] for parts in map(_NAME.match, job.names) if parts}
     if functions:
         options = [
@@ -105,7 +107,7 @@ def variables(job: RunnerJob) -> Mapping[str, str]:
 
 def read(job: RunnerJob, reports: Mapping[str, str], output: str) -> RunnerReport:
     events = _events_of_json(reports["events"]) if "events" in reports else _events_of_text(output)
-    packages: defaultdict[str, list[_Event]] = defaultdict(list)
+    packages: defaultdict[str, list[_GoEvent]] = defaultdict(list)
     builds: defaultdict[str, str] = defaultdict(str)
     for event in events:
         if event.package:
@@ -123,14 +125,9 @@ def read(job: RunnerJob, reports: Mapping[str, str], output: str) -> RunnerRepor
     return report
 
 
-def _read_package(job: RunnerJob, report: RunnerReport, events: list[_Event], build_output: str) -> None:
+def _read_package(job: RunnerJob, report: RunnerReport, events: list[_GoEvent], build_output: str) -> None:
     package = events[0].package
-    printed: defaultdict[str, list[str]] = defaultdict(list)
-    endings: dict[str, _Event] = {}
-    for event in events:
-        printed[event.test].append(event.output)
-        if event.action in _STATUSES:
-            endings[event.test] = event
+    printed, endings = _by_test(events)
     own_output = "".join(printed.pop("", []))
     places = _definitions(job.call, package)
     cases = [_read_case(package, test, endings.get(test), printed[test], places) for test in printed]
@@ -138,18 +135,33 @@ def _read_package(job: RunnerJob, report: RunnerReport, events: list[_Event], bu
 
     action = endings[""].action if "" in endings else ""
     if action == "fail" and not any(case.status == "failed" for case in cases):
-        is_build = "build failed]" in own_output or "setup failed]" in own_output
-        folder = _folder_of(job.call, package)
-        report.load_errors[package if folder is None else folder or "."] = build_output if is_build else own_output
-    elif action != "skip" and not re.search(
-        r"^(?:PASS|FAIL)$|\[no test files\]|^\t.*coverage:", own_output, re.MULTILINE
-    ):
-        # The test binary prints this line last, so it panicked or left early.
+        is_build = re.search(r"\[(?:build|setup) failed\]", own_output)
+        report.load_errors[_label(job.call, package)] = build_output if is_build else own_output
+    elif action != "skip" and not _REACHED_END.search(own_output):
+        # The test binary panicked, or left early.
         report.is_complete = False
 
 
+def _by_test(events: list[_GoEvent]) -> tuple[dict[str, list[str]], dict[str, _GoEvent]]:
+    """Return what each test printed, and its last event. The package itself has the empty name."""
+    printed: defaultdict[str, list[str]] = defaultdict(list)
+    endings = {}
+    for event in events:
+        printed[event.test].append(event.output)
+        if event.action in _STATUSES:
+            endings[event.test] = event
+    return printed, endings
+
+
+def _label(call: RunnerCall, package: str) -> str:
+    folder = _folder_of(call, package)
+    if folder is None:
+        return package
+    return folder or "."
+
+
 def _read_case(
-    package: str, test: str, ending: _Event | None, printed: list[str], places: Mapping[str, tuple[str, int]]
+    package: str, test: str, ending: _GoEvent | None, printed: list[str], places: Mapping[str, tuple[str, int]]
 ) -> CaseResult:
     # A test that never ended took its process down with it.
     status = _STATUSES[ending.action] if ending else "failed"
@@ -158,8 +170,8 @@ def _read_case(
     return CaseResult(f"{package}.{test}", status, path, line, reason, ending.elapsed if ending else 0.0)
 
 
-def _events_of_json(text: str) -> Iterator[_Event]:
-    decoder = msgspec.json.Decoder(_Event)
+def _events_of_json(text: str) -> Iterator[_GoEvent]:
+    decoder = msgspec.json.Decoder(_GoEvent)
     for line in text.split("\n"):
         try:
             yield decoder.decode(line)
@@ -167,18 +179,18 @@ def _events_of_json(text: str) -> Iterator[_Event]:
             yield from _events_of_text(line)  # Before Go 1.24, a failed build is a plain line among the events.
 
 
-def _events_of_text(text: str) -> Iterator[_Event]:
+def _events_of_text(text: str) -> Iterator[_GoEvent]:
     """Read the output of `go test -v`, which names a package only after its tests."""
-    pending: list[_Event] = []
+    pending: list[_GoEvent] = []
     test = ""
     for line in text.split("\n"):
         if ending := _PACKAGE_LINE.match(line):
             action = {"ok  ": "pass", "FAIL": "fail"}.get(ending[1], "skip")
-            for event in [*pending, _Event(action, output=line)]:
+            for event in [*pending, _GoEvent(action, output=line)]:
                 yield msgspec.structs.replace(event, package=ending[2])
             pending, test = [], ""
         elif found := _TEST_LINE.match(line):
             test = found[2]
-            pending.append(_Event((found[1] or "run").lower(), test=test))
+            pending.append(_GoEvent((found[1] or "run").lower(), test=test))
         else:
-            pending.append(_Event("output", test="" if line in ("PASS", "FAIL") else test, output=f"{line}\n"))
+            pending.append(_GoEvent("output", test="" if line in ("PASS", "FAIL") else test, output=f"{line}\n"))

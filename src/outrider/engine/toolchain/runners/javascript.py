@@ -20,7 +20,7 @@ _TEST_DEFINITION = re.compile(r"\b(?:describe|suite|it|test)(?:\.\w+)*\s*[(`]|no
 _STATUSES: dict[str, CaseStatus] = {"passed": "passed", "failed": "failed"}
 
 
-class _Assertion(msgspec.Struct, rename="camel"):
+class _JestTest(msgspec.Struct, rename="camel"):
     title: str
     status: str
     ancestor_titles: list[str] = []
@@ -29,15 +29,15 @@ class _Assertion(msgspec.Struct, rename="camel"):
     location: dict[str, int] | None = None
 
 
-class _File(msgspec.Struct, rename="camel"):
+class _JestFile(msgspec.Struct, rename="camel"):
     name: str
     status: str
     message: str = ""
-    assertion_results: list[_Assertion] = []
+    assertion_results: list[_JestTest] = []
 
 
 class _JestReport(msgspec.Struct, rename="camel"):
-    test_results: list[_File]
+    test_results: list[_JestFile]
     was_interrupted: bool = False
 
 
@@ -88,7 +88,7 @@ def read_jest_report(job: RunnerJob, text: str) -> RunnerReport:
     return report
 
 
-def _read_case(path: str, assertion: _Assertion) -> CaseResult:
+def _read_case(path: str, assertion: _JestTest) -> CaseResult:
     status = _STATUSES.get(assertion.status, "skipped")
     return CaseResult(
         name=titled(path, [*assertion.ancestor_titles, assertion.title]),

@@ -17,7 +17,7 @@ _VALUED = {
 }
 _UNWANTED = (
     *("--coverage", "--collectCoverage", "--no-coverage", "--watch", "--watchAll", "--ci", "--json"),
-    *("-u", "--updateSnapshot", "-o", "--onlyChanged", "--passWithNoTests", "--runTestsByPath", "-b", "--bail"),
+    *("-u", "--updateSnapshot", "-o", "--onlyChanged", "--passWithNoTests", "-b", "--bail"),
 )
 
 
@@ -32,11 +32,9 @@ def operands(call: RunnerCall) -> Sequence[str]:
 
 
 def narrow(job: RunnerJob) -> list[str]:
-    options, filters = job.call.split_arguments(_VALUED)
-    options = without_options(_without_bail_count(options), _UNWANTED, ["--outputFile"])
-    if job.files:
-        return [*options, "--runTestsByPath", *job.file_words()]
-    return [*filters, *options]
+    # Before the files, this option also ends the list of an option such as `--roots`.
+    files = ["--runTestsByPath", *job.file_words()] if job.files else []
+    return without_options(_without_bail_count(job.call.with_operands(_VALUED, files)), _UNWANTED, ["--outputFile"])
 
 
 def _without_bail_count(options: list[str]) -> list[str]:

@@ -46,12 +46,7 @@ def _cases_of(suite: Any, outer: tuple[str, ...]) -> list[JunitCase]:
 
 
 def _read_case(case: Any, suites: tuple[str, ...]) -> JunitCase:
-    from junitparser import Skipped
-
-    failures = [result for result in case.result if not isinstance(result, Skipped)]
-    status: CaseStatus = "passed"
-    if case.result:
-        status = "failed" if failures else "skipped"
+    status, message, output = _outcome(case.result)
     # junitparser has no accessor for these two attributes, which are not in every dialect.
     file, line = case._elem.get("file", ""), case._elem.get("line", "")
     return JunitCase(
@@ -59,9 +54,19 @@ def _read_case(case: Any, suites: tuple[str, ...]) -> JunitCase:
         class_name=case.classname or "",
         suites=suites,
         status=status,
-        message="".join(result.message or "" for result in case.result[:1]),
-        output="\n".join(result.text or result.message or "" for result in failures),
+        message=message,
+        output=output,
         file=file,
         line=int(line) if line.isdecimal() else None,
         seconds=case.time or 0.0,
     )
+
+
+def _outcome(results: list[Any]) -> tuple[CaseStatus, str, str]:
+    """Return a case's status, its first message and the text of its failures."""
+    from junitparser import Skipped
+
+    if not results:
+        return "passed", "", ""
+    texts = [result.text or result.message or "" for result in results if not isinstance(result, Skipped)]
+    return "failed" if texts else "skipped", results[0].message or "", "\n".join(texts)

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
 from outrider.engine.toolchain.roles import describe_file
-from outrider.engine.toolchain.runners.junit import read_junit
+from outrider.engine.toolchain.runners.junit import JunitCase, read_junit
 from outrider.engine.toolchain.runners.protocol import RunnerCall, RunnerJob, RunnerReport
 from outrider.engine.toolchain.runners.results import CaseResult
 from outrider.engine.toolchain.tree import FileTree
@@ -65,22 +65,25 @@ def _test_files(tree: FileTree) -> dict[str, list[str]]:
 
 
 def read(job: RunnerJob, reports: Mapping[str, str], output: str) -> RunnerReport:
-    texts = [text for name, text in reports.items() if name.endswith(".xml")]
+    texts = [reports[name] for name in reports if name.endswith(".xml")]
     report = RunnerReport(is_complete=(bool(texts) or "BUILD SUCCESS" in output) and not _CRASH.search(output))
     for found in _COMPILER_ERROR.finditer(output):
-        path = job.locate(found[1] or found[2] or found[3])
-        if found[0] not in report.load_errors.setdefault(path, ""):
-            report.load_errors[path] += f"{found[0]}\n"
+        report.add_load_error(job.locate(found[found.lastindex or 0]), f"{found[0]}\n")
         report.is_complete = False  # All of a module's tests are compiled together, so none of them ran.
     for entries in map(read_junit, texts):
-        report.is_complete = report.is_complete and entries is not None
-        for entry in entries or ():
-            method = entry.name.removesuffix("()")
-            path = file_of(job.call, entry.class_name) or file_of(job.call, entry.suites[0]) or ""
-            line = _line_of(job.call.tree.text(path), method)
-            name = f"{entry.class_name}#{method}"
-            report.cases.append(CaseResult(name, entry.status, path, line, entry.output, entry.seconds))
+        if entries is None:
+            report.is_complete = False
+        else:
+            report.cases += [_read_case(job.call, entry) for entry in entries]
     return report
+
+
+def _read_case(call: RunnerCall, entry: JunitCase) -> CaseResult:
+    method = entry.name.removesuffix("()")
+    # A test's class may be known by a display name, while its suite keeps the real one.
+    path = file_of(call, entry.class_name) or file_of(call, entry.suites[0]) or ""
+    line = _line_of(call.tree.text(path), method)
+    return CaseResult(f"{entry.class_name}#{method}", entry.status, path, line, entry.output, entry.seconds)
 
 
 def _line_of(text: str, method: str) -> int | None:

@@ -38,7 +38,7 @@ def narrow(job: RunnerJob) -> list[str]:
         *without_options(job.call.arguments, ["-Dtest"]),
         shlex.quote(f"-Dtest={','.join(jvm.class_names(job))}"),
     ]
-    if "<module>" in job.call.tree.text(posixpath.join(job.call.folder, "pom.xml")):
+    if "<modules>" in job.call.tree.text(posixpath.join(job.call.folder, "pom.xml")):
         # Most modules have none of these classes. Surefire's name for allowing that depends on its version.
         arguments += ["-Dsurefire.failIfNoSpecifiedTests=false", "-DfailIfNoTests=false"]
     return arguments

@@ -23,12 +23,12 @@ def recognise(argv: Sequence[str]) -> int:
 
 
 def operands(call: RunnerCall) -> Sequence[str]:
-    return call.split_arguments(_VALUED | set(_UNWANTED_VALUED))[1]
+    return call.split_arguments(_VALUED)[1]
 
 
 def narrow(job: RunnerJob) -> list[str]:
-    options, paths = job.call.split_arguments(_VALUED | set(_UNWANTED_VALUED))
-    return [*without_options(options, _UNWANTED, _UNWANTED_VALUED), *(job.file_words() or paths)]
+    arguments = job.call.with_operands(_VALUED, job.file_words())
+    return without_options(arguments, _UNWANTED, _UNWANTED_VALUED)
 
 
 def launch(job: RunnerJob) -> Launch:

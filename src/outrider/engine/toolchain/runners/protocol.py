@@ -15,6 +15,8 @@ __all__ = ["GLOB", "Launch", "Runner", "RunnerCall", "RunnerJob", "RunnerReport"
 
 GLOB = re.compile(r"[*?{\[]|\.\.\.$|\$\(|`")
 """The start of the part of an operand that stands for many paths."""
+_TAKES_A_PATH = re.compile(r"[<>]$|^--[\w.-]*(?:[dD]ir|directory|-path|[fF]ile|config|root|output|report)$")
+"""A redirection, or an option of some plugin whose name shows that the next word is its value."""
 
 
 @dataclass(frozen=True)
@@ -35,13 +37,19 @@ class RunnerCall:
         options, operands = [], []
         previous = ""
         for word in self.arguments:
-            is_value = previous in valued or previous.endswith(("<", ">"))
+            is_value = previous in valued or _TAKES_A_PATH.search(previous)
             if not is_value and self._names_files(unquote(word)):
                 operands.append(word)
             elif word != "--":
                 options.append(word)
             previous = word
         return options, operands
+
+    def with_operands(self, valued: Collection[str], operands: Sequence[str]) -> list[str]:
+        """Return the arguments with other operands. With none, they stay as they are."""
+        if not operands:
+            return [word for word in self.arguments if word != "--"]
+        return [*self.split_arguments(valued)[0], *operands]
 
     def _names_files(self, text: str) -> bool:
         if text.startswith("-") or not text:
@@ -111,11 +119,24 @@ class RunnerReport:
     unreached: Sequence[str] = ()
     """The test files that did not run because another one failed to compile."""
 
+    def extend(self, other: "RunnerReport") -> None:
+        self.cases += other.cases
+        self.load_errors.update(other.load_errors)
+        self.is_complete = self.is_complete and other.is_complete
+        self.output += other.output
+        self.unreached = [*self.unreached, *other.unreached]
+
+    def add_load_error(self, path: str, text: str) -> None:
+        """Add to a file's errors. Build tools print each one more than once."""
+        known = self.load_errors.get(path, "")
+        self.load_errors[path] = known if text in known else known + text
+
 
 class Runner(Protocol):
     """A module of this package. Adding a runner is one such file, and its row in `registry`."""
 
     NAME: str
+    """Empty if only its exit code counts."""
 
     def recognise(self, argv: Sequence[str]) -> int:
         """Return how many of the first words name this runner, or 0 if the command is something else."""

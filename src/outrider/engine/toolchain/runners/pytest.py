@@ -50,14 +50,12 @@ def file_of(call: RunnerCall, name: str) -> str | None:
 
 
 def narrow(job: RunnerJob) -> list[str]:
-    options, paths = job.call.split_arguments(_VALUED)
-    if not job.files:
-        return [*options, *paths]
+    arguments = job.call.with_operands(_VALUED, job.file_words())
     functions = {name.partition("[")[0].rpartition("::")[2] for name in job.names}
     if functions and all(function.isidentifier() for function in functions):
         # With node ids as operands, pytest would run nothing if one of them did not exist in this copy.
-        options += ["-k", shlex.quote(" or ".join(sorted(functions)))]
-    return [*without_options(options, ["--pyargs"]), *job.file_words()]
+        arguments += ["-k", shlex.quote(" or ".join(sorted(functions)))]
+    return without_options(arguments, ["--pyargs"]) if job.files else arguments
 
 
 def launch(job: RunnerJob) -> Launch:

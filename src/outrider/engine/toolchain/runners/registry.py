@@ -1,7 +1,8 @@
-"""The runners whose results outrider reads by test name."""
+"""The test runners that outrider knows."""
 
 from outrider.engine.toolchain.runners import (
     bun,
+    by_exit_code,
     cargo,
     go,
     gradle,
@@ -18,4 +19,18 @@ from outrider.engine.toolchain.runners.protocol import Runner
 
 __all__ = ["RUNNERS"]
 
-RUNNERS: tuple[Runner, ...] = (pytest, unittest, jest, vitest, mocha, node, bun, go, cargo, maven, gradle, rspec)
+RUNNERS: tuple[Runner, ...] = (
+    pytest,
+    unittest,
+    jest,
+    vitest,
+    mocha,
+    node,
+    bun,
+    go,
+    cargo,
+    maven,
+    gradle,
+    rspec,
+    by_exit_code,
+)

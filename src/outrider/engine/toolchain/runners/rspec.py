@@ -43,8 +43,7 @@ def file_of(call: RunnerCall, name: str) -> str | None:
 
 
 def narrow(job: RunnerJob) -> list[str]:
-    options, paths = job.call.split_arguments(_VALUED)
-    return [*options, *(job.file_words() or paths)]
+    return job.call.with_operands(_VALUED, job.file_words())
 
 
 def launch(job: RunnerJob) -> Launch:

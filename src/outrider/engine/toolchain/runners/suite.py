@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from outrider.engine.text import strip_colours
 from outrider.engine.toolchain.roles import describe_file
-from outrider.engine.toolchain.runners.calls import OtherStep, RunnerStep, split_line
+from outrider.engine.toolchain.runners.calls import OtherStep, Piece, RunnerStep, split_line
 from outrider.engine.toolchain.runners.protocol import GLOB, Launch, RunnerJob, RunnerReport, shell_path
 from outrider.engine.toolchain.runners.results import CaseResult, SuiteRun
 from outrider.engine.toolchain.runners.words import unquote
@@ -21,11 +21,18 @@ from outrider.engine.toolchain.tree import FileTree, is_inside, join
 __all__ = ["PlannedJob", "SuiteCommand", "SuitePlan", "fill_placeholders", "has_placeholder"]
 
 _PLACEHOLDER = re.compile(r"(?<!\$)\{(files|dirs)\}")
+_HELPER = re.compile(r"(?:^|/)(?:(?:helpers?|support|utils?|common|conftest|__init__|__mocks__)[/.]|_[^_/][^/]*$)")
+_FAILURE_MARK = "failed"
 _MAX_CASE_OUTPUT = 8000
 # Past these limits more tests are run than were asked for, so that the command stays within what the system allows.
 _MAX_NAMES = 200
 _MAX_PATH_CHARACTERS = 50_000
 _ADDRESS = re.compile(r"(?:(?<= at )|(?<=\w:))0x[0-9a-f]{8,16}\b")
+
+
+class _Selection(NamedTuple):
+    files: Sequence[str]
+    names: Sequence[str]
 
 
 class PlannedJob(NamedTuple):
@@ -46,17 +53,17 @@ class SuitePlan(NamedTuple):
     ) -> tuple[SuiteRun, list[str]]:
         """Return the results, and the files that are worth another run. `reports` has the files of each job."""
         output = strip_colours(output)
-        read = []
+        whole = RunnerReport(is_complete=True)
+        root = ""
         for planned, files in zip(self.jobs, reports, strict=True):
-            read.append(planned.step.runner.read(planned.job, files, output))
-            if exit_code == 0 and "exit-code" in files:
+            whole.extend(planned.step.runner.read(planned.job, files, output))
+            root = planned.job.root
+            if exit_code == 0 and _FAILURE_MARK in files:
                 exit_code = 1
-        root = self.jobs[0].job.root if self.jobs else ""
-        cases = _by_unique_name((case for report in read for case in report.cases), root)
-        errors = {path: _tidy(text, root) for report in read for path, text in report.load_errors.items()}
-        output = "".join(report.output for report in read) + output
-        run = SuiteRun(self.command, self.runner, cases, errors, exit_code, output, seconds)
-        return replace(run, problem=_problem(run, read)), [path for report in read for path in report.unreached]
+        cases = _by_unique_name(whole.cases, root)
+        errors = {_printable(path): _tidy(text, root) for path, text in whole.load_errors.items()}
+        run = SuiteRun(self.command, self.runner, cases, errors, exit_code, _printable(whole.output) + output, seconds)
+        return replace(run, problem=_problem(run, whole.is_complete)), list(whole.unreached)
 
 
 class SuiteCommand:
@@ -71,7 +78,7 @@ class SuiteCommand:
     @property
     def runner(self) -> str:
         """The runner that it ends in, or several joined by `+`. Empty if only the exit code counts."""
-        return "+".join(dict.fromkeys(step.runner.NAME for step in self._steps))
+        return "+".join(dict.fromkeys(step.runner.NAME for step in self._steps if step.runner.NAME))
 
     @property
     def can_narrow(self) -> bool:
@@ -102,7 +109,7 @@ class SuiteCommand:
                 texts.append(" ".join(piece.call.words(*arguments)))
             else:
                 texts.append(piece if isinstance(piece, str) else "true")
-        return "".join(texts)
+        return "".join(texts).strip()
 
     def plan(
         self, root: str, reports: str, files: Sequence[str] | None = None, names: Sequence[str] | None = None
@@ -111,39 +118,45 @@ class SuiteCommand:
 
         `root` is the absolute path of the repository, and `reports` that of an empty folder.
         """
-        if len(" ".join(files or ())) > _MAX_PATH_CHARACTERS:
-            files = names = None
-        is_narrowed = self._reaches_runners and (files is not None or names is not None)
-        pieces = self._pieces
-        if files is not None and has_placeholder(self.command) and not is_narrowed:
-            chosen = self.runnable(files)
-            pieces = split_line(fill_placeholders(self.command, chosen), self._tree) if chosen else []
+        selection = _Selection(files or (), names or ())
+        if len(" ".join(selection.files)) > _MAX_PATH_CHARACTERS:
+            return self._plan(self._pieces, root, reports, None)
+        is_asked_to_narrow = files is not None or (names is not None and self.runner)
+        if is_asked_to_narrow and self._reaches_runners:
+            return self._plan(self._pieces, root, reports, selection)
+        if files is None or not has_placeholder(self.command):
+            return self._plan(self._pieces, root, reports, None)
+        return self._plan_filled(root, reports, files)
 
+    def _plan_filled(self, root: str, reports: str, files: Sequence[str]) -> SuitePlan:
+        chosen = self.runnable(files)
+        if not chosen:
+            return SuitePlan(self.command, "", self.runner, [])
+        return self._plan(split_line(fill_placeholders(self.command, chosen), self._tree), root, reports, None)
+
+    def _plan(self, pieces: Sequence[Piece], root: str, reports: str, selection: _Selection | None) -> SuitePlan:
         jobs: list[PlannedJob] = []
-        texts = []
+        line = ""
         for piece in pieces:
             if isinstance(piece, str):
-                texts.append(piece)
+                line += piece
             elif isinstance(piece, OtherStep):
-                texts.append("true" if is_narrowed else piece.text)
+                line += "true" if selection else piece.text
             elif not _can_report(piece):
-                texts.append(piece.task)
+                line += piece.task
+            elif planned := _plan_job(piece, RunnerJob(piece.call, root, f"{reports}/{len(jobs)}"), selection):
+                jobs.append(planned)
+                line += self._text_of(planned)
             else:
-                job = RunnerJob(piece.call, root, f"{reports}/{len(jobs)}")
-                texts.append(self._add_job(jobs, piece, _narrow(piece, job, files, names) if is_narrowed else job))
-        line = "" if is_narrowed and not jobs else "".join(texts)
-        return SuitePlan(self.command, line, self.runner, jobs)
+                line += "true"
+        return SuitePlan(self.command, "" if selection and not jobs else line, self.runner, jobs)
 
-    def _add_job(self, jobs: list[PlannedJob], step: RunnerStep, job: RunnerJob | None) -> str:
-        if job is None:
-            return "true"
-        launch = _launch_task(step, job) if step.task else step.runner.launch(job)
-        jobs.append(PlannedJob(step, job, launch))
-        text = " ".join(launch.words)
+    def _text_of(self, planned: PlannedJob) -> str:
+        text = " ".join(planned.launch.words)
         if len(self._steps) == 1:
             return text
         # A failure under one runner must not keep the next from starting.
-        return f"{{ {text} || echo $? > {job.report_path('exit-code')}; }}"
+        return f"{{ {text} || : > {planned.job.report_path(_FAILURE_MARK)}; }}"
 
 
 def has_placeholder(command: str) -> bool:
@@ -170,11 +183,16 @@ def _launch_task(step: RunnerStep, job: RunnerJob) -> Launch:
 
 def _files_for_any_runner(paths: Sequence[str], tree: FileTree) -> list[str]:
     """Return the files named as tests, or else the programs among the tests that do not look like helpers."""
-    tests = [path for path in paths if describe_file(path).role == "test"]
-    named = [path for path in tests if describe_file(path).is_named_as_test]
-    programs = [path for path in tests if describe_file(path).language or tree.text(path).startswith("#!")]
-    helper = re.compile(r"(?:^|/)(?:(?:helpers?|support|utils?|common|conftest|__init__|__mocks__)[/.]|_[^_/][^/]*$)")
-    return named or [path for path in programs if not helper.search(path)]
+    named, programs = [], []
+    for path in paths:
+        kind = describe_file(path)
+        if kind.role != "test":
+            continue
+        if kind.is_named_as_test:
+            named.append(path)
+        elif (kind.language or tree.text(path).startswith("#!")) and not _HELPER.search(path):
+            programs.append(path)
+    return named or programs
 
 
 def _is_run_by(step: RunnerStep, path: str) -> bool:
@@ -198,23 +216,28 @@ def _covers(operand: str, path: str) -> bool:
     return fnmatchcase(path, operand.replace("**/", "*"))
 
 
-def _narrow(
-    step: RunnerStep, job: RunnerJob, files: Sequence[str] | None, names: Sequence[str] | None
-) -> RunnerJob | None:
-    """Return the job for the files and names that belong to this step, or None if none does."""
+def _plan_job(step: RunnerStep, job: RunnerJob, selection: _Selection | None) -> PlannedJob | None:
+    """Return the job for this step's share of the selection, or None if it has no share."""
+    if selection:
+        files, names = _share_of(step, selection)
+        if not files:
+            return None
+        job = RunnerJob(job.call, job.root, job.reports, files, names)
+    return PlannedJob(step, job, _launch_task(step, job) if step.task else step.runner.launch(job))
+
+
+def _share_of(step: RunnerStep, selection: _Selection) -> _Selection:
     tree = step.call.tree
-    chosen = [path for path in files or () if tree.is_file(path) and _is_run_by(step, path)]
-    own_names = []
-    for name in names or ():
+    files = [path for path in selection.files if tree.is_file(path) and _is_run_by(step, path)]
+    names = []
+    for name in selection.names:
         path = step.runner.file_of(step.call, name)
         if path and tree.is_file(path):
-            chosen.append(path)
-            own_names.append(name)
-    if not chosen:
-        return None
-    if files or len(own_names) > _MAX_NAMES:
-        own_names = []
-    return RunnerJob(job.call, job.root, job.reports, list(dict.fromkeys(chosen)), own_names)
+            files.append(path)
+            names.append(name)
+    if selection.files or len(names) > _MAX_NAMES:
+        names = []
+    return _Selection(list(dict.fromkeys(files)), names)
 
 
 def _by_unique_name(cases: Iterable[CaseResult], root: str) -> dict[str, CaseResult]:
@@ -222,7 +245,7 @@ def _by_unique_name(cases: Iterable[CaseResult], root: str) -> dict[str, CaseRes
     counts: Counter[str] = Counter()
     for case in cases:
         # The name of a parametrised test may hold the path of the copy that it ran in, or the address of an object.
-        name = plain_name = _ADDRESS.sub("0x…", case.name.replace(f"{root}/", "").replace(root, "."))
+        name = plain_name = _ADDRESS.sub("0x…", _printable(case.name).replace(f"{root}/", "").replace(root, "."))
         while name in unique:
             counts[plain_name] += 1
             name = f"{plain_name} (#{counts[plain_name] + 1})"
@@ -239,20 +262,25 @@ def _line_in(output: str, path: str) -> int | None:
     return int(found[1]) if found else None
 
 
+def _printable(text: str) -> str:
+    # A JavaScript string may hold half of a surrogate pair, which can be neither printed nor stored.
+    return text.encode(errors="backslashreplace").decode()
+
+
 def _tidy(output: str, root: str) -> str:
-    text = strip_colours(output).replace(f"file://{root}/", "").replace(f"{root}/", "").strip()
+    text = strip_colours(_printable(output)).replace(f"file://{root}/", "").replace(f"{root}/", "").strip()
     if len(text) <= _MAX_CASE_OUTPUT:
         return text
     half = _MAX_CASE_OUTPUT // 2
     return f"{text[:half]}\n…\n{text[-half:]}"
 
 
-def _problem(run: SuiteRun, reports: Sequence[RunnerReport]) -> str:
+def _problem(run: SuiteRun, is_complete: bool) -> str:
     if run.exit_code is None:
         return "the tests timed out"
     if not run.runner:
         return ""
-    if not all(report.is_complete for report in reports):
+    if not is_complete:
         if run.cases:
             return f"{run.runner} stopped before its last test (exit code {run.exit_code})"
         return f"{run.runner} reported no results (exit code {run.exit_code})"

@@ -24,7 +24,7 @@ _VALUED = (*_START, *_TOP, "-p", "--pattern", "-k", "--settings", "--pythonpath"
 def recognise(argv: Sequence[str]) -> int:
     if argv[0] == "unittest":
         return 1
-    return 2 if program_name(argv[0]) == "manage.py" and list(argv[1:2]) == ["test"] else 0
+    return 2 if program_name(argv[0]) in ("manage.py", "django", "django-admin") and list(argv[1:2]) == ["test"] else 0
 
 
 def takes(call: RunnerCall, path: str) -> bool:
@@ -75,11 +75,14 @@ def narrow(job: RunnerJob) -> list[str]:
     call = job.call
     if not job.files:
         return list(call.arguments)
+    modules = [shell_path(call.relative(path).removesuffix(".py").replace("/", ".")) for path in job.files]
+    if _is_discovery(call) and option_value(call.arguments, *_TOP) == ".":
+        return modules
     if _is_discovery(call):
         # Discovery puts the start folder on the path, and the tests' imports may rely on that.
         return [*without_options(call.arguments, valued=("-p", "--pattern")), "-p", _pattern(job.files)]
-    options = [word for word in call.arguments if word not in _labels(call)]
-    return [*options, *(shell_path(call.relative(path).removesuffix(".py").replace("/", ".")) for path in job.files)]
+    labels = _labels(call)
+    return [*(word for word in call.arguments if word not in labels), *modules]
 
 
 def _pattern(files: Sequence[str]) -> str:
@@ -92,8 +95,11 @@ def launch(job: RunnerJob) -> Launch:
     arguments = narrow(job) if _labels(call) else call.arguments
     python = [word for word in call.launcher if word != "-m"]
     if not any(program_name(word).startswith(("py", "coverage")) for word in python if "=" not in word):
-        python.append("python3")
-    return Launch([*selection(job), *python, job.report_path(_SCRIPT), *call.program, *arguments], [_SCRIPT])
+        # A program such as `.venv/bin/django-admin` has its interpreter beside it.
+        is_installed = "bin/" in call.program[0]
+        python.append(posixpath.join(posixpath.dirname(call.program[0]), "python") if is_installed else "python3")
+    program = ["django", "test"] if program_name(call.program[0]) == "django-admin" else call.program
+    return Launch([*selection(job), *python, job.report_path(_SCRIPT), *program, *arguments], [_SCRIPT])
 
 
 def variables(job: RunnerJob) -> Mapping[str, str]:

@@ -1,5 +1,6 @@
 """Vitest, through its JSON report."""
 
+import re
 from collections.abc import Mapping, Sequence
 
 from outrider.engine.toolchain.runners import javascript
@@ -11,6 +12,7 @@ takes = javascript.takes
 file_of = javascript.file_of
 
 _VALUED = {"-c", "--config", "-r", "--root", "--dir", "--project", "--exclude", "--workspace", "--environment", "-t"}
+_COVERAGE_SETTING = re.compile(r"--coverage\.(?:provider|reporter|include|exclude)")
 _UNWANTED = ("run", "watch", "dev", "--run", "-w", "--watch", "--ui", "-u", "--update", "--passWithNoTests")
 _UNWANTED_VALUED = ("--bail", "--reporter", "--outputFile", "--outputFile.json")
 
@@ -25,10 +27,9 @@ def operands(call: RunnerCall) -> Sequence[str]:
 
 
 def narrow(job: RunnerJob) -> list[str]:
-    options, filters = job.call.split_arguments(_VALUED)
-    options = without_options(options, _UNWANTED, _UNWANTED_VALUED)
-    options = [word for word in options if not word.startswith(("--coverage", "--no-coverage"))]
-    return ["run", *(job.file_words() or filters), *options]
+    arguments = without_options(job.call.with_operands(_VALUED, job.file_words()), _UNWANTED, _UNWANTED_VALUED)
+    arguments = without_options(arguments, valued=[word for word in arguments if _COVERAGE_SETTING.fullmatch(word)])
+    return ["run", *(word for word in arguments if not word.startswith(("--coverage", "--no-coverage")))]
 
 
 def launch(job: RunnerJob) -> Launch:

@@ -1,4 +1,4 @@
-"""Runs `-m unittest ...` or `manage.py test ...`, and records each result in events.jsonl beside this file.
+"""Runs `unittest ...`, `django test ...` or `manage.py test ...`, and records the results in events.jsonl.
 
 It runs in the project's own interpreter, which may be as old as Python 3.6.
 """
@@ -106,9 +106,9 @@ if __name__ == "__main__":
     watch_results()
     watch_loading()
     del sys.argv[0]
-    if sys.argv[0] == "unittest":
+    if not sys.argv[0].endswith(".py"):
         sys.path[0] = os.getcwd()
-        runpy.run_module("unittest", run_name="__main__", alter_sys=True)
+        runpy.run_module(sys.argv[0], run_name="__main__", alter_sys=True)
     else:
         sys.path[0] = os.path.dirname(os.path.abspath(sys.argv[0]))
         runpy.run_path(sys.argv[0], run_name="__main__")
