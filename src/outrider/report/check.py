@@ -1,20 +1,18 @@
-"""The result of a check, for people, for agents and for GitHub Actions."""
+"""The result of a check, for people and for GitHub Actions."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby
+from collections.abc import Iterable, Iterator
 
+from outrider.engine.check.feedback import problem_lines
 from outrider.engine.check.gate.findings import GateFinding
 from outrider.engine.check.verdict import CheckResult
-from outrider.engine.problems import Problem, errors_among
-from outrider.engine.text import counted, squeeze
+from outrider.engine.problems import errors_among
+from outrider.engine.text import counted
 from outrider.report.policy import policy_lines
 from outrider.report.proof import proof_lines
 
-__all__ = ["agent_feedback", "describe_check", "github_annotations", "problem_lines"]
+__all__ = ["describe_check", "github_annotations"]
 
-_MOST_OF_A_KIND = 10
-_MOST_FEEDBACK_CHARACTERS = 8000
-"""Clients cut a hook's text at about 10,000 characters."""
+_MOST_UNREAD_FILES = 10
 _DATA_ESCAPES = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
 _PROPERTY_ESCAPES = _DATA_ESCAPES | str.maketrans({":": "%3A", ",": "%2C"})
 
@@ -22,31 +20,6 @@ _PROPERTY_ESCAPES = _DATA_ESCAPES | str.maketrans({":": "%3A", ",": "%2C"})
 def describe_check(result: CheckResult) -> str:
     """Return what to fix and what was proven, then the repository's rules, and last the verdict."""
     return "\n".join(map(_inert, _report(result)))
-
-
-def agent_feedback(problems: Sequence[Problem]) -> str:
-    """Return the errors among some problems as text for the agent that must fix them, with their evidence."""
-    errors = errors_among(problems)
-    text = "\n".join(problem_lines(errors)).strip()
-    if len(text) > _MOST_FEEDBACK_CHARACTERS:
-        # Naming every error matters more than the output of any one.
-        text = "\n".join(problem_lines(errors, most_excerpt_lines=4)).strip()
-    return text[:_MOST_FEEDBACK_CHARACTERS]
-
-
-def problem_lines(problems: Sequence[Problem], most_excerpt_lines: int | None = None) -> Iterator[str]:
-    """Yield the problems by kind, the errors first, with a blank line after each kind."""
-    ranked = sorted(problems, key=_kind)
-    for (severity, code, action), group in groupby(ranked, key=_kind):
-        alike = list(group)
-        yield f"{severity}: {code}. {action}"
-        for problem in alike[:_MOST_OF_A_KIND]:
-            yield f"  {_place(problem)}{squeeze(problem.detail)}"
-            excerpt = problem.excerpt.splitlines()
-            yield from (f"    | {line}" for line in excerpt[-(most_excerpt_lines or 0) :])
-        if len(alike) > _MOST_OF_A_KIND:
-            yield f"  and {len(alike) - _MOST_OF_A_KIND:,} more"
-        yield ""
 
 
 def github_annotations(result: CheckResult) -> list[str]:
@@ -57,10 +30,6 @@ def github_annotations(result: CheckResult) -> list[str]:
         message = f"{problem.detail} {problem.action}".translate(_DATA_ESCAPES)
         marks.append(f"::{problem.severity} {place}title={problem.code}::{message}")
     return marks + [f"::error title=outrider check::{failure.translate(_DATA_ESCAPES)}" for failure in result.failures]
-
-
-def _kind(problem: Problem) -> tuple[str, str, str]:
-    return problem.severity, problem.code, problem.action
 
 
 def _inert(line: str) -> str:
@@ -81,9 +50,9 @@ def _report(result: CheckResult) -> Iterator[str]:
         yield f"  {condition.code} is {condition.status}. {condition.detail}"
     for pull in result.competing:
         yield f"Competing ({pull.risk}): #{pull.number} {pull.title} {pull.url}"
-    yield from (f"Not read: {unread.path}: {unread.reason}" for unread in result.skipped[:_MOST_OF_A_KIND])
-    if len(result.skipped) > _MOST_OF_A_KIND:
-        yield f"Not read: {len(result.skipped) - _MOST_OF_A_KIND:,} more"
+    yield from (f"Not read: {unread.path}: {unread.reason}" for unread in result.skipped[:_MOST_UNREAD_FILES])
+    if len(result.skipped) > _MOST_UNREAD_FILES:
+        yield f"Not read: {len(result.skipped) - _MOST_UNREAD_FILES:,} more"
     yield from (f"Note: {note}" for note in result.notes)
     yield ""
     yield _verdict(result)
@@ -96,14 +65,6 @@ def _gate_lines(result: CheckResult) -> Iterator[str]:
     yield from _advice(gate.warnings)
     yield from _advice(found for found in result.guidance if found not in gate.blockers + gate.warnings)
     yield from _advice(gate.undecided, "unknown without the title, description or labels: ")
-
-
-def _place(problem: Problem) -> str:
-    if not problem.path:
-        return ""
-    # A line that starts with `::` would be a command to a CI runner.
-    prefix = "./" if problem.path.lstrip().startswith(":") else ""
-    return f"{prefix}{squeeze(problem.place)}: "
 
 
 def _advice(findings: Iterable[GateFinding], prefix: str = "") -> Iterator[str]:
