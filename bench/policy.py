@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from bench import policy_examples as data
-from bench.measure import OUTRIDER, cpu_of, find_clone, options, run, scratch
+from bench.measure import OUTRIDER, cpu_of, find_clone, run, scratch
 from bench.policy_examples import Example
 from outrider.engine.policy import classify_texts
 from outrider.workflows.policy import policy
@@ -25,10 +25,11 @@ def print_accuracy(name: str, examples: list[Example], stances: list[str]) -> No
     pairs = list(zip(examples, stances, strict=True))
     bans = [stance == "banned" for example, stance in pairs if example.stances == {"banned"}]
     others = [stance == "banned" for example, stance in pairs if "banned" not in example.stances]
+    welcomed = sum(stance == "welcome" for example, stance in pairs if example.stances == {"banned"})
     right = sum(stance in example.stances for example, stance in pairs)
     print(
         f"{name:44} bans found {sum(bans)}/{len(bans)}, false bans {sum(others)}/{len(others)}, "
-        f"stances right {right}/{len(pairs)}"
+        f"stances right {right}/{len(pairs)}, bans read as welcome {welcomed}"
     )
 
 
@@ -70,12 +71,12 @@ def measure_clones(clones: Path) -> None:
 
 
 def main() -> None:
-    parser = options(__doc__)
+    parser = data.policy_options(__doc__)
     parser.add_argument("--peer", default=shutil.which("aipr"), help="the `aipr` command, from the package aipr-py")
     arguments = parser.parse_args()
     sets = {"held-out passages": data.passages("passages_held_out.txt")}
-    if arguments.clones:
-        sets["held-out real documents"] = data.real_documents("real_held_out.txt", arguments.clones)
+    if arguments.documents:
+        sets["held-out real documents"] = data.real_documents("real_held_out.txt", arguments.documents)
     if arguments.corpora:
         sets["the corpus (fitted)"] = data.corpus(arguments.corpora)
     with scratch() as folder:
@@ -85,7 +86,7 @@ def main() -> None:
                 measure_peer(name, examples, arguments.peer, folder)
         if arguments.clones:
             measure_clones(arguments.clones)
-    for needed in ("corpora", "clones", "peer"):
+    for needed in ("documents", "corpora", "clones", "peer"):
         if not getattr(arguments, needed):
             print(f"skipped: what needs --{needed}")
 

@@ -44,6 +44,16 @@ def test_a_permission_for_research_or_translation_leaves_a_ban():
     assert not guide(f"## AI\n\n{BAN} You may use AI for research. AI is fine for translation.").allowed
 
 
+def test_an_exception_for_outsiders_is_quoted_beside_the_refusal():
+    verdict = guide(f"{BAN}\n\nThis does not apply to small fixes.")
+    assert (verdict.stance, [quote.line for quote in verdict.evidence]) == ("conditional", [1, 3])
+
+
+def test_a_ban_by_pronoun_is_quoted_with_what_it_refers_to():
+    text = "Some people send AI-generated patches. They will be closed."
+    assert [quote.text for quote in guide(text).evidence] == [text]
+
+
 def test_the_strictest_file_wins_and_both_are_quoted():
     verdict = classify_texts({"CONTRIBUTING.md": TERMS, "AGENTS.md": BAN})
     assert (verdict.stance, verdict.allowed, verdict.conditions) == ("banned", False, ())
@@ -77,7 +87,7 @@ def test_a_quoted_policy_binds_only_if_it_is_adopted():
     assert guide(f"We follow Acme's guide, which says:\n\n> {BAN}").stance == "banned"
 
 
-@pytest.mark.parametrize("text", ["# AI policy\n\nWie gehabt.", "AIで生成したコードのPRは禁止です。"])
+@pytest.mark.parametrize("text", ["# AI policy\n\nWie gehabt.", "AIで生成したコードはPRに明記してください。"])
 def test_a_rule_that_cannot_be_read_is_unclear(text):
     verdict = guide(text)
     assert (verdict.stance, verdict.evidence[0].shows) == ("unclear", ("unread",))

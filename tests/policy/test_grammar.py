@@ -1,8 +1,10 @@
 """The vocabulary and the patterns, held to their own examples."""
 
+import re
+
 import pytest
 
-from outrider.engine.policy import frames, phrasing
+from outrider.engine.policy import exemptions, frames, phrasing
 from outrider.engine.policy.tags import Frame, has, rewrite, tag
 
 FRAMES = {name: frame for name, frame in (vars(frames) | frames.DUTIES).items() if isinstance(frame, Frame)}
@@ -40,3 +42,8 @@ def test_each_phrasing_rule_applies_to_its_example():
 )
 def test_the_longest_phrase_gives_the_tag(text, names):
     assert has(f"^ {names} $", tag(text))
+
+
+def test_each_wording_of_an_exception_matches_its_example():
+    patterns = exemptions.EXCEPTION_WORDINGS | exemptions.CLOSED_EXCEPTIONS
+    assert [example for example, source in patterns.items() if not re.search(source, example)] == []

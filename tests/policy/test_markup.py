@@ -2,7 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from outrider.engine.policy.markup import MAX_SENTENCE_LENGTH, read_blocks
+from outrider.engine.policy.markup import read_passages
+from outrider.engine.policy.sentences import MAX_SENTENCE_LENGTH
 
 PIECES = [
     "\n",
@@ -26,7 +27,7 @@ PIECES = [
 
 
 def sentences(text):
-    return [sentence for block in read_blocks(text) for sentence in block.sentences]
+    return [sentence for passage in read_passages(text) for sentence in passage.sentences]
 
 
 def test_a_wrapped_sentence_is_whole_and_has_the_line_on_which_it_starts():
@@ -50,11 +51,11 @@ def test_a_wrapped_sentence_is_whole_and_has_the_line_on_which_it_starts():
     ],
 )
 def test_headings_nest_in_every_markup(text):
-    assert [heading.sentences[0].text for heading in read_blocks(text)[-1].headings] == ["Guide", "Tools"]
+    assert [heading.sentences[0].text for heading in read_passages(text)[-1].headings] == ["Guide", "Tools"]
 
 
 def test_an_item_knows_what_leads_into_it():
-    intro, outer, inner, box = read_blocks("We close:\n\n- patches\n  - that are big\n- [x] done")
+    intro, outer, inner, box = read_passages("We close:\n\n- patches\n  - that are big\n- [x] done")
     assert (outer.lead, inner.lead, box.lead) == (intro, outer, intro)
     assert (outer.checkbox, box.checkbox) == (False, True)
 
@@ -67,6 +68,10 @@ def test_an_item_knows_what_leads_into_it():
         "````\n```\nHidden\n```\n````",
         ".. code-block:: text\n\n   Hidden",
         "[source]\n----\nHidden\n----",
+        "- ```sh\n  Hidden\n  ```",
+        "```{code-block} sh\nHidden\n```",
+        "````{note}\n```\nHidden\n```\n````",
+        "<del>Hidden</del>",
         "~~Hidden~~",
         "![Hidden](badge.svg)",
     ],
@@ -97,6 +102,36 @@ def test_a_link_stays_with_its_sentence(link):
         (1, "Read our rule now.", ("https://x.test/r",)),
         (1, "Bye.", ()),
     ]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "```{warning}\nShown.\n```",
+        "```admonish note\nShown.\n```",
+        ":::{note}\nShown.\n:::",
+        "1. ```sh\n   make\n   ```\n2. Shown.",
+        "```\nmake\n\nShown.",
+        "```sh\nmake\n\nShown.\n\n```sh\nmake test\n```",
+        "```markdown\nShown.\n```",
+    ],
+)
+def test_notes_and_the_text_after_an_unclosed_fence_are_prose(text):
+    assert "Shown." in [sentence.text for sentence in sentences(text)]
+
+
+@pytest.mark.parametrize(
+    ("text", "count"),
+    [
+        ("Be kind\nRun the tests", 2),
+        ("be kind\nrun the tests", 2),
+        ("We like patches written by\nPeople", 1),
+        ("We like patches\nthat are small", 1),
+        ("This is a long line that an editor has wrapped just before a name such as Visual\nStudio.", 1),
+    ],
+)
+def test_a_line_without_a_full_stop_is_a_sentence_unless_it_goes_on(text, count):
+    assert len(sentences(text)) == count
 
 
 def test_a_sentence_without_end_is_read_in_pieces():

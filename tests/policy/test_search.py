@@ -44,7 +44,14 @@ def test_the_usual_places_are_read(repo, path):
 
 @pytest.mark.parametrize(
     "path",
-    ["vendor/lib/CONTRIBUTING.md", "tests/data/AI_POLICY.md", "docs/AGENTS.md", "docs/policy.md", "ai_policy.py"],
+    [
+        "vendor/lib/CONTRIBUTING.md",
+        "tests/data/AI_POLICY.md",
+        "docs/AGENTS.md",
+        "docs/policy.md",
+        "ai_policy.py",
+        "llms.txt",
+    ],
 )
 def test_other_files_do_not_speak_for_the_project(repo, path):
     repo.write({path: BAN})
@@ -96,7 +103,57 @@ def test_a_file_too_large_to_read_could_hold_a_ban(repo):
 
 def test_documents_past_the_limit_are_listed(repo):
     repo.write({f".github/PULL_REQUEST_TEMPLATE/{number:02}.md": "Why?" for number in range(MAX_DOCUMENTS + 1)})
-    assert [gap.path for gap in policy(repo)[0].skipped] == [f".github/PULL_REQUEST_TEMPLATE/{MAX_DOCUMENTS}.md"]
+    [result] = policy(repo)
+    assert result.stance == "unclear"
+    assert [gap.path for gap in result.skipped] == [f".github/PULL_REQUEST_TEMPLATE/{MAX_DOCUMENTS}.md"]
+
+
+@pytest.mark.parametrize(
+    ("path", "line"),
+    [
+        ("CONTRIBUTING.rst", ".. include:: notes/terms.txt"),
+        ("docs/contributing.md", "```{include} ../notes/terms.txt\n```"),
+        ("CONTRIBUTING.adoc", "include::notes/terms.txt[]"),
+        ("CONTRIBUTING.md", '@import "notes/terms.txt"'),
+        ("CONTRIBUTING.md", '--8<-- "notes/terms.txt"'),
+        ("CONTRIBUTING.md", "{{#include notes/terms.txt}}"),
+        ("CLAUDE.md", "Follow @notes/terms.txt at all times."),
+    ],
+)
+def test_an_include_is_read_and_a_missing_one_is_unclear(repo, path, line):
+    repo.write({path: "Be kind. " * 100 + f"\n\n{line}"})
+    assert policy(repo)[0].stance == "unclear"
+    repo.write({"notes/terms.txt": BAN})
+    assert quoted(*policy(repo)) == ["notes/terms.txt"]
+    repo.write({"notes/terms.txt": "Be brief."})
+    assert policy(repo)[0].stance == "silent"
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"CONTRIBUTING.md": "version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 12\n"},
+        {"AI_POLICY.pdf": b"%PDF-1.7"},
+        {"CONTRIBUTING.md": b"\x1f\x8b\x08\0\0\0\0\0\0\x03"},
+        {"AI_POLICY.md": "# Tekoäly\n\nEmme ota vastaan koneen kirjoittamaa koodia."},
+        {"AI_USAGE.md": "Žádný kód napsaný strojem nepřijímáme."},
+        {"CONTRIBUTING.zh-CN.md": "可以使用 AI 编写代码，但必须在 PR 中注明。"},
+        {"CONTRIBUTING.md": "本项目禁止提交 AI 生成的代码。".encode("gbk")},
+        {"CONTRIBUTING.md": "Мы не принимаем код, написанный нейросетью.".encode("cp1251")},
+        {"CONTRIBUTING.md": "Read our [AI policy](docs/gone.md)."},
+    ],
+)
+def test_what_cannot_be_read_is_unclear(repo, files):
+    repo.write(files)
+    assert policy(repo)[0].stance == "unclear"
+
+
+def test_a_dangling_symlink_is_unclear_in_a_folder_and_in_a_commit(repo, tmp_path):
+    (repo.path / "AI_POLICY.md").symlink_to("gone.md")
+    assert policy(repo)[0].stance == "unclear"
+    repo.commit()
+    repo.git("clone", "--quiet", "--bare", ".", str(tmp_path / "bare"))
+    assert policy(tmp_path / "bare")[0].stance == "unclear"
 
 
 def test_a_repository_on_github_costs_few_requests(github):

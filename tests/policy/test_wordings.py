@@ -1,12 +1,13 @@
 """Single passages and their stances.
 
 `wordings.txt` has one passage a line under `[STANCE in PATH]`, with `\\n` for a line break and, after `=>`, the exact
-conditions that it sets.
+conditions that it sets, or `-` for none.
 """
 
 import itertools
 import re
 from pathlib import Path
+from typing import NamedTuple
 
 import pytest
 
@@ -15,6 +16,22 @@ from outrider.engine.policy import classify_texts
 SECTIONS = re.findall(
     r"^\[(\w+) in (\S+)\]\n(.*?)(?:\n\n|\Z)", Path(__file__).with_name("wordings.txt").read_text("utf-8"), re.S | re.M
 )
+
+
+class Wording(NamedTuple):
+    stance: str
+    path: str
+    text: str
+    conditions: set[str] | None
+
+
+def wordings_of(stance, path, passages):
+    for line in passages.strip().split("\n"):
+        text, _, conditions = line.partition(" => ")
+        yield Wording(stance, path, text.replace("\\n", "\n"), set(conditions.split()) - {"-"} if conditions else None)
+
+
+WORDINGS = [wording for section in SECTIONS for wording in wordings_of(*section)]
 TOOLS = ["AI", "an LLM", "Copilot, Claude or similar tools", "any form of generative AI", "a machine-learning model"]
 WORKS = [
     "AI-generated code",
@@ -47,7 +64,7 @@ QUALIFIED_REFUSALS = [
 
 
 def test_every_stance_has_passages():
-    assert {stance for stance, _, _ in SECTIONS} == {"banned", "conditional", "welcome", "silent"}
+    assert {stance for stance, _, _ in SECTIONS} == {"banned", "conditional", "unclear", "welcome", "silent"}
 
 
 def stance_of(text, path="CONTRIBUTING.md"):
@@ -63,11 +80,10 @@ def sentences(template):
 @pytest.mark.parametrize(("stance", "path", "passages"), SECTIONS, ids=[" in ".join(each[:2]) for each in SECTIONS])
 def test_passages_have_their_stance_and_conditions(stance, path, passages):
     misread = []
-    for line in passages.strip().split("\n"):
-        passage, _, conditions = line.partition(" => ")
-        verdict = classify_texts({path: passage.replace("\\n", "\n")})
-        if verdict.stance != stance or (conditions and list(verdict.conditions) != conditions.split()):
-            misread.append((passage, verdict.stance, verdict.conditions))
+    for wording in wordings_of(stance, path, passages):
+        verdict = classify_texts({path: wording.text})
+        if verdict.stance != stance or wording.conditions not in (None, set(verdict.conditions)):
+            misread.append((wording.text, verdict.stance, verdict.conditions))
     assert not misread
 
 

@@ -33,15 +33,22 @@ def _describe(result: "TargetPolicy") -> Iterable[str]:
         shown.append(next(quote for quote in result.evidence if condition in quote.shows))
         yield f"  {condition}: {obligation}"
         yield f"    {_cite(shown[-1])}"
-    limits = [quote for quote in result.evidence if quote.shows == ("limit",) and result.allowed][:_LIMITS_SHOWN]
-    for quote in result.evidence:
-        if quote in limits or all(quote.path != earlier.path for earlier in shown):
-            shown.append(quote)
-            yield f"  {quote.shows[0]}: {_cite(quote)}"
+    for quote in _further_quotes(result, shown):
+        yield f"  {quote.shows[0]}: {_cite(quote)}"
     for rule in result.pull_requests:
         yield f"  {rule.kind}: {_cite(rule.evidence)}"
     if not result.error:  # which the command reports as a failure
         yield from _gaps(result)
+
+
+def _further_quotes(verdict: PolicyVerdict, shown: list[Evidence]) -> Iterable[Evidence]:
+    """The first few limits, and a sentence of each file that has not been quoted."""
+    limits = [quote for quote in verdict.evidence if quote.shows == ("limit",) and verdict.allowed]
+    quoted_paths = {quote.path for quote in shown}
+    for quote in verdict.evidence:
+        if quote in limits[:_LIMITS_SHOWN] or quote.path not in quoted_paths:
+            quoted_paths.add(quote.path)
+            yield quote
 
 
 def _cite(quote: Evidence) -> str:

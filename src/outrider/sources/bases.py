@@ -76,6 +76,7 @@ class Branches:
         for line in os.fsdecode(git.run("for-each-ref", layout, "refs/heads", "refs/remotes")).split("\n")[:-1]:
             ref, commit, points_to, mark = line.split(" ", 3)
             self._by_ref[ref] = Branch(ref, commit, mark == "*", points_to)
+        self._remote_branches = [branch for branch in self._by_ref.values() if branch.remote]
         self._current = next((branch for branch in self._by_ref.values() if branch.is_current), None)
 
     @property
@@ -87,7 +88,7 @@ class Branches:
         """Whether `default` is the project's own, and cannot be the contributor's branch under a likely name."""
         if self.default is None:
             return False
-        remote_branches = [branch for branch in self._by_ref.values() if branch.remote]
+        remote_branches = self._remote_branches
         if remote_branches and self.default.remote != "upstream" and self._setting("remote.upstream.url"):
             return False  # The project's remote was never fetched, and the other one is a fork.
         if any(branch.points_to == self.default.ref for branch in remote_branches):
@@ -109,20 +110,24 @@ class Branches:
     @cached_property
     def _candidates(self) -> list[Branch]:
         """The one default branch if a remote names it, or else those with a usual name, the likeliest first."""
-        named = (branch.remote for branch in self._by_ref.values() if branch.remote)
-        remotes = list(dict.fromkeys(("upstream", "origin", *named)))
+        remotes = list(dict.fromkeys(("upstream", "origin", *(branch.remote for branch in self._remote_branches))))
         heads = self._existing(f"refs/remotes/{remote}/HEAD" for remote in remotes)
         # git before 2.48 records HEAD only for the remote that was cloned, and a fork inherits its default branch.
         stated = self._existing(head.points_to or head.ref for head in heads)
         for remote in remotes:
-            prefix = f"refs/remotes/{remote}/"
-            own = [branch for branch in stated if branch.remote == remote]
-            found = own or self._existing(prefix + branch.name for branch in stated)[:1]
-            if found := found or self._existing(prefix + name for name in _TRUNKS):
+            if found := self._candidates_of(remote, stated):
                 return found
         if self._git.bare and self._current and self._current.name in _TRUNKS:
             return [self._current]
         return self._existing(f"refs/heads/{name}" for name in _TRUNKS)
+
+    def _candidates_of(self, remote: str | None, stated: list[Branch]) -> list[Branch]:
+        """`stated` are the branches that the remotes' `HEAD`s point to."""
+        if own := [branch for branch in stated if branch.remote == remote]:
+            return own
+        if namesakes := self._existing(f"refs/remotes/{remote}/{branch.name}" for branch in stated):
+            return namesakes[:1]
+        return self._existing(f"refs/remotes/{remote}/{name}" for name in _TRUNKS)
 
     def _existing(self, refs: Iterable[str]) -> list[Branch]:
         return [self._by_ref[ref] for ref in refs if ref in self._by_ref]

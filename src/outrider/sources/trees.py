@@ -90,7 +90,7 @@ class FolderTree:
             raise SourceError(f"cannot read {real}: {error.strerror}") from error
 
 
-class _Entry(NamedTuple):
+class _TreeEntry(NamedTuple):
     mode: str
     kind: str
     object_id: str
@@ -102,7 +102,7 @@ class CommitTree:
     def __init__(self, git: Git, commit: str) -> None:
         self._git = git
         self._commit = commit
-        self._listings: dict[str, dict[str, _Entry]] = {}
+        self._listings: dict[str, dict[str, _TreeEntry]] = {}
 
     def entries(self, folder: str = "") -> list[str]:
         return sorted(name + "/" * (entry.kind != "blob") for name, entry in self._listing(folder.strip("/")).items())
@@ -124,13 +124,13 @@ class CommitTree:
             path = posixpath.join(folder, os.fsdecode(data))
         return None
 
-    def _listing(self, folder: str) -> dict[str, _Entry]:
+    def _listing(self, folder: str) -> dict[str, _TreeEntry]:
         if folder not in self._listings:
             parent, _, name = folder.rpartition("/")
-            entry = self._listing(parent).get(name) if folder else _Entry("", "tree", self._commit)
+            entry = self._listing(parent).get(name) if folder else _TreeEntry("", "tree", self._commit)
             rows = self._git.run("ls-tree", "-z", entry.object_id) if entry and entry.kind == "tree" else b""
             fields = (row.split("\t", 1) for row in os.fsdecode(rows).split("\0") if row)
-            self._listings[folder] = {name: _Entry(*facts.split()) for facts, name in fields}
+            self._listings[folder] = {name: _TreeEntry(*facts.split()) for facts, name in fields}
         return self._listings[folder]
 
 

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import msgspec
 
 from outrider.engine.policy.verdict import PolicyVerdict
-from outrider.engine.records import to_json
 from outrider.errors import SourceError
 from outrider.store.database import database_path, open_database
+from outrider.store.redaction import execute_redacted
 
 __all__ = ["PolicyKey", "load_policies", "save_policy"]
 
@@ -24,7 +24,7 @@ class PolicyKey(NamedTuple):
 def load_policies(keys: Sequence[PolicyKey]) -> list[PolicyVerdict]:
     """The verdicts that are stored under these keys. Raises `SourceError` if the database cannot be read."""
     with open_database(create=False) as database:
-        rows = [row for key in keys for row in database.execute(f"SELECT verdict {_ONE_ROW}", key)]
+        rows = [row for key in keys for row in execute_redacted(database, f"SELECT verdict {_ONE_ROW}", *key)]
     try:
         return [msgspec.json.decode(row[0], type=PolicyVerdict) for row in rows]
     except msgspec.DecodeError as error:
@@ -38,6 +38,6 @@ def save_policy(key: PolicyKey, verdict: PolicyVerdict) -> None:
     is_empty = verdict == PolicyVerdict()
     with open_database(create=not is_empty) as database:
         if is_empty:
-            database.execute(f"DELETE {_ONE_ROW}", key)
+            execute_redacted(database, f"DELETE {_ONE_ROW}", *key)
         else:
-            database.execute("INSERT OR REPLACE INTO inherited_policies VALUES (?, ?, ?, ?)", (*key, to_json(verdict)))
+            execute_redacted(database, "INSERT OR REPLACE INTO inherited_policies VALUES (?, ?, ?, ?)", *key, verdict)

@@ -1,8 +1,13 @@
 """Is AI work welcome here? Reads a project's documents sentence by sentence.
 
-`markup` cuts a document into sentences; `tags` and `phrasing` turn each into the parts of a rule, by the `vocabulary`;
-`claims` matches those against `frames`, in the context that `reading` supplies; `weighing` sets the claims beside the
-sentence's other cues; `classifier` draws the verdict.
+1. `markup` cuts a document into passages and `sentences`.
+2. `tags` and `phrasing` turn each sentence into the parts of a rule, by the `vocabulary`.
+3. `claims` matches those against `frames`, in the context that `reading` supplies.
+4. `relevance` drops the sentences that are not about AI work.
+5. `weighing` sets the claims beside each sentence's other cues.
+6. `classifier` draws the verdict, with `exemptions`, `foreign` languages and `pointers` to other documents.
+
+`pull_request_wording` reads whether a project takes pull requests at all, and `pull_requests` applies that.
 """
 
 from typing import TYPE_CHECKING

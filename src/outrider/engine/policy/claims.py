@@ -6,7 +6,7 @@ from outrider.engine.policy import frames
 from outrider.engine.policy.tags import has, pattern, rewrite
 from outrider.engine.policy.verdict import Condition
 
-__all__ = ["BANS", "Claim", "Setting", "claims_of", "reach_of_refusal", "with_subject"]
+__all__ = ["BANS", "Claim", "Surroundings", "claims_of", "forbids_disclosure", "reach_of_refusal", "with_subject"]
 
 Claim = Condition | Literal["total-ban", "ban", "loose-ban", "limit", "permission", "side-permission"]
 """A total ban says "in any form" or "even if"; a loose one has words in it that are not understood. A side
@@ -15,11 +15,12 @@ permission is for a use that puts nothing into a patch, such as research or tran
 BANS: frozenset[Claim] = frozenset(("total-ban", "ban", "loose-ban"))
 
 _CLAUSE_END = "BUT | STOP | COMMA AND (?= [WE YOU SUCH NO DO_NOT]) | [AND COLON] (?= WE)"
+_CREDIT_CLAUSE_END = "BUT | STOP | COMMA (?= AND? [USE TELL CONTAIN MUST]) | COLON (?= USE) | AND (?= DO_NOT)"
 _ASIDES = "EVEN [^COMMA]* | OPEN (?! [^CLOSE]* [WHOLLY UNLESS UNREVIEWED]) [^CLOSE AI]* CLOSE"
 _WHAT_AI_WRITES = "AI (?: MADE | USE? TO [TOOL MAKE]* YOU?) [NOUN] [NOUN AND COMMA WORD]*"
 
 
-class Setting(NamedTuple):
+class Surroundings(NamedTuple):
     """What the surroundings of a sentence add to it."""
 
     about_ai: bool
@@ -30,26 +31,48 @@ class Setting(NamedTuple):
     to_agents: bool
 
 
-def claims_of(tags: str, setting: Setting) -> set[Claim]:
+def claims_of(tags: str, surroundings: Surroundings) -> set[Claim]:
     """The claims of a sentence, from its parsed tags."""
-    if not (setting.about_ai or setting.near_ai or setting.to_agents or has("[AI AGENT HUMAN UNATTENDED]", tags)):
+    if not _may_be_on_ai_work(tags, surroundings):
         return set()
-    if has("TRAINING", tags) and not has("WORK | SEND | AI MADE | MADE BY AI", tags):
-        return set()
-    if _sends_agents_away(tags, setting):
+    if _sends_agents_away(tags, surroundings):
         return {"ban"}
-    if setting.about_ai:
+    if surroundings.about_ai:
         tags = rewrite("SUCH TOOL | MACHINE | (?<= MADE BY) SUCH", "AI", tags)
+    claims = _rulings(tags, surroundings)
+    if not claims & BANS and _may_set_duties(tags, surroundings):
+        claims |= _duties(tags)
+    return claims
+
+
+def forbids_disclosure(tags: str) -> bool:
+    """Whether a sentence forbids a trailer or a mention of AI, and asks for no other in its place."""
+    if not frames.FORBIDDEN_CREDIT.fits(tags):
+        return False
+    others = [clause for clause in pattern(_CREDIT_CLAUSE_END).split(tags) if not frames.FORBIDDEN_CREDIT.fits(clause)]
+    return not any(has("DISCLOSE | TRAILER | TELL .* [AI TOOL SUCH MACHINE WORK TEXT]", clause) for clause in others)
+
+
+def _may_be_on_ai_work(tags: str, surroundings: Surroundings) -> bool:
+    if has("TRAINING", tags) and not has("WORK | SEND | AI MADE | MADE BY AI", tags):
+        return False
+    is_placed = surroundings.about_ai or surroundings.near_ai or surroundings.to_agents
+    return is_placed or has("[AI AGENT HUMAN UNATTENDED]", tags)
+
+
+def _rulings(tags: str, surroundings: Surroundings) -> set[Claim]:
+    """What the clauses of a sentence refuse or permit."""
+    if frames.PENALTY.fits(tags) and not has("AI MADE [THING]", tags):
+        return set()
     claims: set[Claim] = set()
     previous = ""
     for clause in pattern(_CLAUSE_END).split(tags):
         previous = with_subject(rewrite("BECAUSE [^COMMA]*", "", clause), previous)
-        ruling = _ruling(previous, setting)
-        claims |= ruling if setting.to_contributors else _outside_guide(ruling, previous)
-    if claims & BANS and has("FIRST_ISSUE | [BUT STOP] (?: UNLESS | .* ACCEPT [IF UNLESS])", tags):
-        claims = claims - BANS | {"limit"}
-    if not claims & BANS and _may_set_duties(tags, setting):
-        claims |= _duties(tags)
+        ruling = _ruling(previous, surroundings)
+        claims |= ruling if surroundings.to_contributors else _outside_guide(ruling, previous)
+    is_narrowed = has("FIRST_ISSUE | [BUT STOP] (?: UNLESS | .* ACCEPT [IF UNLESS])", tags)
+    if claims & BANS and (is_narrowed or frames.PENALTY.fits(tags)):
+        return claims - BANS | {"limit"}
     return claims
 
 
@@ -63,6 +86,10 @@ def with_subject(tags: str, previous: str) -> str:
         tags = rewrite("(?<= [TO IN]) [SUCH YOU] (?= REFUSE | $)", "FIRST_ISSUE", tags)
     if has("AI", tags) or not has("AI", previous):
         return tags
+    return _with_ai_from(previous, tags)
+
+
+def _with_ai_from(previous: str, tags: str) -> str:
     if has("[DO_NOT THAT] USE SUCH | NO SUCH [MAKE MADE] | MADE BY SUCH | USE SUCH MAKE | SUCH TOOL", tags):
         return rewrite("SUCH TOOL?", "AI", tags)
     answers_no = has("^ (?: WORD? COLON)? [WE WORD]? (?: NO | DO_NOT | NOT IN? HERE?) (?: $ | [COMMA STOP])", tags)
@@ -78,11 +105,7 @@ def reach_of_refusal(clause: str) -> set[Claim]:
     """Whether a refusal covers all AI-written work, or only some."""
     is_total = has("TOTAL | EVEN", clause)
     clause = rewrite(_ASIDES, "", clause)
-    if has("COAUTHOR", clause) and not has("AI MADE", clause):
-        return {"no-ai-coauthor"}
-    if has("FIRST_ISSUE", clause):
-        return {"no-good-first-issues"}
-    if limit := _limit_of_medium(clause):
+    if limit := _named_condition(clause) or _limit_of_medium(clause):
         return {limit}
     if frames.ABOUT_THE_PRODUCT.fits(clause) and not has("AI MADE | MADE BY AI", clause):
         return set()
@@ -93,6 +116,16 @@ def reach_of_refusal(clause: str) -> set[Claim]:
     if has("AI WORD+ REFUSE | AI [VERB]* WORD{2} | (?: WORD [^WORD]*){5}", clause):
         return {"loose-ban"}
     return {"total-ban" if is_total else "ban"}
+
+
+def _named_condition(clause: str) -> Claim | None:
+    if has("COAUTHOR", clause) and not has("AI MADE", clause):
+        return "no-ai-coauthor"
+    if has("FIRST_ISSUE", clause):
+        return "no-good-first-issues"
+    if has("OWN_WORDS", clause) and not has("[CODE WORK]", clause):
+        return "no-ai-prose"
+    return None
 
 
 def _limit_of_medium(clause: str) -> Claim | None:
@@ -106,7 +139,7 @@ def _limit_of_medium(clause: str) -> Claim | None:
     return "limit" if has("MEDIA | STUDY", refused) else None
 
 
-def _ruling(clause: str, setting: Setting) -> set[Claim]:
+def _ruling(clause: str, surroundings: Surroundings) -> set[Claim]:
     """What a clause refuses or permits."""
     clause = rewrite("(?<! NO) AI [AI AND USE WORK]* POLICY (?! COLON)", "POLICY", clause)
     if has("HUMAN", clause) and frames.HUMANS_ONLY.fits(clause) and not has("AND BY? AI", clause):
@@ -114,16 +147,12 @@ def _ruling(clause: str, setting: Setting) -> set[Claim]:
         return (
             reach_of_refusal(rule) if has("[THING TEXT ISSUE HERE] | (?: ^ HUMAN | HUMAN MADE) ONLY $", rule) else set()
         )
-    claims = _ruling_on_ai(clause, setting) if has("AI", clause) else set()
-    return claims or ({"no-autonomous-agents"} if _refuses_agents(clause, setting) else set())
+    claims = _ruling_on_ai(clause, surroundings) if has("AI", clause) else set()
+    return claims or ({"no-autonomous-agents"} if _refuses_agents(clause, surroundings) else set())
 
 
-def _ruling_on_ai(clause: str, setting: Setting) -> set[Claim]:
-    is_on_topic = has(
-        "[WORK CODE SEND USE HERE NAMED WE YOU] | AI [MADE STUFF] | [MADE STUFF] BY? AI | ^ NO AI COMMA", clause
-    ) or not has("WORD", clause)
-    is_about_author = setting.about_ai or (is_on_topic and frames.AI_AS_AUTHOR.fits(clause))
-    if is_about_author and not has("WE DO_NOT USE AI", clause):
+def _ruling_on_ai(clause: str, surroundings: Surroundings) -> set[Claim]:
+    if _is_on_ai_as_author(clause, surroundings):
         if frames.REFUSAL.fits(clause):
             return reach_of_refusal(clause)
         if has("DISCOURAGE", clause):
@@ -131,31 +160,41 @@ def _ruling_on_ai(clause: str, setting: Setting) -> set[Claim]:
         if frames.PERMISSION.fits(clause):
             is_aside = frames.SIDE_USE.fits(clause) and not frames.FOR_PATCHES.fits(clause)
             return {"side-permission" if is_aside else "permission"}
-    if _seems_to_refuse(clause, setting):
+    if _seems_to_refuse(clause, surroundings):
         claims = reach_of_refusal(clause)
         return {"loose-ban"} if claims & BANS else claims - {"limit"}
     return set()
 
 
-def _seems_to_refuse(clause: str, setting: Setting) -> bool:
-    if not (setting.to_contributors and has("[NOT NO DO_NOT NOT_TO]", clause) and frames.AI_WRITTEN.fits(clause)):
+def _is_on_ai_as_author(clause: str, surroundings: Surroundings) -> bool:
+    if has("WE DO_NOT USE AI", clause):  # That describes the maintainers, and binds nobody.
         return False
-    is_on_topic = setting.about_ai or has("[WORK SEND HERE WE YOU] | CODE .* [NOT_TO NOT] WORD+ $", clause)
+    if surroundings.about_ai:
+        return True
+    names_work = has("[WORK CODE SEND USE HERE NAMED WE YOU] | AI [MADE STUFF] | [MADE STUFF] BY? AI", clause)
+    is_on_topic = names_work or has("^ NO AI COMMA", clause) or not has("WORD", clause)
+    return is_on_topic and frames.AI_AS_AUTHOR.fits(clause)
+
+
+def _seems_to_refuse(clause: str, surroundings: Surroundings) -> bool:
+    if not (surroundings.to_contributors and has("[NOT NO DO_NOT NOT_TO]", clause) and frames.AI_WRITTEN.fits(clause)):
+        return False
+    is_on_topic = surroundings.about_ai or has("[WORK SEND HERE WE YOU] | CODE .* [NOT_TO NOT] WORD+ $", clause)
     return is_on_topic and not frames.NOT_A_REFUSAL.fits(clause)
 
 
-def _refuses_agents(clause: str, setting: Setting) -> bool:
-    if setting.to_agents or not has("AGENT | UNATTENDED", clause):
+def _refuses_agents(clause: str, surroundings: Surroundings) -> bool:
+    if surroundings.to_agents or not has("AGENT | UNATTENDED", clause):
         return False
-    is_refusal = setting.about_ai and frames.REFUSAL.fits(rewrite("AGENT", "AI", clause))
+    is_refusal = surroundings.about_ai and frames.REFUSAL.fits(rewrite("AGENT", "AI", clause))
     return is_refusal or frames.AGENT_REFUSED.fits(clause)
 
 
-def _sends_agents_away(tags: str, setting: Setting) -> bool:
+def _sends_agents_away(tags: str, surroundings: Surroundings) -> bool:
     """Whether the sentence tells an agent to do no work here at all."""
     if not has("[DO_NOT NOT_TO REFUSE NO]", tags) or has("[NARROWER EXCEPT BEFORE] | IF (?! YOU? [AI AGENT])", tags):
         return False
-    return (setting.to_agents or frames.AGENT_ADDRESSED.fits(tags)) and frames.AGENT_SENT_AWAY.fits(tags)
+    return (surroundings.to_agents or frames.AGENT_ADDRESSED.fits(tags)) and frames.AGENT_SENT_AWAY.fits(tags)
 
 
 def _outside_guide(claims: set[Claim], clause: str) -> set[Claim]:
@@ -173,12 +212,12 @@ def _outside_guide(claims: set[Claim], clause: str) -> set[Claim]:
     return claims & {"ban", "total-ban"} if is_plain and is_order else set()
 
 
-def _may_set_duties(tags: str, setting: Setting) -> bool:
-    if setting.about_ai:
+def _may_set_duties(tags: str, surroundings: Surroundings) -> bool:
+    if surroundings.about_ai:
         return True
-    if setting.to_contributors:
-        return setting.near_ai and not has("TOPIC", tags)
-    if setting.to_agents and frames.AGENT_DUTY.fits(tags):
+    if surroundings.to_contributors:
+        return surroundings.near_ai and not has("TOPIC", tags)
+    if surroundings.to_agents and frames.AGENT_DUTY.fits(tags):
         return True
     is_rule = has("[MUST DISCLOSE ACCEPT REFUSE]", tags) and not has("YOU HERE | TOPIC | PRODUCT", tags)
     return is_rule and has("WORK | DISCLOSE", tags) and frames.AI_AS_AUTHOR.fits(tags)
@@ -188,6 +227,10 @@ def _duties(tags: str) -> set[Claim]:
     tags = rewrite("[REVIEW UNDERSTAND] (?= [^COMMA]{0,12} POLICY)", "WORD", tags)  # "read our policy"
     tags = rewrite("EVEN (?! .* MUST) .*", "", tags)  # "even if you understand it"
     claims: set[Claim] = {duty for duty, frame in frames.DUTIES.items() if frame.fits(tags)}
-    if frames.NO_DISCLOSURE.fits(tags) or ("no-ai-coauthor" in claims and not has("DISCLOSE", tags)):
+    if (
+        frames.NO_DISCLOSURE.fits(tags)
+        or forbids_disclosure(tags)
+        or ("no-ai-coauthor" in claims and not has("DISCLOSE", tags))
+    ):
         claims.discard("disclosure")
     return claims or ({"limit"} if frames.OTHER_LIMIT.fits(tags) and not has("POLICY", tags) else set())

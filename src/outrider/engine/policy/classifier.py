@@ -1,98 +1,239 @@
 """From the weights of a document's sentences to its verdict."""
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Mapping
 from itertools import islice
 from typing import NamedTuple
 
-from outrider.engine.policy.claims import BANS
-from outrider.engine.policy.markup import read_blocks
+from msgspec.structs import replace
+
+from outrider.engine.policy import frames
+from outrider.engine.policy.claims import BANS, forbids_disclosure
+from outrider.engine.policy.exemptions import find_exemption
+from outrider.engine.policy.foreign import has_no_english, read_other_languages
+from outrider.engine.policy.markup import Passage, read_passages
 from outrider.engine.policy.places import Kind, confirm_kind, kind_of
-from outrider.engine.policy.pointers import Pointer, guide_pointers, rule_pointers
+from outrider.engine.policy.pointers import Pointer, guide_pointers, includes, rule_pointers, unlinked_pointer
 from outrider.engine.policy.pull_request_wording import read_pull_request_rules
-from outrider.engine.policy.reading import Statement, statements_of
-from outrider.engine.policy.tags import has
-from outrider.engine.policy.verdict import OBLIGATIONS, Evidence, PolicyVerdict, Stance, strictest
-from outrider.engine.policy.vocabulary import FOREIGN_AI, FOREIGN_REFUSALS
-from outrider.engine.policy.weighing import weigh
+from outrider.engine.policy.reading import ReadSentence, read_sentences
+from outrider.engine.policy.relevance import names_ai, relevant_sentences, supporting_sentences
+from outrider.engine.policy.tags import has, has_cue, rewrite
+from outrider.engine.policy.typography import is_garbled
+from outrider.engine.policy.verdict import OBLIGATIONS, Evidence, PolicyVerdict, strictest
+from outrider.engine.policy.weighing import TOPICS, cues_of, weigh
 from outrider.engine.records import Unread
 
-__all__ = ["Document", "classify", "classify_texts"]
+__all__ = ["ParsedDocument", "classify", "classify_texts", "parse_document"]
 
 MAX_SENTENCES = 5_000
 """Of one document, counting only the passages that could be about AI."""
 
 _QUOTES_PER_TOPIC = 3
+_MOST_EXEMPTED = 20
+"""A document with more bans than this is banned whatever its exceptions."""
+_NEARLY_A_BAN = -100
+_LOST_WORDS = re.compile("\ufffd(?:.{0,2}\ufffd){11}")
+_LFS_POINTER = "version https://git-lfs.github.com/spec/"
 
 
-class Document(NamedTuple):
-    verdict: PolicyVerdict
-    pointers: list[Pointer]
+class ParsedDocument(NamedTuple):
+    """All that is known of a document before any weight is applied."""
+
+    path: str
+    kind: Kind
+    passages: list[Passage]
+    sentences: list[ReadSentence]
+    """Those that could be about AI."""
+    rule_pointers: list[Pointer]
+    relevant: list[ReadSentence]
+    """Those that have a say."""
+    cues: list[set[str]]
+    """Of each relevant sentence."""
+
+
+class _Weighed(NamedTuple):
+    read: ReadSentence
+    weights: Counter[str]
 
 
 def classify_texts(documents: Mapping[str, str | None]) -> PolicyVerdict:
     """The verdict on these texts, each under its path. None stands for a file that is absent."""
-    read = [classify(path, text, kind_of(path) or Kind.GUIDE) for path, text in documents.items() if text]
-    outside = [pointer.unfollowed() for document in read for pointer in document.pointers if pointer.is_outside]
-    return strictest([*(document.verdict for document in read), *outside])
+    verdicts = []
+    for path, text in documents.items():
+        if text:
+            verdict, pointers = classify(path, text, kind_of(path) or Kind.GUIDE)
+            verdicts.append(verdict)
+            verdicts += [pointer.unfollowed() for pointer in pointers if pointer.is_outside]
+    return strictest(verdicts)
 
 
-def classify(path: str, text: str, kind: Kind) -> Document:
-    """What one document says, and where it sends the reader."""
+def parse_document(path: str, text: str, kind: Kind) -> ParsedDocument:
     kind = confirm_kind(kind, path, text)
-    blocks = read_blocks(text)
-    statements = list(islice(statements_of(blocks, kind), MAX_SENTENCES + 1))
-    pointers = list(rule_pointers(path, statements))
-    weights = list(weigh(statements, kind, defers=bool(pointers)))
-    signposts = {pointer.evidence.text for pointer in pointers}
-    for statement, each in zip(statements, weights, strict=True):
-        if statement.sentence.text in signposts and not statement.claims:
-            each.clear()  # it says where the rule is, and not what it is
-    stance = _stance(weights)
-    pointers += guide_pointers(path, blocks, may_be_stub=kind <= Kind.GUIDE and stance == "silent")
-    quotes = _quotes(path, statements, weights, stance)
-    if stance == "silent" and not pointers and (unread := next(filter(_is_unread_rule, statements), None)):
-        stance, quotes = "unclear", [Evidence(path, unread.sentence.line, unread.sentence.text, ("unread",))]
-    skipped: tuple[Unread, ...] = ()
-    if len(statements) > MAX_SENTENCES and stance != "banned":
-        stance, skipped = "unclear", (Unread(path, f"only {MAX_SENTENCES:,} sentences about AI are read"),)
-    conditions = tuple(condition for condition in OBLIGATIONS if any(condition in quote.shows for quote in quotes))
-    rules = read_pull_request_rules(path, blocks, kind)
-    return Document(PolicyVerdict(stance, stance != "banned", conditions, tuple(quotes), (), skipped, rules), pointers)
+    passages = read_passages(text)
+    sentences = list(islice(read_sentences(passages, kind), MAX_SENTENCES + 1))
+    pointers = list(rule_pointers(path, sentences))
+    signposts = {pointer.evidence.text for pointer in pointers}  # They say where the rule is, and not what it is.
+    stating = [read for read in sentences if read.claims or read.sentence.text not in signposts]
+    stating = [read for read in stating if not has_no_english(read.sentence.text)]
+    relevant = relevant_sentences(stating, defers=bool(pointers))
+    supporting = supporting_sentences(stating, relevant)
+    cues = list(cues_of(relevant, supporting, kind, defers=bool(pointers)))
+    return ParsedDocument(path, kind, passages, sentences, pointers, relevant + supporting, cues)
 
 
-def _stance(weights: list[Counter[str]]) -> Stance:
-    topics = {topic for each in weights for topic in +each}
+def classify(path: str, text: str, kind: Kind) -> tuple[PolicyVerdict, list[Pointer]]:
+    """What one document says, and where it sends the reader."""
+    if text.startswith(_LFS_POINTER):
+        return _not_read(path, "it is a Git LFS pointer; `git lfs pull` fetches the file"), []
+    if "\0" in text[:8_000]:
+        return _not_read(path, "it is not text"), []
+    document = parse_document(path, text, kind)
+    verdicts = [_in_english(document), read_other_languages(path, document.passages, document.kind, named=kind)]
+    verdict = strictest(verdicts)
+
+    is_silent = verdict.stance == "silent"
+    pointers = [*document.rule_pointers, *includes(path, text, kind)]
+    pointers += guide_pointers(path, document.passages, may_be_stub=document.kind <= Kind.GUIDE and is_silent)
+    if is_silent and all(pointer.role == "guide" for pointer in pointers):
+        verdicts.append(_unless_understood(document))
+    if verdict.stance in ("silent", "welcome"):
+        verdicts.append(_unless_decoded(document))
+    if _LOST_WORDS.search(text):
+        verdicts.append(_not_read(path, "whole words of it are not in UTF-8"))
+    if len(document.sentences) > MAX_SENTENCES:
+        verdicts.append(_not_read(path, f"only {MAX_SENTENCES:,} sentences about AI are read"))
+    verdicts.append(PolicyVerdict(pull_requests=read_pull_request_rules(path, document.passages, document.kind)))
+    return strictest(verdicts), pointers
+
+
+def _in_english(document: ParsedDocument) -> PolicyVerdict:
+    weighed = [_Weighed(read, _weigh(read, cues)) for read, cues in zip(document.relevant, document.cues, strict=True)]
+    exemptions = _apply_exemptions(document, weighed)
+    topics = {topic for topic in TOPICS if _counting(weighed, topic)}
     if "ban" in topics:
-        return "banned"
-    return "silent" if "rule" not in topics else "welcome" if topics == {"rule"} else "conditional"
+        bans = [_quote(document.path, each.read, ["ban"]) for each in _weightiest(weighed, "ban")]
+        return PolicyVerdict("banned", allowed=False, evidence=tuple(bans))
+    if "rule" not in topics:
+        return _unread(document.path, _nearly_bans(weighed))
+    if topics == {"rule"}:
+        return _welcome(document.path, weighed)
+    conditions = tuple(condition for condition in OBLIGATIONS if condition in topics)
+    return PolicyVerdict("conditional", True, conditions, (*_quote_conditions(document.path, weighed), *exemptions))
 
 
-def _quotes(path: str, statements: list[Statement], weights: list[Counter[str]], stance: Stance) -> list[Evidence]:
-    """The weightiest few sentences on each topic."""
-    topics = {"banned": ("ban",), "conditional": (*OBLIGATIONS, "rule"), "welcome": ("rule",)}.get(stance, ())
-    shown: defaultdict[int, list[str]] = defaultdict(list)
-    for topic in topics:
-        counting = [at for at, each in enumerate(weights) if each[topic] > 0]
-        plain = BANS if topic == "ban" else {topic}
-        counting.sort(key=lambda at: (plain.isdisjoint(statements[at].claims), -weights[at][topic]))
-        # The cues of a document lift all its sentences, so only the weightiest stands without a claim of its own.
-        for at in [at for at in counting if at == counting[0] or statements[at].claims][:_QUOTES_PER_TOPIC]:
-            if topic != "rule":
-                shown[at].append(topic)
-            elif at not in shown:
-                permits = stance == "welcome" or statements[at].claims == {"permission"} or weights[at]["limit"] <= 0
-                shown[at].append("permission" if permits else "limit")
-    return [
-        Evidence(path, statements[at].sentence.line, statements[at].sentence.text, tuple(shown[at])) for at in shown
-    ]
+def _welcome(path: str, weighed: list[_Weighed]) -> PolicyVerdict:
+    """A ban must never pass for a welcome. So this needs a word of acceptance, and no refusal that is unexplained."""
+    permissions = [each.read for each in _weightiest(weighed, "rule")]
+    if doubts := [each.read for each in weighed if _may_refuse(each.read)] or _nearly_bans(weighed):
+        return _unread(path, doubts)
+    if not any("permission" in each.read.claims or has("ACCEPT | OPTIONAL", each.read.tags) for each in weighed):
+        return _unread(path, permissions)
+    return PolicyVerdict("welcome", evidence=tuple(_quote(path, read, ["permission"]) for read in permissions))
 
 
-def _is_unread_rule(statement: Statement) -> bool:
-    """Whether a sentence that claims nothing heads an AI policy, or refuses something in another language."""
-    text = statement.sentence.text
-    if statement.block.level and statement.setting.about_ai and has("AI [USE WORK]* POLICY $", statement.tags):
-        return True
-    is_foreign = re.search(FOREIGN_REFUSALS, text, re.IGNORECASE) and re.search(FOREIGN_AI, text)
-    return bool(statement.setting.to_contributors and is_foreign)
+def _nearly_bans(weighed: list[_Weighed]) -> list[ReadSentence]:
+    return [each.read for each in weighed if _is_nearly_a_ban(each)]
+
+
+def _is_nearly_a_ban(each: _Weighed) -> bool:
+    is_on_ai_work = each.read.surroundings.to_contributors and frames.AI_WRITTEN.fits(each.read.tags)
+    return is_on_ai_work and "ban" in each.weights and each.weights["ban"] > _NEARLY_A_BAN
+
+
+def _weigh(read: ReadSentence, cues: set[str]) -> Counter[str]:
+    """The weights know words and not negation, so two readings that a frame rules out are struck here."""
+    weights = weigh(cues)
+    if forbids_disclosure(read.tags):
+        del weights["disclosure"]
+    if frames.PENALTY.fits(read.tags):
+        del weights["ban"]
+    return weights
+
+
+def _may_refuse(read: ReadSentence) -> bool:
+    """Whether a sentence says no in a way that no frame explains."""
+    tags = rewrite("OTHERS (?! .* WE NOT $) .*", "", read.tags)
+    return frames.NEGATIVE.fits(tags) and not frames.HARMLESS_NEGATIVE.fits(tags)
+
+
+def _apply_exemptions(document: ParsedDocument, weighed: list[_Weighed]) -> list[Evidence]:
+    """Turn each ban that has an exception for outsiders into a limit, and return the exceptions."""
+    quotes = []
+    for read, weights in _counting(weighed, "ban")[:_MOST_EXEMPTED]:
+        if exemption := find_exemption(document.passages, read.passage, read.sentence):
+            weights["rule"] = weights["limit"] = weights.pop("ban")
+            quotes.append(Evidence(document.path, exemption.line, exemption.text, ("limit",)))
+    return quotes
+
+
+def _counting(weighed: list[_Weighed], topic: str) -> list[_Weighed]:
+    return [each for each in weighed if each.weights[topic] > 0]
+
+
+def _weightiest(weighed: list[_Weighed], topic: str) -> list[_Weighed]:
+    """The few sentences to quote on a topic: first those in which a frame found it, then those that name AI."""
+    plain_claims = BANS if topic == "ban" else {topic}
+
+    def rank(each: _Weighed) -> tuple[bool, bool, int]:
+        return plain_claims.isdisjoint(each.read.claims), not names_ai(each.read), -each.weights[topic]
+
+    ranked = sorted(_counting(weighed, topic), key=rank)
+    # The cues of a document lift all its sentences, so only the weightiest stands without a claim of its own.
+    return [*ranked[:1], *(each for each in ranked[1:] if each.read.claims)][:_QUOTES_PER_TOPIC]
+
+
+def _quote_conditions(path: str, weighed: list[_Weighed]) -> list[Evidence]:
+    shown: dict[ReadSentence, list[str]] = {}
+    for condition in OBLIGATIONS:
+        for each in _weightiest(weighed, condition):
+            shown.setdefault(each.read, []).append(condition)
+    for each in _weightiest(weighed, "rule"):
+        permits = each.read.claims == {"permission"} or each.weights["limit"] <= 0
+        shown.setdefault(each.read, ["permission" if permits else "limit"])
+    return [_quote(path, read, topics) for read, topics in shown.items()]
+
+
+def _quote(path: str, read: ReadSentence, topics: list[str]) -> Evidence:
+    """A ban such as "They will be closed" is quoted with the sentence before it, which says what they are."""
+    quote = Evidence(path, read.sentence.line, read.sentence.text, tuple(topics))
+    index = read.passage.sentences.index(read.sentence)
+    if topics != ["ban"] or index == 0 or names_ai(read):
+        return quote
+    previous = read.passage.sentences[index - 1]
+    return replace(quote, line=previous.line, text=f"{previous.text} {quote.text}") if has_cue(previous.text) else quote
+
+
+def _unless_understood(document: ParsedDocument) -> PolicyVerdict:
+    """A document in which no rule was found is `unclear` if it announces one, or says that it is somewhere else."""
+    if pointer := unlinked_pointer(document.path, document.passages, document.sentences, document.kind):
+        return PolicyVerdict("unclear", evidence=(pointer,))
+    is_on_the_product = any(has("TOPIC | TRAINING", read.tags) for read in document.sentences)
+    is_policy_file = document.kind is Kind.POLICY and not is_on_the_product
+    titles = [read for read in document.sentences if _is_title_of_a_policy(read)]
+    if is_policy_file:
+        return _unread(document.path, titles or [*filter(names_ai, document.sentences)] or document.sentences)
+    return _unread(document.path, titles)
+
+
+def _is_title_of_a_policy(read: ReadSentence) -> bool:
+    return bool(read.passage.level) and read.surroundings.about_ai and has("AI [USE WORK]* POLICY $", read.tags)
+
+
+def _unless_decoded(document: ParsedDocument) -> PolicyVerdict:
+    """A lost byte may have been the "not" of a ban."""
+    for read in document.sentences:
+        if is_garbled(read.sentence.text) and (read.surroundings.to_contributors or read in document.relevant):
+            return _unread(document.path, [read])
+    return PolicyVerdict()
+
+
+def _unread(path: str, sentences: list[ReadSentence]) -> PolicyVerdict:
+    """`unclear`, quoting the first of the sentences that were not understood. Silent if there is none."""
+    if not sentences:
+        return PolicyVerdict()
+    return PolicyVerdict("unclear", evidence=(_quote(path, sentences[0], ["unread"]),))
+
+
+def _not_read(path: str, reason: str) -> PolicyVerdict:
+    return PolicyVerdict("unclear", skipped=(Unread(path, reason),))

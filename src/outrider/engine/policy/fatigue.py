@@ -5,21 +5,20 @@ from collections.abc import Iterable
 from datetime import datetime
 from typing import Literal, NamedTuple
 
-from outrider.engine.numbers import add_up, r6, unit
+from outrider.engine.numbers import add_up, r6
 from outrider.engine.policy import PolicyVerdict, classify_texts
 from outrider.engine.records import Record
-from outrider.engine.scout.factors import Factors, risk
 from outrider.engine.text import counted, escape_markdown, fold, markdown_table, word_pattern
 from outrider.engine.times import DAY, format_time
 
 __all__ = [
+    "Adjustment",
     "DocChange",
     "Fatigue",
     "FatigueEvidence",
     "FatigueVerdict",
-    "FatiguedFactors",
+    "Level",
     "PullOutcome",
-    "apply_fatigue",
     "is_policy_document",
     "measure_fatigue",
     "render_fatigue",
@@ -42,6 +41,7 @@ _TIERS: dict[Level, _Tier] = {
     "watch": _Tier(0.18, "deprioritize", 48, 0.7),
     "none": _Tier(0, "none", 168, 1),
 }
+_CLUSTER = "terse_ai_attributed_rejection_cluster"
 _DEFER_WITH_CLUSTER = 0.58
 _ATTRIBUTION = word_pattern(
     r"(?:ai[-\s]?|(?:llm|chatgpt|copilot|codex|claude)[-\s]+)(?:generated|assisted|authored)",
@@ -122,62 +122,39 @@ class FatigueVerdict(PolicyVerdict, frozen=True):
     fatigue: Fatigue = Fatigue()
 
 
-class FatiguedFactors(Factors, frozen=True, kw_only=True):
-    fatigue_multiplier: float
-    fatigue_level: Level
-    priority_adjustment: Adjustment
-    defer_until_hours: float | None
-    reasons: tuple[str, ...]
-
-
 def is_policy_document(path: str) -> bool:
     return fold(path).replace("\\", "/").rpartition("/")[2].partition(".")[0] in _POLICY_DOCUMENTS
 
 
 def measure_fatigue(pulls: Iterable[PullOutcome], changes: Iterable[DocChange], now: datetime) -> Fatigue:
     """Pull requests count in full whatever their age, so pass only recent ones."""
-    refused = [pull for pull in pulls if pull.is_refused_ai_work]
-    terse = [pull for pull in refused if pull.is_terse]
-    evidence = []
-    if refused:
-        summary = f"{counted(len(refused), 'pull request')} marked as AI work closed without merging"
-        evidence.append(
-            _pull_evidence("ai_attributed_closed_pr", min(0.35, 0.18 + len(refused) / 20), summary, refused)
-        )
-    if clustered := len(terse) >= 2:
-        weight = min(0.62, 0.45 * len(terse) / len(refused) + min(0.17, len(terse) / 20))
-        summary = f"{len(terse)} of them turned down briefly, or as unwanted"
-        evidence.append(_pull_evidence("terse_ai_attributed_rejection_cluster", weight, summary, terse))
-    for change in changes:
-        if change.adds_ai_language:
-            recency = math.exp(-max(0, (now - change.changed_at) / DAY) / 30) if change.changed_at else 0.35
-            summary = f"{change.path} gained wording about AI"
-            evidence.append(FatigueEvidence("recent_ai_doc_language", r6(0.28 * recency), summary, change.changed_at))
+    evidence = _refusal_evidence([pull for pull in pulls if pull.is_refused_ai_work])
+    is_clustered = any(item.kind == _CLUSTER for item in evidence)
+    evidence += [_change_evidence(change, now) for change in changes if change.adds_ai_language]
     score = r6(add_up(item.weight for item in evidence))
     level = next(level for level, tier in _TIERS.items() if score >= tier.least_score)
-    level = "defer" if clustered and score >= _DEFER_WITH_CLUSTER else level
+    if is_clustered and score >= _DEFER_WITH_CLUSTER:
+        level = "defer"
     return Fatigue(level, _TIERS[level].adjustment, score, _TIERS[level].recheck_after_hours, tuple(evidence))
 
 
-def apply_fatigue(rank_input: Factors, verdict: FatigueVerdict) -> FatiguedFactors:
-    """Scale the potential by the level of fatigue. A ban zeroes the score."""
-    fatigue = verdict.fatigue
-    multiplier = fatigue.multiplier if verdict.allowed else 0
-    adjustment = fatigue.priority_adjustment if verdict.allowed else "defer"
-    reasons = [] if verdict.allowed else ["the repository bans AI contributions"]
-    reasons += [f"AI-policy fatigue is at {fatigue.level}"] if fatigue.priority_adjustment != "none" else []
-    return FatiguedFactors(
-        r6(unit(rank_input.potential) * multiplier),
-        unit(rank_input.feasibility),
-        unit(rank_input.lane_fit),
-        unit(rank_input.freshness),
-        risk(rank_input.dup_risk) if verdict.allowed else 1,
-        fatigue_multiplier=multiplier,
-        fatigue_level=fatigue.level,
-        priority_adjustment=adjustment,
-        defer_until_hours=fatigue.recheck_after_hours if verdict.allowed and adjustment == "defer" else None,
-        reasons=(*reasons, *(item.summary for item in fatigue.evidence[:3])),
-    )
+def _refusal_evidence(refused: list[PullOutcome]) -> list[FatigueEvidence]:
+    if not refused:
+        return []
+    summary = f"{counted(len(refused), 'pull request')} marked as AI work closed without merging"
+    evidence = [_pull_evidence("ai_attributed_closed_pr", min(0.35, 0.18 + len(refused) / 20), summary, refused)]
+    terse = [pull for pull in refused if pull.is_terse]
+    if len(terse) >= 2:
+        weight = min(0.62, 0.45 * len(terse) / len(refused) + min(0.17, len(terse) / 20))
+        summary = f"{len(terse)} of them turned down briefly, or as unwanted"
+        evidence.append(_pull_evidence(_CLUSTER, weight, summary, terse))
+    return evidence
+
+
+def _change_evidence(change: DocChange, now: datetime) -> FatigueEvidence:
+    recency = math.exp(-max(0, (now - change.changed_at) / DAY) / 30) if change.changed_at else 0.35
+    summary = f"{change.path} gained wording about AI"
+    return FatigueEvidence("recent_ai_doc_language", r6(0.28 * recency), summary, change.changed_at)
 
 
 def render_fatigue(verdict: FatigueVerdict) -> str:

@@ -90,6 +90,20 @@ NOT_A_REFUSAL = Frame("""
         AND NOT | LIKE WORD
 """)
 
+# After a paragraph on AI work, these are still about it.
+STILL_ON_AI_WORK = Frame("""
+    Do not let a bot loose on the tracker
+        [AI AGENT MACHINE UNATTENDED TRAILER COAUTHOR OWN_WORDS UNREVIEWED]
+    Answer review questions yourself
+        [TEXT ISSUE FIRST_ISSUE] .* HUMAN | HUMAN .* [TEXT WORK] | REVIEW (?: MADE [THING])? HUMAN | WORK MUST HUMAN
+    You must understand what you submit
+        [YOU MUST STAFF] [^COMMA]{0,3} UNDERSTAND (?: .* [THING SUCH SEND] | .{0,2} $) | ^ [^WORD]? UNDERSTAND [THING]
+    Say which tool you used
+        USE SUCH | DISCLOSE .* USE | DISCLOSE IN [TEXT WORK] | TOOL YOU USE
+    Go over the generated code
+        [REVIEW DISCLOSE SEND] MADE [THING] | ^ MADE TEXT | REVIEW STUFF BEFORE | SUCH TOOL STUFF | WHOLLY .{0,3} MADE
+""")
+
 # A passage can name AI work in one sentence and refuse it in another.
 AI_IN_PASSAGE = Frame("""
     patches from chatbots
@@ -108,6 +122,22 @@ BARE_REFUSAL = Frame("""
         [AI MACHINE] .* [THING] REFUSE | REFUSE [THING] .* [AI MACHINE] | SUCH MADE .? REFUSE
     Do not send it
         (?: _START DO_NOT | NOT_TO) [SEND USE CONTAIN] (?: [SUCH THING WE MADE] | $)
+""")
+
+# A refusal with an object of its own is not about the AI work that its neighbours speak of.
+OWN_OBJECT = Frame("""
+    Do not send patches only to pad your profile
+        (?: WORD [^WORD]*){2} | [TEXT ISSUE MEDIA PRODUCT POOR CERTAIN STUDY FIRST_ISSUE NAMED]
+    Do not commit secrets, no fibbing
+        [DO_NOT NOT_TO NO REFUSE] [VERB WORK YOU]* WORD | ^ WORD ONLY? [THING] | [THING] (?: [UNLESS BY]
+        | THAT (?! .* [SUCH SUSPECT MADE]))
+""")
+
+# What happens to those who break a rule says nothing of what the rule is.
+PENALTY = Frame("""
+    Pull requests that ignore the rules on AI use are closed
+        ^ (?! .* (?: NO AI | AI FREE | HUMAN ONLY | REFUSE IN AI))
+        .* (?: ^ | [THAT IF YOU WORK ISSUE COMMA AND POOR SUSPECT] TO?) BREACH [^COMMA STOP]{0,5} [POLICY SUCH HERE]
 """)
 
 # What keeps a refusal from covering all AI-written work.
@@ -132,7 +162,7 @@ RESTRICTION = Frame("""
         [TO IF THAT IN] COLON $
     If you cannot guarantee AI code
         IF [YOU SUCH WORK CODE]* (?: [NOT DO_NOT] | WORD{2}) [^COMMA]* AI | IF .* NO AI
-    If you do not comply, you are banned
+    If you do not behave, you are banned
         [THAT IF AND] [YOU SUCH]? [NOT DO_NOT] (?! USE) .* REFUSE
     AI patches, or branches that do not compile
         AI .* [THING WORD] THAT? YOU? [NOT DO_NOT] [^SEND]
@@ -175,6 +205,8 @@ AGENT_REFUSED = Frame("""
         [DO_NOT NOT_TO] USE AGENT [SEND TO]
     Bots that open PRs are blocked
         AGENT THAT SEND .* REFUSE | WORK SEND BY UNATTENDED? AGENT .* REFUSE
+    Automated agents are not
+        ^ AGENT+ NOT $
     No unsupervised agents
         NO WHOLLY? UNATTENDED [AGENT WORK]
 """)
@@ -186,7 +218,7 @@ AGENT_DUTY = Frame("""
     Do not open pull requests on your own
         [DO_NOT NOT_TO] SEND WORK UNATTENDED
     Add an Assisted-by trailer
-        DISCLOSE COLON? TELL | OWN_WORDS | DO_NOT .* FIRST_ISSUE
+        TRAILER | DISCLOSE COLON? TELL | OWN_WORDS | DO_NOT .* FIRST_ISSUE
     A person must review the diff
         HUMAN .{0,4} MUST [REVIEW UNDERSTAND] .{0,2} WORK
 """)
@@ -220,6 +252,20 @@ PERMISSION = Frame("""
     You may use Copilot
         MAY USE [^STOP]{0,3} AI | AI .{0,3} MAY [USE SEND TOOL]
 """)
+NEGATIVE = Frame("""
+    AI is fine, just not here
+        [REFUSE NOT NO DO_NOT NOT_TO SANS EXCEPT AWAY]
+    AI patches are as welcome as toothache
+        AS ACCEPT AS (?! [^COMMA]* [HUMAN WORK CODE] | $)
+""")
+HARMLESS_NEGATIVE = Frame("""
+    Disclosure is not required
+        OPTIONAL | [NO NOT DO_NOT] WORD? [DISCLOSE TELL POLICY NEUTRAL MUST]
+    We accept it whether or not AI was used
+        EVEN | ^ [^NOT]* AND [NOT DO_NOT] | NEUTRAL
+    If you do not have hooks, install ours
+        IF [^COMMA]* [NOT DO_NOT]
+""")
 SIDE_USE = Frame("""
     AI is fine for translation
         [STUDY STAFF TEXT ISSUE MEDIA ONLY]
@@ -246,10 +292,14 @@ DUTIES: dict[Condition, Frame] = {
     "disclosure": Frame("""
         AI use must be disclosed
             DISCLOSE | [MUST USE CONTAIN] .{0,2} COAUTHOR
-        State which tool you used
-            TELL (?! COLON | IN) [^STOP]{0,6} (?: AI (?! POLICY) | TOOL | MACHINE)
+        State the tool that you used
+            TELL (?! COLON | IN) [^STOP]{0,6} (?: AI (?! POLICY) | (?<! WORD) TOOL | TOOL .{0,2} USE | MACHINE)
+        Commits without an Assisted-by trailer are rejected
+            TRAILER
         If you used AI, mention that
             AI .* [MUST COMMA] (?: YOU MUST)? TELL | TELL WE? [THAT IF WORD] YOU USE
+        Note in the pull request when parts were AI-assisted
+            ^ TELL .* [IF THAT WORD] .* AI [MADE USE] | (?: CONTAIN | SEND | WORD) .{0,2} TELL .* AI MADE
         Did you use AI for this PR?
             ^ YOU USE AI [TO IN] SUCH WORK $
     """),
@@ -258,6 +308,10 @@ DUTIES: dict[Condition, Frame] = {
             (?<! WE) (?<! WE MUST) UNDERSTAND (?! THAT) | UNREVIEWED
         Review every line
             (?: ^ | [YOU HUMAN MUST UNLESS COMMA COLON]) (?<! WE MUST) (?<! WE MUST HUMAN) [WORD NOT DO_NOT]? REVIEW
+            (?! YOU? WORD? [POLICY MEDIA ISSUE PRODUCT] | [WORD NAMED]+ (?: $ | [BEFORE TO IF]) | TEXT
+            | [IN THAT TO] [^AI]* $)
+        Read what it wrote
+            REVIEW THAT? (?: WORD [SUCH AI MACHINE] MADE | SUCH TOOL STUFF)
         checked by a person
             REVIEW BY? HUMAN | MUST TO REVIEW
         I have reviewed the AI output
@@ -266,6 +320,18 @@ DUTIES: dict[Condition, Frame] = {
     "no-autonomous-agents": Frame("""
         Unattended changes are forbidden
             UNATTENDED [^BUT STOP]* REFUSE | REFUSE [^BUT STOP]* UNATTENDED
+        Do not let an agent loose on the tracker
+            [DO_NOT NOT_TO NO] [^BUT STOP]* (?: AGENT [^BUT STOP]* UNATTENDED | UNATTENDED [AGENT AI WORK])
+        Automated submissions get pushed aside and closed
+            UNATTENDED [WORK AGENT] .* SHUT | SHUT .* UNATTENDED | REFUSE [THING] .* AI WHOLLY
+        Do not leave an agent running against our tracker
+            DO_NOT .* [AGENT AI] .* SEND WHOLLY | DO_NOT [KEEP USE]? AGENT WORD [^UNLESS]* ISSUE
+            | NO AGENT THAT .* WORK | ^ REFUSE .* AGENT .* HERE
+        A person has to open the pull request, not a bot
+            HUMAN MUST .* SEND WORK | WORK MUST HUMAN WORD SUCH
+            | AI WHOLLY $ | HUMAN MUST IN WORD WORK | AGENT MUST UNDERSTAND (?! [THING]) [^THING]* $
+        The majority of the code must be written by you
+            WHOLLY [THING] MUST MADE BY [YOU HUMAN]
         Pull requests must be opened by a person
             WORK MUST SEND BY HUMAN | DO_NOT SEND WORK UNATTENDED | REFUSE .? WHOLLY MADE WORK | WHOLLY MADE WORK REFUSE
     """),
@@ -274,6 +340,15 @@ DUTIES: dict[Condition, Frame] = {
             OWN_WORDS | OWN TEXT | MAKE YOU? TEXT HUMAN | TEXT .* NOT BY AI
         Issues must be written by you
             [TEXT ISSUE] .{0,6} MUST .? (?: _BY_HUMANS | BY HUMAN | MADE BY YOU)
+        A real person should handle the conversation
+            YOU COMMA AND? NOT YOU? [AI AGENT MACHINE] COMMA .* TEXT | HUMAN MUST [^COMMA]{0,3} TEXT
+            | MUST HUMAN TO TEXT
+        Generated descriptions are not acceptable
+            ^ MADE TEXT REFUSE
+        Write the description yourself
+            (?: ^ | [MAKE MUST]) YOU? [TEXT ISSUE] [TEXT ISSUE AND COMMA WORD]* HUMAN (?! MADE) | HUMAN MADE TEXT
+        Reply to us directly, not through an AI
+            TEXT .* [NOT UNLESS BUT] [BY USE TO]? YOU? [AI AGENT MACHINE] $ | [DO_NOT NOT_TO] .* TEXT BY [AI AGENT] $
         All comments were written by a person
             TEXT .* MADE BY HUMAN | TEXT .{0,3} HUMAN $
     """),
@@ -283,9 +358,9 @@ DUTIES: dict[Condition, Frame] = {
     """),
     "no-good-first-issues": Frame("""
         Good first issues are for people
-            FIRST_ISSUE .* [REFUSE NOT_TO DO_NOT HUMAN NOT]
+            FIRST_ISSUE [^THAT]* [REFUSE NOT_TO DO_NOT HUMAN NOT]
         Avoid good first issues
-            [REFUSE NOT_TO DO_NOT DISCOURAGE] .* FIRST_ISSUE
+            [REFUSE NOT_TO DO_NOT DISCOURAGE] .* FIRST_ISSUE | FIRST_ISSUE .* SANS AI
     """),
     "no-ai-coauthor": Frame("""
         Remove co-author lines
@@ -300,7 +375,19 @@ NO_DISCLOSURE = Frame("""
     No AI attribution
         [NO DO_NOT] [AI USE TELL AND]* [DISCLOSE TELL] (?! .* REFUSE)
 """)
+FORBIDDEN_CREDIT = Frame("""
+    Never add an Assisted-by trailer
+        (?: DO_NOT | NOT_TO | ^ NO | REMOVE | REFUSE (?= (?: WORK [BY CONTAIN] | USE)? [DISCLOSE COAUTHOR])
+        | DISCOURAGE | KEEP (?= .* AWAY))
+        (?<! DO_NOT REMOVE) (?<! NOT_TO REMOVE) [^UNLESS REMOVE BUT STOP]{0,7} TRAILER
+    Assisted-by trailers are not allowed
+        ^ [^UNLESS]* TRAILER [^UNLESS BUT STOP]{0,7} (?: REFUSE | NOT_TO | MUST REMOVE) [^UNLESS]* $
+    Do not mention AI in commit messages
+        (?: DO_NOT | NOT_TO) [WORD CONTAIN AND]{0,2} TELL [^UNLESS]{0,3} [AI TOOL MACHINE] [^UNLESS]* $
+""")
 OTHER_LIMIT = Frame("""
+    Never add an Assisted-by trailer
+        TRAILER
     You are responsible for it
         ANSWER_FOR | AI .* MUST
     Slop is rejected

@@ -129,8 +129,11 @@ WHAT_IS_REFUSED = Frame(r"""
         (?: ONLY ACCEPT IF | ACCEPT COMMA? UNLESS THAT?) (?= NO AI | HUMAN MADE) -> MUST
     keep Copilot out
         KEEP ([^COMMA]{0,5} AI [^COMMA]{0,4}) AWAY | ^ KEEP SUCH AWAY -> REFUSE \1
+    patches are welcome, provided that they were not written by AI
+        ^ ([^AI]* ACCEPT [THING SEND]?) COMMA? UNLESS THAT? SUCH NOT (?= MADE BY AI) -> \1 STOP REFUSE STUFF
     patches are welcome, except AI-generated ones
-        ^ ([^AI]* ACCEPT) COMMA? (?: BUT NOT | EXCEPT | UNLESS SUCH? NOT?) (?= [^COMMA]{0,4} AI) -> \1 STOP REFUSE
+        ^ ([^AI]* ACCEPT (?: BY YOU)?) COMMA? (?: BUT NOT | EXCEPT | UNLESS SUCH? NOT?) (?= [^COMMA]{0,4} AI)
+        -> \1 STOP REFUSE
     we accept AI help, but not pull requests from agents
         (ACCEPT .*) BUT NOT (?= WORK) -> \1 STOP REFUSE
     we reject code that was not written by a human

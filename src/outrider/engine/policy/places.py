@@ -4,7 +4,17 @@ import posixpath
 import re
 from enum import IntEnum
 
-__all__ = ["ABOUT_CONTRIBUTING", "Kind", "confirm_kind", "is_document", "is_expected", "is_worth_listing", "kind_of"]
+__all__ = [
+    "ABOUT_CONTRIBUTING",
+    "Kind",
+    "confirm_kind",
+    "is_document",
+    "is_expected",
+    "is_translated_guide",
+    "is_unreadable_policy",
+    "is_worth_listing",
+    "kind_of",
+]
 
 
 class Kind(IntEnum):
@@ -22,8 +32,15 @@ class Kind(IntEnum):
 
 ABOUT_CONTRIBUTING = re.compile(r"contribut|pull request|\bprs?\b|patches|get involved|to help\b", re.IGNORECASE)
 
-_OPENING_LENGTH = 1_500
+_OPENING_PARAGRAPHS = 6
+_AI_WORK = r"(?i)\b(?:ai|llm)[- ](?:generated|assisted|written)|\bus(?:e|ed|ing) (?:of )?(?:an? )?(?:ai|llm)"
 _EXTENSIONS = ("", ".md", ".markdown", ".mdx", ".mkd", ".rst", ".rest", ".adoc", ".asciidoc", ".asc", ".txt", ".org")
+_UNREAD_EXTENSIONS = (".pdf", ".doc", ".docx", ".odt", ".rtf", ".html", ".htm", ".tex", ".png", ".jpg")
+_LANGUAGES = r"[._-](?:zh|cn|tw|ja|jp|ko|de|fr|es|pt|it|ru|uk|pl|nl|tr)(?:[_-][a-z]{2,4})?"
+_LANGUAGE_SUFFIX = re.compile(rf"(?<=policy){_LANGUAGES}$")
+_TRANSLATED_GUIDE = re.compile(
+    rf"(?:\.github/|docs?/)?(?:contributing{_LANGUAGES}|contribu(?:ir|er|indo|ire)|mitwirken|beitragen|[贡貢][献獻]指南)"
+)
 _AI = r"(?:(?:gen|generative )?ai|llms?|artificial intelligence)"
 _ABOUT_USE = r"(?:polic(?:y|ies)|usage|use|covenant|contributions?|contributing|guidelines?|disclosure|stance|notice)"
 _FILLING = r"(?:and|of|on|for|the|no|tools?|tooling|assisted|assistance|generated|code|coding|agents?|acceptable)"
@@ -50,12 +67,22 @@ def is_document(path: str) -> bool:
     return posixpath.splitext(path)[1].lower() in _EXTENSIONS
 
 
+def is_unreadable_policy(path: str) -> bool:
+    """Whether this is an AI policy in a format that is not read, such as `AI_POLICY.pdf`."""
+    stem, extension = posixpath.splitext(path.lower())
+    return extension in _UNREAD_EXTENSIONS and "polic" in stem and kind_of(f"{stem}.md") is Kind.POLICY
+
+
+def is_translated_guide(path: str) -> bool:
+    return is_document(path) and _TRANSLATED_GUIDE.fullmatch(posixpath.splitext(path)[0].lower()) is not None
+
+
 def kind_of(path: str) -> Kind | None:
     """What a file's name and folder say that it is, or None if a policy is not to be expected there."""
-    if not is_document(path):
-        return None
     folder, name = posixpath.split(path.lower())
-    words = " ".join(re.findall("[a-z]+", posixpath.splitext(name)[0][:100]))
+    if not is_document(path) or name == "llms.txt":  # That is a summary of the product for models to read.
+        return None
+    words = " ".join(re.findall("[a-z]+", _LANGUAGE_SUFFIX.sub("", posixpath.splitext(name)[0][:100])))
     kind = next((kind for kind, names in _KINDS.items() if re.fullmatch(names, words)), None)
     parent = posixpath.basename(folder)
     if "request_template" in parent:
@@ -66,9 +93,12 @@ def kind_of(path: str) -> Kind | None:
 
 
 def confirm_kind(kind: Kind, path: str, text: str) -> Kind:
-    """A page such as `docs/ai-usage.md` is often about the product, unless it opens by speaking of contributions."""
-    if kind is not Kind.POLICY or "polic" in path.lower() or ABOUT_CONTRIBUTING.search(text, 0, _OPENING_LENGTH):
+    """A page such as `docs/ai-usage.md` is often about the product, unless it speaks of AI and contributions."""
+    if kind is not Kind.POLICY or "polic" in path.lower():
         return kind
+    for number, paragraph in enumerate(text.split("\n\n")):
+        if ABOUT_CONTRIBUTING.search(paragraph) and (number < _OPENING_PARAGRAPHS or re.search(_AI_WORK, paragraph)):
+            return kind
     return Kind.GENERAL if "/" in path.removeprefix(".github/") else Kind.GUIDE
 
 

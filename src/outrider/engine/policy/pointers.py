@@ -1,27 +1,51 @@
-"""The links by which a document sends its reader to a rule or to a guide."""
+"""The links and includes by which a document sends its reader to a rule or to a guide."""
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
-from outrider.engine.policy.markup import Block, Sentence
-from outrider.engine.policy.reading import Statement
+from outrider.engine.policy.markup import Passage
+from outrider.engine.policy.places import Kind, is_document
+from outrider.engine.policy.reading import ReadSentence
+from outrider.engine.policy.sentences import Sentence
 from outrider.engine.policy.tags import has
 from outrider.engine.policy.verdict import Evidence, PolicyVerdict
 
-__all__ = ["Pointer", "guide_pointers", "rule_pointers"]
+__all__ = ["Pointer", "guide_pointers", "includes", "rule_pointers", "unlinked_pointer"]
 
 _STUB_LENGTH = 500
 """A guide this short, if it links to another, is only a signpost."""
-_GUIDE_ADDRESS = re.compile(r"contribut(?!ors\b|or-covenant|or.licen)|hacking|develop", re.IGNORECASE)
+_GUIDE_ADDRESS = re.compile(r"contribut(?!ors\b|or-covenant|or.licen)|hacking|develop|/wiki\b", re.IGNORECASE)
 _RULE_ADDRESS = re.compile(r"(?<![a-z.])(?:(?:gen)?ai|llms?|generative)(?![a-z])|polic", re.IGNORECASE)
+_NAMES_A_RULE = "AI .{0,4} POLICY | POLICY .{0,5} AI"
+_FEEDBACK = re.compile(r"\b(?:questions?|feedback|concerns?|thoughts)\b.*\b(?:this|these|the above)\b", re.IGNORECASE)
+_OTHER_PLACE = re.compile(
+    r"\b(?:wiki|web ?site|home ?page|handbook|forum|discord|zulip|matrix|mailing list|blog|pinned|intranet"
+    r"|confluence|notion|(?:our|the) (?:[\w']+ )?(?:site|docs|documentation)|elsewhere|online)\b",
+    re.IGNORECASE,
+)
+_SENDS_AWAY = re.compile(
+    r"\b(?:see|read|refer|consult|check|visit|found|find|moved|lives?|kept|published|described|documented|explained"
+    r"|set out|available|(?:is|are) (?:now )?(?:on|in|at))\b",
+    re.IGNORECASE,
+)
+_GUIDE_WORDS = re.compile(r"contribut|guide|rules|polic|pull request", re.IGNORECASE)
+# reST and MyST, AsciiDoc, Org, mdBook, Jekyll and MkDocs, and Markdown's `@import`.
+_INCLUDE = re.compile(
+    r"""^[ \t]*(?:\.\.[ ](?:md)?include:: | (?:`{3,}|:{3,})\{include\} | include:: | \#\+include: | \{\{[ ]?\#include
+    | \{%-?[ ]*include(?:_relative|-markdown)? | -+8<-+ | (?:<!--[ ]?)?@(?:import|include):? | !include)
+    [ \t]*["']?(?P<target>[^\s"'\[\]{}<>]{1,300})""",
+    re.VERBOSE | re.IGNORECASE,
+)
+# Claude Code and Gemini CLI read `@docs/rules.md` as an import, wherever it stands.
+_AGENT_IMPORT = re.compile(r"(?<!\S)@(?P<target>[\w./-]{1,200}\.(?:md|rst|txt))\b")
 
 
 class Pointer(NamedTuple):
     target: str
     evidence: Evidence
-    to_rule: bool
-    """The rule on AI work, or the whole guide, is said to be there."""
+    role: Literal["rule", "guide", "include"]
+    """`rule` if the rule on AI work, or the whole guide, is said to be there. An `include` is part of this document."""
 
     @property
     def is_outside(self) -> bool:
@@ -29,32 +53,82 @@ class Pointer(NamedTuple):
 
     def unfollowed(self) -> PolicyVerdict:
         """What is known if the target cannot be read."""
-        if not self.to_rule:
+        if self.role == "guide":
             return PolicyVerdict()
-        return PolicyVerdict("unclear", evidence=(self.evidence,), elsewhere=(self.target,) * self.is_outside)
+        return PolicyVerdict("unclear", evidence=(self.evidence,), elsewhere=(self.target,) if self.is_outside else ())
 
 
-def rule_pointers(path: str, statements: list[Statement]) -> Iterator[Pointer]:
+def rule_pointers(path: str, sentences: list[ReadSentence]) -> Iterator[Pointer]:
     """Links in sentences such as "See our AI policy", but not "Adapted from their AI policy"."""
-    for sentence, tags, _, setting, _ in statements:
-        if not sentence.links or has("CREDIT | TRAINING | TOPIC | OTHERS", tags):
-            continue
-        names_rule = has("AI .{0,4} POLICY | POLICY .{0,5} AI", tags) or (setting.about_ai and has("POLICY", tags))
-        if names_rule and (setting.to_contributors or has("WORK | SEND | AI USE? POLICY", tags)):
-            for link in sentence.links:
-                if len(sentence.links) == 1 or _RULE_ADDRESS.search(link):
-                    yield _pointer(path, sentence, link, to_rule=True)
+    for read in sentences:
+        links = read.sentence.links
+        if links and _names_our_rule(read):
+            for link in links:
+                if len(links) == 1 or _RULE_ADDRESS.search(link):
+                    yield Pointer(link, _quote(path, read.sentence), "rule")
 
 
-def guide_pointers(path: str, blocks: list[Block], *, may_be_stub: bool) -> Iterator[Pointer]:
+def guide_pointers(path: str, passages: list[Passage], *, may_be_stub: bool) -> Iterator[Pointer]:
     """Links to other documents on contributing."""
-    is_stub = may_be_stub and sum(len(block.source) for block in blocks) < _STUB_LENGTH
-    for block in blocks:
-        for sentence in block.sentences if is_stub or "contribut" in block.source.lower() else ():
-            for link in sentence.links:
-                if _GUIDE_ADDRESS.search(link) or (is_stub and "://" not in link and _RULE_ADDRESS.search(link)):
-                    yield _pointer(path, sentence, link, to_rule=is_stub)
+    is_stub = may_be_stub and _is_short(passages)
+    for passage in passages:
+        if is_stub or "contribut" in passage.source.lower():
+            for sentence in passage.sentences:
+                yield from _links_to_guides(path, sentence, is_stub=is_stub)
 
 
-def _pointer(path: str, sentence: Sentence, link: str, *, to_rule: bool) -> Pointer:
-    return Pointer(link, Evidence(path, sentence.line, sentence.text, ("pointer",)), to_rule)
+def includes(path: str, text: str, kind: Kind) -> Iterator[Pointer]:
+    """The documents that this one takes in as part of itself."""
+    for number, line in enumerate(text.splitlines(), 1):
+        if not ("@" in line or "8<" in line or "include" in line.lower()):
+            continue
+        found = [*_INCLUDE.finditer(line), *(_AGENT_IMPORT.finditer(line) if kind is Kind.AGENT_ORDERS else ())]
+        for target in (each["target"] for each in found):
+            if is_document(target) and ".local." not in target:  # A personal file is never committed.
+                yield Pointer(target, Evidence(path, number, line.strip()[:300], ("pointer",)), "include")
+
+
+def unlinked_pointer(path: str, passages: list[Passage], sentences: list[ReadSentence], kind: Kind) -> Evidence | None:
+    """A sentence such as "See our wiki", which says that the rule is somewhere else and gives no link to it."""
+    candidates = [read.sentence for read in sentences if _could_point_to_rule(read)]
+    if kind <= Kind.GUIDE and _is_short(passages):
+        for passage in passages:
+            candidates += filter(_could_point_to_guide, passage.sentences)
+    for sentence in candidates:
+        verb = _SENDS_AWAY.search(sentence.text)
+        if verb and _OTHER_PLACE.search(sentence.text, verb.end()):
+            return _quote(path, sentence)
+    return None
+
+
+def _could_point_to_guide(sentence: Sentence) -> bool:
+    return _GUIDE_WORDS.search(sentence.text) is not None or len(sentence.text.split()) <= 5
+
+
+def _could_point_to_rule(read: ReadSentence) -> bool:
+    if read.surroundings.about_ai:
+        return not _FEEDBACK.search(read.sentence.text)
+    is_on_ai_work = read.surroundings.to_contributors and has("USE AI | AI [MADE USE WORK]", read.tags)
+    return is_on_ai_work or _names_our_rule(read)
+
+
+def _names_our_rule(read: ReadSentence) -> bool:
+    if has("CREDIT | TRAINING | TOPIC | OTHERS", read.tags) or _FEEDBACK.search(read.sentence.text):
+        return False
+    names_rule = has(_NAMES_A_RULE, read.tags) or (read.surroundings.about_ai and has("POLICY", read.tags))
+    return names_rule and (read.surroundings.to_contributors or has("WORK | SEND | AI USE? POLICY", read.tags))
+
+
+def _links_to_guides(path: str, sentence: Sentence, *, is_stub: bool) -> Iterator[Pointer]:
+    for link in sentence.links:
+        is_rule_file = is_stub and "://" not in link and _RULE_ADDRESS.search(link)
+        if is_rule_file or _GUIDE_ADDRESS.search(link):
+            yield Pointer(link, _quote(path, sentence), "rule" if is_stub else "guide")
+
+
+def _is_short(passages: list[Passage]) -> bool:
+    return sum(len(passage.source) for passage in passages) < _STUB_LENGTH
+
+
+def _quote(path: str, sentence: Sentence) -> Evidence:
+    return Evidence(path, sentence.line, sentence.text, ("pointer",))

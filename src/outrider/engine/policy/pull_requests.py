@@ -19,6 +19,7 @@ _INVITATION = re.compile(
     r"|feel free to (?:open|send|submit|make) a (?:pr|pull|patch|fix)|go ahead|go for it)",
     re.IGNORECASE,
 )
+_ASK_FOR_ACCEPTANCE = "Choose such an issue, or ask a maintainer to accept this one."
 _NEGATION = re.compile(r"\b(?:no|not|never|before|until)\b|n['’]t\b", re.IGNORECASE)
 
 
@@ -59,17 +60,20 @@ def find_barrier(policy: PolicyVerdict, issue: Issue | None = None, login: str =
 
 def _unless_accepted(rules: list[PullRequestRule], issue: Issue | None, login: str) -> Barrier | None:
     """A guide often says this twice, and names its labels only once."""
+    if naming := [rule for rule in rules if rule.labels]:
+        return _unless_labelled(naming, issue)
+    if issue and (_seems_accepted(issue) or _is_assigned(issue, login)):
+        return None
+    summary = "The project takes pull requests only for issues that a maintainer has accepted"
+    return _barrier(rules[0], summary, _ASK_FOR_ACCEPTANCE, is_certain=False)
+
+
+def _unless_labelled(rules: list[PullRequestRule], issue: Issue | None) -> Barrier | None:
     labels = list(dict.fromkeys(label for rule in rules for label in rule.labels))
-    action = "Choose such an issue, or ask a maintainer to accept this one."
-    if not labels:
-        if issue and (_seems_accepted(issue) or _is_assigned(issue, login)):
-            return None
-        summary = "The project takes pull requests only for issues that a maintainer has accepted"
-        return _barrier(rules[0], summary, action, is_certain=False)
     if issue and any(_is_same_label(wanted, label) for wanted in labels for label in issue.labels):
         return None
     summary = f"The project takes pull requests only for issues labelled {' or '.join(labels)}"
-    return _barrier(next(rule for rule in rules if rule.labels), summary, action, is_certain=issue is not None)
+    return _barrier(rules[0], summary, _ASK_FOR_ACCEPTANCE, is_certain=issue is not None)
 
 
 def _seems_accepted(issue: Issue) -> bool:

@@ -6,157 +6,231 @@ from functools import cache
 from typing import NamedTuple
 
 from outrider.engine.policy import frames
-from outrider.engine.policy.claims import BANS, Claim, Setting, claims_of, reach_of_refusal, with_subject
-from outrider.engine.policy.markup import Block, Sentence
+from outrider.engine.policy.claims import BANS, Claim, Surroundings, claims_of, reach_of_refusal, with_subject
+from outrider.engine.policy.markers import asks_for_marker, is_addressed_to_ai
+from outrider.engine.policy.markup import Passage
 from outrider.engine.policy.phrasing import parse
 from outrider.engine.policy.places import ABOUT_CONTRIBUTING, Kind
+from outrider.engine.policy.sentences import Sentence
 from outrider.engine.policy.tags import has, has_cue, rewrite
 from outrider.engine.policy.vocabulary import ORDER_CUES
 
-__all__ = ["Statement", "statements_of"]
+__all__ = ["ReadSentence", "read_sentences"]
 
-_SHORT_BLOCKS = 12
-"""Orders to agents this short are read whole."""
 _QUOTATION = re.compile(r"[\"“](?:[^\s\"“”]{1,40} ){3}[^\"“”]{1,400}[\"”]")
 _OUR_CONTRIBUTIONS = re.compile(r"\b(?:I|[Ww]e)\b[^.]{0,60}?\b(?:PRs|pull requests|patches|contributions)\b")
+_ORDER_CUES = re.compile(ORDER_CUES, re.VERBOSE)
 _ABOUT_A_MODEL = "COAUTHOR .* MACHINE | NO POOR? AGENT WORK"
 _OTHERS_CLAUSE = "(?: ^ | (?<= [STOP BUT])) [^STOP BUT]*? OTHERS .*? (?= COMMA WE | [STOP BUT] | $)"
 
 
-class Statement(NamedTuple):
+class ReadSentence(NamedTuple):
     sentence: Sentence
     tags: str
-    claims: set[Claim]
-    setting: Setting
-    block: Block
+    claims: frozenset[Claim]
+    surroundings: Surroundings
+    passage: Passage
 
 
-def statements_of(blocks: list[Block], kind: Kind) -> Iterator[Statement]:
+def read_sentences(passages: list[Passage], kind: Kind) -> Iterator[ReadSentence]:
     """The sentences of the passages that could be about AI work, with what they claim."""
-    reader = _Reader(blocks, kind)
-    for block in filter(reader.is_relevant, blocks):
-        yield from reader.read(block)
+    reader = _DocumentReader(passages, kind)
+    for passage in passages:
+        if reader.could_be_about_ai(passage) and not reader.reports_another_project(passage):
+            yield from reader.read(passage)
 
 
-class _Reader:
-    def __init__(self, blocks: list[Block], kind: Kind) -> None:
+class _DocumentReader:
+    def __init__(self, passages: list[Passage], kind: Kind) -> None:
+        self._passages = passages
         self._kind = kind
-        self._is_short = len(blocks) <= _SHORT_BLOCKS
-        self._title = next((block for block in blocks if block.level), None)
-        self._tags = cache(lambda text: parse(_QUOTATION.sub("quotation", text)))
-        self._has_cue = cache(lambda block: has_cue(block.source))
+        self._title = next((passage for passage in passages if passage.level), None)
+        # Each of these is asked many times about the same passage.
+        self._tags = cache(_parse_without_quotations)
+        self._has_cue = cache(_has_cue)
         self._section = cache(self._read_headings)
-        self._offers_choice = cache(lambda: any(map(self._asks_about_ai, filter(self._has_cue, blocks))))
+        self._offers_choice = cache(self._form_expects_ai)
+        self._sections_on_ai_work: set[tuple[Passage, ...]] = set()
 
-    def is_relevant(self, block: Block) -> bool:
-        """Whether a block is worth tagging, and does not quote the rule of another project."""
-        section = self._section(block.headings)
-        if not section.to_contributors and block.source.startswith("|"):
+    def could_be_about_ai(self, passage: Passage) -> bool:
+        section = self._section(passage.headings)
+        if not section.to_contributors and passage.source.startswith("|"):
             return False
-        is_order = section.to_agents and (self._is_short or any(cue in block.source.lower() for cue in ORDER_CUES))
-        is_led = block.lead and not block.lead.level and self._has_cue(block.lead)
-        if not (section.about_ai or is_order or is_led or self._has_cue(block)):
-            return False
-        lead = self._lead(block)
-        is_reported = has("OTHERS | SAYS", lead) if block.quoted else block.is_item and has("OTHERS", lead)
-        return not is_reported or has("ADOPT | WE MUST", lead)
+        if section.about_ai or self._has_cue(passage) or passage.headings in self._sections_on_ai_work:
+            return True
+        lead = passage.lead
+        return self._could_be_an_order(passage) or (lead is not None and not lead.level and self._has_cue(lead))
 
-    def read(self, block: Block) -> Iterator[Statement]:
-        setting, opening = self._section(block.headings), self._opening(block)
-        if block.lead and not block.lead.level and frames.AI_AS_AUTHOR.fits(opening):
-            setting = setting._replace(near_ai=True)
-        if self._kind is Kind.GENERAL and _OUR_CONTRIBUTIONS.search(block.source):
-            setting = setting._replace(to_contributors=True)
-        is_product = any(has("TOPIC", self._heading(heading)) for heading in block.headings[-1:])
-        is_form = block.checkbox or self._kind is Kind.TEMPLATE or has("ATTEST", opening)
-        tags = ""
-        for sentence in block.sentences:
-            own = self._tags(sentence.text)
-            if is_product:
-                own = rewrite("(?<! [BY USE]) AI (?! MADE)", "TOPIC", own)
-            tags = with_subject(own, tags) if tags else _continue(opening, own)
-            if (has("AI", tags) and frames.AI_AS_AUTHOR.fits(tags)) or has(_ABOUT_A_MODEL, tags):
-                setting = setting._replace(near_ai=True)
-            is_others = has("OTHERS", own) and not has("ADOPT", own)
-            claims = claims_of(rewrite(_OTHERS_CLAUSE, "", tags) if is_others else tags, setting)
+    def _could_be_an_order(self, passage: Passage) -> bool:
+        if self._kind is Kind.TEMPLATE:
+            return is_addressed_to_ai(passage.source[:2_000])
+        return self._kind is Kind.AGENT_ORDERS and _ORDER_CUES.search(passage.source.lower()) is not None
+
+    def reports_another_project(self, passage: Passage) -> bool:
+        """Whether the passage quotes or lists the rule of another project, which this one does not adopt."""
+        lead = self._lead(passage)
+        if has("ADOPT | WE MUST", lead):
+            return False
+        if passage.quoted:
+            return has("OTHERS | SAYS", lead)
+        return passage.is_item and has("OTHERS", lead)
+
+    def read(self, passage: Passage) -> Iterator[ReadSentence]:
+        opening = self._opening(passage)
+        surroundings = self._surroundings(passage, opening)
+        is_form = any((passage.checkbox, self._kind is Kind.TEMPLATE, has("ATTEST", opening)))
+        previous = ""
+        for sentence in passage.sentences:
+            own = self._own_tags(sentence, passage)
+            tags = with_subject(own, previous) if previous else _continue(opening, own)
+            if self._is_on_ai_work(tags, passage, surroundings):
+                surroundings = surroundings._replace(near_ai=True)
+            claims = claims_of(_without_other_projects(tags, own), surroundings)
             if sentence.text.endswith("?"):
                 claims &= {"disclosure"} if is_form else set()
-                tags = rewrite("ACCEPT", "", tags)  # the answer decides
+                tags = rewrite("ACCEPT", "", tags)  # The answer decides.
             elif is_form and _attests_no_ai(own):
-                claims = {"disclosure"} if self._offers_choice() else reach_of_refusal(own)
+                claims = self._attestation(own)
             else:
-                claims = self._as_placed(claims, own, block)
-            yield Statement(sentence, own, claims, setting, block)
+                claims = self._as_placed(claims, own, passage)
+            if not claims & BANS:
+                claims |= self._screening(sentence, passage, surroundings)
+            previous = tags
+            yield ReadSentence(sentence, own, frozenset(claims), surroundings, passage)
 
-    def _as_placed(self, claims: set[Claim], tags: str, block: Block) -> set[Claim]:
-        """What a sentence's claims come to in a checkbox, a heading or a list of links."""
-        if self._admits_ai(block):
-            return claims - {"permission"} | (set() if has("REVIEW | ANSWER_FOR", tags) else {"disclosure"})
-        if block.is_item and block.source.startswith("[") and not self._section(block.headings).to_contributors:
+    def _attestation(self, tags: str) -> set[Claim]:
+        """What "I used no AI" comes to in a form."""
+        return {"disclosure"} if self._offers_choice() else reach_of_refusal(tags)
+
+    def _is_on_ai_work(self, tags: str, passage: Passage, surroundings: Surroundings) -> bool:
+        """Once a section of a guide has spoken of AI work, a later paragraph can go on without naming it."""
+        if (has("AI", tags) and frames.AI_AS_AUTHOR.fits(tags)) or has(_ABOUT_A_MODEL, tags):
+            if surroundings.to_contributors:
+                self._sections_on_ai_work.add(passage.headings)
+            return True
+        return passage.headings in self._sections_on_ai_work and frames.STILL_ON_AI_WORK.fits(tags)
+
+    def _screening(self, sentence: Sentence, passage: Passage, surroundings: Surroundings) -> set[Claim]:
+        """An order to an AI to mark its work asks for disclosure. In a template, any order to an AI is a limit."""
+        if not is_addressed_to_ai(sentence.text):
             return set()
-        if block.level and self._kind is not Kind.TEMPLATE and not has("[REFUSE NO DO_NOT NOT_TO MUST]", tags):
-            return claims & (BANS | {"permission", "limit"})  # "Disclosure" names a topic, and sets no duty
-        return {"limit"} if has("^ REFUSE (?: USE AI | AI USE) COLON? $", tags) else claims  # "Unacceptable AI use"
+        if not surroundings.to_contributors:  # Elsewhere, most orders to an AI are about the code.
+            is_on_patches = surroundings.to_agents and ABOUT_CONTRIBUTING.search(sentence.text)
+            return {"disclosure"} if is_on_patches and asks_for_marker(sentence.text) else set()
+        if asks_for_marker(passage.source[:2_000]):
+            return {"disclosure"}
+        return {"limit"} if self._kind is Kind.TEMPLATE else set()
 
-    def _read_headings(self, headings: tuple[Block, ...]) -> Setting:
+    def _surroundings(self, passage: Passage, opening: str) -> Surroundings:
+        surroundings = self._section(passage.headings)
+        if passage.lead and not passage.lead.level and frames.AI_AS_AUTHOR.fits(opening):
+            surroundings = surroundings._replace(near_ai=True)
+        if self._kind is Kind.GENERAL and _OUR_CONTRIBUTIONS.search(passage.source):
+            surroundings = surroundings._replace(to_contributors=True)
+        return surroundings
+
+    def _own_tags(self, sentence: Sentence, passage: Passage) -> str:
+        """Under a heading on the product's AI, a bare "AI" means the product's."""
+        tags = self._tags(sentence.text)
+        if passage.headings and has("TOPIC", self._heading(passage.headings[-1])):
+            return rewrite("(?<! [BY USE]) AI (?! MADE)", "TOPIC", tags)
+        return tags
+
+    def _as_placed(self, claims: set[Claim], tags: str, passage: Passage) -> set[Claim]:
+        """What a sentence's claims come to in a checkbox, a heading or a list of links."""
+        if self._admits_ai(passage):
+            claims = claims - {"permission"}
+            return claims if has("REVIEW | ANSWER_FOR", tags) else claims | {"disclosure"}
+        is_link = passage.is_item and passage.source.startswith("[")
+        if is_link and not self._section(passage.headings).to_contributors:
+            return set()
+        if passage.level and self._kind is not Kind.TEMPLATE and not has("[REFUSE NO DO_NOT NOT_TO MUST]", tags):
+            return claims & (BANS | {"permission", "limit"})  # "Disclosure" names a topic, and sets no duty.
+        if has("^ REFUSE (?: USE AI | AI USE) COLON? $", tags):  # "Unacceptable AI use"
+            return {"limit"}
+        return claims
+
+    def _read_headings(self, headings: tuple[Passage, ...]) -> Surroundings:
         to_agents = self._kind is Kind.AGENT_ORDERS
-        about_ai, to_contributors = self._kind is Kind.POLICY, self._kind <= Kind.TEMPLATE
+        about_ai = self._kind is Kind.POLICY
+        to_contributors = self._kind <= Kind.TEMPLATE
         for heading in headings:
             is_name = heading is self._title and self._kind >= Kind.AGENT_ORDERS
             tags = self._heading(heading)
             if has("TRAINING", tags):
                 about_ai = False
-            elif tags and not (is_name and has("WORD", tags)):
+            elif not (is_name and has("WORD", tags)):
                 about_ai |= _heads_ai_section(tags, to_contributors, to_agents)
-            if not (is_name or to_agents) and ABOUT_CONTRIBUTING.search(heading.source):
-                to_contributors = True
-        return Setting(about_ai, near_ai=False, to_contributors=to_contributors or about_ai, to_agents=to_agents)
+            if not (is_name or to_agents):
+                to_contributors |= ABOUT_CONTRIBUTING.search(heading.source) is not None
+        return Surroundings(about_ai, near_ai=False, to_contributors=to_contributors or about_ai, to_agents=to_agents)
 
-    def _heading(self, heading: Block) -> str:
+    def _heading(self, heading: Passage) -> str:
         """The tags of a heading, if it could be about AI."""
-        return self._tags(heading.sentences[0].text) if self._has_cue(heading) and heading.sentences else ""
-
-    def _lead(self, block: Block) -> str:
-        return self._tags(block.lead.sentences[-1].text) if block.lead and block.lead.sentences else ""
-
-    def _opening(self, block: Block) -> str:
-        """The tags of the words that a block continues, such as "We will close:" or "Can I use AI?"."""
-        if not (block.lead and block.lead.sentences):
-            return ""
-        ending = block.lead.sentences[-1].text[-1:]
-        if ending == "?":
-            return rewrite("ACCEPT", "", "".join(self._tags(sentence.text) for sentence in block.lead.sentences[-2:]))
-        if block.lead.level or ending == ":" or (block.is_item and ending not in ".!"):
-            return rewrite("COLON $", "", self._lead(block))
+        if self._has_cue(heading) and heading.sentences:
+            return self._tags(heading.sentences[0].text)
         return ""
 
-    def _asks_about_ai(self, block: Block) -> bool:
+    def _lead(self, passage: Passage) -> str:
+        if passage.lead and passage.lead.sentences:
+            return self._tags(passage.lead.sentences[-1].text)
+        return ""
+
+    def _opening(self, passage: Passage) -> str:
+        """The tags of the words that a passage continues, such as "We will close:" or "Can I use AI?"."""
+        lead = passage.lead
+        if not (lead and lead.sentences):
+            return ""
+        ending = lead.sentences[-1].text[-1:]
+        if ending == "?":
+            return rewrite("ACCEPT", "", "".join(self._tags(sentence.text) for sentence in lead.sentences[-2:]))
+        if lead.level or ending == ":" or (passage.is_item and ending not in ".!"):
+            return rewrite("COLON $", "", self._lead(passage))
+        return ""
+
+    def _form_expects_ai(self) -> bool:
         """Whether a form expects that AI may have been used, so that "I used none" is only one of its answers."""
         asks = "DISCLOSE | IF .{0,3} (?: USE AI | AI USE) .* [TELL UNDERSTAND REVIEW]"
-        return self._admits_ai(block) or any(has(asks, self._tags(sentence.text)) for sentence in block.sentences)
+        for passage in filter(self._has_cue, self._passages):
+            if self._admits_ai(passage) or any(has(asks, self._tags(each.text)) for each in passage.sentences):
+                return True
+        return False
 
-    def _admits_ai(self, block: Block) -> bool:
-        """Whether the block is a checkbox that says that AI was used."""
-        if not (block.checkbox and self._has_cue(block) and block.sentences):
+    def _admits_ai(self, passage: Passage) -> bool:
+        """Whether the passage is a checkbox that says that AI was used."""
+        if not (passage.checkbox and self._has_cue(passage) and passage.sentences):
             return False
-        tags = self._tags(block.sentences[0].text)
+        tags = self._tags(passage.sentences[0].text)
         is_used = has("[USE MADE] .{0,3} AI | AI [MADE USE]", tags)
         return is_used and not _attests_no_ai(tags) and not has("POLICY | REFUSE | ^ IF | UNDERSTAND", tags)
 
 
+def _parse_without_quotations(text: str) -> str:
+    return parse(_QUOTATION.sub("quotation", text))
+
+
+def _has_cue(passage: Passage) -> bool:
+    return has_cue(passage.source)
+
+
+def _without_other_projects(tags: str, own: str) -> str:
+    if has("OTHERS", own) and not has("ADOPT", own):
+        return rewrite(_OTHERS_CLAUSE, "", tags)
+    return tags
+
+
 def _heads_ai_section(tags: str, to_contributors: bool, to_agents: bool) -> bool:
-    if has("TOPIC | PRODUCT | HERE WORD | (?: WORD [^WORD]*){3}", tags):
+    if not tags or has("TOPIC | PRODUCT | HERE WORD | (?: WORD [^WORD]*){3}", tags):
         return False
-    if to_agents:  # every heading there is about agents, and few are about their welcome
+    if to_agents:  # Every heading there is about agents, and few are about their welcome.
         return has("AI", tags) and has("[WORK DISCLOSE REFUSE NO]", tags)
     is_bare = to_contributors and has("AI", tags) and not has("WORD", tags)
     return is_bare or has("[AI AGENT] .* [POLICY WORK REFUSE] | [POLICY WORK NO SEND] .* AI | AI .* SEND", tags)
 
 
 def _attests_no_ai(tags: str) -> bool:
-    return frames.ATTESTATION.fits(tags) and not has(
-        "^ DO_NOT | TRAINING | IF | AND [WE SUCH]? [DISCLOSE REVIEW UNDERSTAND]", tags
-    )
+    is_something_else = has("^ DO_NOT | TRAINING | IF | AND [WE SUCH]? [DISCLOSE REVIEW UNDERSTAND]", tags)
+    return frames.ATTESTATION.fits(tags) and not is_something_else
 
 
 def _continue(opening: str, own: str) -> str:
@@ -167,8 +241,7 @@ def _continue(opening: str, own: str) -> str:
         return answered if stands_alone or answered != own else opening + own
     if stands_alone or (has("AI", opening) and not has("[REFUSE NOT_TO DO_NOT ACCEPT UNLESS]", opening)):
         return own
-    if has("REFUSE | ^ [DO_NOT NO] WORD? $", opening) and not has(
-        "[AI NARROWER IF THAT TO TEXT ISSUE MEDIA MAY]", opening
-    ):
+    is_narrowed = has("[AI NARROWER IF THAT TO TEXT ISSUE MEDIA MAY]", opening)
+    if has("REFUSE | ^ [DO_NOT NO] WORD? $", opening) and not is_narrowed:
         return rewrite(".+", "REFUSE", opening) + own
     return rewrite("^ BEFORE .* COMMA", "", opening) + own

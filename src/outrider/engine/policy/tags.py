@@ -1,9 +1,11 @@
 """A sentence as a string of tags, one character each, and patterns over such strings written with the tags' names."""
 
 import re
+import unicodedata
 from functools import cache, cached_property
 from textwrap import dedent
 
+from outrider.engine.policy.typography import plain_spelling
 from outrider.engine.policy.vocabulary import AUTHORSHIP_CUES, CUES, NOISE, PHRASES, WEAK_CUES
 
 __all__ = ["Frame", "has", "has_cue", "names_of", "pattern", "rewrite", "tag"]
@@ -30,15 +32,12 @@ _SHORTHANDS = {
     "_BY_HUMANS": "(?: THAT? HUMAN MADE | MADE (?: AND [REVIEW UNDERSTAND])? ONLY? BY? ONLY? HUMAN)",
 }
 _NAME = re.compile(r"[A-Z_]{2,}")
-_TOKEN = re.compile(r"(?i:(?:assisted|generated)-by(?!-))|[^\W_]+|--| - |[,:;()|=—–❌🚫⛔✅&]")
+_TOKEN = re.compile(r"(?i:(?:assisted|generated|made|written)-(?:by|with)(?!-))|[^\W_]+|--| - |[,:;()|=—–❌🚫⛔✅&]")
 _ADDRESS = re.compile(
     r"https?://\S+|(?<![\w./-])[\w./-]*\w\.(?:md|rst|txt|ai|com|org|py|js|ts|json|ya?ml|toml)\b|(?<!\S)(?:\.|--)\w[\w-]*"
 )
 _FOLDER = re.compile(r"(?<!\S)(?:[\w/.-]*\w/(?![\w/])|(?:src|lib)/\S+)")
 _ENUMERATOR = re.compile(r"\((?:[a-z1-9]|i[iv]i?)\)")
-_CONTRACTIONS = {"can't": "can not", "cannot": "can not", "won't": "will not", "shan't": "shall not", "dont": "do not"}
-_CONTRACTIONS |= {"n't": " not", "'re": " are", "'ll": " will", "'ve": " have", "'m": " am", "'d": " would"}
-_CONTRACTION = re.compile(rf"(?:{'|'.join(_CONTRACTIONS)})\b", re.IGNORECASE | re.ASCII)
 _EXAMPLE = re.compile(r"^(\S.*)\n((?: .*\n)+)", re.MULTILINE)
 _CHOICE = re.compile(r"\(([^()]*)\)")
 _NOISE = frozenset(NOISE.split())
@@ -63,32 +62,38 @@ class Frame:
 
 def has_cue(text: str) -> bool:
     """Whether the text could be about AI work. Far cheaper than tagging it."""
-    words = text.replace("A.I", "AI").encode(errors="replace").translate(_LOWER_CASE_OR_SPACE).split()
+    words = (
+        unicodedata.normalize("NFKC", text)
+        .replace("A.I", "AI")
+        .encode(errors="replace")
+        .translate(_LOWER_CASE_OR_SPACE)
+        .split()
+    )
     return not _CUES.isdisjoint(words) or not (_WEAK_CUES.isdisjoint(words) or _AUTHORSHIP_CUES.isdisjoint(words))
 
 
 def tag(text: str) -> str:
     """The tag of each phrase of a sentence."""
-    text = _ADDRESS.sub("x", _ENUMERATOR.sub("", text.replace("’", "'").replace("A.I", "AI")))
-    text = _FOLDER.sub("folder", text)
-    tokens = _TOKEN.findall(_CONTRACTION.sub(lambda found: _CONTRACTIONS[found[0].lower()], text))
-    phrases, longest, adverbs = _lexicon()
-    lowered = [token.lower() for token in tokens]
-    places = [
-        place for place, word in enumerate(lowered) if word not in _NOISE and (word[-2:] != "ly" or word in adverbs)
-    ]
-    words = [lowered[place] for place in places]
-    tags, start = [], 0
+    lexicon = _lexicon()
+    tokens = _tokens(text)
+    places = [place for place, token in enumerate(tokens) if lexicon.counts(token.lower())]
+    words = [tokens[place].lower() for place in places]
+    tags = []
+    start = 0
     while start < len(words):
-        size, place = longest.get(words[start], 1), places[start]
-        while size > 1 and " ".join(words[start : start + size]) not in phrases:
-            size -= 1
+        place = places[start]
+        size, letters = lexicon.longest_phrase(words, start)
         if place and tokens[place - 1].lower() == "the":
             tags.append(_LETTERS["THE"])
-        unknown = _LETTERS["NAME" if place and tokens[place][0].isupper() and not text.isupper() else "WORD"]
-        tags.append(phrases.get(" ".join(words[start : start + size]), unknown))
+        is_name = place and tokens[place][0].isupper() and not text.isupper()
+        tags.append(letters or _LETTERS["NAME" if is_name else "WORD"])
         start += size
     return "".join(tags)
+
+
+def _tokens(text: str) -> list[str]:
+    text = _ENUMERATOR.sub("", plain_spelling(text))
+    return _TOKEN.findall(_FOLDER.sub("folder", _ADDRESS.sub("x", text)))
 
 
 def names_of(tags: str) -> list[str]:
@@ -115,17 +120,37 @@ def _to_letters(source: str) -> str:
     return "".join(spelled.split())
 
 
-@cache
-def _lexicon() -> tuple[dict[str, str], dict[str, int], set[str]]:
-    """The tags of each phrase, the length of the longest phrase that each word starts, and the adverbs that matter."""
-    phrases = {}
-    for names, listing in PHRASES.items():
-        letters = _to_letters(names)
-        for entry in listing.split(","):
-            spellings = [""]
-            for index, part in enumerate(_CHOICE.split(entry.strip())):
-                spellings = [start + end for start in spellings for end in (part.split("|") if index % 2 else [part])]
-            phrases.update(dict.fromkeys(spellings, letters))
-    longest = {words[0]: len(words) for words in sorted(map(str.split, phrases), key=len)}
-    adverbs = {word for word in " ".join(phrases).split() if word.endswith("ly")}
-    return phrases | {mark: _LETTERS[name] for name, marks in _MARKS.items() for mark in marks}, longest, adverbs
+class _Lexicon:
+    def __init__(self) -> None:
+        self._letters: dict[str, str] = {}
+        for names, listing in PHRASES.items():
+            for entry in listing.split(","):
+                self._letters.update(dict.fromkeys(_spellings(entry.strip()), _to_letters(names)))
+        by_length = sorted(map(str.split, self._letters), key=len)
+        self._longest = {words[0]: len(words) for words in by_length}
+        self._adverbs = {word for word in " ".join(self._letters).split() if word.endswith("ly")}
+        for name, marks in _MARKS.items():
+            self._letters.update(dict.fromkeys(marks, _LETTERS[name]))
+
+    def counts(self, word: str) -> bool:
+        """False for noise, and for an adverb that no phrase has."""
+        return word not in _NOISE and (not word.endswith("ly") or word in self._adverbs)
+
+    def longest_phrase(self, words: list[str], start: int) -> tuple[int, str | None]:
+        """The length and the tags of the longest phrase at `start`. An unknown word has no tags."""
+        for size in range(self._longest.get(words[start], 1), 1, -1):
+            if letters := self._letters.get(" ".join(words[start : start + size])):
+                return size, letters
+        return 1, self._letters.get(words[start])
+
+
+_lexicon = cache(_Lexicon)
+
+
+def _spellings(entry: str) -> list[str]:
+    """Each phrase that an entry such as `ban(s|ned|)` stands for."""
+    spellings = [""]
+    for index, part in enumerate(_CHOICE.split(entry)):
+        endings = part.split("|") if index % 2 else [part]
+        spellings = [start + ending for start in spellings for ending in endings]
+    return spellings

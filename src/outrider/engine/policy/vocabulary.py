@@ -4,40 +4,40 @@ Phrases are separated by commas. `(a|b)` is a choice and `(a|)` an option. Case,
 contractions are written out, and the longest phrase wins. A phrase has one tag.
 """
 
-__all__ = ["AUTHORSHIP_CUES", "CUES", "FOREIGN_AI", "FOREIGN_REFUSALS", "NOISE", "ORDER_CUES", "PHRASES", "WEAK_CUES"]
+__all__ = ["AUTHORSHIP_CUES", "CUES", "ENGLISH_WORDS", "FOREIGN_WORDS", "NOISE", "ORDER_CUES", "PHRASES", "WEAK_CUES"]
 
 # A passage is read only if it has a cue, or a weak cue and a word of authorship, or stands under a heading about AI.
 CUES = """
     ai ais llm llms genai gpt chatgpt copilot claude codex gemini deepseek devin aider windsurf tabnine aigc
     chatbot chatbots generative artificial neural vibe vibecoded vibecoding vibecode slop clanker clankers agent agents
-    agentic assistant assistants handwritten parrot parrots assisted ki ia
+    openclaw agentic assistant assistants handwritten parrot parrots assisted ki ia
 """
 WEAK_CUES = """
     model models machine machines robot robots bot bots human humans hand person people automated synthetic prompted
-    prompting computer generator predictor autocomplete
+    prompting computer generator automation autonomously predictor autocomplete
 """
 AUTHORSHIP_CUES = """
     written wrote authored author authorship generated produced made only come originate effort language learning
     helped output write prompted prompting writes drafted emits produces patch patches contributions
 """
-# Orders to agents need not name AI, so they are also read if they hold one of these.
-ORDER_CUES = (
-    "refuse",
-    "contribut",
-    "this project",
-    "this repo",
-    "code base",
-    "codebase",
-    "any code",
-    "co-author",
-    "pull request",
-)
+# Orders to agents need not name AI, so they are also read if they match this regular expression.
+ORDER_CUES = r"""
+    refuse | decline | contribut | this\ (?:project|repo) | code\ ?base | any\ code | co-?author
+    | pull\ request | \bprs?\b
+    | assisted-by | attribution | \b(?:not|never|n.t|no)\b.{0,40}
+      \b(?:code|files|changes|anything|here|patch\w*|issues?)\b
+    | \bstop\b | do\ nothing
+"""
 
-# Regular expressions. Rules in other languages are noticed, and not read.
-FOREIGN_AI = r"(?<![A-Za-z])(?:AI|LLMs?|IA|KI|ChatGPT)(?![A-Za-z])"
-FOREIGN_REFUSALS = (
-    "禁止|不接受|不允许|请勿|不得|금지|запрещ|nicht (?:erlaubt|akzeptiert|gestattet)|interdit|prohibid|proibid|vietat"
-)
+# Common words by which a sentence is known to be in English, or not to be though it has no accents.
+ENGLISH_WORDS = """
+    the of and to is are be not you your we our with for that this it or must may will if by any all use used using
+    please should can on as from at when have has code generated written do tools contributions accepted allowed welcome
+"""
+FOREIGN_WORDS = """
+    und nicht wir kein keine keinen werden wird sind ist mit von bitte les des une pas est sont nous par pour avec los
+    las por con una que para uso com uma che sono della het een niet nie jest przez aceptamos aceitamos
+"""
 
 # Dropped before phrases are looked up, as is any word in -ly that no phrase has.
 NOISE = """
@@ -46,18 +46,23 @@ NOISE = """
 """
 
 _FORBIDDING = """
-    forbid(s|den|), prohibit(s|ed|ion|), ban(s|ned|ning|), disallow(s|ed|), barred, outlawed, proscribed, verboten,
+    forbid(s|den|), prohibit(s|ed|ion|), ban(s|ned|ning|), disallow(s|ed|), barred, interdicted, outlawed,
+    proscribed, verboten,
     veto(ed|), (rule|rules|ruled) out, exclud(e|es|ed|ing), (is |are |)not authori(z|s)ed, impermissible, inadmissible,
     ineligible, off limits, out of (question|bounds|scope), off table, (is|are) (out|illegal|taboo), moratorium,
     zero tolerance, no tolerance, against (our |project |project s |)(policy|rules), (policy|rule|stance) against,
-    red line, violat(es|ion) (of |)(our|this|project), (is|are) violation, offen(c|s)e, (draw|draws) line at, ❌, 🚫, ⛔
+    red line, violat(es|ion) (of |)(our|this|project), (is|are) violation, offen(c|s)e, (draw|draws) line at,
+    where (we|i) draw line, ❌, 🚫, ⛔
 """
 _TURNING_AWAY = """
     reject(s|ed|ion|ing|), refus(e|es|ed|al), declin(e|es|ed), den(y|ies|ied), turn(s|ed|) (down|away),
-    say(s|) no(| to), answer is no, hard no, no (thanks|thank you), nope, decid(e|ed) against,
-    stop(ped|) (accepting|taking|merging), opt(s|ed|) out of, forgo, eschew(s|), renounce(s|), shun(s|), boycott(s|),
+    say(s|) no(| to), answer is no, hard no, hard pass, (door|doors) (is|are) (shut|closed), no (thanks|thank you),
+    nope, decid(e|ed) against,
+    stop(ped|) (accepting|taking|merging), cease(d|s|) (to accept|accepting),
+    stops being (acceptable|welcome|allowed), discontinued, opt(s|ed|) out of, forgo, eschew(s|), renounce(s|),
+    shun(s|), boycott(s|),
     (shut|frozen|left|kicked) out, closed to, need not apply, go away, (stay|stays|keep) out, stay away from,
-    do nothing, hands off, (turn|turned|switch|switched) off, disable (all|any),
+    do nothing, hands off, (turn|turned|switch|switched|shut) (it |them |)off, disable (all|any|it|them),
     (take|keep) (it|them|that) (elsewhere|somewhere else|out|away), go elsewhere, (do|does) not (even think|bother),
     no (intention|desire|wish|plans), want(s|) (nothing to do with|no part), none of it, (must |)play(s|) no part
 """
@@ -134,7 +139,7 @@ PHRASES = {
         (these|our|my) (projects|repositories|repos), project, repository, repo, codebase, code base, tree, zone,
         space, repositories, repos
     """,
-    "SUCH": "such, these, them, they, it, this, doing so, that kind, this kind",
+    "SUCH": "such, these, them, they, it, this, doing so, them all, that kind, this kind",
     # What is written.
     "WORK": """
         (pull|merge|change) request(s|), pr(s|), mr(s|), (code |)contribution(s|), patch(es|), submission(s|),
@@ -143,17 +148,18 @@ PHRASES = {
     "CODE": "(source |)code, coding, programming, development, implementation(s|), snippet(s|), (line|lines) of code",
     "STUFF": """
         content(s|), output(s|), material(s|), work(s|), anything, everything, something, whatever, stuff, things,
-        suggestion(s|), file(s|), line(s|), part(s|), portion(s|), solution(s|)
+        suggestion(s|), result(s|), file(s|), line(s|), part(s|), portion(s|), solution(s|)
     """,
     "TEXT": """
         description(s|), comment(s|ing|), repl(y|ies|ying), response(s|), respond(ing|), answer(s|ing|), title(s|),
         message(s|), summar(y|ies), communicat(e|ion|ions|ing), prose, text(s|), bod(y|ies), conversation(s|), post(s),
         explanation(s|), (e|e )mail(s|), feedback, cover letter(s|), speak for you, write up(s|), interactions,
-        to code review(s|)
+        to code review(s|), talk(ing|), chat(ting|), dialog(ue|), correspondence, (pr|pull request|issue) templates,
+        (pr|pull request) (or|and) issue templates, review (discussion|questions|thread), speak(ing|) (to|with|for)
     """,
     "ISSUE": """
         issue(s|), discussion(s|), (bug |security |vulnerability |)report(s|), feature request(s|), proposal(s|),
-        (code |)reviews, ticket(s|), (issue|bug) tracker
+        (code |)reviews, ticket(s|), (issue|bug|our) tracker
     """,
     "MEDIA": """
         art, artwork(s|), image(s|ry|), media, audio, video(s|), music, asset(s|), icon(s|), logo(s|), graphics,
@@ -162,7 +168,7 @@ PHRASES = {
     """,
     "FIRST_ISSUE": """
         (good |)first (issue|issues|timers only), (beginner|newcomer|starter|easy|onboarding) (issue|task)(s|),
-        (beginner|newcomer) friendly, for (newcomers|beginners|new contributors), e easy,
+        (beginner|newcomer) friendly, for (newcomers|beginners), (reserved|meant|kept) for new contributors, e easy,
         (marked|labelled|labeled|reserved|meant) for (beginners|newcomers),
         (beginner|newcomer|starter|easy) (label|ticket|bug)(s|), newcomers label
     """,
@@ -181,7 +187,8 @@ PHRASES = {
         feature(s|), functionality, integration(s|), provider(s|), api(s|), key(s|), sdk(s|), endpoint(s|), runtime,
         backend(s|), call(s|), token(s|), secret(s|), credential(s|), plugin(s|), module(s|), config(uration|),
         inference, enem(y|ies), npc(s|), opponent(s|), player(s|), pathfinding, gameplay, difficulty, monster(s|),
-        illustrator, dependenc(y|ies), (system prompt|skill|hook|session|server|client|adapter|wrapper)(s|),
+        illustrator, dependenc(y|ies), certificate(s|),
+        (system prompt|skill|hook|session|server|client|adapter|wrapper)(s|),
         support for, mcp, ci, user assistant, teaching assistant(s|), model weights
     """,
     # What is done with it.
@@ -233,21 +240,23 @@ PHRASES = {
         (must|may|shall|should|might) (not|never), (can|could) (not|never) be, refrain from, abstain from, not to,
         (under |in |)no circumstance(s|), on no account, at no point, steer clear of, spare us
     """,
-    "UNLESS USE": "(instead of|rather than) (using|relying on|asking)",
+    "UNLESS USE": "(instead of|rather than) (using|relying on|asking|through|via)",
     "UNATTENDED UNDERSTAND": "(without|no|with no) (human|person) in loop",
     "USE DONE": "(was|were|has been|have been) (used|involved)",
     "USE AI CERTAIN": "(point|aim|set|unleash) (agent|agents|llm|ai|bot) (at|on)",
     "DO_NOT SEND WORK TO": "(do not|never) contribute to",
+    "REVIEW HUMAN": "(read|review|check|verify|checked|reviewed) (every|each) (single |)line",
     "SHUT": "closed, close",
     "DO_NOT": "do not, never, stop",
     "NOT": """
-        not, (does|did|will|would|can|could|is|are|am|be|have|has|was|were) (not|never), no longer, unable to,
+        not, hardly, anything but, (does|did|will|would|can|could|is|are|am|be|have|has|was|were) (not|never),
+        no longer, unable to,
         unwilling to, neither
     """,
     "NO": "no, zero, none, nothing, nobody, no one, free (of|from), devoid of",
     "FREE": "free",
     "KEEP": "keep, leave",
-    "AWAY": "out of, away from, at door, at home, elsewhere, to yourself, out",
+    "AWAY": "out of, away from, at door, at home, elsewhere, somewhere else, to yourself, out",
     "DISCOURAGE": """
         discourage(s|d|), avoid(ed|), prefer(red|ably|), rather not, frown(ed|) (on|upon), not recommend(ed|),
         (sceptical|skeptical|critical|wary), deprioriti(z|s)e(d|), with (caution|care), sparingly, responsibly,
@@ -267,13 +276,19 @@ PHRASES = {
     "WHOLLY": """
         fully, entirely, wholly, purely, pure, solely, completely, mostly, primarily, predominantly, largely, mainly,
         substantially, heavily, majority, whole, entire, exclusively, wholesale, 100, end to end, one shot, bulk of,
-        main author, sole author, (more than|over) half, most of, entirety, did all (of |)work
+        main author, sole author, from start to finish, whatever comes out, for you, (more than|over) half, most of,
+        entirety, (did|does|do) all (of |)work
     """,
     "UNATTENDED": """
         autonomous(ly|), unsupervised, unattended, automated, automation, on (its|their) own,
         (on|in) (your|their) behalf, without (human|any human) (operator|involvement|intervention|input),
         no human (involvement|operator), without (meaningful|substantial) human (involvement|input), without person,
-        by (itself|themselves), on your own,
+        by (itself|themselves), on your own, automatic(| )pilot, (on |)autopilot, self (driving|directed|running),
+        (with |)(nobody|no one|no human) (watching|looking|present|in charge|behind it|overseeing), unmonitored,
+        while you (sleep|are away), overnight, loose (on|in), fire and forget, background agent(s|), headless,
+        without (human|person) (approving|approval|direction|guidance|steering|behind it|present|in charge),
+        without (human |)supervision, (little|minimal) human (input|involvement|effort),
+        (operated|run|controlled) by ai,
         (no|without) (person|human|one) (steering|driving|behind|at wheel|supervising), hands free
     """,
     "UNREVIEWED": """
@@ -330,14 +345,19 @@ PHRASES = {
     """,
     # Duties.
     "DISCLOSE": """
-        disclos(e|es|ed|ing|ure|ures), undisclosed, declar(e|ed|ing|ation), undeclared, transparen(t|cy), assisted-by,
-        generated-by, generated by (trailer|tag), (hide|hiding|conceal|concealing) (ai|use|it|that|your|such|this),
+        disclos(e|es|ed|ing|ure|ures), undisclosed, declar(e|ed|ing|ation), undeclared, transparen(t|cy),
+        (hide|hiding|conceal|concealing) (ai|use|it|that|your|such|this),
         say so, fail(ing|ure|) to (mention|say|tell|state|note|report), report (use|your use), saying so, telling us,
         you (mention|say|note|state) (it|this|that), (is|are) (labelled|labeled|marked),
         (labelled|labeled|marked) as such, secretly, covertly, make (it|this|that) clear, give notice,
         notify (us|maintainers), inform (us|maintainers), saying (which|what tool), (lie|lying) about,
-        (say|flag|mention|note|state) it in
+        (say|flag|mention|note|state) it in, (hide|hiding|conceal) fact, pass(ing|) (it |)off, misrepresent(ing|),
+        (want|like|need|needs|deserve) to know, let (reviewer|reviewers|maintainers|maintainer) know, be open about,
+        (use|usage|involvement) (has to|must|should) be documented,
+        (be|being) (honest|upfront|up front) about, (which|what) (tool|tools|model|models) (you|was|were),
+        name (of |)(model|tool), (ai|llm) (box|checkbox), mark (what|which) parts
     """,
+    "DISCLOSE TRAILER": "(assisted|generated|made|written)-(by|with), (generated|assisted) by (trailer|tag)(s|)",
     "TELL": """
         mention(ed|ing|), stat(e|ed|ing), not(e|ed|ing), say, tell, indicat(e|ed|ing), label(ed|led|), mark(ed|),
         flag(ged|), identif(y|ied), specify, acknowledg(e|ed), attribut(e|ed|ion), credit(ed|), describe, noting,
@@ -346,17 +366,23 @@ PHRASES = {
     "UNDERSTAND": """
         underst(and|ands|ood|anding), explain(ed|), defend, justify, stand behind, vouch, comprehend, oversight,
         (human|person) in loop, know what, supervis(e|ed|ion), self review(ed|), human review(ed|),
-        answer questions about, own every line, say why, manual (review|verification|inspection), tell (me|us) why
+        answer questions about, own every line, say why, manual (review|verification|inspection), tell (me|us) why,
+        (walk|talk) (us|me|reviewer|reviewers|maintainer) through, grasp, know (how|why), reason about, comprehension,
+        could not have written, first (human|humans|person) to (read|review|see), human reviews, think for you
     """,
     "REVIEW": """
         review(ed|ing|), verif(y|ied|ying|ication), check(ed|), read, vet(ted|), validat(e|ed), inspect(ed|),
-        test(ed|)
+        test(ed|), (go|gone|going|look|looked) (over|through), double check(ed|), scrutini(s|z)e(d|), audit(ed|),
+        examin(e|ed), proofread and test, (have|has) looked at
     """,
     "ANSWER_FOR": """
         responsib(le|ility), accountab(le|ility), ownership, you own, same (standard|standards|bar|quality|rules)
     """,
     "OWN_WORDS": """
-        (your|their|my|his|her) own (words|voice), (human|own) voice, (author|contributor) s own words, your own word
+        (your|their|my|his|her) own (words|voice), (human|own) voice, (author|contributor) s own words, your own word,
+        human to human, between (people|humans), (meat|human) proxy, go between, middle(| )man, speak for yourself,
+        (copy|paste|relay|forward|feed) (our|review|reviewer|reviewers|maintainer|maintainers) (comments|feedback),
+        (paste|feed) our review comments, (talk|talking|speak) (to|with) (you|human|person|people|humans)
     """,
     "APPROVAL": """
         (prior|advance|maintainer|maintainer s|written) (approval|permission|consent|agreement|discussion),
@@ -369,13 +395,24 @@ PHRASES = {
         maintainer (asked|asks|requests|requested|approves|approved|agrees|has approved|has agreed),
         (requested|invited) by maintainer,
         (ask|consult|contact|talk to|check with) (us|me|maintainer|maintainers) before,
-        maintainer s (go ahead|blessing|ok|sign off), green light, go ahead first, issue assigned
+        maintainer s (go ahead|blessing|ok|sign off), green light, go ahead first, issue assigned, thumbs up, buy in,
+        (get|obtain) sign off, (issue|issues) (that |)(have been |has been |is |are |)(assigned|approved|accepted),
+        (issue|issues) (labelled|labeled|marked|tagged) (status |)(accepted|approved|ready|help wanted),
+        discussed in issue
     """,
     # Whose rule it is, and where.
     "POLICY": """
         polic(y|ies), guideline(s|), guidance, rule(s|), stance, position, covenant, statement, notice, disclaimer,
         expectations, etiquette, requirements, guide
     """,
+    "BREACH": """
+        ignor(e|es|ing), violat(e|es|ing|ed), break(s|ing|), disregard(s|ing|), flout(s|ing|), breach(es|ing|),
+        (fail|fails|failing|failure|refuse|refusing) to (follow|comply|adhere|meet|respect|observe|abide),
+        (do|does|did) not (follow|comply|adhere|meet|respect|observe|abide|conform|stick),
+        not (following|complying|adhering|meeting|respecting|in line), (go|goes|going) against, run(s|) afoul,
+        fall(s|) short, circumvent(s|ing|), in (breach|violation), skip(s|ping|), contraven(e|es|ing)
+    """,
+    "BREACH POLICY": "violation(s|), violator(s|), offender(s|), non(| )complian(t|ce), infraction(s|), offen(c|s)es",
     "OTHERS": """
         (other|some|many|several|most|certain|various) (open source |oss |)(projects|repositories|communities),
         (projects|repositories) (like|such as|that|which), unlike, their polic(y|ies), (we|i|project) used to,

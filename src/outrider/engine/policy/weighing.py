@@ -7,21 +7,24 @@ which `bench/policy_fit.py` writes. Above zero, it counts.
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import cache
 from importlib.resources import files
 from itertools import groupby, pairwise
 
-from outrider.engine.policy import frames
-from outrider.engine.policy.claims import BANS, reach_of_refusal
+from outrider.engine.policy.claims import BANS
 from outrider.engine.policy.places import Kind
-from outrider.engine.policy.reading import Statement
+from outrider.engine.policy.reading import ReadSentence
 from outrider.engine.policy.tags import has, names_of
+from outrider.engine.policy.typography import plain_spelling
 from outrider.engine.policy.verdict import OBLIGATIONS
 
-__all__ = ["TOPICS", "cues_of", "weigh"]
+__all__ = ["STANCE_TOPICS", "SUPPORTING", "TOPICS", "cues_of", "weigh"]
 
-TOPICS = ("ban", "rule", "limit", *OBLIGATIONS)
+STANCE_TOPICS = ("ban", "rule", "limit")
+TOPICS = (*STANCE_TOPICS, *OBLIGATIONS)
+SUPPORTING = "only supports"
+"""The cue of a sentence that has no weight for the stance."""
 
 _WORD = re.compile(r"[a-z]{2,}")
 _PUNCTUATION = ("WORD", "COMMA", "OPEN", "CLOSE", "AND")
@@ -29,114 +32,158 @@ _SAYS_NO = "[REFUSE NOT NO DO_NOT NOT_TO SANS UNLESS EXCEPT ONLY HUMAN SHUT FREE
 _WRITERS = "[AI AGENT MACHINE HUMAN]"
 _MOST_TERMS = 60
 _PAIR_REACH = 6
+_NEIGHBOURS = 2
 _PRESUME_AI_WORK = ("disclosure", "human-review", "no-autonomous-agents", "prior-approval")
 
 
-def weigh(statements: list[Statement], kind: Kind, *, defers: bool) -> Iterator[Counter[str]]:
-    """Each statement's weight for each topic, in hundredths."""
-    for cues in cues_of(statements, kind, defers=defers):
-        weights = Counter[str]()
-        for cue in cues & _rows().keys():
-            weights.update(_row(cue))
-        yield weights
+def weigh(cues: set[str]) -> Counter[str]:
+    """A sentence's weight for each topic, in hundredths."""
+    weights = Counter[str]()
+    for cue in cues & _rows().keys():
+        weights.update(_row(cue))
+    if SUPPORTING in cues:
+        for topic in STANCE_TOPICS:
+            del weights[topic]
+    return weights
 
 
-def cues_of(statements: list[Statement], kind: Kind, *, defers: bool) -> Iterator[set[str]]:
-    """What can be seen of each statement. `defers` says that the document points to a rule elsewhere."""
-    if not defers:
-        _assume_subject(statements)
-    reading = _reading(statements, defers=defers)
-    claimed = {claim for statement in statements for claim in statement.claims}
-    document = {
-        "always",
-        f"file {kind.name}",
-        f"document {reading}",
-        *(f"document claims {claim}" for claim in claimed),
-    }
-    for _, group in groupby(statements, lambda statement: statement.block.headings):
-        section = list(group)
-        for at, statement in enumerate(section):
-            before, after = section[max(0, at - 2) : at], section[at + 1 : at + 3]
-            yield document | set(_own_cues(statement, reading)) | set(_context_cues(statement, before, after))
+def cues_of(
+    sentences: list[ReadSentence], supporting: list[ReadSentence], kind: Kind, *, defers: bool
+) -> Iterator[set[str]]:
+    """What can be seen of each sentence, and then of each supporting one, which is nobody's neighbour.
+
+    `defers` says that the document points to a rule elsewhere.
+    """
+    stance = _stance_by_frames(sentences, defers=defers)
+    document_cues = {"always", f"file {kind.name}", f"document {stance}"}
+    for sentence in sentences:
+        document_cues.update(f"document claims {claim}" for claim in sentence.claims)
+    for _, group in groupby(sentences, lambda sentence: sentence.passage.headings):
+        for before, sentence, after in _with_neighbours(list(group)):
+            yield document_cues.union(
+                _place_cues(sentence, stance),
+                _wording_cues(sentence),
+                _heading_cues(sentence),
+                _neighbour_cues(sentence, before, after),
+            )
+    for sentence in supporting:
+        yield document_cues.union([SUPPORTING], _place_cues(sentence, stance), _wording_cues(sentence))
 
 
-def _assume_subject(statements: list[Statement]) -> None:
-    """A bare refusal is taken to be of AI work if its passage speaks of that, and narrows or claims nothing else."""
-    for _, group in groupby(statements, lambda each: each.block.headings if each.setting.about_ai else each.block):
-        passage = list(group)
-        whole, setting = "".join(each.tags for each in passage), passage[0].setting
-        if not (setting.to_contributors and (setting.about_ai or frames.AI_IN_PASSAGE.fits(whole))):
-            continue
-        passage = [each for each in passage if not has("OTHERS", each.tags)]
-        if any(has("[NARROWER TRAINING TOPIC PRODUCT TEXT MEDIA FIRST_ISSUE]", each.tags) for each in passage):
-            continue
-        if all(each.claims <= {"side-permission"} for each in passage):
-            for _, tags, claims, _, block in passage:
-                if not block.level and frames.BARE_REFUSAL.fits(tags) and reach_of_refusal(tags) & BANS:
-                    claims.add("loose-ban")
+def _with_neighbours(
+    section: list[ReadSentence],
+) -> Iterator[tuple[list[ReadSentence], ReadSentence, list[ReadSentence]]]:
+    """An order to agents that claims nothing and names no writer is mostly on something else, so no neighbour."""
+    neighbours = list(filter(_is_neighbour, section))
+    passed = 0
+    for sentence in section:
+        before = neighbours[max(0, passed - _NEIGHBOURS) : passed]
+        passed += _is_neighbour(sentence)
+        yield before, sentence, neighbours[passed : passed + _NEIGHBOURS]
 
 
-def _reading(statements: list[Statement], *, defers: bool) -> str:
-    """The stance by the frames alone. To refuse AI work but also permit it, or set duties for it, draws a line."""
-    claims = Counter(claim for statement in statements for claim in statement.claims)
-    duties = sum(not each.claims.isdisjoint(_PRESUME_AI_WORK) and has("AI", each.tags) for each in statements)
+def _is_neighbour(sentence: ReadSentence) -> bool:
+    return bool(sentence.claims) or not sentence.surroundings.to_agents or has(_WRITERS, sentence.tags)
+
+
+def _stance_by_frames(sentences: list[ReadSentence], *, defers: bool) -> str:
+    """To refuse AI work but also permit it, or set duties for it, draws a line within it and is no ban."""
+    claims = Counter[str]()
+    duties = 0
+    for sentence in sentences:
+        claims.update(sentence.claims)
+        duties += not sentence.claims.isdisjoint(_PRESUME_AI_WORK) and has("AI", sentence.tags)
     if 3 * claims["total-ban"] + 2 * claims["ban"] > 3 * claims["permission"] + duties:
         return "banned"
     if claims["loose-ban"] and not defers and claims.keys() <= BANS | {"side-permission", "no-ai-prose"}:
         return "banned"
-    if claims["permission"] and claims.keys() <= {"permission", "side-permission"}:
+    if claims.keys() - {"side-permission"} == {"permission"}:
         return "welcome"
-    return "defers" if defers else "detailed" if duties > 2 else "conditional" if claims else "silent"
+    if defers:
+        return "defers"
+    if duties > 2:
+        return "detailed"
+    return "conditional" if claims else "silent"
 
 
-def _own_cues(statement: Statement, reading: str) -> Iterator[str]:
-    sentence, tags, claims, setting, block = statement
-    names = names_of(tags)[:_MOST_TERMS]
-    parts = [name for name in names if name not in _PUNCTUATION]
-    places = [name for name, holds in zip(setting._fields, setting, strict=True) if holds] or ["nowhere"]
+def _places(sentence: ReadSentence) -> list[str]:
+    places = [name for name, holds in sentence.surroundings._asdict().items() if holds] or ["nowhere"]
     forms = {
-        "heading": block.level,
-        "item": block.is_item,
-        "checkbox": block.checkbox,
-        "question": sentence.text[-1:] == "?",
+        "heading": sentence.passage.level,
+        "item": sentence.passage.is_item,
+        "checkbox": sentence.passage.checkbox,
+        "question": sentence.sentence.text.endswith("?"),
     }
-    places += [form for form, holds in forms.items() if holds]
+    return places + [form for form, holds in forms.items() if holds]
+
+
+def _place_cues(sentence: ReadSentence, stance: str) -> Iterator[str]:
+    """Where the sentence stands, alone and joined with each of its claims and tags."""
+    places = _places(sentence)
     yield from places
-    yield from ["claims something"] if claims else []
-    yield from (
-        f"{place} claims {claim}" for claim in claims or ["nothing"] for place in ("sentence", reading, *places)
-    )
-    yield from (f"{place} {name}" for name in parts for place in ("tag", *places))
-    yield from (f"tags {one} {other}" for one, other in pairwise(["^", *names, "$"]))
-    yield from (f"tags {' '.join(parts[at : at + 3])}" for at in range(len(parts) - 2))
-    yield from (f"order {one} {other}" for at, one in enumerate(parts, 1) for other in parts[at : at + _PAIR_REACH])
-    yield from (f"word {word}" for word in _words(sentence.text))
+    if sentence.claims:
+        yield "claims something"
+    for claim in sentence.claims or ["nothing"]:
+        for place in ("sentence", stance, *places):
+            yield f"{place} claims {claim}"
+    for name in _meaningful(names_of(sentence.tags)[:_MOST_TERMS]):
+        for place in ("tag", *places):
+            yield f"{place} {name}"
 
 
-def _context_cues(statement: Statement, before: list[Statement], after: list[Statement]) -> Iterator[str]:
-    lead = statement.block.lead
-    subject = "AI" if has("AI", statement.tags) else "else"
+def _wording_cues(sentence: ReadSentence) -> Iterator[str]:
+    """Its pairs and triples of tags, the order of its tags, and its words."""
+    names = names_of(sentence.tags)[:_MOST_TERMS]
+    for one, other in pairwise(["^", *names, "$"]):
+        yield f"tags {one} {other}"
+    parts = _meaningful(names)
+    for index, one in enumerate(parts):
+        following = parts[index + 1 : index + 1 + _PAIR_REACH]
+        if len(following) >= 2:
+            yield f"tags {one} {following[0]} {following[1]}"
+        for other in following:
+            yield f"order {one} {other}"
+    for word in _stems(sentence.sentence.text):
+        yield f"word {word}"
+
+
+def _heading_cues(sentence: ReadSentence) -> Iterator[str]:
+    passage = sentence.passage
+    if passage.headings:
+        for word in _stems(passage.headings[-1].source):
+            yield f"under {word}"
+    if passage.lead and passage.lead.sentences:
+        for word in _stems(passage.lead.sentences[-1].text):
+            yield f"led by {word}"
+
+
+def _neighbour_cues(sentence: ReadSentence, before: list[ReadSentence], after: list[ReadSentence]) -> Iterator[str]:
+    subject = "AI" if has("AI", sentence.tags) else "else"
     yield f"subject {subject}"
-    if not statement.claims and not has(_SAYS_NO, statement.tags):
+    if not sentence.claims and not has(_SAYS_NO, sentence.tags):
         yield "refuses nothing"
-    if not statement.setting.to_agents and not any(has(_WRITERS, each.tags) for each in (*before, statement, *after)):
+    nearby_tags = "".join(each.tags for each in (*before, sentence, *after))
+    if not sentence.surroundings.to_agents and not has(_WRITERS, nearby_tags):
         yield "names no writer"
-    yield from (f"under {word}" for heading in statement.block.headings[-1:] for word in _words(heading.source))
-    yield from (
-        f"led by {word}" for sentence in (lead.sentences[-1:] if lead else ()) for word in _words(sentence.text)
-    )
-    for side, others in (("before", before), ("after", after)):
-        yield from (f"{side} {subject} {name}" for name in _tag_names(others))
-        yield from (f"{side} claims {claim}" for other in others for claim in other.claims)
+    yield from _side_cues("before", before, subject)
+    yield from _side_cues("after", after, subject)
 
 
-def _words(text: str) -> list[str]:
-    """Cut to six letters, so that the forms of a word meet."""
-    return [word[:6] for word in _WORD.findall(text.lower().replace("’", "'").replace("n't", " not"))[:_MOST_TERMS]]
+def _side_cues(side: str, neighbours: list[ReadSentence], subject: str) -> Iterator[str]:
+    for neighbour in neighbours:
+        for name in _meaningful(names_of(neighbour.tags)):
+            yield f"{side} {subject} {name}"
+        for claim in neighbour.claims:
+            yield f"{side} claims {claim}"
 
 
-def _tag_names(statements: Iterable[Statement]) -> set[str]:
-    return {name for statement in statements for name in names_of(statement.tags)}.difference(_PUNCTUATION)
+def _meaningful(names: list[str]) -> list[str]:
+    return [name for name in names if name not in _PUNCTUATION]
+
+
+def _stems(text: str) -> list[str]:
+    """The words cut to six letters, so that the forms of a word meet."""
+    return [word[:6] for word in _WORD.findall(plain_spelling(text).lower())[:_MOST_TERMS]]
 
 
 @cache

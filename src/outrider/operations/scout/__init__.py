@@ -12,6 +12,7 @@ from outrider.errors import InputError
 from outrider.operations import Table
 from outrider.operations.scout import metadata, titles
 from outrider.operations.scout.candidates import IssueMetadata, feasibility, label_potential
+from outrider.operations.scout.fatigued_factors import apply_fatigue
 from outrider.operations.wire import convert
 
 _NO_GOALS = GoalSpec()
@@ -74,7 +75,7 @@ OPERATIONS: Table = {
     "build_metadata_rank_input": metadata.metadata_factors,
     "rank_metadata_opportunities": _rank_metadata,
     "resolve_ai_policy_fatigue_verdict": _resolve_fatigue,
-    "apply_ai_policy_fatigue_to_rank_input": fatigue.apply_fatigue,
+    "apply_ai_policy_fatigue_to_rank_input": apply_fatigue,
     "create_ai_policy_fatigue_cache_entry": fatigue_cache.create_cache_entry,
     "describe_ai_policy_fatigue_cache": fatigue_cache.describe_cache,
     "render_ai_policy_fatigue_markdown": fatigue.render_fatigue,

@@ -6,6 +6,7 @@ so that neither a patch nor an old branch can lift a ban.
 
 from __future__ import annotations
 
+from functools import reduce
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -55,16 +56,7 @@ def clone_rules(git: Git, folder: StrPath | None = None, *, base: str | None = N
     """
     branches = Branches(git)
     default = branches.default if branches.knows_default() else None
-    commits = _commits_to_read(git, branches, base)
-    committed = [_recall_commit(git, commit, name) for commit, name in commits.items()]
-    if default is None and (head := git.find_commit("HEAD")) and head not in commits:
-        tip = _recall_commit(git, head, "HEAD")
-        # The tip may be the patch itself, so its manifest counts only if there is no other commit to ask.
-        committed.append(replace(tip, manifest=RepoRules().manifest) if commits else tip)
-
-    rules = committed[0] if committed else RepoRules()
-    for copy in committed[1:]:
-        rules = tightened(rules, copy)
+    rules = _committed_rules(git, _commits_to_read(git, branches, base), with_head=default is None)
     rules = _with_checkout(rules, git)
     if default:
         rules = replace(rules, default_branch=default.short_name, commit=default.commit)
@@ -103,6 +95,17 @@ def _commits_to_read(git: Git, branches: Branches, base: str | None) -> dict[str
     if git.bare and (head := git.find_commit("HEAD")):
         commits.setdefault(head, "HEAD")
     return commits
+
+
+def _committed_rules(git: Git, commits: dict[str, str], *, with_head: bool) -> RepoRules:
+    """The rules of the first commit, with the restrictions of the others."""
+    copies = [_recall_commit(git, commit, name) for commit, name in commits.items()]
+    head = git.find_commit("HEAD") if with_head else None
+    if head and head not in commits:
+        tip = _recall_commit(git, head, "HEAD")
+        # The tip may be the patch itself, so its manifest counts only if there is no other commit to ask.
+        copies.append(replace(tip, manifest=RepoRules().manifest) if commits else tip)
+    return reduce(tightened, copies) if copies else RepoRules()
 
 
 def _recall_commit(git: Git, commit: str, name: str) -> RepoRules:
