@@ -5,7 +5,8 @@ import json
 import pytest
 
 from outrider import InputError, check
-from outrider.report.check import agent_feedback, describe_check
+from outrider.engine.check.feedback import agent_feedback
+from outrider.report.check import describe_check
 from tests.proof_projects import DEBT, DEPOSIT, FIX, FIX_AND_REGRESSION, IDLE_TEST, NEW_TEST, PROJECT
 
 TITLE = "Fix the total of a debt"
