@@ -86,7 +86,7 @@ def run_agent(
             inherited=inherited,
         )
         return _describe_round(agent, result, ClientReport(message=result.output), AgentUsage())
-    resumed = previous if previous and previous.agent == agent.name and previous.conversation else None
+    resumed = _resumable(previous, agent)
     request = RoundRequest(
         prompt=prompt,
         task_file=variables["OUTRIDER_TASK_FILE"],
@@ -131,6 +131,10 @@ def _own_folder(workspace: Workspace) -> Path:
     folder = workspace.folder / "agent"
     folder.mkdir(exist_ok=True)
     return folder
+
+
+def _resumable(previous: AgentRound | None, agent: AgentChoice) -> AgentRound | None:
+    return previous if previous and previous.agent == agent.name and previous.conversation else None
 
 
 def _write_texts(folder: Path, texts: Mapping[str, str]) -> None:

@@ -108,10 +108,9 @@ def credential_paths() -> set[Path]:
     paths = set(map(Path, _MOUNTED_SECRETS))
     for path in _CREDENTIALS:
         paths |= {Path.home() / path, home_path(path)}
-    for name, value in os.environ.items():
-        if _SECRET_NAME.search(name) or name in ("KUBECONFIG", "NETRC", "XAUTHORITY"):
-            paths.update(Path(part) for part in value.split(os.pathsep) if os.path.isabs(part) and os.path.isfile(part))
-    existing = {path for path in paths if os.path.exists(path)}
+    paths.update(_files_named_by_variables())
+    # `~/.env` may be a virtual environment.
+    existing = {path for path in paths if os.path.exists(path) and not os.path.exists(path / "pyvenv.cfg")}
     return existing | {target for path in existing for target in _linked_files(path)}
 
 
@@ -162,6 +161,12 @@ def listening_sockets() -> set[Path]:
         return set()
     paths = set(re.findall(r"^(?:\S+ +){7}(/.*)$", table, re.MULTILINE))
     return {Path(path) for path in paths if _is_usable_socket(path) and not _HARMLESS_SOCKETS.search(path)}
+
+
+def _files_named_by_variables() -> Iterator[Path]:
+    for name, value in os.environ.items():
+        if _SECRET_NAME.search(name) or name in ("KUBECONFIG", "NETRC", "XAUTHORITY"):
+            yield from (Path(part) for part in value.split(os.pathsep) if os.path.isabs(part) and os.path.isfile(part))
 
 
 def _holds_credential(text: str) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from outrider.engine.replay.testfiles import is_runner, named_paths
+from outrider.engine.toolchain.file_names import DOCUMENT_FOLDERS
 from outrider.engine.toolchain.roles import describe_file, is_test
 
 __all__ = ["BlobRef", "HistoryCommit", "PathChange", "merged_branches", "reason_to_skip"]
@@ -68,7 +69,7 @@ def reason_to_skip(
     if commit.message.startswith('Revert "'):
         return "reverts a commit that the snapshot does not show"
     roles = [describe_file(change.path).role for change in changes]
-    sources = roles.count("source") + roles.count("example")
+    sources = sum(_is_product_or_example(change.path) for change in changes)
     # Tests can prove a change to any file, such as a template or a script without an extension.
     if not sources and not (command and "other" in roles):
         return "changes no source file"
@@ -77,6 +78,12 @@ def reason_to_skip(
     if command and not _may_change_tests(changes, command):
         return "changes no test"
     return None
+
+
+def _is_product_or_example(path: str) -> bool:
+    """Return whether a file is source, counting examples and benchmarks but not code among the documents."""
+    role = describe_file(path).role
+    return role == "source" or (role == "example" and DOCUMENT_FOLDERS.isdisjoint(path.lower().split("/")))
 
 
 def _may_change_tests(changes: Sequence[PathChange], command: str) -> bool:

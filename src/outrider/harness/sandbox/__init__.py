@@ -79,7 +79,7 @@ def _command_prefix(mechanism: Mechanism, rules: Sequence[PathRule], network: bo
     if nono is None or nono.origin is None:
         raise FileNotFoundError("nono-py is not installed")
     # Landlock alone can only block all addresses or none. On a machine with nothing but loopback, none is right.
-    if mechanism == "landlock-alone" and [name for _, name in socket.if_nameindex()] == ["lo"]:
+    if mechanism == "landlock-alone" and _has_only_loopback():
         network = True
     settings = {
         "library": os.path.dirname(nono.origin),
@@ -88,3 +88,10 @@ def _command_prefix(mechanism: Mechanism, rules: Sequence[PathRule], network: bo
         "namespaces": mechanism == "landlock",
     }
     return [sys.executable, "-I", "-S", os.fspath(Path(__file__).with_name("landlock.py")), json.dumps(settings)]
+
+
+def _has_only_loopback() -> bool:
+    try:
+        return [name for _, name in socket.if_nameindex()] == ["lo"]
+    except OSError:
+        return False

@@ -15,6 +15,7 @@ import stat
 import struct
 import sys
 from collections.abc import Iterator
+from contextlib import suppress
 from importlib.machinery import PathFinder
 from importlib.util import module_from_spec
 from typing import Any
@@ -39,10 +40,9 @@ def _main(settings: dict[str, Any], command: list[str]) -> None:
         _mount_rules([*rules, *((disk, "hide", os.devnull) for disk in _disks())])
         readable = ["/"]
     else:
-        hidden = {path for path, access, _ in rules if access == "hide"} | set(_disks())
-        roots = ["/", *(path for path, access, _ in rules if access == "read")]
-        readable = [path for root in roots for path in _all_but(root, hidden)]
-    writable = [*_DEVICES, *(path for path, access, _ in rules if access == "write")]
+        hidden = {*_paths_with("hide", rules), *_disks()}
+        readable = [path for root in ("/", *_paths_with("read", rules)) for path in _all_but(root, hidden)]
+    writable = [*_DEVICES, *_paths_with("write", rules)]
     _allow(capabilities, readable, nono.AccessMode.READ)
     _allow(capabilities, writable, nono.AccessMode.READ_WRITE)
     # With its capabilities, root could still read the environment of other processes.
@@ -55,6 +55,10 @@ def _main(settings: dict[str, Any], command: list[str]) -> None:
     for number in (signal.SIGPIPE, signal.SIGXFSZ):  # Python ignores these, and the command would inherit that.
         signal.signal(number, signal.SIG_DFL)
     os.execv(command[0], command)
+
+
+def _paths_with(wanted: str, rules: _Rules) -> list[str]:
+    return [path for path, access, _ in rules if access == wanted]
 
 
 def _load_nono(folder: str) -> Any:
@@ -75,7 +79,8 @@ def _enter_namespaces(network: bool) -> None:
         with open(f"/proc/self/{name}", "w") as file:
             file.write(text)
     if not network:
-        with socket.socket() as handle:
+        # Inside a sandbox that forbids sockets, as Codex's does, there is no loopback to be had.
+        with suppress(PermissionError), socket.socket() as handle:
             fcntl.ioctl(handle, _SIOCSIFFLAGS, struct.pack("16sH22x", b"lo", _IFF_UP))
 
 
@@ -95,7 +100,7 @@ def _mount_rules(rules: _Rules) -> None:
             _mount("tmpfs", path, "tmpfs")
     # Landlock alone would still let a command change the modes and times of files.
     _set_read_only("/", True, _AT_RECURSIVE)
-    for path in ("/dev/shm", *(path for path, access, _ in rules if access == "write")):
+    for path in ("/dev/shm", *_paths_with("write", rules)):
         _set_read_only(path, False, 0)
     os.chdir(folder)
 
