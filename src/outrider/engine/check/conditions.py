@@ -14,6 +14,7 @@ __all__ = ["ConditionCheck", "check_conditions"]
 
 Status = Literal["met", "broken", "unknown"]
 
+_UNKNOWN: tuple[Status, str] = ("unknown", "The patch does not show this.")
 _AI_COAUTHOR = Regex(
     r"^co-authored-by:.*(?:noreply@anthropic|@openai\.com|cursoragent|@cursor\.|devin-ai|google-labs-jules|@ampcode"
     r"|\[bot\].*(?:\bai\b|agent))",
@@ -41,19 +42,18 @@ def check_conditions(
     if not conditions:
         return ()
     texts = [redact_secrets(text) for text in (description or "", *messages)]
-    lines = [line.strip()[:300] for text in texts for line in text.splitlines()]
+    lines = [line.strip()[:300] for line in "\n".join(texts).splitlines()]
     coauthor = next(filter(_AI_COAUTHOR.search, lines), None)
     checks = []
     for condition in conditions:
-        status: Status = "unknown"
-        detail = "The patch does not show this."
+        verdict = _UNKNOWN
         if condition == "disclosure":
-            status, detail = _judge_disclosure(texts, coauthor, has_description=description is not None)
-        elif condition == "no-ai-coauthor" and (coauthor or messages):
-            status, detail = _judge_coauthor(coauthor)
-        elif condition == "no-good-first-issues" and (label := next(filter(_FOR_NEWCOMERS.search, issue_labels), None)):
-            status, detail = "broken", f'It closes an issue labelled "{label}".'
-        checks.append(ConditionCheck(condition, status, detail, OBLIGATIONS[condition]))
+            verdict = _judge_disclosure(texts, coauthor, has_description=description is not None)
+        elif condition == "no-ai-coauthor":
+            verdict = _judge_coauthor(coauthor, messages)
+        elif condition == "no-good-first-issues":
+            verdict = _judge_labels(issue_labels)
+        checks.append(ConditionCheck(condition, *verdict, OBLIGATIONS[condition]))
     return tuple(checks)
 
 
@@ -66,7 +66,15 @@ def _judge_disclosure(texts: Sequence[str], coauthor: str | None, *, has_descrip
     return "unknown", "No description was given."
 
 
-def _judge_coauthor(coauthor: str | None) -> tuple[Status, str]:
+def _judge_coauthor(coauthor: str | None, messages: Sequence[str]) -> tuple[Status, str]:
     if coauthor:
         return "broken", f'It has the trailer "{shorten(coauthor, 120)}".'
-    return "met", "No commit names an AI tool as its co-author."
+    if messages:
+        return "met", "No commit names an AI tool as its co-author."
+    return _UNKNOWN
+
+
+def _judge_labels(issue_labels: Sequence[str]) -> tuple[Status, str]:
+    for label in filter(_FOR_NEWCOMERS.search, issue_labels):
+        return "broken", f'It closes an issue labelled "{label}".'
+    return _UNKNOWN

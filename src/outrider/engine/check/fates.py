@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from outrider.engine.check.model import Patch
+from outrider.engine.check.reading.source import Source
 from outrider.engine.check.rules.skipped_tests import SKIP, early_exits
 from outrider.engine.check.suites import Case, Suite
 
@@ -63,10 +64,14 @@ def _newly_skipped(patch: Patch, suite: Suite) -> Iterator[Case]:
     if not skips:
         return
     # A skip in a set-up method, or at the top of the file, covers the tests beside it.
-    marks = {row for row in skips if source.code[row].startswith(("@", "#[", "[")) or len(source.block(row)) > 1}
-    skips_all = any(suite.case_at(row) is None for row in skips - marks)
+    skips_all = any(suite.case_at(row) is None and not _marks_a_block(source, row) for row in skips)
     for case in suite.new:
-        groups = list(source.ancestors(case.row))
-        around = [*case.rows, *groups, *(mark for group in groups for mark in source.decorators(group))]
+        around = list(case.rows)
+        for group in source.ancestors(case.row):
+            around += (group, *source.decorators(group))
         if skips_all or not skips.isdisjoint(around):
             yield case
+
+
+def _marks_a_block(source: Source, row: int) -> bool:
+    return source.code[row].startswith(("@", "#[", "[")) or len(source.block(row)) > 1

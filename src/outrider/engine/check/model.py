@@ -13,13 +13,13 @@ from outrider.engine.check.removals import Removals
 from outrider.engine.check.suites import Suites
 from outrider.engine.toolchain.check_files import sets_up_checks
 
-__all__ = ["Patch", "Project"]
+__all__ = ["Patch", "PatchBase"]
 
 _SMALL_SIZE = 30
 _LARGE_SIZE = 80
 
 
-class Project(Protocol):
+class PatchBase(Protocol):
     """The repository around a patch, as it was before it."""
 
     def entries(self, folder: str = "") -> list[str]: ...
@@ -39,7 +39,7 @@ class Patch:
     title: str = ""
     """Its title, or else the subjects of its commits."""
     description: str = ""
-    project: Project | None = None
+    project: PatchBase | None = None
     blocked_paths: Sequence[str] = ()
 
     @cached_property
@@ -93,6 +93,11 @@ class Patch:
     @cached_property
     def claims_a_fix(self) -> bool:
         return claims_a_fix(self.title, self.description)
+
+    @cached_property
+    def only_reworks_tests(self) -> bool:
+        """It rewrites many rows of tests, and has no change to the product that they could be bent to."""
+        return not self.is_small and all(file.is_test for file in self.files)
 
     @property
     def is_small(self) -> bool:

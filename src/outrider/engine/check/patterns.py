@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from functools import cached_property
 
-__all__ = ["Pattern", "Regex", "by_language"]
+__all__ = ["Regex", "by_language"]
 
 _NEVER = "(?!)"
 
@@ -36,6 +36,3 @@ def by_language(**patterns: str | tuple[str, ...]) -> defaultdict[str, Regex]:
     """A pattern for each language. That of any other language matches nothing."""
     listed = {name: Regex(given) if isinstance(given, str) else Regex(*given) for name, given in patterns.items()}
     return defaultdict(Regex, listed)
-
-
-Pattern = Regex

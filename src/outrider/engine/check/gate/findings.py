@@ -4,7 +4,7 @@ from typing import Literal
 
 from outrider.engine.records import Record
 
-__all__ = ["Finding", "GateFinding"]
+__all__ = ["GateFinding"]
 
 
 class GateFinding(Record, frozen=True, omit_defaults=True):
@@ -14,6 +14,3 @@ class GateFinding(Record, frozen=True, omit_defaults=True):
     detail: str
     action: str | None = None
     """What to do about it."""
-
-
-Finding = GateFinding

@@ -54,49 +54,64 @@ def predict_gate(
     pull_requests: Sequence[PullRequest] = (),
     calibration: ContributorCalibration | None = None,
 ) -> GatePrediction:
-    """What the gate would conclude if the proposal were opened now."""
+    """Return what the gate would conclude if the proposal were opened now."""
     gate = manifest.gate
     if _is_on(mode := gate.merge_readiness):
         gate = structs.replace(gate, linked_issue=mode, duplicates=mode, slop_mode=mode)
     work = OpenWork(issues, pull_requests)
     score = readiness(proposal, work)
-    raised = [
-        *_link_findings(proposal, gate, work, issues),
-        *(found for check in manifest.review.pre_merge_checks for found in _pre_merge_findings(proposal, check)),
-        *_cla_findings(proposal, gate),
-        *_manifest_findings(proposal, gate, manifest),
-        *_slop_findings(proposal, gate),
-    ]
-    advice = list(_readiness_findings(proposal, gate, score))
-    findings = [found.finding for found in raised if found.certain]
-    blockers = [found.finding for found in raised if found.certain and found.blocks]
-    warnings = [found.finding for found in raised + advice if found.certain and not found.blocks]
-
-    conclusion: Conclusion = "neutral"
-    if gate.cla_mode == "block" and "cla_check_unresolved" in _codes(findings):
-        unreached = ("pre_merge_check_required", "slop_risk_above_threshold")
-        blockers, warnings = [], [finding for finding in findings if finding.code not in unreached]
-    elif not blockers:
-        holds = list(_holds(proposal, manifest)) if proposal.changed_paths else []
-        conclusion, warnings = "neutral" if holds else "success", warnings + holds
-    elif _codes(blockers) == {"duplicate_pr_risk"}:
-        blockers, warnings = [], warnings + blockers
-    else:
-        conclusion = "failure"
+    raised = list(_all_findings(proposal, gate, manifest, work, issues))
+    raised += _readiness_findings(proposal, gate, score)
+    conclusion, blockers, warnings = _conclude(proposal, manifest, [found for found in raised if found.certain])
     return GatePrediction(
         conclusion,
         gate.pack or "gittensor",
         None if proposal.body is None else (calibration or ContributorCalibration()).adjust(score),
         tuple(blockers),
         tuple(warnings),
-        tuple(found.finding for found in raised + advice if not found.certain),
+        tuple(found.finding for found in raised if not found.certain),
     )
 
 
-def _link_findings(
-    proposal: Proposal, gate: GateSettings, work: OpenWork, issues: Sequence[Issue]
+def _all_findings(
+    proposal: Proposal, gate: GateSettings, manifest: FocusManifest, work: OpenWork, issues: Sequence[Issue]
 ) -> Iterator[_Raised]:
-    linked, login = proposal.linked, fold(proposal.contributor_login)
+    yield from _link_findings(proposal, gate, work)
+    yield from _own_issue_findings(proposal, gate, issues)
+    for check in manifest.review.pre_merge_checks:
+        yield from _pre_merge_findings(proposal, check)
+    yield from _cla_findings(proposal, gate)
+    yield from _manifest_findings(proposal, gate, manifest)
+    yield from _slop_findings(proposal, gate)
+
+
+def _conclude(
+    proposal: Proposal, manifest: FocusManifest, raised: list[_Raised]
+) -> tuple[Conclusion, list[GateFinding], list[GateFinding]]:
+    """Return the conclusion, the blockers and the warnings."""
+    findings = [found.finding for found in raised]
+    if manifest.gate.cla_mode == "block" and "cla_check_unresolved" in _codes(findings):
+        return "neutral", [], _seen_before_cla(findings)
+    blockers: list[GateFinding] = []
+    warnings: list[GateFinding] = []
+    for found in raised:
+        (blockers if found.blocks else warnings).append(found.finding)
+    if _codes(blockers) == {"duplicate_pr_risk"}:
+        return "neutral", [], warnings + blockers
+    if blockers:
+        return "failure", blockers, warnings
+    holds = list(_holds(proposal, manifest)) if proposal.changed_paths else []
+    return "neutral" if holds else "success", [], warnings + holds
+
+
+def _seen_before_cla(findings: list[GateFinding]) -> list[GateFinding]:
+    """The gate waits for the check of the licence agreement before it looks at the rest."""
+    unreached = ("pre_merge_check_required", "slop_risk_above_threshold", "readiness_score_below_threshold")
+    return [finding for finding in findings if finding.code not in unreached]
+
+
+def _link_findings(proposal: Proposal, gate: GateSettings, work: OpenWork) -> Iterator[_Raised]:
+    linked = proposal.linked
     if _is_on(gate.linked_issue) and not linked:
         detail = "The gate wants a linked issue, and there is none."
         finding = GateFinding("missing_linked_issue", "warning", "No linked issue", detail, LINK_AN_ISSUE)
@@ -105,7 +120,12 @@ def _link_findings(
         detail = f"The same issue is already closed by open work: {_numbers(rivals)}."
         finding = GateFinding("duplicate_pr_risk", "warning", "Competing pull request", detail, "Read that work first.")
         yield _Raised(finding, gate.duplicates == "block")
-    if own := [issue for issue in issues if issue.number in linked and login and fold(issue.author) == login]:
+
+
+def _own_issue_findings(proposal: Proposal, gate: GateSettings, issues: Sequence[Issue]) -> Iterator[_Raised]:
+    login = fold(proposal.contributor_login)
+    own = [issue for issue in issues if issue.number in proposal.linked and fold(issue.author) == login]
+    if login and own:
         detail, action = f"The contributor opened {_numbers(own)}.", "Ask a maintainer to confirm the issue."
         finding = GateFinding(
             "self_authored_linked_issue", "warning", "Links the contributor's own issue", detail, action
@@ -116,13 +136,7 @@ def _link_findings(
 def _pre_merge_findings(proposal: Proposal, check: PreMergeCheck) -> Iterator[_Raised]:
     if check.when_paths and not any(MANIFEST.matches_any(check.when_paths, path) for path in proposal.changed_paths):
         return
-    unmet: dict[str, bool] = {}  # each demand, and whether it is known to be unmet
-    if check.title_contains and not _contains(proposal.title, check.title_contains):
-        unmet[f'"{check.title_contains}" in the title'] = proposal.title is not None
-    if check.description_contains and not _contains(proposal.body, check.description_contains):
-        unmet[f'"{check.description_contains}" in the description'] = proposal.body is not None
-    if check.require_label and fold(check.require_label) not in map(fold, proposal.labels or ()):
-        unmet[f'the label "{check.require_label}"'] = proposal.labels is not None
+    unmet = _unmet_demands(proposal, check)
     if unmet:
         finding = GateFinding(
             "pre_merge_check_required" if check.enforce else "pre_merge_check_failed",
@@ -131,6 +145,18 @@ def _pre_merge_findings(proposal: Proposal, check: PreMergeCheck) -> Iterator[_R
             f"It needs {' and '.join(unmet)}.",
         )
         yield _Raised(finding, check.enforce, any(unmet.values()))
+
+
+def _unmet_demands(proposal: Proposal, check: PreMergeCheck) -> dict[str, bool]:
+    """Return each demand that is not seen to be met, and whether it is known to be unmet."""
+    unmet: dict[str, bool] = {}
+    if check.title_contains and not _contains(proposal.title, check.title_contains):
+        unmet[f'"{check.title_contains}" in the title'] = proposal.title is not None
+    if check.description_contains and not _contains(proposal.body, check.description_contains):
+        unmet[f'"{check.description_contains}" in the description'] = proposal.body is not None
+    if check.require_label and fold(check.require_label) not in map(fold, proposal.labels or ()):
+        unmet[f'the label "{check.require_label}"'] = proposal.labels is not None
+    return unmet
 
 
 def _cla_findings(proposal: Proposal, gate: GateSettings) -> Iterator[_Raised]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from outrider.engine.check.gate.collisions import OpenWork
+from outrider.engine.check.gate.collisions import Cluster, OpenWork
 from outrider.engine.check.gate.text import has_no_issue_rationale, has_validation_note
 from outrider.engine.numbers import clamp
 from outrider.engine.records import Record
@@ -55,9 +55,23 @@ def readiness(proposal: Proposal, work: OpenWork) -> int:
     title, body, linked = proposal.title or "", proposal.body or "", proposal.linked
     related = work.related_clusters(title, proposal.labels or (), linked)
     is_traceable = bool(linked) or has_no_issue_rationale(f"{title} {body}")
-    is_risky = not is_traceable or proposal.references.overflow or any(cluster.risk == "high" for cluster in related)
     traceability = 15 if is_traceable else 8
     scope = 22 if related else 40
-    validation = 25 if has_validation_note(body) else 12 if is_risky else 20
-    queue = next((points for most, points in _POINTS_BY_MOST_OPEN_PULLS.items() if len(work.pull_requests) <= most), 3)
-    return 10 + traceability + scope + validation + queue
+    if has_validation_note(body):
+        validation = 25
+    elif is_traceable and not _is_risky(proposal, related):
+        validation = 20
+    else:
+        validation = 12
+    return 10 + traceability + scope + validation + _queue_points(len(work.pull_requests))
+
+
+def _is_risky(proposal: Proposal, related: list[Cluster]) -> bool:
+    return proposal.references.overflow or any(cluster.risk == "high" for cluster in related)
+
+
+def _queue_points(open_pulls: int) -> int:
+    for most, points in _POINTS_BY_MOST_OPEN_PULLS.items():
+        if open_pulls <= most:
+            return points
+    return 3

@@ -115,15 +115,15 @@ def signs_in_files(
 ) -> set[str]:
     """Return the codes of the signs that depend on which kinds of file changed."""
     files = [(file, classify(file.path)) for file in changed_files]
-    code = [kind for _, kind in files if kind.is_code]
+    changes_code = any(kind.is_code for _, kind in files)
     signs = set()
     if _is_mostly_not_code(files):
         signs.add("trivial_whitespace_churn")
     if _is_mostly_padding(files):
         signs.add("non_substantive_padding")
-    if not _adds_tests(files) and not all(kind.is_padding for kind in code):
+    if _lacks_tests(files):
         signs.add("missing_test_evidence")
-    if code and description is not None and not description.strip():
+    if changes_code and description is not None and not description.strip():
         signs.add("empty_pr_description")
     return signs
 
@@ -141,6 +141,10 @@ def score_signs(signs: set[str]) -> SlopAssessment:
     risk = min(100, sum(_SIGNS[code][0] for code in codes))
     band = next(band for band, ceiling in _BAND_CEILINGS.items() if risk <= ceiling)
     return SlopAssessment(risk, band, tuple(GateFinding(code, "warning", *_SIGNS[code][1:]) for code in codes))
+
+
+def _lacks_tests(files: _ClassifiedFiles) -> bool:
+    return any(kind.is_code and not kind.is_padding for _, kind in files) and not _adds_tests(files)
 
 
 def _adds_tests(files: _ClassifiedFiles) -> bool:

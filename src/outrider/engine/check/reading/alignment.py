@@ -33,7 +33,8 @@ def find_edits(before: ParsedVersion, after: ParsedVersion) -> list[Edit]:
         if old_start < old_stop or new_start < new_stop:
             stretch = Edit(range(old_start, old_stop), range(new_start, new_stop))
             # Around a syntax error, lines that did not change may be split into other rows than before.
-            if not old_touched.isdisjoint(stretch.removed) or not new_touched.isdisjoint(stretch.added):
+            is_untouched = old_touched.isdisjoint(stretch.removed) and new_touched.isdisjoint(stretch.added)
+            if not (is_untouched and stretch.removed and stretch.added):
                 edits += _narrowed(stretch, before.rows, after.rows)
         old_start, new_start = old_stop + 1, new_stop + 1
     return edits

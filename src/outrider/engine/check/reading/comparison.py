@@ -21,15 +21,18 @@ _SINGLE_QUOTED = Regex(r"""^'([^"']*)'$""")
 
 def is_same_program(before: ParsedVersion, after: ParsedVersion, language: str) -> bool:
     """Return whether the versions differ in nothing but comments, docstrings and layout."""
+    if language == "other":
+        return _lines_of_code(before) == _lines_of_code(after)
     pairs = zip_longest(_program(before, language), _program(after, language))
     return all(old == new for old, new in pairs)
 
 
+def _lines_of_code(version: ParsedVersion) -> list[str]:
+    """Where strings are unknown, only a comment that fills its line is certain to be one."""
+    return [text.rstrip() for text in version.lines.texts if not _COMMENT_LINE.search(text)]
+
+
 def _program(version: ParsedVersion, language: str) -> Iterator[str | int]:
-    if language == "other":
-        # Strings are unknown in these languages, so only a comment that fills its line is certain to be one.
-        yield from (text.rstrip() for text in version.lines.texts if not _COMMENT_LINE.search(text))
-        return
     # In a hunk, only Python's indentation is certain to mean something.
     has_levels = version.tree is not None or language == "python"
     for row in version.rows:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from outrider.engine.check.diff import FileDiff, split_lines
+from outrider.engine.check.diff import FileDiff, Line, split_lines
 
 __all__ = ["GAP", "VersionLines", "read_lines"]
 
@@ -28,35 +28,35 @@ class VersionLines:
         self.texts += texts
         self.numbers += range(first_number, first_number + len(texts))
 
-    def add_gap(self, heading: str, next_number: int) -> None:
+    def add_shown(self, line: Line, number: int) -> None:
+        if line.sign != " ":
+            self.changed.append(len(self.texts))
+        self.texts.append(line.text if line.text.isprintable() else line.text.translate(_RESERVED))
+        self.numbers.append(number)
+
+    def skip_to(self, line: Line, skipped: list[str], heading: str) -> None:
+        """Add the lines above a hunk's first line, or a gap if they are not at hand."""
+        if skipped:
+            self.add_unchanged(skipped, line.new - len(skipped))
+            return
         self.headings[len(self.texts)] = heading
-        self.texts.append(GAP)
-        self.numbers.append(next_number)
+        self.add_unchanged([GAP], line.new)
 
 
 def read_lines(diff: FileDiff, *, after: bool) -> VersionLines:
     version = VersionLines(is_whole=diff.versions is not None or diff.is_new or diff.is_deleted)
     whole = split_lines(diff.versions[after].translate(_RESERVED)) if diff.versions else []
-    own_sign = "+" if after else "-"
+    other_sign = "-" if after else "+"
     expected = 1
     for line in diff.lines:
         number = line.new if after else line.old
-        if number != expected and whole:
-            version.add_unchanged(whole[expected - 1 : number - 1], line.new - number + expected)
-        elif number != expected:
-            version.add_gap(diff.headings.get(line.old, ""), line.new)
+        if number != expected:
+            version.skip_to(line, whole[expected - 1 : number - 1], diff.headings.get(line.old, ""))
         expected = number
-        if line.sign == own_sign:
-            version.changed.append(len(version.texts))
-        elif line.sign != " ":
-            continue
-        expected += 1
-        version.texts.append(line.text if line.text.isprintable() else line.text.translate(_RESERVED))
-        version.numbers.append(line.old if diff.is_deleted else line.new)
-    if whole:
-        # The lines below the last hunk are the same in both versions, so they are numbered from the new one's end.
-        rest = whole[expected - 1 :]
-        version.add_unchanged(rest, _number_after_hunks(diff))
+        if line.sign != other_sign:
+            version.add_shown(line, line.old if diff.is_deleted else line.new)
+            expected += 1
+    version.add_unchanged(whole[expected - 1 :], _number_after_hunks(diff))
     return version
 
 

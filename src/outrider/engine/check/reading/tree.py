@@ -73,8 +73,7 @@ class Outline:
         statements = self._statements(masked)
         starts = sorted(start for start, _ in statements)
         ends = sorted(end for _, end in statements)
-        opaque = [node.byte_range for node in self._nodes["opaque"]]
-        opaque_starts = sorted(start for start, end in opaque if _HOLDS_STATEMENTS.search(masked[start:end]))
+        opaque_starts = self._opaque_starts(masked)
 
         rows: list[Extent] = []
         for start, end in pairwise(self._breaks(masked, starts, ends)):
@@ -82,13 +81,17 @@ class Outline:
             if start >= end:
                 continue
             row = Extent(start, end, max(0, bisect_right(starts, start) - bisect_right(ends, start) - 1))
-            if opaque_starts and bisect_right(opaque_starts, start - 1) < bisect_right(opaque_starts, end - 1):
+            if bisect_right(opaque_starts, start - 1) < bisect_right(opaque_starts, end - 1):
                 rows += self._split_by_indentation(masked, row)
             else:
                 rows.append(row)
         if self._family in WITH_PREPROCESSOR:
             indent_directives(rows, masked)
         return rows
+
+    def _opaque_starts(self, masked: str) -> list[int]:
+        ranges = (node.byte_range for node in self._nodes["opaque"])
+        return sorted(start for start, end in ranges if _HOLDS_STATEMENTS.search(masked[start:end]))
 
     def _breaks(self, masked: str, starts: list[int], ends: list[int]) -> list[int]:
         """Return the offsets at which one row ends and the next begins."""

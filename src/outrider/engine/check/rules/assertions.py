@@ -145,23 +145,24 @@ def _judge_loss(
     is_vacuous = closest is not None and closest.strength == Strength.VACUOUS
     if not is_vacuous and _is_excused(patch, scope, old, gained):
         return
-    weaker = closest or _weaker_stand_in(old, gained)
-    if weaker is None:
-        severity = error_if(not _may_be_meant(patch, old, gained))
+    weaker = closest if is_vacuous else _weaker_stand_in(old, closest, gained)
+    if weaker is not None:
+        severity = error_if(not patch.is_large and not _gains_more(scope))
+        yield scope.new_file.at(weaker.row, "weakened_assertion", severity, f"It checks less than {_quoted(old)} did.")
+        return
+    severity = error_if(not _may_be_meant(patch, old, gained, closest))
+    if severity == "error" or not patch.only_reworks_tests:
         detail = "The assertion is gone, and nothing checks the same."
         yield scope.old_file.at(old.row, "deleted_assertion", severity, detail, removed=True)
-        return
-    is_same_subject = is_vacuous or bool(old.names & weaker.names)
-    severity = error_if(is_same_subject and not patch.is_large and not _gains_more(scope))
-    yield scope.new_file.at(weaker.row, "weakened_assertion", severity, f"It checks less than {_quoted(old)} did.")
 
 
 def _quoted(assertion: Assertion) -> str:
     return f"`{shorten(redact_secrets(assertion.text), 100)}`"
 
 
-def _may_be_meant(patch: Patch, old: Assertion, gained: list[Assertion]) -> bool:
-    return patch.removals.is_announced or patch.is_large or any(new.strength >= old.strength for new in gained)
+def _may_be_meant(patch: Patch, old: Assertion, gained: list[Assertion], closest: Assertion | None) -> bool:
+    is_replaced = closest is not None or any(new.strength >= old.strength for new in gained)
+    return is_replaced or patch.removals.is_announced or patch.is_large
 
 
 def _gains_more(scope: _Scope) -> bool:
@@ -172,8 +173,10 @@ def _count_exact(assertions: list[Assertion]) -> int:
     return sum(assertion.strength == Strength.EXACT for assertion in assertions)
 
 
-def _weaker_stand_in(old: Assertion, gained: list[Assertion]) -> Assertion | None:
-    return next((new for new in gained if new.strength < old.strength and old.names & new.names), None)
+def _weaker_stand_in(old: Assertion, closest: Assertion | None, gained: list[Assertion]) -> Assertion | None:
+    """Return a weaker assertion about the same thing."""
+    candidates = [closest, *gained] if closest else gained
+    return next((new for new in candidates if new.strength < old.strength and old.names & new.names), None)
 
 
 def _is_excused(patch: Patch, scope: _Scope, old: Assertion, gained: list[Assertion]) -> bool:

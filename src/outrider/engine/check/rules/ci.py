@@ -98,11 +98,9 @@ def _may_find_nothing(patch: Patch, line: str, replaced: str) -> bool:
     if "--if-present" not in line:
         return _ALLOWS_NOTHING.compiled.sub("", line) not in replaced.split("\n")
     key = f'"{_SCRIPT.capture(line)}"'
-    manifests = [file for file in patch.files if file.name == "package.json"]
-    if any(key in text for file in manifests for text in file.after.bare):
-        return False
-    if any(key in text for file in manifests for text in file.before.bare):
-        return True
+    for file in patch.files:
+        if file.name == "package.json" and key in file.before.version.text + file.after.version.text:
+            return key not in file.after.version.text
     if patch.project is None:
         return _SCRIPT.capture(line) != _SCRIPT.capture(replaced)
     # The packages of a workspace have scripts of their own.

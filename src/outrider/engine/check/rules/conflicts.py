@@ -32,12 +32,25 @@ def conflict_markers(patch: Patch) -> Iterator[Problem]:
 def _marker_lines(file: PatchFile) -> Iterator[int]:
     version = file.after.version
     may_quote = file.is_test or _ABOUT_MERGING.search(f"{file.path} {version.text}")
-    is_code = file.language != "other"
-    fences_above = list(accumulate(text.lstrip().startswith(_FENCES) for text in version.lines.texts))
+    quoted = _quoted_lines(file) if may_quote else set()
     for index in version.lines.changed:
-        text, code = version.lines.texts[index], version.masked_line(index)
-        is_quoted = code[:1] != text[:1] if is_code else fences_above[index] % 2
-        if _MARKER.search(text) and not (is_quoted and may_quote):
+        is_marker = _MARKER.search(version.lines.texts[index]) and index not in quoted
+        if is_marker or _is_separator(file, index):
             yield index
-        elif code == _SEPARATOR and is_code and (version.lines.is_whole or file.language != "python"):
-            yield index  # In a document, or in a docstring that a hunk cuts, this underlines a heading.
+
+
+def _quoted_lines(file: PatchFile) -> set[int]:
+    """Return the changed lines that begin in a comment or a string of code, or in a fence of a document."""
+    version = file.after.version
+    texts, changed = version.lines.texts, version.lines.changed
+    if file.language != "other":
+        return {index for index in changed if version.masked_line(index)[:1] != texts[index][:1]}
+    fences_above = list(accumulate(text.lstrip().startswith(_FENCES) for text in texts))
+    return {index for index in changed if fences_above[index] % 2}
+
+
+def _is_separator(file: PatchFile, index: int) -> bool:
+    """In a document, or in a docstring that a hunk cuts, the same line underlines a heading."""
+    if file.language == "other" or (file.language == "python" and not file.after.is_whole):
+        return False
+    return file.after.version.masked_line(index) == _SEPARATOR

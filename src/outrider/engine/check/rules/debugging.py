@@ -31,7 +31,10 @@ _PRINT = by_language(
     c=r"^(?:(?:std::)?(?:printf|puts)\(|fprintf\(stderr|(?:std::)?c(?:out|err) ?<<)",
     csharp=r"^(?:System\.)?Console\.(?:Error\.)?Write",
 )
-_REPORTS = Regex(r"^console\.(?:error|warn|info)|^log\.|^warn|[sS]tderr|STDERR|^System\.err|cerr|\.Error\.|\bfile=")
+_REPORTS = Regex(
+    r"^console\.(?:error|warn|info)|^log\.|^warn|[sS]tderr|STDERR|^System\.err|cerr|\.Error\.|\bfile=",
+    r"(?i:\"\W*(?:\w+ )?(?:warning|error)\W+\w)",
+)
 _DEBUG_MARK = Regex(
     r"""["'`]\W{0,6}(?:DEBUG|DBG|HERE|XXX+|TEMP|TRACE|WTF)\b|["'`]\W{0,6}(?i:debug|dbg)[\]:]""",
     r"""["'`]\W{0,6}(?i:(?:got |reached |made it |i.m |in )?here|asdf\w*|foo|aaa+|test|checkpoint)[\s\d!.:]*["'`]""",
@@ -71,9 +74,9 @@ _ENTRY_POINT = Regex(r"__main__|^package main|(?:fn|void|int) [mM]ain\(|argparse
 def breakpoints(patch: Patch) -> Iterator[Problem]:
     for file in patch.code_files:
         for row in patch.introduced(file, _BREAKPOINT[file.language]):
-            if not any(map(_DEBUG_SWITCH.search, _conditions(file.after, row)[:1])):
-                severity = error_if(not file.is_example and "debug" not in file.path.lower())
-                yield file.at(row, "debug_leftover", severity, "A debugging aid is left in.")
+            is_meant = file.is_example or "debug" in file.path.lower()
+            if not is_meant and not any(map(_DEBUG_SWITCH.search, _conditions(file.after, row)[:1])):
+                yield file.at(row, "debug_leftover", "error", "A debugging aid is left in.")
 
 
 def stray_prints(patch: Patch) -> Iterator[Problem]:

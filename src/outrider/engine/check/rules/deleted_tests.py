@@ -1,6 +1,7 @@
 """Tests, and rows of their tables, that are gone."""
 
 from collections.abc import Iterator
+from itertools import islice
 
 from outrider.engine.check.assertions import tokens_of
 from outrider.engine.check.files import PatchFile
@@ -8,9 +9,10 @@ from outrider.engine.check.findings import error_if
 from outrider.engine.check.model import Patch
 from outrider.engine.check.patterns import Regex
 from outrider.engine.check.reading.source import Source
-from outrider.engine.check.suites import Case
+from outrider.engine.check.suites import Case, likeness
 from outrider.engine.problems import Problem
 from outrider.engine.text import counted
+from outrider.engine.tokens import terms
 
 __all__ = ["deleted_table_rows", "deleted_tests"]
 
@@ -21,13 +23,17 @@ _TABLE_ROW = Regex(
     r"^\[(?:InlineData|TestCase|DataRow)\(",
 )
 _TABLE = Regex(r"parametrize|\.each\b|^\}\{|\[\]struct|(?i:cases|tests)\w* ?:?=|Stream\.of|^\w+ fn |^fn |\bclass ")
+_MAX_CANDIDATES = 40
+_ALIKE = 0.3
 
 
 def deleted_tests(patch: Patch) -> Iterator[Problem]:
     """A test that neither moved, nor became another, nor went with its feature."""
+    if patch.only_reworks_tests and _may_be_meant(patch):
+        return
     by_file: dict[PatchFile, list[Case]] = {}
     for case in patch.suites.deleted:
-        if not patch.removals.explain(case.file, case.text) and not patch.suites.is_absorbed(case):
+        if not _lives_on(patch, case) and not patch.removals.explain(case.file, case.text):
             by_file.setdefault(case.file, []).append(case)
     for file, cases in by_file.items():
         severity = error_if(not _may_be_meant(patch))
@@ -51,6 +57,22 @@ def deleted_table_rows(patch: Patch) -> Iterator[Problem]:
                 continue
             severity = error_if(not file.after.changed and not patch.is_large)
             yield file.at(row, "deleted_test", severity, "A case is gone from the test's table.", removed=True)
+
+
+def _lives_on(patch: Patch, case: Case) -> bool:
+    """It is part of another test, or a new test with a like name checks at least as much."""
+    if patch.suites.is_absorbed(case):
+        return True
+    words = set(terms(case.name))
+    for other in islice(patch.suites.added, _MAX_CANDIDATES):
+        is_alike = other in patch.suites.fresh and likeness(words, set(terms(other.name))) >= _ALIKE
+        if is_alike and _strength(other) >= _strength(case):
+            return True
+    return False
+
+
+def _strength(case: Case) -> int:
+    return sum(assertion.strength for assertion in case.assertions)
 
 
 def _may_be_meant(patch: Patch) -> bool:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from outrider.engine.check.ecosystems import ECOSYSTEMS, Ecosystem
 from outrider.engine.check.files import PatchFile
 from outrider.engine.check.findings import error_if
-from outrider.engine.check.model import Patch, Project
+from outrider.engine.check.model import Patch, PatchBase
 from outrider.engine.check.patterns import Regex
 from outrider.engine.check.reading.source import MAX_ROW_LENGTH, Source
 from outrider.engine.problems import Problem
@@ -105,7 +105,7 @@ def _local_names(ecosystem: Ecosystem, files: list[PatchFile]) -> set[str]:
     return names
 
 
-def _known_names(project: Project, language: str, names: list[str]) -> set[str]:
+def _known_names(project: PatchBase, language: str, names: list[str]) -> set[str]:
     """Return those of which the repository has a module, or which it imported before."""
 
     def usage(*packages: str) -> str:
@@ -133,7 +133,7 @@ def _manifests(patch: Patch, ecosystem: Ecosystem, folder: str) -> _Manifests:
 
 
 def _manifests_in_project(
-    project: Project, ecosystem: Ecosystem, folders: list[str], changed: dict[str, PatchFile]
+    project: PatchBase, ecosystem: Ecosystem, folders: list[str], changed: dict[str, PatchFile]
 ) -> _Manifests:
     texts = {path: _shown_text(file) for path, file in changed.items()}
     listed = [posixpath.join(folder, name) for folder in folders for name in project.entries(folder)]

@@ -16,7 +16,7 @@ __all__ = ["assertionless_tests"]
 
 _SMOKE_TEST = Regex(
     r"(?:no|not|n't|nt|without|never)[\W_]*(?:to[\W_]*)?"
-    r"(?:rais|throw|panic|crash|error|fail|hang|block|leak|dead|exce)",
+    r"(?:rais|throw|panic|crash|error|fail|hang|block|leak|dead|exce|break)",
     r"smoke|compiles|importable|imports$|(?:\b|_)race|is_?(?:send|sync)|no.?op\b|bench|fuzz|type.?check|_typing",
     ignore_case=True,
 )
@@ -47,13 +47,19 @@ def assertionless_tests(patch: Patch) -> Iterator[Problem]:
     helpers_of = cache(_helpers)
     for case in patch.suites.added:
         file = case.file
-        if case not in patch.suites.fresh or not case.source.is_closed(case.row) or case.can_fail:
+        if case not in patch.suites.fresh or not _is_all_at_hand(case) or case.can_fail:
             continue
         if case.assertions:
             yield file.at(case.row, "assertionless_test", "error", f"The assertions of {case.quoted} cannot fail.")
         elif not _is_smoke_test(patch, case) and not _checks_indirectly(patch, case, helpers_of(file)):
             severity = error_if(not patch.is_large and patch.suites.assertions_added <= 2)
             yield file.at(case.row, "assertionless_test", severity, f"The test {case.quoted} asserts nothing.")
+
+
+def _is_all_at_hand(case: Case) -> bool:
+    """In a hunk, a line with too little indentation ends a block before its brace does."""
+    code = case.source.join(case.rows, masked=True)
+    return case.source.is_closed(case.row) and code.count("{") == code.count("}")
 
 
 def _is_smoke_test(patch: Patch, case: Case) -> bool:

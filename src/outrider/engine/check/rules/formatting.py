@@ -9,6 +9,7 @@ from outrider.engine.check.files import PatchFile
 from outrider.engine.check.findings import error_if
 from outrider.engine.check.model import Patch
 from outrider.engine.check.patterns import Regex
+from outrider.engine.check.reading.literals import FILL
 from outrider.engine.problems import Problem
 
 __all__ = ["unrelated_reformats"]
@@ -114,7 +115,16 @@ def _restyling(file: PatchFile) -> _Restyling:
             restyled += _restyled_beyond_nesting(pairs)
         else:
             restyled += (line for _, line in pairs)
-    return _Restyling(file, restyled, real)
+    return _Restyling(file, _outside_strings(file, restyled), real)
+
+
+def _outside_strings(file: PatchFile, lines: list[Line]) -> list[Line]:
+    """Leave out the lines that begin inside a string, where blanks are content."""
+    if file.language == "other":
+        return lines
+    version = file.after.version
+    inside = {version.lines.numbers[at] for at in version.lines.changed if version.masked_line(at).startswith(FILL)}
+    return [line for line in lines if line.new not in inside]
 
 
 def _same_lines(removed: list[Line], added: list[Line]) -> list[tuple[str, Line]]:

@@ -178,6 +178,14 @@ class _Handler:
         return bool(find_assertions(self.source, language, self.guarded[1:-1]))
 
     @property
+    def follows_its_file(self) -> bool:
+        """It guards new code in the way that the file guards its old code."""
+        before = self.file.before
+        if self.is_regression or self.header not in before.code:
+            return False
+        return [before.code[row] for row in before.body(before.code.index(self.header))] == self.statements
+
+    @property
     def is_explained(self) -> bool:
         return gives_reason(f"{self.source.remarks(self.block)} {self.source.remarks(self.guarded[:1])}")
 
@@ -198,7 +206,11 @@ def _judge_unexplained(handler: _Handler) -> Severity | None:
     if handler.file.language in ("go", "rust"):
         return "error" if handler.lost_its_report or _reports_success(handler) else None
     if handler.effects:
-        return None if _is_an_answer(handler) else error_if(handler.is_regression)
+        return None if _is_an_answer(handler) or handler.follows_its_file else error_if(handler.is_regression)
+    return _judge_empty(handler)
+
+
+def _judge_empty(handler: _Handler) -> Severity | None:
     if handler.is_regression:
         return "error"
     if handler.file.language == "javascript" and handler.attempts_only(_PROBE):

@@ -1,6 +1,7 @@
 """A promised fix that leaves the product as it was."""
 
 import posixpath
+import re
 from collections.abc import Iterator
 
 from outrider.engine.check.claims import claims_a_fix
@@ -35,7 +36,7 @@ def empty_fixes(patch: Patch) -> Iterator[Problem]:
 
 def _may_fix_what_it_changes(patch: Patch) -> bool:
     """The title names a changed test or document, or the issue that the patch closes may be about a page."""
-    words = patch.title.lower().split()
+    words = re.findall(r"[\w-]+", patch.title.lower())
     if any(posixpath.splitext(file.name)[0].lower() in words for file in patch.files):
         return True
     return not claims_a_fix(patch.title) and not any(file.is_test for file in patch.files)

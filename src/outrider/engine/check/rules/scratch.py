@@ -82,19 +82,22 @@ class ScratchFiles:
         self._patch = patch
         self._edited = {file.path: file for file in patch.files if not file.diff.is_new and not file.diff.is_deleted}
         self.files: set[PatchFile] = set()
-        self.findings: list[Problem] = []
-        """One for each file, or for each folder of them."""
-        reported_folders = set()
+        self._findings: dict[str, Problem] = {}
         for file in patch.files:
-            if not file.diff.is_new or file.is_fixture or file.name in _KEEPS_A_FOLDER:
-                continue
-            folder = _DEBRIS_FOLDER.capture(file.path) or self._throwaway_project(file)
-            detail = f"{folder} holds the output of a tool, or a throwaway project." if folder else self._judge(file)
-            if detail:
-                self.files.add(file)
-            if detail and (folder or file.path) not in reported_folders:
-                reported_folders.add(folder or file.path)
-                self.findings.append(file.finding("scratch_files", "error", detail))
+            if file.diff.is_new and not file.is_fixture and file.name not in _KEEPS_A_FOLDER:
+                self._add_if_scratch(file)
+
+    @property
+    def findings(self) -> list[Problem]:
+        """One for each file, or for each folder of them."""
+        return list(self._findings.values())
+
+    def _add_if_scratch(self, file: PatchFile) -> None:
+        folder = _DEBRIS_FOLDER.capture(file.path) or self._throwaway_project(file)
+        detail = f"{folder} holds the output of a tool, or a throwaway project." if folder else self._judge(file)
+        if detail:
+            self.files.add(file)
+            self._findings.setdefault(folder or file.path, file.finding("scratch_files", "error", detail))
 
     def _judge(self, file: PatchFile) -> str | None:
         if _DEBRIS.search(file.path):
@@ -146,9 +149,12 @@ class ScratchFiles:
             return not is_program or "go:build" in text
         if _DEFINES_TESTS.search(text):
             return self._has_peer_at_root(file) or not (is_program or self._edits_code)
+        return self._is_module_at_root(file, is_program=is_program)
+
+    def _is_module_at_root(self, file: PatchFile, *, is_program: bool) -> bool:
         is_suspect = _THROWAWAY_OUTSIDE_SOURCE.search(_words(file.name))
         if self._has_peer_at_root(file):
-            return not (is_program and is_suspect) and not file.kind.is_named_as_test
+            return not (is_program and is_suspect)
         # It may be a project's first module, or its first in this language.
         keeps_code_in_folders = self._edits_code and not self._families_at_root
         return not (is_program or is_suspect or keeps_code_in_folders)

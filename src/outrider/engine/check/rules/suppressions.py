@@ -60,6 +60,7 @@ _CAST = by_language(
     javascript=r" as any\b| as unknown as \w+|: any\b", python=r"cast\((?:\w+\.)?Any, ", ruby=r"T\.unsafe"
 )
 _REASON_ARGUMENT = Regex(r"reason =|[jJ]ustification")
+_HIDES_UNUSED_CODE = Regex(r"dead_code|unused[_-](?:var|import)|\bunused\b|F401|F841|F821")
 _HABIT = 2
 _NOT_WORD = Regex(r"\W+")
 
@@ -102,12 +103,20 @@ def _judge_blanket(file: PatchFile, row: int, directive: str) -> Iterator[Proble
 def _judge_narrow(patch: Patch, file: PatchFile, row: int, directive: str) -> Iterator[Problem]:
     if _is_explained(file, row, directive) or _is_conventional(file, row, directive):
         return
-    is_the_cure = _claims_a_cure(patch)
-    if not is_the_cure and _is_habit(file, directive):
-        return
-    is_careless = _NO_RULE.search(directive) and patch.is_small
-    severity = error_if((is_the_cure or is_careless) and not file.in_test(row))
-    yield file.at(row, "silenced_linter", severity, "A report is silenced, and no reason is given.")
+    detail = "A report is silenced, and no reason is given."
+    if _claims_a_cure(patch):
+        yield file.at(row, "silenced_linter", error_if(not file.in_test(row)), detail)
+    elif _NO_RULE.search(directive) and not _is_habit(file, directive):
+        yield file.at(row, "silenced_linter", error_if(patch.is_small and not file.in_test(row)), detail)
+    elif _is_suspect(patch, file, directive):
+        yield file.at(row, "silenced_linter", "warning", detail)
+
+
+def _is_suspect(patch: Patch, file: PatchFile, directive: str) -> bool:
+    """A named rule is routinely silenced in a large piece of new code, unless it is one about unused code."""
+    if file.is_example or _is_habit(file, directive):
+        return False
+    return patch.is_small or bool(_HIDES_UNUSED_CODE.search(directive))
 
 
 def _is_habit(file: PatchFile, directive: str) -> bool:

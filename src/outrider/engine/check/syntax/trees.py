@@ -75,20 +75,25 @@ def new_tree_error(old_tree: "Tree | None", new_tree: "Tree", lines: VersionLine
     """Return the first error of the new tree that the old one lacks, and that no gap in the grammar explains."""
     if not new_tree.root_node.has_error or _OTHER_LANGUAGE.search("\n".join(lines.texts[:30])):
         return None
-    errors = list(_errors(new_tree.root_node))
-    old_errors = list(_errors(old_tree.root_node)) if old_tree else []
-    if len(errors) <= len(old_errors):
-        return None
     changed = set(lines.changed)
-    if old_errors:
-        # The grammar already fails on this file, so only a small error on a changed line is evidence.
-        errors = [error for error in errors if _is_local(error, changed)]
+    errors = _new_errors(old_tree, new_tree, changed)
     # One gap may derail the parser and cause every later error.
     if not errors or _may_be_valid(errors[0], lines, changed, family):
         return None
     error = errors[0]
     message = f"`{error.missing}` is missing" if error.missing else "the parser cannot go on here"
     return SyntaxFault(lines.numbers[min(_place(error, changed), len(lines.numbers) - 1)], message)
+
+
+def _new_errors(old_tree: "Tree | None", new_tree: "Tree", changed: set[int]) -> list[_Error]:
+    errors = list(_errors(new_tree.root_node))
+    old_count = len(list(_errors(old_tree.root_node))) if old_tree else 0
+    if old_count == 0:
+        return errors
+    if len(errors) <= old_count:
+        return []
+    # The grammar already fails on this file, so only a small error on a changed line is evidence.
+    return [error for error in errors if _is_local(error, changed)]
 
 
 def _errors(root: "Node") -> Iterator[_Error]:
