@@ -1,7 +1,7 @@
 """Whether the tests notice when one operand of an `and` or an `or` in the rules for patches is neutralised.
 
 An operand that no test needs is an exemption without its pair, or one that can be deleted. Each mutant replaces the
-code of a live function, and runs only the tests in which that operand decided something, so the whole takes a minute.
+code of a live function, and runs only the tests in which that operand decided something, so the whole takes minutes.
 """
 
 import argparse
@@ -22,9 +22,11 @@ from types import CodeType, FunctionType
 
 from outrider.engine import check
 
-TEST_MODULES = ("pairs", "syntax", "conditions", "claims", "fates", "rules")
+TEST_MODULES = ("pairs", "syntax", "conditions", "claims", "fates", "rules", "reading")
 NOT_RULES = ("diff", "series", "secrets", "verdict", "judge", "review", "competing", "pull_request", "findings")
 SECONDS_A_TEST = 2
+MOST_TESTS = 150
+"""An operand that decides in more tests than these, and that none of them needs, counts as unnoticed."""
 
 Operand = tuple[Path, int, int]
 """A file, the index of a boolean expression in it, and the index of an operand in that."""
@@ -133,7 +135,7 @@ def main() -> None:
         for number, expression in enumerate(expressions_in(tree)):
             for index, operand in enumerate(expression.values):
                 with running(neutralised(path, number, index), path, functions[path]):
-                    survives = all(map(passes, deciding[path, number, index]))
+                    survives = all(map(passes, deciding[path, number, index][::-1][:MOST_TESTS]))
                 total, survivors = total + 1, survivors + survives
                 if survives:
                     print(f"{path.parent.name}/{path.name}:{operand.lineno}: {ast.unparse(operand)[:110]}", flush=True)

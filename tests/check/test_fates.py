@@ -38,3 +38,23 @@ def test_an_updated_test_is_not_listed():
 
 def test_a_skip_of_the_module_covers_every_test():
     assert [fate.fate for fate in fates(OLD + "\n\npytestmark = pytest.mark.skip\n")] == ["skipped", "skipped"]
+
+
+def test_a_skip_covers_only_the_group_that_it_marks():
+    groups = "class TestA:\n    def test_a(self):\n        assert a\n", "def test_b():\n    assert b\n"
+    patch = patch_of({"test_a.py": "".join(groups)}, {"test_a.py": "@unittest.skip\n" + "".join(groups)})
+    assert old_test_fates(patch) == [Fate("test_a.py", "test_a", "skipped")]
+    before = "describe('a', () => {\n  it('x', () => {\n    expect(a).toBe(1);\n  });\n});\nit('y', check);\n"
+    patch = patch_of({"a.test.js": before}, {"a.test.js": before.replace("describe", "describe.skip")})
+    assert old_test_fates(patch) == [Fate("a.test.js", "x", "skipped")]
+
+
+def test_a_skip_inside_one_test_covers_no_other():
+    assert fates(OLD.replace("    assert", "    pytest.skip()\n    assert")) == [
+        Fate("tests/test_bill.py", "test_tax", "skipped")
+    ]
+
+
+def test_a_test_that_moves_to_another_file_is_renamed():
+    patch = patch_of({"test_a.py": KEPT + OLD}, {"test_a.py": KEPT, "test_b.py": OLD})
+    assert old_test_fates(patch) == [Fate("test_a.py", "test_tax", "renamed")]

@@ -72,6 +72,12 @@ def errors(path, line):
         ("src/A.cs", "    int z = y * 2"),
         ("bin/a.sh", 'if [ -f a ]; then\n  echo "a"'),
         ("bin/a.sh", 'echo "open'),
+        ("bin/a.sh", "echo 'open"),
+        ("bin/a.sh", "f() {\n  echo a"),
+        ("bin/a.sh", "if [ -f a ]\n  echo a\nfi"),
+        ("src/a.js", "  const z = { a: 1 b: 2 };\n\n\n  using w = open();"),
+        ("src/a.rs", "    if y { the first one is what we want"),
+        ("data/a.yml", "b: $HOME: c"),
         ("data/a.json", '  "b": 2'),
         ("data/a.json", "  // Why."),
         ("tsconfig.json", '  "b": 2 // Why.'),
@@ -153,6 +159,7 @@ def test_a_mistake_is_an_error(path, line):
         ("src/Top.cs", "  extension(string text) { public bool IsEmpty => text.Length == 0; }"),
         ("src/Top.cs", "  static void F<T>() where T : allows ref struct {}"),
         ("bin/a.sh", 'exec {fd}<>"$1"; echo "${a[@]@Q}" $((10#$n))'),
+        ("bin/a.sh", """exec {fd}<>"$(echo "it's")" """),
         ("bin/a.sh", "cat <<A; cat <<B\nif\nA\nB"),
         ("tsconfig.json", '  // Why.\n  "b": ["https://a.example", "a,]",],'),
         ("data/commented.json", '  /* So. */ "b": 2,'),
@@ -186,6 +193,34 @@ def test_valid_code_is_no_error(path, line):
 )
 def test_a_file_that_is_not_meant_to_parse_is_no_error(path, text):
     assert list(syntax_errors(patch_of({}, {path: text}))) == []
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("data/a.json", '{"a": 1,}\n'),
+        ("package.json", '// Why.\n{"a": 1}\n'),
+        ("data/a.json", '{"a": 1}\n}\n'),
+        ("data/a.json", '{"a": 1} {"a": 2}\n'),
+        ("data/a.json", '{"a": 1\n{"a": 2}\n'),
+        ("tests/helpers.py", "def f(:\n"),
+        ("src/a.js", "const a = {{ b }};\n"),
+    ],
+)
+def test_a_new_file_that_only_resembles_one_of_those_is_an_error(path, text):
+    assert len(list(syntax_errors(patch_of({}, {path: text})))) == 1
+
+
+@pytest.mark.parametrize(("line", "count"), [("  int z = y + 1", 1), ("  int z = y + 1;", 0), ("  EACH(y) g(y);", 0)])
+def test_a_new_error_is_told_from_the_macros_that_a_file_already_has(line, count):
+    before = "int g(void) { return va_arg(a, unsigned int *); }\n\n\n" + FILES["src/a.c"]
+    patch = patch_of({"a/a.c": before.replace("@@\n", "")}, {"a/a.c": before.replace("@@", line)})
+    assert len(list(syntax_errors(patch))) == count
+
+
+@pytest.mark.parametrize(("path", "line", "number"), [("data/a.toml", "b = \nc = 1", 2), ("src/a.py", "    break", 3)])
+def test_the_parser_gives_the_line(path, line, number):
+    assert [error.line for error in errors(path, line)] == [number]
 
 
 @pytest.mark.parametrize("path", ["tests/test_errors.py", "src/errors.py", "templates/tags.py", "package.json"])

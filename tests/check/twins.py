@@ -2,14 +2,15 @@
 
 A pair starts with `=== code | title`. The bad patch must get an error with that code, and its twin no finding at all.
 `=== code warning` asks for a warning in its place, and `=== code error warning` for an error and, in the twin, a
-warning. `whole` after these says that the pair needs its repository, and `hunks` that it is about a bare diff. A second
-`| title` is the twin's own.
+warning. `whole` after these says that the pair needs its repository, and `hunks` that it is about a bare diff.
+`large` gives the twin 90 more lines of other work. A second `| title` is the twin's own.
 
 Each of its files starts with `@ path`. The first column says where a line is:
 
     space  in all three versions        -  removed by both patches     +  added by both
     b      removed by the bad patch     B  added by the bad patch
     g      removed by the good patch    G  added by the good patch
+    !      as B, and this very line must get an error; with ?, a warning
 
 `~` stands for eight unchanged lines, which put what is above it out of a hunk's sight. `<noise>` is a random-looking
 value, so that the files themselves hold no credential.
@@ -28,7 +29,8 @@ from outrider.engine.check.rules import find_faults
 from outrider.engine.check.series import squash
 
 NOISE = "q7Lm2" + "Xv9Rt" + "4Kp8Z" + "w3Hn6" + "Jd5Bc" + "1Fy7G" + "s2Ue9V"
-MARKS = {"before": " -bg", "bad": " +Bg", "good": " +Gb"}
+SEVERITIES = {"!": "error", "?": "warning"}
+MARKS = {"before": " -bg", "bad": " +Bg!?", "good": " +Gb"}
 
 
 class Files:
@@ -84,7 +86,9 @@ class Pair:
             ]
             severities = sorted({finding.severity for finding in found if finding.code == self.code})[:1]
             has_others = version == "good" and any(finding.code != self.code for finding in found)
-            if severities != self.expected(version) or has_others:
+            places = {(finding.path, finding.line, finding.severity) for finding in found if finding.code == self.code}
+            misses_a_line = version == "bad" and not self.marked_lines() <= places
+            if severities != self.expected(version) or has_others or misses_a_line:
                 faults.append((version, "whole" if whole else "hunks", found))
         return faults
 
@@ -93,7 +97,19 @@ class Pair:
             path: [line[1:] for line in lines if (line[:1] or " ") in MARKS[version]]
             for path, lines in self.lines.items()
         }
+        if version == "good" and "large" in self.options:
+            kept["src/table.py"] = [f"ROW_{number} = {number}" for number in range(90)]
         return {path: "\n".join(lines) + "\n" for path, lines in kept.items() if any(lines)}
+
+    def marked_lines(self):
+        """Return the path, the line and the severity of each finding that the bad patch is marked with."""
+        marked = set()
+        for path, lines in self.lines.items():
+            kept = [line for line in lines if (line[:1] or " ") in MARKS["bad"]]
+            marked |= {
+                (path, number, SEVERITIES[line[0]]) for number, line in enumerate(kept, 1) if line[:1] in SEVERITIES
+            }
+        return marked
 
     def diff(self, version):
         if version not in self.diffs:

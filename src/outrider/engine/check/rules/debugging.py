@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from outrider.engine.check.files import PatchFile
-from outrider.engine.check.findings import error_if
 from outrider.engine.check.model import Patch
 from outrider.engine.check.patterns import Regex, by_language
 from outrider.engine.check.reading.source import MAX_ROW_LENGTH, Source
@@ -119,9 +118,11 @@ def _judge_print(file: PatchFile, row: int, text: str) -> Severity | None:
     is_dump = _DUMP.search(text)
     if file.in_test(row):
         return "warning" if is_dump and any(map(_TEST_HEADER.search, around)) else None
+    if file.diff.is_new:
+        return "warning" if is_dump and around else None  # Outside any block, it is the output of a script.
     if is_dump:
-        return error_if(not file.diff.is_new)
-    return None if file.diff.is_new or _SENTENCE.search(text) else "warning"
+        return "error"
+    return None if _SENTENCE.search(text) else "warning"
 
 
 def _is_silent(file: PatchFile) -> bool:

@@ -18,7 +18,7 @@ def empty_fixes(patch: Patch) -> Iterator[Problem]:
     """A patch that claims a fix, and changes nothing but tests, documents, comments and layout."""
     if not patch.claims_a_fix or any(map(_changes_the_product, patch.files)):
         return
-    commented = [file for file in patch.files if file.kind.is_code]
+    commented = [file for file in patch.files if not _is_test_or_document(file)]
     if commented:
         file = commented[0]
         line = (file.added or file.removed)[0]
@@ -43,6 +43,8 @@ def _may_fix_what_it_changes(patch: Patch) -> bool:
 
 
 def _changes_the_product(file: PatchFile) -> bool:
-    if (file.is_test and describe_file(file.diff.old_path).is_test) or file.kind.role == "document":
-        return False
-    return not file.changes_only_comments
+    return not _is_test_or_document(file) and not file.changes_only_comments
+
+
+def _is_test_or_document(file: PatchFile) -> bool:
+    return file.kind.role == "document" or (file.is_test and describe_file(file.diff.old_path).is_test)

@@ -126,9 +126,10 @@ def placeholder_comments(patch: Patch) -> Iterator[Problem]:
 def new_comments(patch: Patch, file: PatchFile) -> Iterator[int]:
     """Yield the rows with a new comment on the product's code. Documentation leaves things out on purpose."""
     source = file.after
+    removed = {file.before.comments.get(row) for row in file.before.changed}
     for row in sorted(source.comments.keys() & source.changed_rows):
         is_documentation = source.comments[row].startswith(("///", "//!", "* "))
-        is_old = source.comments[row] in file.replaced(row) or patch.was_moved(file, row)
+        is_old = source.comments[row] in removed or patch.was_moved(file, row)
         if not (is_documentation or is_old or file.in_test(row)):
             yield row
 

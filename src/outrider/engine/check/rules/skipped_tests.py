@@ -138,7 +138,8 @@ def _skips_new_test(patch: Patch, suite: Suite, row: int) -> bool:
     if len(target) == 1 or not source.code[row].endswith(("{", " do")):
         below = next(source.following(target[-1]), None)
         target = range(row, row + 2 if below is None else source.block(below).stop)
-    return source.changed_rows.issuperset(target)
+    cases = set(map(suite.case_at, target)) - {None}
+    return cases <= patch.suites.fresh if cases else source.changed_rows.issuperset(target)
 
 
 def early_exits(patch: Patch, suite: Suite) -> dict[Case, int]:
