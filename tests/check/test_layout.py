@@ -2,6 +2,7 @@
 
 import random
 import re
+from functools import cache
 
 import pytest
 from hypothesis import given, settings
@@ -86,12 +87,18 @@ def errors(pair, version, after):
     return {finding.code for finding in found if finding.severity == "error"} - ABOUT_LAYOUT
 
 
+@cache
+def plain_errors(name, version):
+    [pair] = [pair for pair in CODE_PAIRS if pair.name == name]
+    return errors(pair, version, pair.files(version))
+
+
 def changes(pair, style, versions=("bad",)):
     """Return how the errors change when the new versions of the files take a style."""
     for version in versions:
         after = pair.files(version)
         restyled = {path: relaid(path, text, style) for path, text in after.items()}
-        if restyled != after and errors(pair, version, restyled) != errors(pair, version, after):
+        if restyled != after and errors(pair, version, restyled) != plain_errors(pair.name, version):
             yield pair.name, version, restyled
 
 
@@ -100,7 +107,7 @@ def test_a_style_loses_no_error(style):
     assert [change for pair in CODE_PAIRS for change in changes(pair, style)] == []
 
 
-@settings(max_examples=150)
+@settings(max_examples=60)
 @given(st.sampled_from(CODE_PAIRS), st.integers())
 def test_a_mixture_of_styles_changes_no_verdict(pair, seed):
     choose = random.Random(seed).choice

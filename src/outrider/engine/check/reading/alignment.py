@@ -10,6 +10,8 @@ from outrider.engine.check.reading.rows import ParsedVersion, Row
 __all__ = ["Edit", "find_edits", "row_key"]
 
 _MAX_COMPARISONS = 4_000_000
+_NEAR_ROWS = 2
+_MAX_JOINED_ROWS = 200
 
 
 class Edit(NamedTuple):
@@ -25,8 +27,31 @@ def row_key(row: Row) -> str:
 
 
 def find_edits(before: ParsedVersion, after: ParsedVersion) -> list[Edit]:
+    stretches = list(_stretches(before, after))
+    edits = [edit for stretch in stretches for edit in _narrowed(stretch, before.rows, after.rows)]
+    if edits == stretches:
+        return edits
+    # Among reformatted lines, git may have paired the few that stayed, such as `}`, with the wrong ones.
+    return [edit for stretch in _joined(stretches) for edit in _narrowed(stretch, before.rows, after.rows)]
+
+
+def _joined(stretches: list[Edit]) -> Iterator[Edit]:
+    """Yield the stretches with near neighbours joined, as far as they can still be compared quickly."""
+    current = stretches[0]
+    for stretch in stretches[1:]:
+        both = Edit(range(current.removed.start, stretch.removed.stop), range(current.added.start, stretch.added.stop))
+        is_near = stretch.added.start - current.added.stop <= _NEAR_ROWS
+        if is_near and len(both.removed) + len(both.added) <= _MAX_JOINED_ROWS:
+            current = both
+        else:
+            yield current
+            current = stretch
+    yield current
+
+
+def _stretches(before: ParsedVersion, after: ParsedVersion) -> Iterator[Edit]:
+    """Yield the runs of rows that lie on changed lines."""
     old_touched, new_touched = _touched_rows(before), _touched_rows(after)
-    edits: list[Edit] = []
     old_start = new_start = 0
     anchors = _untouched_pairs(before, after, old_touched, new_touched)
     for old_stop, new_stop in (*anchors, (len(before.rows), len(after.rows))):
@@ -35,9 +60,8 @@ def find_edits(before: ParsedVersion, after: ParsedVersion) -> list[Edit]:
             # Around a syntax error, lines that did not change may be split into other rows than before.
             is_untouched = old_touched.isdisjoint(stretch.removed) and new_touched.isdisjoint(stretch.added)
             if not (is_untouched and stretch.removed and stretch.added):
-                edits += _narrowed(stretch, before.rows, after.rows)
+                yield stretch
         old_start, new_start = old_stop + 1, new_stop + 1
-    return edits
 
 
 def _touched_rows(version: ParsedVersion) -> set[int]:
