@@ -167,6 +167,7 @@ def test_a_credential_is_told_from_a_setting(secret, innocent):
 
 
 def test_cleaned_settings_keep_their_structure():
+    assert without_credentials("token=x".encode("utf-16-le").decode()) == ""
     assert without_credentials('[url "https://x@host/"]\n\tinsteadOf = h\n') == "[removed]\n\tinsteadOf = h\n"
     assert without_credentials("<s><servers>\n<id>x</id>\n</servers><mirrors/></s>") == "<s><mirrors/></s>"
 

@@ -131,6 +131,8 @@ def is_credential_variable(name: str, value: str) -> bool:
 
 def without_credentials(settings: str) -> str:
     """Return the text of a settings file without the lines or elements that hold a credential."""
+    if "\0" in settings:  # It is in UTF-16, where no pattern would match.
+        return ""
     lines = []
     for line in _XML_SECRETS.sub("", settings).splitlines(keepends=True):
         names = [assigned or leading for assigned, leading in _ASSIGNED_NAME.findall(line)]

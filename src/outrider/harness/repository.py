@@ -16,7 +16,8 @@ BRANCH = "main"
 _NAME, _EMAIL = "outrider", "outrider@example.invalid"
 _UNCONFIGURED = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1", "GIT_DEFAULT_REF_FORMAT": "files"}
 # The identity lets a command commit, although the user's own git settings are hidden from it.
-_SETTINGS = f"[user]\n\tname = {_NAME}\n\temail = {_EMAIL}\n[checkout]\n\tworkers = 0\n"
+_SETTINGS = f"[user]\n\tname = {_NAME}\n\temail = {_EMAIL}\n"
+_SETTINGS += "[checkout]\n\tworkers = 0\n\tthresholdForParallelism = 5000\n[core]\n\tfsync = none\n"
 # With these attributes, a file on disk is exactly its blob.
 _ATTRIBUTES = "* -text -filter -ident -working-tree-encoding\n"
 

@@ -11,7 +11,7 @@ import msgspec
 
 from outrider.engine.calibrate.signals import Accepted
 from outrider.engine.records import to_json
-from outrider.engine.replay.records import Attempt, ReplayRun, RunPlan, TaskSet
+from outrider.engine.replay.records import Attempt, ReplayPlan, ReplayRun, TaskSet
 from outrider.engine.times import format_time, require_time
 from outrider.sources.files import StrPath
 from outrider.store.database import Database, transaction
@@ -36,7 +36,7 @@ class RunHeader(NamedTuple):
     repo: str
     started_at: datetime
     task_set: str
-    plan: RunPlan
+    plan: ReplayPlan
 
 
 def save_tasks(database: Database, repo: StrPath, task_set: TaskSet) -> None:
@@ -58,7 +58,7 @@ def load_tasks(database: Database, repo: StrPath) -> tuple[str, TaskSet] | None:
     return (row[0], _task_set(database, row[0])) if row else None
 
 
-def start_run(database: Database, repo: StrPath, task_set: str, plan: RunPlan, now: datetime) -> RunHeader:
+def start_run(database: Database, repo: StrPath, task_set: str, plan: ReplayPlan, now: datetime) -> RunHeader:
     with transaction(database):
         (number,) = database.execute("SELECT coalesce(max(number), 0) + 1 FROM replay_runs").fetchone()
         run_id = f"{now:%Y%m%d}-{number}"
@@ -75,7 +75,7 @@ def list_runs(database: Database, repo: StrPath | None = None) -> Iterator[RunHe
         {"repo": repo and os.fsencode(repo)},
     ).fetchall()
     for run_id, folder, started_at, task_set, plan in rows:
-        yield RunHeader(run_id, os.fsdecode(folder), require_time(started_at), task_set, _decode(plan, RunPlan))
+        yield RunHeader(run_id, os.fsdecode(folder), require_time(started_at), task_set, _decode(plan, ReplayPlan))
 
 
 def load_run(database: Database, header: RunHeader) -> ReplayRun:

@@ -19,9 +19,9 @@ __all__ = [
     "HarnessStatus",
     "Outcome",
     "ReplayAgent",
+    "ReplayPlan",
     "ReplayRun",
     "ReplayTask",
-    "RunPlan",
     "TaskSet",
     "parse_agent",
 ]
@@ -63,7 +63,7 @@ class ReplayAgent(Record, frozen=True):
     """None for a control."""
 
 
-class RunPlan(Record, frozen=True):
+class ReplayPlan(Record, frozen=True):
     """What a run was asked to do. An unfinished run is resumed by asking for the same again."""
 
     agents: list[ReplayAgent]
@@ -71,7 +71,7 @@ class RunPlan(Record, frozen=True):
     attempts: int
     timeout: float
 
-    def redacted(self) -> "RunPlan":
+    def redacted(self) -> "ReplayPlan":
         """Return the plan as it may be stored, without the credentials in its agents' commands."""
         agents = [ReplayAgent(agent.name, agent.command and redact_secrets(agent.command)) for agent in self.agents]
         return replace(self, agents=agents)
@@ -119,7 +119,7 @@ class ReplayRun(Record, frozen=True):
     id: str
     repo: str
     started_at: datetime
-    plan: RunPlan
+    plan: ReplayPlan
     task_set: TaskSet
     attempts: list[Attempt]
 

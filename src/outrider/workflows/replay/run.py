@@ -9,7 +9,15 @@ from pathlib import Path
 from outrider.engine.redaction import redact_secrets
 from outrider.engine.replay.grading import TaskSnapshot
 from outrider.engine.replay.history import HistoryCommit
-from outrider.engine.replay.records import Attempt, AttemptKey, ReplayAgent, ReplayRun, ReplayTask, RunPlan, parse_agent
+from outrider.engine.replay.records import (
+    Attempt,
+    AttemptKey,
+    ReplayAgent,
+    ReplayPlan,
+    ReplayRun,
+    ReplayTask,
+    parse_agent,
+)
 from outrider.engine.replay.scoring import RunSummary, summarise
 from outrider.engine.replay.testfiles import fill_command
 from outrider.engine.text import counted
@@ -64,7 +72,7 @@ def replay_run(
         if mined is None:
             raise InputError(f"{git.root} has no tasks yet; `outrider replay mine` must find some first")
         set_id, task_set = mined
-        plan = RunPlan(chosen, [task.id for task in task_set.tasks[:tasks]], attempts, timeout)
+        plan = ReplayPlan(chosen, [task.id for task in task_set.tasks[:tasks]], attempts, timeout)
         with open_executor(jobs, scheduler) as executor:
             header = _resumable(database, git.root, set_id, plan, resume)
             header = header or replays.start_run(database, git.root, set_id, plan, resolve_now(now))
@@ -154,7 +162,7 @@ def _lost(key: AttemptKey, error: object) -> Attempt:
 
 
 def _resumable(
-    database: Database, repo: Path, set_id: str, plan: RunPlan, resume: bool | None
+    database: Database, repo: Path, set_id: str, plan: ReplayPlan, resume: bool | None
 ) -> replays.RunHeader | None:
     if resume is False:
         return None
