@@ -61,9 +61,13 @@ def proof_problems(proof: Proof, *, claims_a_fix: bool) -> Iterator[Problem]:
     for failure in proof.failures:
         place = SourceLine(failure.path, failure.line or 1) if failure.path else None
         yield _problem("broken_test", "error", f"{failure.name} {failure.detail}.", place, failure.output)
-    if proof.status == "unproven" and proof.changes_source and claims_a_fix:
+    if proof.status == "unproven":
+        # Every hunk is untested then, so it is said once.
         place = proof.untested[0] if proof.untested else None
-        yield _problem("unproven_fix", "error", "The patch claims a fix, but no test fails without it.", place)
+        if proof.changes_source and claims_a_fix:
+            yield _problem("unproven_fix", "error", "The patch claims a fix, but no test fails without it.", place)
+        elif place:
+            yield _problem("untested_change", "warning", "No test fails if the source change is taken out.", place)
         return
     for place in proof.untested:
         yield _problem("untested_change", "warning", "No test fails if this change is taken out.", place)
