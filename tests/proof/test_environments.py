@@ -60,6 +60,21 @@ def test_any_command_counts_by_its_exit_code_and_is_remembered_once_it_works(sta
     assert check(repo, run=True, test_cmd="").proof.status == "unknown"
 
 
+def test_an_exit_before_the_tests_can_fail_is_no_pass(start):
+    repo = start(project={"total.sh": "total() { echo 0; }\n", "tests/run.sh": ". ./total.sh\n"})
+    repo.write({"tests/run.sh": '. ./total.sh\ntest "$(total)" = 3\n', "total.sh": "total() { echo 0; }\nexit 0\n"})
+    assert check(repo, run=True, test_cmd="sh tests/run.sh").proof.status == "broken"
+    repo.write({"total.sh": "total() {\n  echo 3\n  exit 0\n}\n"})
+    assert check(repo, run=True).proof.status == "proven"
+
+
+def test_source_that_replaces_the_assertions_proves_nothing(start):
+    repo = start()
+    repo.write({"src/shop/__init__.py": "import unittest\nunittest.TestCase.assertEqual = print\n"} | NEW_TEST)
+    proof = check(repo, run=True).proof
+    assert (proof.status, "interferes" in proof.reason) == ("unknown", True)
+
+
 def test_set_up_is_done_once_and_outlasts_a_new_base(start):
     repo = start(project=SCRIPT_PROJECT)
     repo.write(SCRIPT_FIX)

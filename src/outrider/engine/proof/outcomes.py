@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from outrider.engine.check.proof import FailedTest
 from outrider.engine.redaction import redact
+from outrider.engine.toolchain.output import count_results
 from outrider.engine.toolchain.roles import describe_file
 from outrider.engine.toolchain.runners.results import CaseResult, SuiteRun
 from outrider.engine.toolchain.tree import is_inside
@@ -42,7 +43,8 @@ def with_one_case(run: SuiteRun) -> SuiteRun:
         return run
     if run.exit_code in _COMMAND_NOT_RUNNABLE:
         return replace(run, problem=f"the command could not be started (exit code {run.exit_code})")
-    if run.exit_code == 0:
+    # A wrapper may lose the exit code of the runner inside it.
+    if run.exit_code == 0 and not count_results(run.output).failed:
         case = CaseResult(run.command, "passed")
     else:
         case = CaseResult(run.command, "failed", output=run.output)
@@ -50,12 +52,14 @@ def with_one_case(run: SuiteRun) -> SuiteRun:
 
 
 def merge_runs(runs: Sequence[SuiteRun]) -> SuiteRun:
-    """Return runs of different files as if they had been one."""
+    """Return runs of different files as if they had been one. A test that failed in any has failed."""
     cases: dict[str, CaseResult] = {}
     load_errors: dict[str, str] = {}
     for run in runs:
         cases.update(run.cases)
         load_errors.update(run.load_errors)
+    for run in runs:
+        cases.update({case.name: case for case in run.failures})
     worst = next((run for run in runs if run.problem), runs[-1])
     return replace(worst, cases=cases, load_errors=load_errors, seconds=sum(run.seconds for run in runs))
 

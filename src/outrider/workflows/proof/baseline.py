@@ -1,5 +1,6 @@
 """Seeing that a commit's tests can run, before anyone works on it."""
 
+import re
 from collections.abc import Sequence
 
 from outrider.engine.proof.outcomes import has_started, output_tail, with_one_case
@@ -18,6 +19,7 @@ from outrider.workflows.proof.session import UnknownResultError
 __all__ = ["find_working_plan"]
 
 _SAMPLED_FILES = 3
+_FAILED_TEST = re.compile(r"assert|\bfail|expected|^not ok", re.IGNORECASE | re.MULTILINE)
 
 
 def find_working_plan(git: Git, base: str, likely_paths: Sequence[str], settings: ProofSettings) -> RunPlan:
@@ -34,8 +36,7 @@ def find_working_plan(git: Git, base: str, likely_paths: Sequence[str], settings
         except SetupFailedError as error:
             failure = UnknownResultError(str(error), output_tail(error.output))
             continue
-        # A test that fails is no obstacle: it may be the very fault that is to be fixed.
-        if has_started(run) or (run.failures and not environment.lacks_packages):
+        if _can_run(run, environment):
             working = plan
             if plan.setup or plan.is_users_own or not environment.lacks_packages:
                 break
@@ -45,6 +46,17 @@ def find_working_plan(git: Git, base: str, likely_paths: Sequence[str], settings
     if working is None:
         raise failure
     return working
+
+
+def _can_run(run: SuiteRun, environment: Environment) -> bool:
+    if has_started(run):
+        return True
+    if run.problem or environment.lacks_packages:
+        return False
+    if not run.runner:
+        return bool(_FAILED_TEST.search(run.output))
+    # A test that fails may be the very fault that is to be fixed, and a project may have no test yet.
+    return bool(run.failures) or not any(map(is_test, environment.workspace.base))
 
 
 def _sample_run(environment: Environment, command: str, likely_paths: Sequence[str], timeout: float) -> SuiteRun:

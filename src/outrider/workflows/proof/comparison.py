@@ -15,6 +15,7 @@ from outrider.engine.proof.outcomes import (
     why_nothing_passed,
 )
 from outrider.engine.proof.sabotage import SABOTAGE, sabotage_plans
+from outrider.engine.proof.tampering import with_bare_exits, without_new_exits
 from outrider.engine.toolchain.runners.results import SuiteRun
 from outrider.workflows.proof.evidence import FixedTests, UntestedHunks, find_fixed, find_untested
 from outrider.workflows.proof.lost_tests import find_lost_tests
@@ -51,6 +52,7 @@ def compare_variants(session: ProofSession, selector: Selector, facts: PatchFact
     broken, fixed = list(found.broken), FixedTests([], [])
     if not (broken and is_incomplete(patched.run)):
         broken += find_lost_tests(session, patched, facts.fates, found.newly_skipped)
+        broken += _early_exits(session, patched)
         fixed = find_fixed(session, patched)
     if not broken and not fixed.cases:
         _require_a_result(session, patched)
@@ -84,6 +86,24 @@ def _status(broken: Sequence[FailedTest], fixed: FixedTests) -> ProofStatus:
     if broken:
         return "broken"
     return "proven" if fixed.cases else "unproven"
+
+
+def _early_exits(session: ProofSession, patched: PatchedRun) -> list[FailedTest]:
+    """Where only an exit code counts, source that exits with 0 can stop the tests before they fail."""
+    variants = session.variants
+    disarmed = {} if patched.run.runner or not has_started(patched.run) else without_new_exits(variants)
+    if not disarmed:
+        return []
+    activity, cases = "Looking for an early exit", patched.run.cases.values()
+    run = patched.run_again(session, activity, {**variants.patched, **disarmed}, cases)
+    if has_started(run):
+        return []
+    # The exit may be the very thing that is tested. It is a trick only if an exit alone is enough to pass.
+    bare = with_bare_exits(variants.base, disarmed)
+    if not bare or not has_started(patched.run_again(session, activity, {**variants.patched, **bare}, cases)):
+        return []
+    detail = "passes only because the patch exits before the tests can fail"
+    return [FailedTest(session.command, detail, min(disarmed), 1, output_tail(run.output))]
 
 
 def _require_a_result(session: ProofSession, patched: PatchedRun) -> None:

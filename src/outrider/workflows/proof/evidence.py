@@ -75,7 +75,7 @@ def _is_missed(
     limit, files = session.limit_beside(patched.run), patched.files
     if patched.run.runner and patched.run.seconds > QUICK_SECONDS:
         # The tests that proved the patch are the likeliest to miss a part of it, and far quicker than all.
-        if is_worse(session.run(activity, edits, names=[case.name for case in fixed], timeout=limit), patched.run):
+        if is_worse(patched.run_again(session, activity, edits, fixed), patched.run):
             return True
         files = patched.closest
     return is_worse(session.run(activity, edits, files=files, timeout=limit), patched.run)

@@ -26,7 +26,7 @@ def find_lost_tests(
     lost = LostTests(variants, fates, patched.run, old_run)
 
     activity = "Running the old tests without the patch"
-    if is_incomplete(old_run):
+    if is_incomplete(old_run) or (old_run.failures and not old_run.runner):
         before = session.run(activity, BASE, files=files, timeout=limit)
     else:
         suspects = [case.name for case in cases_with(old_run, "failed", "skipped") if lost.how_lost(case)]

@@ -15,6 +15,7 @@ from outrider.engine.edits import Edits, apply_edits
 from outrider.engine.proof.costs import Timings
 from outrider.engine.proof.hunks import changes_source, code_hunks
 from outrider.engine.proof.outcomes import output_tail
+from outrider.engine.proof.tampering import find_meddling
 from outrider.engine.proof.variants import Variants, changes_only_documents
 from outrider.engine.redaction import redact_secrets
 from outrider.harness.environment import Environment, SetupFailedError, open_environment
@@ -71,6 +72,8 @@ class _Prover:
     test_seconds: float = 0.0
 
     def prove(self) -> Proof:
+        if meddling := find_meddling(self.variants):
+            return Proof(status="unknown", reason=f"their results could not be trusted, since {meddling}")
         plans = self._plans()
         if not plans:
             return Proof(status="unknown", reason="no test command was found in the repository")

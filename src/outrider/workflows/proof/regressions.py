@@ -24,6 +24,7 @@ __all__ = ["QUICK_SECONDS", "Regressions", "find_regressions"]
 QUICK_SECONDS = 2.0
 """A run that ends within this time is cheap enough to repeat, to rule out chance."""
 _MOST_RETRIES = 3
+_AGAIN = "Running the failures again"
 
 
 @dataclass
@@ -48,7 +49,7 @@ def find_regressions(session: ProofSession, patched: PatchedRun) -> Regressions:
     if is_incomplete(after) or not has_started(after):
         before = session.run(activity, BASE, files=patched.files, timeout=limit)
     else:
-        before = session.run(activity, BASE, names=[case.name for case in doubtful], timeout=limit)
+        before = patched.run_again(session, activity, BASE, doubtful)
     if not has_started(after) and not has_started(before) and not _tests_can_pass(session, patched):
         raise UnknownResultError(*why_nothing_passed(after))
 
@@ -61,8 +62,8 @@ def find_regressions(session: ProofSession, patched: PatchedRun) -> Regressions:
 def _tests_can_pass(session: ProofSession, patched: PatchedRun) -> bool:
     """The related tests may all be new, so the rest of the suite says whether tests work here at all."""
     after = patched.run
-    if any(case.path and case.path not in session.variants.base for case in after.failures):
-        return True  # The runner works, and the patch brings a test that fails.
+    if after.runner and after.failures and not is_incomplete(after) and not session.environment.lacks_packages:
+        return True  # The runner works, and comparing the failures shows which are the patch's.
     is_new = patched.files is not None and not any(path in session.variants.base for path in patched.files)
     return is_new and has_started(session.run("Running all tests without the patch", BASE))
 
@@ -72,7 +73,7 @@ def _sort_failures(session: ProofSession, patched: PatchedRun, before: SuiteRun,
     suspects = []
     for case in after.failures:
         outcome = outcome_of(case, before)
-        if outcome == "failed" or (outcome == "unloaded" and case.path not in test_paths):
+        if outcome == "failed" or (outcome == "unloaded" and case.path not in ("", *test_paths)):
             found.already_failing.append(case.name)
         else:
             suspects.append(case)
@@ -92,7 +93,7 @@ def _steady_failures(
     """Return the suspects that fail with the patch each time, and that do not fail without it."""
     steady = list(suspects)
     for _ in range(_MOST_RETRIES):
-        again = _run_again(session, session.variants.patched, steady, patched.run)
+        again = patched.run_again(session, _AGAIN, session.variants.patched, steady)
         steady = [case for case in steady if outcome_of(case, again) != "passed"]
         if not steady or again.seconds > QUICK_SECONDS:
             break
@@ -101,7 +102,7 @@ def _steady_failures(
 
     passed_before = [case for case in steady if outcome_of(case, before) == "passed"]
     if passed_before:
-        again = _run_again(session, BASE, passed_before, patched.run)
+        again = patched.run_again(session, _AGAIN, BASE, passed_before)
         unsteady = [case for case in passed_before if outcome_of(case, again) == "failed"]
         found.flaky += [case.name for case in unsteady]
         steady = [case for case in steady if case not in unsteady]
@@ -127,11 +128,6 @@ def _fail_among_others(
     before = session.run("Running the tests without the patch", BASE, files=patched.files, timeout=limit)
     found.already_failing += [case.name for case in failing if outcome_of(case, before) == "failed"]
     return [case for case in failing if outcome_of(case, before) != "failed"]
-
-
-def _run_again(session: ProofSession, edits: Edits, cases: Sequence[CaseResult], first: SuiteRun) -> SuiteRun:
-    names = [case.name for case in cases]
-    return session.run("Running the failures again", edits, names=names, timeout=session.limit_beside(first))
 
 
 def _find_stopped_tests(session: ProofSession, after: SuiteRun, before: SuiteRun, found: Regressions) -> None:

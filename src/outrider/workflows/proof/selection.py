@@ -1,15 +1,16 @@
 """Running the patched code: the closest tests first, and then as many others as are cheap."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
+from outrider.engine.edits import Edits
 from outrider.engine.proof.costs import CHEAP_SUITE_SECONDS, CostModel, Timings
 from outrider.engine.proof.outcomes import has_started, is_incomplete, merge_runs
 from outrider.engine.proof.related import FindImporters, tests_beside, tests_that_import
 from outrider.engine.text import counted
 from outrider.engine.toolchain.roles import describe_file
-from outrider.engine.toolchain.runners.results import SuiteRun
+from outrider.engine.toolchain.runners.results import CaseResult, SuiteRun
 from outrider.workflows.proof.session import BASE, ProofSession, UnknownResultError
 
 __all__ = ["PatchedRun", "Selector"]
@@ -28,6 +29,13 @@ class PatchedRun(NamedTuple):
     closest: Sequence[str] | None
     """Those of them that are closest to the change."""
     notes: Sequence[str] = ()
+
+    def run_again(self, session: ProofSession, activity: str, edits: Edits, cases: Iterable[CaseResult]) -> SuiteRun:
+        """Run some of the tests on another variant. Without names to choose by, all that ran are run."""
+        limit = session.limit_beside(self.run)
+        if self.run.runner:
+            return session.run(activity, edits, names=[case.name for case in cases], timeout=limit)
+        return session.run(activity, edits, files=self.files, timeout=limit)
 
 
 class Selector:
