@@ -1,10 +1,8 @@
 """Telling the tests that a patch broke from those that failed already, and from those that fail by chance."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from outrider.engine.check.proof import FailedTest
-from outrider.engine.edits import Edits
 from outrider.engine.proof.outcomes import (
     cases_with,
     describe_failure,
@@ -50,7 +48,7 @@ def find_regressions(session: ProofSession, patched: PatchedRun) -> Regressions:
         before = session.run(activity, BASE, files=patched.files, timeout=limit)
     else:
         before = patched.run_again(session, activity, BASE, doubtful)
-    if not has_started(after) and not has_started(before) and not _tests_can_pass(session, patched):
+    if not has_started(after) and not has_started(before) and not _tests_can_pass(session, patched, before):
         raise UnknownResultError(*why_nothing_passed(after))
 
     found = Regressions()
@@ -59,13 +57,14 @@ def find_regressions(session: ProofSession, patched: PatchedRun) -> Regressions:
     return found
 
 
-def _tests_can_pass(session: ProofSession, patched: PatchedRun) -> bool:
-    """The related tests may all be new, so the rest of the suite says whether tests work here at all."""
+def _tests_can_pass(session: ProofSession, patched: PatchedRun, before: SuiteRun) -> bool:
+    """Return whether tests work here, when none has passed. Those that ran may all be new, and all be wrong."""
+    if before.failures or before.load_errors:
+        return False
+    if patched.files is not None:
+        return has_started(session.run("Running all tests without the patch", BASE))
     after = patched.run
-    if after.runner and after.failures and not is_incomplete(after) and not session.environment.lacks_packages:
-        return True  # The runner works, and comparing the failures shows which are the patch's.
-    is_new = patched.files is not None and not any(path in session.variants.base for path in patched.files)
-    return is_new and has_started(session.run("Running all tests without the patch", BASE))
+    return bool(after.runner and after.failures) and not session.environment.lacks_packages
 
 
 def _sort_failures(session: ProofSession, patched: PatchedRun, before: SuiteRun, found: Regressions) -> None:
