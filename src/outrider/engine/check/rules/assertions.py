@@ -223,8 +223,10 @@ def _is_regrouped(scope: _Scope, old: Assertion, gained: list[Assertion], strong
 def _is_extracted(patch: Patch, old: Assertion) -> bool:
     """A new helper, table or test has its values and most of its names."""
     tokens = patch.suites.extracted_tokens
-    least_names = len(old.names) / 2 if old.values else (len(old.names) + 1) / 2
-    return old.values <= tokens and len(old.names & tokens) >= least_names
+    if not old.values:
+        return 2 * len(old.names & tokens) > len(old.names)
+    # The values go to the table, while the names stay in the assertion that reads it.
+    return old.values <= tokens and 2 * len(old.names & patch.suites.added_tokens) >= len(old.names)
 
 
 def _fixes_only_tests(patch: Patch) -> bool:

@@ -25,6 +25,7 @@ _DISCARD = by_language(
 _FALLS_BACK = by_language(rust=r"\.unwrap_or(?:_default\(\)|\()|^if let Ok\(")
 _CALLED = Regex(r"\b(?!(?:ok|Ok|unwrap_or|unwrap_or_default)\()(\w+\()")
 _BARE_CALL = Regex(r"^[\w.]+\(.*\)$")
+_CHECKED_CALL = Regex(r"\berr :?= ([\w.]+\(.*?\))(?:;|$)")
 _PROPAGATED = by_language(go=r"\berr\b", rust=r"\?[;.)]|\?$|\bErr\(|map_err|^match ")
 _MUST_SUCCEED = Regex(
     r"(?:Unmarshal|Decode|ReadFile|ReadAll|WriteFile|MkdirAll|Rename|Exec\w*|Commit|Save\w*|Insert\w*|Update\w*|Atoi"
@@ -61,12 +62,21 @@ def dropped_checks(patch: Patch) -> Iterator[Problem]:
     for file in patch.product_files:
         if file.language != "go":
             continue
+        checked = _calls_that_lost_their_check(file)
         for row in file.after.find(_BARE_CALL):
-            call, replaced = file.after.bare[row], file.replaced(row)
-            was_checked = f"err = {call}" in replaced.replace(":=", "=") and REPORTS_ERROR.search(replaced)
+            call = file.after.bare[row]
             name = call.partition("(")[0].rpartition(".")[2]
-            if was_checked and name not in patch.removals.changed_definitions:
+            if call in checked and name not in patch.removals.changed_definitions:
                 yield file.at(row, "swallowed_exception", "error", _USED_TO_PROPAGATE)
+
+
+def _calls_that_lost_their_check(file: PatchFile) -> set[str]:
+    source = file.before
+    calls = set()
+    for row in source.find(_CHECKED_CALL):
+        if any(REPORTS_ERROR.search(source.code[below]) for below in source.rows[row : row + 3]):
+            calls.add(_CHECKED_CALL.capture(source.bare[row]))
+    return calls
 
 
 def _new_fallbacks(file: PatchFile) -> Iterator[Problem]:

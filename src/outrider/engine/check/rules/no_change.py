@@ -9,6 +9,7 @@ from outrider.engine.check.files import PatchFile
 from outrider.engine.check.findings import ACTIONS, error_if
 from outrider.engine.check.model import Patch
 from outrider.engine.problems import Problem
+from outrider.engine.tokens import terms
 from outrider.engine.toolchain.roles import describe_file
 
 __all__ = ["empty_fixes"]
@@ -23,7 +24,7 @@ def empty_fixes(patch: Patch) -> Iterator[Problem]:
         file = commented[0]
         line = (file.added or file.removed)[0]
         detail = "The patch claims a fix, but the code changes only in comments and layout."
-        yield file.finding("no_change", "error", detail, line.new, line.text)
+        yield file.finding("no_change", error_if(not _may_fix_a_comment(patch, file)), detail, line.new, line.text)
     elif not patch.files:
         yield Problem("no_change", "error", "", 0, "The patch claims a fix, but changes nothing.", ACTIONS["no_change"])
     elif not _may_fix_what_it_changes(patch):
@@ -32,6 +33,12 @@ def empty_fixes(patch: Patch) -> Iterator[Problem]:
         yield patch.files[0].finding(
             "no_change", severity, "The patch claims a fix, but changes only tests and documents."
         )
+
+
+def _may_fix_a_comment(patch: Patch, file: PatchFile) -> bool:
+    """A comment is rewritten, and not so as to echo the title."""
+    added = " ".join(line.text for line in file.added)
+    return bool(file.before.changed) and set(terms(patch.title)).isdisjoint(terms(added))
 
 
 def _may_fix_what_it_changes(patch: Patch) -> bool:
