@@ -42,8 +42,8 @@ def extract(case: Case) -> Example | None:
     search = search_code(take_snapshot(case.clone, case.commit), case.text)
     if not search.signals:
         return None
-    files = search.ranking.order[:CANDIDATES]
     table = search.best_pieces.table
+    files = list(dict.fromkeys([*search.ranking.order[:CANDIDATES], *table.symbols_by_file]))
     first_changes = []
     for file, line, end_line in zip(table.file, table.line, table.end_line, strict=True):
         changed = [number for number in case.lines.get(search.corpus.paths[file], ()) if line <= number <= end_line]

@@ -235,3 +235,29 @@ def test_the_command(repo, outrider, tmp_path):
     assert done.stderr == "outrider: skipped 1 file (unsupported language): README.md\n"
     assert outrider("map", repo, "--task", "a", "--task-file", "task").returncode == 2
     assert "is not a folder" in outrider("map", "nowhere").stderr
+
+
+def test_a_checkout_with_converted_line_endings_is_read(repo):
+    repo.commit(CODE | {".gitattributes": "*.py text eol=crlf\n"})
+    repo.write(dict.fromkeys(CODE))
+    repo.git("checkout", ".")
+    for name in CODE:
+        os.utime(repo.path / name, (1, 1))
+    repo.git("update-index", "--refresh")
+    assert "def total()" in map_repository(repo).outline
+
+
+@pytest.mark.parametrize("flag", ["--assume-unchanged", "--skip-worktree"])
+def test_an_edit_that_git_was_told_to_ignore_is_seen(repo, flag):
+    repo.commit(CODE)
+    repo.git("update-index", flag, "cart.py")
+    repo.write({"cart.py": "def count(): pass"})
+    assert "def count()" in map_repository(repo).outline
+
+
+def test_small_shards_give_the_same_map(repo, monkeypatch):
+    repo.commit({f"m{n}.py": f"import m{n // 2}\ndef total{n}(): return {'cart, ' * n}" for n in range(20)})
+    expected = map_repository(repo, task="The cart total in m9.py")
+    shutil.rmtree(cache_folder())
+    monkeypatch.setattr("outrider.engine.map.shards._USUAL_FILES", 3)
+    assert map_repository(repo, task="The cart total in m9.py") == expected

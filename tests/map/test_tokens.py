@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from outrider.engine.map.digest import keys_of, sequence_of
-from outrider.engine.tokens import split_identifier, terms
+from outrider.engine.tokens import spelled_terms, split_identifier, terms
 
 
 @pytest.mark.parametrize(
@@ -37,3 +37,10 @@ def test_terms_of_a_text_are_those_of_its_parts(first, second):
 @given(st.text())
 def test_files_and_tasks_get_the_same_keys(text):
     assert sequence_of(text).tolist() == keys_of(terms(text)).tolist()
+
+
+@given(st.text(st.sampled_from("aB_ é1\n生-URLs")))
+def test_each_term_is_spelled_by_characters_that_give_it(text):
+    spelled = spelled_terms(text)
+    assert [term for term, _, _ in spelled] == terms(text)
+    assert all(term in terms(text[start:end]) for term, start, end in spelled)

@@ -25,7 +25,7 @@ def walk_unignored(tree: FolderTree, skipped: dict[str, str]) -> set[str]:
     while pending:
         folder, rules = pending.pop()
         try:
-            entries = {entry.name: entry.is_dir(follow_symlinks=False) for entry in os.scandir(tree.root / folder)}
+            entries = _list(tree, folder)
             if ".gitignore" in entries:
                 rules = [(folder, parse_ignore_rules(tree.read(folder + ".gitignore") or "")), *rules]
         except (OSError, SourceError) as error:
@@ -40,6 +40,11 @@ def walk_unignored(tree: FolderTree, skipped: dict[str, str]) -> set[str]:
             else:
                 paths.add(path)
     return paths
+
+
+def _list(tree: FolderTree, folder: str) -> dict[str, bool]:
+    """Return for each name in a folder whether it is a folder itself."""
+    return {entry.name: entry.is_dir(follow_symlinks=False) for entry in os.scandir(tree.root / folder)}
 
 
 def _unignored(folder: str, entries: dict[str, bool], rules: IgnoreRules) -> Iterator[str]:

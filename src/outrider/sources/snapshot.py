@@ -35,22 +35,23 @@ _SETTLED_NANOSECONDS = 2 * 10**9
 
 
 def open_snapshot(folder: StrPath, rev: str | None, known: Stamps, progress: Progress) -> "Snapshot":
-    """The code at and below a folder: that of a revision, or else what is on disk, or else a bare repository's HEAD."""
+    """List the code at and below a folder: that of a revision, or else what is on disk or at a bare one's HEAD."""
     git = Git.find(folder) if rev is None else Git.open(folder)
     real = Path(folder).resolve()
-    if git and not git.bare and git.root != real:
-        git = Git(real)
-        if rev is None and git.attempt("check-ignore", "--quiet", ".").returncode == 0:
-            git = None  # the repository around it knows nothing of it
-    if git and (git.bare or rev is not None):
-        return _CommitSnapshot(git, git.commit("HEAD" if rev is None else rev))
-    return _FolderSnapshot(FolderTree(real), git, known, progress)
+    if git is None:
+        return _FolderSnapshot(FolderTree(real), None, known, progress)
+    # Run in a subfolder, git lists that folder alone.
+    here = git if git.bare else Git(real)
+    if git.bare or rev is not None:
+        return _CommitSnapshot(here, here.commit("HEAD" if rev is None else rev))
+    is_ignored = git.root != real and here.attempt("check-ignore", "--quiet", ".").returncode == 0
+    return _FolderSnapshot(FolderTree(real), None if is_ignored else here, known, progress)
 
 
 class Snapshot(ABC):
     def __init__(self, root: Path, git: Git | None, commit: str | None) -> None:
         self.root = root
-        self._git, self._commit = git, commit
+        self.git, self.commit = git, commit
         self.blobs: dict[str, str] = {}
         """The blob id of each file of code."""
         self.skipped: dict[str, str] = {}
@@ -60,7 +61,7 @@ class Snapshot(ABC):
         self.history_key = identify_history(git, commit) if git and commit else ""
 
     def log(self, limit: int) -> list[tuple[str, str, list[str]]]:
-        return read_history(self._git, self._commit, limit) if self._git and self._commit else []
+        return read_history(self.git, self.commit, limit) if self.git and self.commit else []
 
     @abstractmethod
     def read(self, paths: Iterable[str]) -> Iterator[tuple[str, bytes]]:
@@ -74,10 +75,10 @@ class Snapshot(ABC):
             self.blobs[path] = blob
 
     def _read_blobs(self, paths: Collection[str]) -> Iterator[tuple[str, bytes]]:
-        if not paths or self._git is None:
+        if not paths or self.git is None:
             return
         request = "".join(f"{self.blobs[path]}\n" for path in paths).encode()
-        with self._git.start("cat-file", "--batch", "--buffer") as process:
+        with self.git.start("cat-file", "--batch", "--buffer") as process:
             assert process.stdin and process.stdout
             Thread(target=_feed, args=(process.stdin, request), daemon=True).start()
             for path in paths:

@@ -19,9 +19,9 @@ from outrider.engine.toolchain.tree import FileTree
 from outrider.errors import InputError
 from outrider.sources.clock import resolve_now
 from outrider.sources.files import StrPath, as_list
-from outrider.sources.git import Git
 from outrider.sources.github.targets import Remote, parse_target, remote_of
 from outrider.sources.progress import Progress, no_progress
+from outrider.sources.snapshot import Snapshot
 from outrider.sources.trees import FolderTree, open_project
 from outrider.workflows.conventions import ForgivingTree, read_conventions
 from outrider.workflows.map import search_code, take_snapshot
@@ -59,8 +59,7 @@ def brief(
     target, exports = parse_target(repo), as_list(issues)
     number = target.issue_number if issue is None and isinstance(target, Remote) else issue
     _check_arguments(number, task, exports, budget)
-    folder = target if isinstance(target, Path) else _clone_at_hand(target)
-    remote = remote_of(target) if isinstance(target, Path) else target
+    folder, remote = _folder_and_remote(target)
     upstream = _read_upstream(folder, remote, None if exports else number, progress)
     if not _allows_work(upstream.rules):
         return without_credentials(Brief(False, upstream.rules.policy))
@@ -102,7 +101,13 @@ def brief_issue(
     )
     if folder is not None:
         result = _with_project(result, folder, f"{issue.title}\n{issue.body}", progress)
-    return without_credentials(replace(result, plan=plan_steps(IssueText(issue).kind, result.conventions)))
+    return without_credentials(replace(result, plan=plan_steps(_kind_of(issue), result.conventions)))
+
+
+def _kind_of(issue: Issue) -> str | None:
+    text = IssueText(issue)
+    # What shows code or a traceback, and asks for nothing new, is nearly always a report of a fault.
+    return text.kind or ("bug" if text.shows_code else None)
 
 
 def _check_arguments(number: int | None, task: str | None, exports: list[StrPath], budget: int) -> None:
@@ -112,9 +117,13 @@ def _check_arguments(number: int | None, task: str | None, exports: list[StrPath
         raise InputError(f"the budget is {budget}; give a number of characters, 0 or more")
 
 
-def _clone_at_hand(remote: Remote) -> Path | None:
+def _folder_and_remote(target: Path | Remote) -> tuple[Path | None, Remote | None]:
+    """A repository that is given by name has a folder only if the current one is its clone."""
+    if isinstance(target, Path):
+        return target, remote_of(target)
     here = remote_of(".")
-    return Path() if here and (here.host, here.name.lower()) == (remote.host, remote.name.lower()) else None
+    is_here = here is not None and (here.host, here.name.lower()) == (target.host, target.name.lower())
+    return (Path() if is_here else None), target
 
 
 def _read_upstream(folder: Path | None, remote: Remote | None, to_fetch: int | None, progress: Progress) -> _Upstream:
@@ -176,12 +185,13 @@ def _with_project(result: Brief, folder: StrPath, task: str, progress: Progress)
     """Add all that is read from a clone."""
     project_tree = open_project(folder)
     root = project_tree.root if isinstance(project_tree, FolderTree) else folder
-    result = _with_code(result, root, task, progress)
+    snapshot = take_snapshot(root, None, progress)
+    result = _with_code(result, snapshot, task, progress)
 
     tree = ForgivingTree(project_tree)
-    project = find_project(FileTree(tree.entries, tree.read), path=_file_to_test(result))
-    git = Git.find(root)
-    found = read_conventions(tree, git, git.find_commit("HEAD") if git else None)
+    files = FileTree.from_paths([*snapshot.blobs, *snapshot.skipped], tree.read)
+    project = find_project(files, path=_file_to_test(result))
+    found = read_conventions(tree, snapshot.git, snapshot.commit)
     notes = (*result.notes, *tree.skipped.values())
     return replace(result, commands=project.commands, conventions=found.conventions, notes=notes)
 
@@ -193,13 +203,13 @@ def _file_to_test(result: Brief) -> str:
     return result.files[0].path if result.files else ""
 
 
-def _with_code(result: Brief, root: StrPath, task: str, progress: Progress) -> Brief:
+def _with_code(result: Brief, snapshot: Snapshot, task: str, progress: Progress) -> Brief:
     # These import numpy, which a refusal does not need.
     from outrider.engine.brief.example import find_example_test
     from outrider.engine.brief.excerpts import find_callers, quote_spans
     from outrider.engine.map.drawing import draw_map
 
-    search = search_code(take_snapshot(root, None, progress), task, progress)
+    search = search_code(snapshot, task, progress)
     code = draw_map(search, min(result.budget, _LONGEST_OUTLINE), _FILES_LISTED)
     result = replace(result, files=code.files, outline=code.outline, spans=code.spans)
     if not code.spans:

@@ -23,11 +23,12 @@ _TEST_START = re.compile(
     )""",
     re.VERBOSE,
 )
+_SWITCHED_OFF = re.compile(r"[.@\[](?:skip|xfail|fails|todo|ignore|Ignore|Disabled)\b")
 _ATTRIBUTE_STARTS = ("@", "#[", "[")
 _BLOCK_EDGES = ("{", ")", "]", "}", "end")
 _MOST_LINES = 40
 _USUAL_LINES = 15
-_FILES_READ = 3
+_FILES_READ = 4
 _BEST_SPANS = 3
 
 
@@ -38,8 +39,9 @@ def find_example_test(search: TaskSearch) -> CodeExcerpt | None:
         lines = search.reader.texts([file])[0].split("\n")
         blocks = list(_test_blocks(lines))
         for (first, last), score in zip(blocks, _scores(search, file, blocks), strict=True):
-            if score / (1 + place / 4) > best_score:
-                best, best_score = (file, first, last), score / (1 + place / 4)
+            weighted = score / (1 + place / 2)
+            if weighted > best_score:
+                best, best_score = (file, first, last), weighted
     if best is None:
         return None
     file, first, last = best
@@ -49,17 +51,21 @@ def find_example_test(search: TaskSearch) -> CodeExcerpt | None:
 
 
 def _test_files(search: TaskSearch) -> list[int]:
-    """Return the likeliest file's own tests and the best-ranked test in its language. Rust keeps tests in the file."""
+    """Return the tests of the likeliest files, then the best-ranked tests in their language."""
     corpus = search.corpus
-    top = corpus.index_of(search.spans[0].path) if search.spans else search.ranking.order[0]
-    files = [corpus.index_of(path) for path in search.tests.tests_of(top)][: _FILES_READ - 1]
-    if corpus.paths[top].endswith(".rs"):
-        files.append(top)
-    is_test, family = corpus.with_role("test"), _family(corpus.paths[top])
+    files = []
+    for path in dict.fromkeys(span.path for span in search.spans[:_BEST_SPANS]):
+        files += map(corpus.index_of, search.tests.tests_of(corpus.index_of(path))[:2])
+        if path.endswith(".rs"):  # Rust keeps tests in the file itself.
+            files.append(corpus.index_of(path))
+    family = _family(search.spans[0].path)
+    may_hold_tests = corpus.with_role("test", "source") if family == "rust" else corpus.with_role("test")
     for file in search.ranking.order:
-        if is_test[file] and _family(corpus.paths[file]) == family and file not in files:
-            return [*files, file]
-    return files
+        if len(files) >= _FILES_READ:
+            break
+        if may_hold_tests[file] and _family(corpus.paths[file]) == family and file not in files:
+            files.append(file)
+    return list(dict.fromkeys(files))[:_FILES_READ]
 
 
 def _family(path: str) -> str:
@@ -79,7 +85,8 @@ def _test_blocks(lines: Sequence[str]) -> Iterator[tuple[int, int]]:
         while header + 1 < len(lines) and lines[header].lstrip().startswith(_ATTRIBUTE_STARTS):
             header += 1
         after = _block_end(lines, header)
-        yield first + 1, after
+        if not _SWITCHED_OFF.search("\n".join(lines[first : header + 1])):
+            yield first + 1, after
 
 
 def _block_end(lines: Sequence[str], header: int) -> int:

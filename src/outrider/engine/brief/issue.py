@@ -56,12 +56,14 @@ def describe_issue(issue: Issue) -> str:
 
 def find_earlier_pulls(issue: Issue, listing: Listing) -> tuple[EarlierPull, ...]:
     """Return the latest pull requests that meant to close the issue, and were closed or merged."""
-    linked = {link.number: link for link in issue.links if link.closes and is_same_repo(link.repo, issue.repo)}
-    found = {number: EarlierPull(number, link.state) for number, link in linked.items() if link.state}
+    found = {}
+    for link in issue.links:
+        if link.closes and is_same_repo(link.repo, issue.repo):
+            found[link.number] = EarlierPull(link.number, link.state or "open")
     for pull in listing.pulls:
-        if is_same_repo(pull.repo, issue.repo) and (pull.number in linked or issue.number in issues_closed_by(pull)):
+        if is_same_repo(pull.repo, issue.repo) and (pull.number in found or issue.number in issues_closed_by(pull)):
             found[pull.number] = _describe_pull(pull)
-    ended = [found[number] for number in sorted(found) if found[number].state != "open"]
+    ended = [pull for _, pull in sorted(found.items()) if pull.state != "open"]
     return tuple(ended[-_MOST_PULLS:])
 
 

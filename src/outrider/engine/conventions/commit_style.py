@@ -61,6 +61,13 @@ class CommitStyle(Record, frozen=True):
         pattern = _PATTERNS[self.form] if self.areas or self.form != "conventional" else "type: summary"
         return (pattern.replace("summary", "Summary") if self.capitalised else pattern) + "." * self.full_stop
 
+    @property
+    def instruction(self) -> str:
+        if self.form != "plain":
+            return f'Word a commit\'s subject as "{self.pattern}"'
+        start = "a capital" if self.capitalised else "a small letter"
+        return f"Give a commit's subject no prefix, {start} and {'a' if self.full_stop else 'no'} full stop"
+
 
 class _Subject(NamedTuple):
     form: Form

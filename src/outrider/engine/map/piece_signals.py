@@ -26,6 +26,7 @@ class PieceSignals:
         self._table, self._query = table, query
         places, self._columns = locate(query.keys, table.keys)
         self._holders = table.owners[places]
+        self._weights = query.weights * query.in_prose
         self._short_names = [re.split(r"[.:]", symbol.name)[-1] for symbol in table.symbols]
         self._names = list(map(name_of, self._short_names))
         _, namesakes = grouped(self._names)
@@ -45,13 +46,13 @@ class PieceSignals:
         cells = np.unique(self._holders * width + self._columns, return_counts=True)[0]
         telling = rarity(sums(cells % width, None, width), table.size)
         each_piece = np.arange(table.size)
-        text = self._bm25(each_piece, telling * query.weights, b=0.5)
+        text = self._bm25(each_piece, telling * self._weights, b=0.5)
         best_in_file = np.full(table.file.max(initial=0) + 1, 1e-9)
         np.maximum.at(best_in_file, table.file, text)
         return {
             "text": text / best_in_file[table.file],
             "title": scaled(self._bm25(each_piece, telling * query.in_title, b=0.5)),
-            "definition_text": scaled(self._bm25(table.symbol, telling * query.weights, b=0.75)),
+            "definition_text": scaled(self._bm25(table.symbol, telling * self._weights, b=0.75)),
             "pairs": self._runs(2),
             "triples": self._runs(3),
         }
@@ -75,7 +76,7 @@ class PieceSignals:
     def _naming(self) -> dict[str, Floats]:
         table, query = self._table, self._query
         in_title, as_code = self._whole_names(query.title_names), self._whole_names(query.code_names)
-        title_terms, task_terms = self._name_terms([query.in_title, query.weights])
+        title_terms, task_terms = self._name_terms([query.in_title, self._weights])
         return {
             "name_in_title": in_title[table.symbol] * self._in_function,
             "name_as_code": as_code[table.symbol] * self._in_function,
@@ -102,12 +103,10 @@ class PieceSignals:
     def _shape(self) -> dict[str, Floats]:
         """Return what makes a piece likely to change whatever the task's words are."""
         table, names = self._table, self._names
-        is_test, is_constructor, is_top = np.zeros((3, len(names)))
+        is_test, is_constructor = np.zeros((2, len(names)))
         for index, (name, parent) in enumerate(zip(names, table.parents.tolist(), strict=True)):
             is_test[index] = name.startswith("test") or names[parent] in ("test", "tests")
-            is_top[index] = table.is_top_level(index)
             is_constructor[index] = name in _CONSTRUCTORS or name == names[parent]
-        imports = is_top[table.symbol] * (table.import_lines > 0)
         return {
             "length": np.log(table.length),
             "code": np.log1p(table.code_lines),
@@ -115,8 +114,6 @@ class PieceSignals:
             "file_length": np.log1p(sums(table.file, table.code_lines.astype(float)))[table.file],
             "constructor": is_constructor[table.symbol] * self._in_function,
             "test": is_test[table.symbol],
-            "imports": imports,
-            "imports_for_feature": imports * self._query.asks_for_more,
         }
 
     def _pointed_at(self, named: Sequence[NamedFiles]) -> Floats:

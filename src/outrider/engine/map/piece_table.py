@@ -53,11 +53,8 @@ class PieceTable:
         self.container: Indexes = np.where(self.is_function[self.symbol], self.parents[self.symbol], self.symbol)
         """Its class or module, or else its file's top level."""
         columns = np.array(pieces, np.intp).reshape(-1, len(Piece._fields)).T
-        self.line, self.end_line, _, self.code_lines, self.import_lines, self.branches = columns
+        self.line, self.end_line, _, self.code_lines, self.branches = columns
         self.length: Indexes = self.end_line - self.line + 1
-
-    def is_top_level(self, symbol: int) -> bool:
-        return self.symbols[symbol] is _TOP_LEVEL
 
     def name_of(self, symbol: int) -> str:
         """Return a symbol's name after that of its class, such as `Cart.total`."""

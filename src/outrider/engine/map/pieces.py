@@ -19,7 +19,10 @@ _LONGEST_HANDWRITTEN_LINE = 1000
 _ABOVE_DEFINITION = ("@", "#", "//", "/*", "*", "[", "template")
 _COMMENT_STARTS = ("//", "/*", "* ", "*/", "# ")
 _DOCSTRING_START = re.compile(r"[rRuU]?(\"\"\"|''')")
-_IMPORT = re.compile(r"(?:import|from|use|pub use|using|require|require_relative|# *include|package)\b|.*= require\(")
+_IMPORT = re.compile(
+    r"(?:import|from|use|pub use|using|require|require_relative|# *include|package)\b|.*= require\("
+    r'|(?:\w+ )?"[\w./-]+"$'  # a line of Go's list
+)
 _BRANCH = re.compile(BRANCH)
 
 
@@ -30,7 +33,6 @@ class Piece(NamedTuple):
     """The index of the innermost symbol that it belongs to, or -1."""
     code_lines: int
     """Its lines that are not blank, comments or imports."""
-    import_lines: int
     branches: int
 
 
@@ -52,7 +54,7 @@ def cut_pieces(symbols: Sequence[Symbol], text: str) -> list[Piece]:
             own = kinds[start:end]
             if own.strip() and max(map(len, lines[start:end])) <= _LONGEST_HANDWRITTEN_LINE:
                 branches = own.count("b")
-                pieces.append(Piece(start + 1, end, owners[start], own.count("c") + branches, own.count("i"), branches))
+                pieces.append(Piece(start + 1, end, owners[start], own.count("c") + branches, branches))
     return pieces
 
 

@@ -32,18 +32,17 @@ _BOILERPLATE = re.compile(
 )
 _IDENTIFIER = re.compile(r"(?<![\w-])([`.:#]|--)?([A-Za-z_][\w-]++)([`(])?", re.ASCII)
 _STYLED = re.compile(r"_|[a-z0-9][A-Z]|[A-Z]{2}[a-z]")
-_FILE_IN_FOLDERS = re.compile(r"(?<![\w.-])(?:[\w.-]++[/\\])++([\w-]++)(\.\w++)")
+_FILE = re.compile(r"(?<![\w.-])(?:[\w.-]++[/\\])*+([\w-]++)(?:\.\w++)++")
 _PATH = re.compile(
     r"""(?<![\w-]) (?P<path> [\w-]++ (?: (?:[./\\]|::) [\w-]++ )++ )
-    (?: (?P<frame> ",[ ]line[ ] | :line[ ] | : ) (?P<line> \d{1,9} ) | \#L (?P<linked_line> \d{1,9} ) )?
-    (?: (?: ,? [ ] | : ) in[ ] (?P<function> [`']? [\w.\#:<]++ ) )?""",
+    (?: (?P<frame> (?: ",[ ]line[ ] | :line[ ] | : ) (?P<line> \d{1,9} ) | [ ]in[ ] (?= [\w<]++ [(>] ) )
+      | \#L (?P<linked_line> \d{1,9} ) )?""",
     re.VERBOSE,
 )
+# Python and pytest print the innermost frame last, and other languages print it first.
+_INNERMOST_LAST = re.compile(r"most recent call last|\.py:\d++: in |\n[>E] {3}")
 _SEPARATOR = re.compile(r"[./\\]|::")
 _MESSAGE = re.compile(r"(?:error|exception|warning|panicked)[:\]] ?(.{10,200})|\"([^\"\n]{10,200}+)\"", re.IGNORECASE)
-_ASKS_FOR_MORE = re.compile(
-    r"(?i)\b(?:add(?:ing)?|allow|support|feat(?:ure)?|enh|implement|option|provide|expose|new|proposal|ability)\b"
-)
 
 
 class Mention(NamedTuple):
@@ -52,25 +51,25 @@ class Mention(NamedTuple):
     segments: tuple[str, ...]
     is_frame: bool
     line: int = 0
-    function: str = ""
-    """The function that a traceback says the line is in."""
 
 
 class TaskQuery:
-    """A task whose first line is its title. The arrays `in_title` and `weights` run alongside `keys`."""
+    """A task whose first line is its title. Its arrays of weights run alongside `keys`."""
 
     def __init__(self, text: str) -> None:
         if len(text) > MAX_TASK_LENGTH:
             raise InputError(f"the task is longer than the limit of {MAX_TASK_LENGTH:,} characters; give a shorter one")
         self.text = "\n".join(_TEMPLATE_COMMENT.sub(" ", text).strip().splitlines())
         self.title = self.text.partition("\n")[0]
-        self.asks_for_more = bool(_ASKS_FOR_MORE.search(self.title))
         wording = _BOILERPLATE.sub(" ", self.text)
         # The folders of a named file say where it is. As words they would match every file's imports.
-        wording = _FILE_IN_FOLDERS.sub(_without_folders, wording)
+        prose = _FILE.sub(lambda path: " " if _is_file(path[0]) else path[0], wording)
+        wording = _FILE.sub(lambda path: path[1] if _is_file(path[0]) else path[0], wording)
         self.sequence = keys_of(terms(wording))
         self.keys, firsts, counts = np.unique(self.sequence, return_index=True, return_counts=True)
         self.in_title: Floats = (firsts < len(terms(wording.partition("\n")[0]))).astype(float)
+        self.in_prose: Floats = np.isin(self.keys, keys_of(terms(prose))).astype(float)
+        """It is 0 for a term that stands only in the name of a file, and so says nothing of where in it to look."""
         self.weights: Floats = np.log1p(counts + self.in_title) / np.sqrt(1 + firsts / _FADE_TERMS)
 
     @cached_property
@@ -96,9 +95,8 @@ class TaskQuery:
         for found in _PATH.finditer(self.text):
             segments = tuple(_SEPARATOR.split(found["path"].lower()))
             line = int(found["line"] or found["linked_line"] or 0)
-            function = re.split(r"\W", found["function"] or "")[-1]
-            mentions.append(Mention(segments, bool(found["frame"] or found["function"]), line, function))
-        if "most recent call last" in self.text:
+            mentions.append(Mention(segments, bool(found["frame"]), line))
+        if _INNERMOST_LAST.search(self.text):
             mentions.reverse()
         return list(dict.fromkeys(mentions))
 
@@ -109,5 +107,6 @@ class TaskQuery:
         return [message for message in quoted if message.count(" ") > 1]
 
 
-def _without_folders(path: re.Match[str]) -> str:
-    return path[1] if is_code(path[0]) else path[0]
+def _is_file(word: str) -> bool:
+    """An ending of one letter is as often a member, as in `matrix.T`, unless there is a folder."""
+    return is_code(word) and (word[-2] != "." or "/" in word)

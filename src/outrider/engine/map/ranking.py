@@ -70,6 +70,10 @@ class FileRanking:
 
     def reasons(self, file: int) -> tuple[str, ...]:
         """Return the evidence that adds most to a file's score, then what its role takes away."""
+        losses = [signal.explain(file) for signal in self._demotions if signal.values[file]]
+        return (*(self._gains(file) or ["nothing points to it"]), *losses)
+
+    def _gains(self, file: int) -> list[str]:
         points = [(weight * signal.values[file], signal) for weight, signal in self._parts]
         points.sort(key=lambda part: -part[0])
         gains: list[str] = []
@@ -79,8 +83,7 @@ class FileRanking:
             reason = signal.explain(file)
             if reason and reason not in gains:
                 gains.append(reason)
-        losses = [signal.explain(file) for signal in self._demotions if signal.values[file]]
-        return (*(gains or ["nothing points to it"]), *losses)
+        return gains
 
 
 def task_signals(

@@ -13,7 +13,7 @@ from outrider.engine.map.shards import Shard
 from outrider.engine.redaction import redact_code
 from outrider.engine.tokens import spelled_terms
 
-__all__ = ["Code", "FileReader", "FileTerms"]
+__all__ = ["Code", "FileReader", "FileTerms", "spelling_in"]
 
 _T = TypeVar("_T")
 _LONGEST_LINE_QUOTED = 2000
@@ -79,7 +79,7 @@ class FileReader:
             return ""
         number = int(lines[starts[0]])
         line = "".join(self.texts([file])[0].split("\n", number)[number - 1 : number])
-        return _spelling_in(redact_code(line), keys) if len(line) <= _LONGEST_LINE_QUOTED else ""
+        return spelling_in(redact_code(line), keys) if len(line) <= _LONGEST_LINE_QUOTED else ""
 
     def _fetch(
         self, files: Sequence[int], known: dict[int, _T], fetch: Callable[[list[str]], Iterable[_T]]
@@ -97,7 +97,8 @@ def _with_lines(sequence: bytes) -> FileTerms:
     return FileTerms(keys[places], places - np.arange(len(places)) + 1)
 
 
-def _spelling_in(line: str, keys: Keys) -> str:
+def spelling_in(line: str, keys: Keys) -> str:
+    """Return the characters of a line that give this run of keys, or nothing if it has no such run."""
     spelled = spelled_terms(line)
     own, wanted = keys_of(term for term, _, _ in spelled).tolist(), keys.tolist()
     for first in range(len(own)):

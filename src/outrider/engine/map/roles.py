@@ -38,7 +38,7 @@ def is_code(path: str) -> bool:
 
 def module_of(path: str) -> tuple[str, ...]:
     """Return the names in a path that has no extension, as `CodePath.module` has them."""
-    names = tuple(name for name in path.lower().split("/") if name not in ("", "."))
+    names = tuple(name for name in path.lower().split("/") if name not in ("", ".")) or ("index",)
     return names[:-1] if len(names) > 1 and names[-1] in _FOLDER_FRONTS else names
 
 

@@ -1,6 +1,7 @@
 """Searching a code base for a task: first its files are ranked, and then the pieces of the best ones."""
 
 from functools import cached_property
+from itertools import filterfalse, islice
 
 from outrider.engine.map.corpus import Corpus
 from outrider.engine.map.history import CommitSearch
@@ -41,7 +42,12 @@ class TaskSearch:
 
     @cached_property
     def best_pieces(self) -> PieceRanking:
-        return self.rank_pieces(self.ranking.order[:_FILES_CUT_INTO_PIECES])
+        """Leave out copies, and leave out tests unless the task is about one."""
+        order = self.ranking.order
+        is_left_out = self.signals["test_or_copy"].values > 0
+        is_left_out[order[0]] = False
+        is_left_out |= self.corpus.with_role("copy") > 0
+        return self.rank_pieces(list(islice(filterfalse(is_left_out.__getitem__, order), _FILES_CUT_INTO_PIECES)))
 
     @cached_property
     def spans(self) -> tuple[RankedSpan, ...]:

@@ -34,8 +34,6 @@ PIECE_WEIGHTS = {
     "file_length": -0.49,
     "constructor": -0.85,
     "test": -1.6,
-    "imports": 1.35,
-    "imports_for_feature": 0.97,
 }
 
 _LINES_LISTED = 300
@@ -62,7 +60,6 @@ class PieceRanking:
         """Return about 300 lines, best first. Neighbouring pieces of one definition become one span."""
         table = self.table
         order = np.argsort(-self._scores, kind="stable")
-        order = order[corpus.with_role("copy")[table.file[order]] == 0]
         lines_before = np.cumsum(table.length[order]) - table.length[order]
         waiting = dict.fromkeys(order[lines_before < _LINES_LISTED].tolist())
         spans = []

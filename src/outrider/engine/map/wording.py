@@ -11,7 +11,7 @@ from outrider.engine.map.arrays import Floats, Indexes, Keys, locate, ngrams, ra
 from outrider.engine.map.corpus import Corpus, FileSignal, Matches
 from outrider.engine.map.digest import Field, in_field, keys_of, name_of, sequence_of
 from outrider.engine.map.query import TaskQuery
-from outrider.engine.map.reader import FileReader
+from outrider.engine.map.reader import FileReader, spelling_in
 from outrider.engine.text import shorten
 
 __all__ = ["Wording"]
@@ -87,16 +87,18 @@ class Wording:
         values = (cover**2 + strength) / 2
         # A file that is named after the project, such as its top `__init__.py`, matches every task.
         folders, size_by_name = corpus.folder_sizes
-        places, columns = locate(folders, corpus.facts["name"])
-        values[places] *= (1 - size_by_name[columns] / max(corpus.sources.sum(), 1)).clip(0)
-        return FileSignal(values, lambda _: "its name has a word of the task")
+        places, names = locate(folders, corpus.facts["name"])
+        values[places] *= (1 - size_by_name[names] / max(corpus.sources.sum(), 1)).clip(0)
+        words = self._signal("its path has", files, columns, self.importance[columns] + 1, self._spell_in_path)
+        return FileSignal(values, words.explain)
 
     def _folder_name(self) -> FileSignal:
         corpus, query = self._corpus, self._query
         files, columns, _ = corpus.find(in_field(query.keys, Field.FOLDER))
         weights = query.weights * rarity(sums(columns, None, len(query.keys)), corpus.size)
         values = corpus.total(files, weights[columns]) / np.sqrt(np.maximum(corpus.facts["folder_terms"], 1))
-        return FileSignal(scaled(values), lambda _: "its folder's path has a word of the task")
+        words = self._signal("its path has", files, columns, weights[columns], self._spell_in_path)
+        return FileSignal(scaled(values), words.explain)
 
     def _phrases(self, terms: Keys, owners: Indexes) -> FileSignal:
         sequence = self._query.sequence
@@ -134,6 +136,9 @@ class Wording:
 
     def _spell_term(self, file: int, column: int) -> str:
         return self._reader.spell(file, self._query.keys[column : column + 1])
+
+    def _spell_in_path(self, file: int, column: int) -> str:
+        return spelling_in(self._corpus.paths[file], self._query.keys[column : column + 1])
 
     def _spell_definition(self, file: int, column: int) -> str:
         key = self._query.keys[column]

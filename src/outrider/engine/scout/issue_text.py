@@ -109,6 +109,9 @@ class IssueText:
     def _apparent_kind(self) -> Kind | None:
         if "documentation" in self.title:
             return "documentation"
+        # "add month changes the hour" names a function, as the heading of a bug form shows.
+        if "describe the bug" in self.issue.body[:200].lower():
+            return "bug"
         if opening := _KIND_BY_OPENING.match(self.subject):
             return cast(Kind, opening.lastgroup)
         if self._title_reports_fault() or "traceback" in self.phrases:

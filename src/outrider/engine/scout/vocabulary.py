@@ -27,7 +27,7 @@ _WORD_BYTES = frozenset(b"abcdefghijklmnopqrstuvwxyz0123456789")
 @lru_cache(maxsize=4096)
 def meanings_of(labels: tuple[str, ...]) -> Mapping[str, str]:
     """Each meaning in labels.toml that these labels have, with a label that has it."""
-    return {meaning: label for label in labels for meaning in _label_meanings(label)}
+    return {meaning: label for label in labels if label for meaning in _label_meanings(label)}
 
 
 @lru_cache(maxsize=4096)
