@@ -53,7 +53,7 @@ def find_example_test(search: TaskSearch) -> CodeExcerpt | None:
 def _test_files(search: TaskSearch) -> list[int]:
     """Return the tests of the likeliest files, then the best-ranked tests in their language."""
     corpus = search.corpus
-    files = []
+    files: list[int] = []
     for path in dict.fromkeys(span.path for span in search.spans[:_BEST_SPANS]):
         files += map(corpus.index_of, search.tests.tests_of(corpus.index_of(path))[:2])
         if path.endswith(".rs"):  # Rust keeps tests in the file itself.

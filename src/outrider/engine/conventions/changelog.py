@@ -24,7 +24,7 @@ from outrider.engine.records import Record
 from outrider.engine.toolchain.languages import language_of
 from outrider.engine.toolchain.roles import describe_file, is_source, is_test
 
-__all__ = ["Changelog", "changelog_problems", "find_changelog"]
+__all__ = ["Changelog", "changelog_problems", "entry_among", "find_changelog"]
 
 _FILE_NAME = re.compile(
     r"(?:change[-_]?log|changes|history|news|release[-_]?notes|whats[-_]?new|unreleased)"
@@ -82,7 +82,7 @@ def find_changelog(files: ProjectFiles, guides: Mapping[str, str], merged: Seque
     """Return where a change's entry goes, or None if the project expects none of its contributors."""
     changes = [commit for commit in merged if not commit.by_bot and _needs_entry(commit.paths, commit.subject)]
     changes = changes[:_CHANGES_COUNTED]
-    entries = [entry for commit in changes if (entry := _entry_among(commit.paths))]
+    entries = [entry for commit in changes if (entry := entry_among(commit.paths))]
     request = _find_request(files, guides)
     if len(changes) < _FEWEST_CHANGES:
         return _from_files(files, request)
@@ -96,7 +96,7 @@ def find_changelog(files: ProjectFiles, guides: Mapping[str, str], merged: Seque
 
 def changelog_problems(changelog: Changelog, paths: Sequence[str], claim: str) -> list[Problem]:
     """Return a warning if a fix or a feature comes without an entry."""
-    if not changelog.is_required or _entry_among(paths):
+    if not changelog.is_required or entry_among(paths):
         return []
     if not any(_needs_entry(paths, subject) for subject in claim.split("\n")):
         return []
@@ -111,7 +111,8 @@ def _needs_entry(paths: Sequence[str], subject: str) -> bool:
     return not subject or bool(_USER_FACING.search(subject)) or any(map(is_test, paths))
 
 
-def _entry_among(paths: Sequence[str]) -> str | None:
+def entry_among(paths: Sequence[str]) -> str | None:
+    """Return the first of these paths that is a changelog or one of its fragments."""
     for path in paths:
         folders, name = posixpath.split(path.lower())
         if language_of(name) or _NOT_AN_ENTRY.fullmatch(name):
@@ -158,7 +159,7 @@ def _from_files(files: ProjectFiles, request: str) -> Changelog | None:
 
 
 def _changelog_file(files: ProjectFiles, path: str, request: str) -> Changelog | None:
-    if not _entry_among([path]):
+    if not entry_among([path]):
         return None
     if request:
         return Changelog("file", path, "", request)
@@ -171,7 +172,7 @@ def _fragment_folder(files: ProjectFiles, folder: str, request: str) -> Changelo
     name = posixpath.basename(folder[:-1]).lower()
     if not _FOLDER_NAME.fullmatch(name):
         return None
-    entries = [entry for entry in files.entries(folder) if _entry_among([folder + entry])]
+    entries = [entry for entry in files.entries(folder) if entry_among([folder + entry])]
     if not _holds_fragments(name, entries, is_asked=bool(request)):
         return None
     example = folder + entries[-1] if entries else ""

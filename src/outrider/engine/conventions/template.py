@@ -6,16 +6,16 @@ from outrider.engine.conventions.project import GITHUB_FOLDERS, ProjectFiles
 from outrider.engine.problems import Problem
 from outrider.engine.records import Record
 
-__all__ = ["PullRequestTemplate", "find_template", "template_problems"]
+__all__ = ["CHECKBOX", "COMMENT", "HEADING", "UNDERLINE", "PullRequestTemplate", "find_template", "template_problems"]
 
 _FILE_NAME = re.compile(r"pull_request_template(?:\.(?:md|markdown|txt))?", re.IGNORECASE)
 _FOLDER_NAME = "pull_request_template/"
 _LONGEST_TEXT = 65_536  # GitHub's limit for a description
 
-_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
-_HEADING = re.compile(r" {0,3}(?:#{1,6}[ \t]+(.+)|\*\*([^*]{1,80})\*\*:?\s*$)")
-_UNDERLINE = re.compile(r" {0,3}(?:={3,}|-{3,})\s*")
-_CHECKBOX = re.compile(r"\s*(?:[-*+]|\d+\.)\s+\[[ xX]?\]\s*(.+)")
+COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
+HEADING = re.compile(r" {0,3}(?:#{1,6}[ \t]+(.+)|\*\*([^*]{1,80})\*\*:?\s*$)")
+UNDERLINE = re.compile(r" {0,3}(?:={3,}|-{3,})\s*")
+CHECKBOX = re.compile(r"\s*(?:[-*+]|\d+\.)\s+\[[ xX]?\]\s*(.+)")
 _OPTIONAL = re.compile(r"\boptional\b|\bif (?:any|applicable|appropriate|relevant|needed)\b", re.IGNORECASE)
 _WORDS_COMPARED = 5
 _PARTS_NAMED = 4
@@ -55,7 +55,7 @@ def find_template(files: ProjectFiles) -> PullRequestTemplate | None:
 
 def template_problems(template: PullRequestTemplate, description: str) -> list[Problem]:
     """Return a warning if a description keeps less than half of every template. People drop a part or two."""
-    written = _normalised(_COMMENT.sub(" ", description[:_LONGEST_TEXT]))
+    written = _normalised(COMMENT.sub(" ", description[:_LONGEST_TEXT]))
     for choice in (template, *template.alternatives):
         if 2 * len(_missing_parts(choice, written)) <= len(choice.parts):
             return []
@@ -75,12 +75,12 @@ def _templates_in(files: ProjectFiles, folder: str) -> list[str]:
 def _headings_and_boxes(text: str) -> tuple[list[str], list[str]]:
     headings, boxes = [], []
     previous = ""
-    for line in _COMMENT.sub("", text).split("\n"):
-        if heading := _HEADING.match(line):
+    for line in COMMENT.sub("", text).split("\n"):
+        if heading := HEADING.match(line):
             headings.append(heading[1] or heading[2])
-        elif box := _CHECKBOX.match(line):
+        elif box := CHECKBOX.match(line):
             boxes.append(box[1].strip())
-        elif _UNDERLINE.fullmatch(line) and previous[:1].isalpha():
+        elif UNDERLINE.fullmatch(line) and previous[:1].isalpha():
             headings.append(previous)
         previous = line
     return [heading.strip(" \t#*:") for heading in headings], boxes
