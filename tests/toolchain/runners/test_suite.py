@@ -13,6 +13,9 @@ SCRIPTS = {
     "unit": "cross-env TZ=UTC jest",
     "all": "run-s unit vite",
     "vite": "vitest",
+    "built": "npm run build:test && npm run test:types && tsc --noEmit && jest",
+    "build:test": "tsc",
+    "test:types": "tsd",
     "loop": "npm run loop",
 }
 TREE = FileTree.from_texts(
@@ -131,6 +134,11 @@ def test_a_linter_in_the_command_itself_runs_only_with_the_whole_suite():
     suite = SuiteCommand("./generate && ruff check . && pytest", TREE)
     assert suite.plan("/r", "/t").line.startswith("./generate && ruff check . && pytest ")
     assert suite.plan("/r", "/t", ["tests/unit/test_a.py"]).line.startswith("./generate && true && pytest ")
+
+
+def test_a_script_keeps_its_build_steps_and_loses_its_checks():
+    line = SuiteCommand("npm run built", TREE).plan("/r", "/t", ["test/tax.js"]).line
+    assert "( npm run build:test && true && true && jest " in line
 
 
 def test_each_runner_of_a_line_runs_even_after_a_failure(project):

@@ -29,6 +29,8 @@ _COVERAGE_REPORT = re.compile(
 )
 _CHECKER = re.compile(r"--noEmit|(?:^|npx |-m |run |bin/)(?:mypy|pyright|tsd|attw|publint|xo|standard|eslint)(?!\S)")
 """Linters that have no row in `commands`, and type checkers. `tsc` is one only if it writes no files."""
+_PREPARATION = re.compile(r"(?<![\w/.])(?:build|compile|prepare|pretest|setup|generate|fixtures|fix[:-]\w+)(?![\w/.])")
+"""A step that the tests need, although its name, such as `build:test` or `fix-imports`, reads like a check."""
 _REQUOTING_WRAPPERS = frozenset(("sh", "bash", "dash", "zsh", "eval", "xargs", "for", "while", "until"))
 
 
@@ -183,10 +185,12 @@ def _script_opening(command: Command, script: PackageScript, folder: str) -> str
 
 def _other_piece(text: str, content: str, depth: int) -> Piece:
     """Return what becomes of a command without a runner. For a script, `content` is what the script runs."""
+    if _PREPARATION.search(text) and not _CHECKER.search(text):
+        return text
     families = {check.family for check in find_checks(text)}
     only_checks = bool(commands_of(content)) and all(_CHECKER.search(command.text) for command in commands_of(content))
     is_linter = bool(families & {"lint", "audit", "format"}) or only_checks
-    if is_linter and "build" not in families and depth:
+    if is_linter and depth:
         return "true"  # A script's linter is not a test, and its complaint would keep the tests from starting.
     if is_linter or "test" in families:
         return OtherStep(text)
