@@ -60,6 +60,7 @@ def run_tests(
 
 def folder_tree(folder: Path) -> FileTree:
     """Return a view of the files in a folder, which reads only what it is asked for."""
+    folder = folder.resolve()
 
     def list_folder(path: str) -> set[str]:
         if path.startswith(("/", "..")):

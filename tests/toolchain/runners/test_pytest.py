@@ -1,4 +1,5 @@
 import shlex
+import shutil
 import sys
 
 import pytest
@@ -61,6 +62,15 @@ def test_a_name_that_does_not_exist_does_not_stop_the_others(project):
 def test_a_makefile_gives_results_by_name(project):
     project.write({**FILES, "Makefile": f"RUN = {PYTEST}\ntest:\n\t@$(RUN) tests/test_tax.py\n"})
     assert project.statuses("make test")["tests/test_tax.py::test_known"] == "skipped"
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not shutil.which("tox"), reason="needs tox")
+def test_tox_gives_results_by_name_beside_the_users_own_overrides(project, monkeypatch):
+    monkeypatch.setenv("TOX_OVERRIDE", "testenv.pass_env+=OTHER")
+    settings = f"[testenv]\nskip_install = true\nallowlist_externals = *\ncommands = {sys.executable} -m pytest\n"
+    project.write({"tox.ini": settings, "test_a.py": "def test_a(): pass\n"})
+    assert project.statuses("tox -e py") == {"test_a.py::test_a": "passed"}
 
 
 @pytest.mark.parametrize("ending", ["os._exit(0)", "pytest.exit('done', returncode=0)"])

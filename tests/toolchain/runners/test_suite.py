@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from outrider.engine.records import to_json
 from outrider.engine.toolchain.runners.suite import SuiteCommand
 from outrider.engine.toolchain.tree import FileTree
+from outrider.harness.testrun import folder_tree
 
 SCRIPTS = {
     "test": "eslint . && c8 --100 mocha -r test/setup.js test/",
@@ -121,6 +122,7 @@ def test_the_files_that_a_command_runs(command, runnable):
         ("cargo test --all-targets", "src/inline.rs", "cargo test --lib"),
         ("cargo test", "tests/io.rs", "cargo test --features m/std --test io"),
         ("npx mocha test/setup.js 'test/*.js'", "test/tax.js", "npx mocha test/setup.js test/tax.js"),
+        ("npx uvu -r esm test", "test/tax.js", r"npx uvu -r esm test '(tax\.js)$'"),
         ("cd web && npx vitest", "web/a.test.ts", "cd web && npx vitest run a.test.ts"),
         ("./gradlew test", "app/src/test/java/TaxTest.java", "./gradlew -p app test --tests TaxTest"),
         ("make check", "tests/unit/test_a.py", None),
@@ -155,6 +157,12 @@ def test_another_command_counts_by_its_exit_code(project):
     run = project.run("sh {files}", files=["tests/test_b.sh"])
     assert (run.runner, run.exit_code, run.passed) == ("", 3, False)
     assert not project.run("sh {files}", files=["tests/test_gone.sh"]).passed
+
+
+def test_a_folder_is_read_through_a_link_to_it(project, tmp_path):
+    project.write({"package.json": "{}"})
+    (tmp_path / "link").symlink_to(project.folder)
+    assert folder_tree(tmp_path / "link").text("package.json") == "{}"
 
 
 def test_a_time_out_is_a_problem(project):

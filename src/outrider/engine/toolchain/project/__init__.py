@@ -129,7 +129,7 @@ def _distance(test: str, path: str) -> tuple[bool, bool, int, bool, bool]:
     stem = posixpath.splitext(posixpath.basename(test))[0]
     is_its_test = strip_test_affix(stem) == posixpath.splitext(posixpath.basename(path))[0]
     shared = posixpath.commonprefix([test, path]).count("/")
-    is_special = any(word in test for word in ("e2e", "integration", "browser", "-d.ts", "types"))
+    is_special = any(word in test for word in ("e2e", "integration", "browser", "perf/", "-d.ts", "types"))
     return test != path, not is_its_test, -shared, is_special, not describe_file(test).is_named_as_test
 
 

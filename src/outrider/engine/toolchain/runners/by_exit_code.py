@@ -1,16 +1,18 @@
 """JavaScript runners that count only by their exit code, but that can be narrowed, since they take test files."""
 
+import posixpath
 import re
+import shlex
 from collections.abc import Mapping, Sequence
 
 from outrider.engine.toolchain.runners import javascript
-from outrider.engine.toolchain.runners.protocol import Launch, RunnerCall, RunnerJob, RunnerReport
+from outrider.engine.toolchain.runners.protocol import Launch, RunnerCall, RunnerJob, RunnerReport, shell_path
 from outrider.engine.toolchain.tree import table_at
 
 NAME = ""
 takes = javascript.takes
 
-_PROGRAMS = ("ava", "tap", "tape", "jasmine", "borp", "qunit")
+_PROGRAMS = ("ava", "tap", "tape", "jasmine", "borp", "qunit", "uvu")
 _VALUED = {"-r", "--require", "--import", "--config", "--helper", "-i", "--ignore", "--rcfile", "--coverage-map"}
 
 
@@ -30,7 +32,17 @@ def narrow(job: RunnerJob) -> list[str]:
     if not job.files:
         return list(job.call.arguments)
     options = job.call.split_arguments(_VALUED)[0]
+    if javascript.is_program(job.call.program[0], "uvu"):
+        return [*options, *_folder_and_pattern(job)]
     return [*options, *_without_threshold(job.call), *job.file_words()]
+
+
+def _folder_and_pattern(job: RunnerJob) -> list[str]:
+    """Return uvu's two operands: a folder, and a pattern for the names of the files in it."""
+    paths = [job.call.relative(path) for path in job.files]
+    folder = posixpath.commonpath([posixpath.dirname(path) for path in paths])
+    names = "|".join(re.escape(posixpath.basename(path)) for path in paths)
+    return [shell_path(folder or "."), shlex.quote(f"({names})$")]
 
 
 def _without_threshold(call: RunnerCall) -> list[str]:

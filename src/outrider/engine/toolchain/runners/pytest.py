@@ -66,7 +66,10 @@ def launch(job: RunnerJob) -> Launch:
 
 
 def variables(job: RunnerJob) -> Mapping[str, str]:
-    return {"PYTEST_ADDOPTS": " ".join(_report_options(job)), "TOX_OVERRIDE": "testenv.pass_env+=PYTEST_ADDOPTS"}
+    # tox passes on only the variables that it is told to. Its section's name depends on the file that holds it.
+    sections = ("testenv", "env_run_base", "tool.tox.env_run_base")
+    overrides = ";".join(f"{section}.pass_env+=PYTEST_ADDOPTS" for section in sections)
+    return {"PYTEST_ADDOPTS": " ".join(_report_options(job)), "TOX_OVERRIDE": overrides}
 
 
 def _report_options(job: RunnerJob) -> list[str]:

@@ -176,8 +176,10 @@ def _can_report(step: RunnerStep) -> bool:
 
 
 def _launch_task(step: RunnerStep, job: RunnerJob) -> Launch:
-    additions = step.runner.variables(job).items()
-    exports = [f'{name}="${{{name}:+${name} }}"{shlex.quote(text)}' for name, text in additions]
+    exports = []
+    for name, text in step.runner.variables(job).items():
+        separator = ";" if name == "TOX_OVERRIDE" else " "
+        exports.append(f'{name}="${{{name}:+${name}{separator}}}"{shlex.quote(text)}')
     return Launch(["(", "export", *exports, ";", step.task, "\n)"], step.runner.launch(job).scripts)
 
 
