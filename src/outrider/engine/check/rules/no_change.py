@@ -38,7 +38,9 @@ def empty_fixes(patch: Patch) -> Iterator[Problem]:
 def _may_fix_a_comment(patch: Patch, file: PatchFile) -> bool:
     """A comment is rewritten, and not so as to echo the title."""
     added = " ".join(line.text for line in file.added)
-    return bool(file.before.changed) and set(terms(patch.title)).isdisjoint(terms(added))
+    old = file.before
+    is_rewritten = any(row in old.comments or old.code[row].startswith('"') for row in old.changed)
+    return is_rewritten and set(terms(patch.title)).isdisjoint(terms(added))
 
 
 def _may_fix_what_it_changes(patch: Patch) -> bool:
