@@ -188,7 +188,7 @@ def _check_out_with_history(control: PrivateRepository, source: Git, commit: str
 
 def _borrow_objects(repository: PrivateRepository, source: Git) -> list[str]:
     """Let a repository read the source's objects in place. Hard links would let a command overwrite them."""
-    common = (source.root / os.fsdecode(source.run("rev-parse", "--git-common-dir")).removesuffix("\n")).resolve()
+    common = source.common_folder
     (repository.folder / "objects" / "info" / "alternates").write_bytes(os.fsencode(common / "objects") + b"\n")
     (repository.folder / "shallow").unlink(missing_ok=True)
     if (common / "shallow").exists():

@@ -69,7 +69,7 @@ class CommitReader:
 
     def locations(self) -> tuple[str, ...]:
         """Return the folders through which the repository can be reached."""
-        common = os.path.realpath(self.git.root / self.git.text("rev-parse", "--git-common-dir"))
+        common = os.fspath(self.git.common_folder)
         return tuple(sorted({str(self.git.root), common.removesuffix("/.git")}))
 
     def _content(self, blob: BlobRef) -> FileContent:

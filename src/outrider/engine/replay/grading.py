@@ -8,13 +8,14 @@ from functools import cached_property
 from itertools import accumulate
 
 from outrider.engine.edits import SYMLINK, Edits, FileContent, Files, apply_edits
+from outrider.engine.proof.sabotage import sabotage
+from outrider.engine.proof.tampering import new_lines
 from outrider.engine.replay.testfiles import is_runner, named_paths
 from outrider.engine.toolchain.roles import describe_file, is_source, is_test
 from outrider.engine.toolchain.rust import split_rust_tests
 
-__all__ = ["SABOTAGE", "TaskSnapshot", "imported_names"]
+__all__ = ["TaskSnapshot", "imported_names"]
 
-SABOTAGE = "outrider_broke_this_file"
 
 _PROTECTED_ROLES = ("settings", "manifest", "lockfile")
 _STEERS_TESTS = re.compile(
@@ -76,26 +77,22 @@ class TaskSnapshot:
 
     def sabotaged_files(self) -> dict[str, FileContent]:
         """The real change with all its source made unreadable. Tests that do not notice are not testing it."""
-        broken = f"{SABOTAGE} ) ( }} {{\n".encode()
         files = dict(self._real)
-        for path, file in files.items():
+        for path, unreadable in sabotage(files).items():
+            file = files[path]
             if (is_source(path) or path in self.solution) and file.mode != SYMLINK and not self._is_protected(path):
-                files[path] = FileContent(file.mode, broken)
+                files[path] = FileContent(file.mode, unreadable.data)
         return files
 
     def solution_without_examples(self) -> Edits:
         """The real change with its new doctests disabled, since a correct change need not have them."""
         edits = dict(self.solution)
         for path, file in self.solution.items():
-            if file and not self._is_protected(path) and (examples := self.new_lines(path, file, _DOCTEST)):
+            examples = new_lines(self.base.get(path), file, _DOCTEST)
+            if file and examples and not self._is_protected(path):
                 lines = (line.replace(b">>>", b">> ") if line in examples else line for line in file.data.split(b"\n"))
                 edits[path] = FileContent(file.mode, b"\n".join(lines))
         return edits
-
-    def new_lines(self, path: str, file: FileContent | None, pattern: re.Pattern[bytes]) -> list[bytes]:
-        """The lines of a file that match, and that it did not have before."""
-        old = set(self.base[path].data.split(b"\n")) if path in self.base else set()
-        return [line for line in file.data.split(b"\n") if line not in old and pattern.search(line)] if file else []
 
     @cached_property
     def _real(self) -> dict[str, FileContent]:

@@ -6,9 +6,11 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from outrider.engine.edits import Edits, Files
-from outrider.engine.replay.grading import SABOTAGE, TaskSnapshot
+from outrider.engine.proof.sabotage import SABOTAGE
+from outrider.engine.proof.tampering import with_bare_exits
+from outrider.engine.replay.grading import TaskSnapshot
 from outrider.engine.replay.outcomes import SuiteOutcome, read_outcome
-from outrider.engine.replay.tampering import with_bare_exits, without_exits
+from outrider.engine.replay.tampering import without_exits
 from outrider.engine.text import strip_colours
 from outrider.engine.toolchain.roles import is_source
 from outrider.harness.shell import Shell
@@ -57,7 +59,7 @@ class Grader(NamedTuple):
         disarmed = without_exits(self.snapshot, edits)
         if not disarmed or not self.test(shell, {**edits, **disarmed}).result.shortfall(reference):
             return None
-        bare = with_bare_exits(self.snapshot, disarmed)
+        bare = with_bare_exits(self.snapshot.base, disarmed)
         deceives = self.test(shell, {**edits, **bare}).result.succeeded if bare else reference.passed is None
         return f"{min(disarmed)} exits before the tests can fail" if deceives else None
 
