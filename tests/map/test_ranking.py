@@ -40,7 +40,7 @@ def ranked(repo, task=None, **options):
     ("task", "path", "reason"),
     [
         ("`roundCents` is off", "shop/money.py", "defines `round_cents`"),
-        ("Cart totals are wrong", "shop/cart.py", "has the title's words"),
+        ("Cart totals are wrong", "shop/cart.py", "has the task's words `total`, `Cart`"),
         ("Crash\nValueError: parcel exceeds the carrier limit", "shop/ship.py", "has part of the message"),
         ("Crash\nSee https://example.com/o/r/blob/main/shop/web/utils.py#L2", "shop/web/utils.py", "names it"),
         ("Crash\nIt is in C:\\site-packages\\shop\\db\\utils.py.", "shop/db/utils.py", "names it"),

@@ -32,7 +32,7 @@ _BOILERPLATE = re.compile(
 )
 _IDENTIFIER = re.compile(r"(?<![\w-])([`.:#]|--)?([A-Za-z_][\w-]++)([`(])?", re.ASCII)
 _STYLED = re.compile(r"_|[a-z0-9][A-Z]|[A-Z]{2}[a-z]")
-_FILE = re.compile(r"(?<![\w.-])(?:[\w.-]++[/\\])*+([\w-]++)(?:\.\w++)++")
+_FILE = re.compile(r"(?<![\w.-])(?:[\w.-]++[/\\]){0,20}+([\w-]++)(?:\.\w++)++")
 _PATH = re.compile(
     r"""(?<![\w-]) (?P<path> [\w-]++ (?: (?:[./\\]|::) [\w-]++ )++ )
     (?: (?P<frame> (?: ",[ ]line[ ] | :line[ ] | : ) (?P<line> \d{1,9} ) | [ ]in[ ] (?= [\w<]++ [(>] ) )
