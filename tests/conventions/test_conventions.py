@@ -53,6 +53,7 @@ def test_a_template_is_found_wherever_github_looks(path):
         (TEMPLATE, "Rounds the total.", ["template_ignored"]),
         (TEMPLATE, "### WHY\nIt was off by a cent.", []),
         (TEMPLATE, None, []),
+        ("## Instructions\rSay why.\r## Delete all this\r", "Rounds the total.", []),
         ("- [ ] I added a test\n- [ ] I ran the linter\n", "Rounds the total.", ["template_ignored"]),
         ("- [ ] I added a test\n- [ ] I ran the linter\n", "- [x] I added a test", []),
         ("<!--\n## Thanks\n- [ ] Add a test\n-->\n", "Rounds the total.", []),
@@ -128,6 +129,12 @@ def test_a_subject_is_worded_as_people_word_theirs(expected, subjects):
     assert word_subject(style, "[Bug]: Keep the cents", paths=FIX) == expected
     assert word_subject(style, expected, paths=FIX) == expected
     assert "parse_Date fails" in word_subject(style, "parse_Date fails", paths=["other/new.py"])
+
+
+@pytest.mark.parametrize("path", ["bank/tax/rate.py", "src/tax.rs", "tax/src/lib.rs"])
+def test_a_new_area_is_named_after_its_folder_or_file(path):
+    style = conventions(history=commits("cart: add it") * 3).commit_style
+    assert word_subject(style, "Round it", paths=[path]) == "tax: round it"
 
 
 def test_a_stated_style_counts_without_a_history():

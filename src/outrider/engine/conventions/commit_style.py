@@ -33,6 +33,7 @@ _PATTERNS: dict[Form, str] = {
     "plain": "summary",
 }
 _TAGS = {"fix": "BUG", "feat": "ENH", "docs": "DOC", "test": "TST", "perf": "PERF"}
+_SAYS_NOTHING = ("src", "lib", "index", "mod", "__init__")
 _PULL_NUMBER = re.compile(r" \(#\d+\)$")
 _NOT_BY_HAND = re.compile(r"(?i)revert \"|merge |fixup!|squash!|bump |(?:release )?v?\d+\.\d+")
 _ISSUE_TAG = re.compile(r"(?i)\[(?:bug|feature|feature request|enhancement)\]:? *|(?:bug|feature request): *")
@@ -191,9 +192,10 @@ def _area_of(style: CommitStyle, paths: Sequence[str]) -> str:
             return style.areas[place]
     if style.form == "conventional":
         return ""  # A scope may be left out, and an invented one may be refused.
-    folder, name = posixpath.split(paths[0])
-    folder = posixpath.basename(folder)
-    return name.partition(".")[0] if folder in ("", "src", "lib") else folder
+    *folders, name = paths[0].split("/")
+    stem = name.partition(".")[0]
+    candidates = [*folders[-1:], stem, *reversed(folders)]
+    return next((candidate for candidate in candidates if candidate not in _SAYS_NOTHING), stem)
 
 
 def _without_prefix(summary: str, form: Form) -> str:

@@ -16,7 +16,9 @@ COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 HEADING = re.compile(r" {0,3}(?:#{1,6}[ \t]+(.+)|\*\*([^*]{1,80})\*\*:?\s*$)")
 UNDERLINE = re.compile(r" {0,3}(?:={3,}|-{3,})\s*")
 CHECKBOX = re.compile(r"\s*(?:[-*+]|\d+\.)\s+\[[ xX]?\]\s*(.+)")
-_OPTIONAL = re.compile(r"\boptional\b|\bif (?:any|applicable|appropriate|relevant|needed)\b", re.IGNORECASE)
+_OPTIONAL = re.compile(
+    r"\b(?:optional|delete|instructions$)\b|\bif (?:any|applicable|appropriate|relevant|needed)\b", re.IGNORECASE
+)
 _WORDS_COMPARED = 5
 _PARTS_NAMED = 4
 
@@ -45,7 +47,7 @@ def find_template(files: ProjectFiles) -> PullRequestTemplate | None:
                 in_folders += _templates_in(files, folder + name)
     templates = []
     for path in single[:1] + in_folders:
-        text = (files.read(path) or "")[:_LONGEST_TEXT].replace("\r\n", "\n")
+        text = (files.read(path) or "")[:_LONGEST_TEXT].replace("\r\n", "\n").replace("\r", "\n")
         if text.strip():
             templates.append(PullRequestTemplate(path, text))
     if not templates:
