@@ -7,7 +7,6 @@ from datetime import datetime
 from outrider.engine.learn.episodes.digests import fingerprint
 from outrider.engine.learn.evidence import evidence_of
 from outrider.engine.learn.meanings import meaning, word_list
-from outrider.engine.learn.sentences import own_text
 from outrider.engine.learn.utterances import Utterance
 from outrider.engine.learn.wording import excerpt, speaks_of_credentials, typed_excerpt
 from outrider.engine.records import Record
@@ -16,7 +15,7 @@ from outrider.engine.text import fold, squeeze
 __all__ = ["Correction", "find_corrections"]
 
 _COMPLAINT = re.compile(
-    r"(?i)\bI (?:just |already )?(?:told|asked) (?:you|u)\b|\bI (?:did not|didn['’]?t) (?:say|ask)"
+    r"\bi (?:just |already )?(?:told|asked) (?:you|u)\b|\bi (?:did not|didn['’]?t) (?:say|ask)"
     r"|\byou (?:keep|forgot|always|never)\b"
     r"|\bwhy (?:did|do|are|would) (?:you|u)\b|\b(?:you|u) should(?:n['’]?t| not| have| never)"
     r"|\bstop \w+ing\b|\bhow many times"
@@ -59,12 +58,12 @@ def _strength(utterance: Utterance) -> int:
         return 1 if utterance.was_recorded else 4
     if not utterance.follows_work:
         return 0
-    text = own_text(utterance.step.typed)
+    text = utterance.message.own_text
     return _strength_of_words(utterance, text) if len(text.split()) >= _MIN_WORDS else 0
 
 
 def _strength_of_words(utterance: Utterance, text: str) -> int:
-    if _COMPLAINT.search(text):
+    if _COMPLAINT.search(text.lower()):
         return 3
     if any(it.force in ("directive", "standing") and it.is_general for it in utterance.message.sentences):
         return 2

@@ -1,7 +1,8 @@
 """Commands that fail, and the variant or workaround that then works."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, partial
 from itertools import product, takewhile
 
 from outrider.engine.learn.faults import Fault
@@ -38,7 +39,9 @@ _ONLY_PRINTS = re.compile(r"git (?:diff|log|show|status|blame|grep|ls-files)|gh 
 def find_detours(threads: Sequence[Sequence[LogStep]]) -> list[Occurrence]:
     found = [detour for thread in threads for detour in _detours_in(thread)]
     commands = [step for thread in threads for step in thread if step.event.kind == "shell"]
-    return [detour for detour in found if not _is_disproved(detour, commands)]
+    commands.sort(key=lambda step: step.event.time, reverse=True)
+    last_success = cache(partial(_last_success, commands))
+    return [detour for detour in found if not _is_disproved(detour, last_success)]
 
 
 def _detours_in(thread: Sequence[LogStep]) -> Iterator[Occurrence]:
@@ -63,18 +66,27 @@ def _detours_after(step: LogStep, following: Sequence[LogStep]) -> Iterator[Occu
             yield found
 
 
-def _is_disproved(detour: Occurrence, commands: Sequence[LogStep]) -> bool:
+def _is_disproved(detour: Occurrence, last_success: Callable[[str, str], LogStep | None]) -> bool:
     """Return whether a rule would only forbid a program or an option that worked in another session, later."""
     word, program = detour.fault.subject, detour.fault.signature.split()[0].removesuffix(":")
     if not word or (detour.cure and not detour.lesson.rule.endswith(f"{LEAVE_IT_OUT}.")):
         return False
-    time, session = detour.step.event.time, detour.step.session
-    later = (step for step in commands if step.event.time > time and word in step.event.text)
-    return any(step.session != session and _worked(step, program, word) for step in later)
+    success = last_success(program, word)
+    return bool(success and success.session != detour.step.session and success.event.time > detour.step.event.time)
 
 
-def _worked(step: LogStep, program: str, word: str) -> bool:
-    commands = commands_of(step.event.text) if _succeeded(step) else ()
+def _last_success(latest_first: Sequence[LogStep], program: str, word: str) -> LogStep | None:
+    for step in latest_first:
+        line = step.event.text
+        if word in line and program in line and _succeeded(step) and _ends_with(line, program, word):
+            return step
+    return None
+
+
+def _ends_with(line: str, program: str, word: str) -> bool:
+    """Only the last command's success is known. Splitting off the last line spares parsing a long script."""
+    last_line = line.rstrip().rpartition("\n")[2]
+    commands = commands_of(last_line) if word in last_line.split() else ()
     return bool(commands) and commands[-1].program == program and word in commands[-1].argv
 
 

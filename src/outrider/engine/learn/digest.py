@@ -18,8 +18,9 @@ from outrider.engine.toolchain.output import plain, verdict
 
 __all__ = ["digest_event", "line_filters"]
 
-_REWRITES = re.compile(
-    r"sed -i|perl -0?pi|cat >|EOF'? >|git apply|--fix|:fix|--write|\.write|rubocop -[aA]|--autocorrect"
+_REWRITES = (
+    *("sed -i", "perl -pi", "perl -0pi", "cat >", "EOF' >", "EOF >", "git apply"),
+    *("--fix", ":fix", "--write", ".write", "rubocop -a", "rubocop -A", "--autocorrect"),
 )
 _HIDDEN_FAILURES = ("not found", "o such file", "not permitted", "resolve host", "Cannot find ", "fatal: ")
 """A pipe or a later command hides these failures too."""
@@ -35,9 +36,7 @@ def digest_event(event: Event, origin: LogOrigin, root: str) -> LogStep:
     paths = event.paths and tuple(checkout_path(path, event.cwd, root) for path in event.paths)
     text = "" if event.kind == "edit" else _clipped(event.text)
     if event.outcome in NEVER_RAN:
-        return LogStep(
-            replace(event, text=text, paths=paths, output=_clipped(event.output)), origin, root, event.outcome
-        )
+        return _never_ran(replace(event, text=text, paths=paths, output=_clipped(event.output)), origin, root)
     step = LogStep(replace(event, text=text, paths=paths, output=""), origin, root, event.outcome)
     if event.kind == "shell":
         return _digest_command(event, step)
@@ -53,6 +52,11 @@ def line_filters(line: str) -> list[tuple[str, ...]]:
     return [it.argv for it in commands_of(line) if it.before == "|" and it.program in _LINE_FILTERS]
 
 
+def _never_ran(event: Event, origin: LogOrigin, root: str) -> LogStep:
+    fault = tool_fault(event.tool, event.output) if event.outcome == "refused" and not event.by_hook else None
+    return LogStep(event, origin, root, event.outcome, faults=(fault,) if fault else ())
+
+
 def _tests_in(code: str) -> tuple[str, ...]:
     return tuple(_TEST_NAME.findall(code)) if " test" in code or " Test" in code else ()
 
@@ -65,7 +69,7 @@ def _tool_faults(event: Event, paths: Sequence[str], root: str) -> tuple[Fault, 
         suggested = _SUGGESTION.search(message)
         folder = posixpath.join(root, posixpath.dirname(paths[0]))
         return (Fault("wrong-path", paths[0], message, checkout_path(suggested[1], folder, root) if suggested else ""),)
-    fault = tool_fault(event.tool, message, paths)
+    fault = tool_fault(event.tool, message)
     return (fault,) if fault else ()
 
 
@@ -84,7 +88,7 @@ def _digest_command(event: Event, step: LogStep) -> LogStep:
 
 
 def _changes_files(line: str, checks: Sequence[Check]) -> bool:
-    return bool(_REWRITES.search(line)) or any(check.family == "format" for check in checks)
+    return any(map(line.__contains__, _REWRITES)) or any(check.family == "format" for check in checks)
 
 
 def _may_hide_failure(output: str) -> bool:
@@ -134,6 +138,8 @@ def _passed(step: LogStep, output: str) -> LogStep:
 
 def _failed(step: LogStep, line: str, output: str) -> LogStep:
     """Name the faults of a command that failed, or may have."""
+    if not output:
+        return step
     does_work = bool(main_commands(line))
     step = replace(step, not_found=not_found_line(output), error_lines=error_lines(output) if does_work else ())
     if obstacles := find_obstacles(line, output):

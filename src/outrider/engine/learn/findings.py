@@ -199,7 +199,7 @@ class _FindingReporter:
             self.add_said(replace(finding, rule=excerpt(rule.rule)), occurrences, line, rule.time)
         elif misleading:
             place = f"{misleading.path}:{misleading.line}"
-            self.findings.append(replace(finding, instruction=_shown(misleading), belongs_in=place))
+            self.findings.append(replace(finding, instruction=_shown(misleading), belongs_in=place, optional=False))
         elif said := self.instructions.saying(lesson):
             self.add_said(finding, occurrences, said, None)
         else:

@@ -31,6 +31,9 @@ _UNDEFINED_NAME = {
 }
 _MAX_OPEN_CALLS = 200
 _ORDINARY_WORDS = ("unused", "exhaustive", "exported", "indent", "quotes", "complexity", "misspell", "whitespace")
+_CHECK_SETTINGS = re.compile(r"\.|eslint\.config|biome\.json|ruff\.toml|tsconfig|mypy\.ini|clippy\.toml|setup\.cfg")
+_FEW_FAULTS = 3
+"""More at once are one piece of old or foreign code that came under a check, rather than a habit."""
 _CODE = re.compile(r"[A-Z]{1,5}\d+")
 """A rule with such a name says nothing of what it asks."""
 _TYPE_ERRORS = Bundle("type errors", "Run the type check after each change: it keeps finding {} in new code.")
@@ -86,8 +89,7 @@ class _RepairTracker:
         for signature, entry in list(self.open.items()):
             if signature not in faults and _clears(step, entry):
                 del self.open[signature]
-                rewrote_test = entry.fault.kind == "test" and any(map(_writes_tests, entry.changes))
-                if entry.changes and not rewrote_test:
+                if _was_repaired(entry):
                     yield _occurrence(entry, at - entry.since, step)
             elif at - entry.since > _MAX_OPEN_CALLS:
                 del self.open[signature]
@@ -128,6 +130,18 @@ def _writes_tests(step: LogStep) -> bool:
     """Snapshots and fixtures do not count: forgetting to update them is a mistake."""
     names = map(posixpath.basename, step.event.paths)
     return bool(step.new_tests) or any(is_test(name) and not name.endswith(".snap") for name in names)
+
+
+def _was_repaired(entry: _OpenFault) -> bool:
+    """Return whether the code was changed to pass the check, and not the check to pass the code."""
+    if entry.fault.kind == "test":
+        return bool(entry.changes) and not any(map(_writes_tests, entry.changes))
+    return not all(map(_only_configures, entry.changes))
+
+
+def _only_configures(step: LogStep) -> bool:
+    names = [posixpath.basename(path) for path in step.event.paths]
+    return bool(names) and all(map(_CHECK_SETTINGS.match, names))
 
 
 def _clears(step: LogStep, entry: _OpenFault) -> bool:
@@ -218,7 +232,7 @@ def _lesson(entry: _OpenFault, check: str) -> Lesson:
     if name.startswith("not a "):
         wanted = name.removeprefix("not a ")
         return Lesson(f"`{wanted}` is a type of its own: convert to it, in tests too.", phrases=((wanted,),))
-    return _rule_lesson(entry.fault, check)
+    return _rule_lesson(entry.fault, check, is_one_of_many=entry.shared_by > _FEW_FAULTS)
 
 
 def _formatting_lesson(entry: _OpenFault, check: str) -> Lesson:
@@ -235,16 +249,16 @@ def _formats(run: CheckRun) -> bool:
     return fixes or run.family == "format"
 
 
-def _rule_lesson(fault: Fault, check: str) -> Lesson:
+def _rule_lesson(fault: Fault, check: str, *, is_one_of_many: bool) -> Lesson:
     """Give the advice for a lint rule or a type error. Without any, only a telling name makes a rule."""
     name, known = fault.signature, knowledge()
     word = name.split()[-1] if fault.kind == "lint" else name.removeprefix("mypy ")
-    # A rule such as `unused` is also an ordinary word.
-    phrases = tuple((word, cue) for cue in ("lint", "linter", "nolint")) if word in _ORDINARY_WORDS else ((word,),)
+    phrases = _phrases(word)
     if advice := known.advice.get(name) or known.advice.get(name.split()[0]):
         return Lesson(f"{advice} ({name}, reported by {check}).", phrases=phrases, gist=advice)
     if fault.kind == "lint" and not _CODE.fullmatch(word):
-        return Lesson(f"Write code that passes the lint rule `{name}`, which {check} keeps reporting.", phrases=phrases)
+        rule = f"Write code that passes the lint rule `{name}`, which {check} keeps reporting."
+        return Lesson(rule, phrases=phrases, sessions_to_write=None if is_one_of_many else 1, is_vague=is_one_of_many)
     rule = f"Run {check} after each change: it keeps finding `{name}` in new code."
     if advice := known.general_advice.get(name):
         rule = f"{advice} ({name}, reported by {check})."
@@ -256,3 +270,10 @@ def _rule_lesson(fault: Fault, check: str) -> Lesson:
         is_vague=True,
         bundle=_TYPE_ERRORS if fault.kind == "type-error" else None,
     )
+
+
+def _phrases(rule_name: str) -> tuple[tuple[str, ...], ...]:
+    """A name such as `unused` is also an ordinary word, so it counts only in a passage about linting."""
+    if rule_name in _ORDINARY_WORDS:
+        return tuple((rule_name, cue) for cue in ("lint", "linter", "nolint"))
+    return ((rule_name,),)

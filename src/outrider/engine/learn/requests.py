@@ -237,14 +237,14 @@ def _known_occurrence(wish: _Wish, request: KnownRequest) -> Occurrence:
 def _repeated_request(wishes: Sequence[_Wish]) -> Iterator[Occurrence]:
     """A request is no rule, however often it comes. A saved command would spare the typing."""
     first = wishes[0].sentence
-    if len(wishes) < MIN_SESSIONS or _STATEMENT.match(first.text) or any(wish.is_directive for wish in wishes):
+    if _STATEMENT.match(first.text) or " " not in first.text or any(wish.is_directive for wish in wishes):
         return
-    wording = safe_sentence(first.text)
     # A long request that comes again on the same day is a second try at one task.
     days = {wish.utterance.step.event.time[: len("2026-01-01")] for wish in wishes}
     is_long = len(first.meaning) >= _LONG_REQUEST
-    if is_long and len(days) < MIN_SESSIONS:
+    if len(wishes) < MIN_SESSIONS or (is_long and len(days) < MIN_SESSIONS):
         return
+    wording = safe_sentence(first.text)
     lesson = Lesson(
         f"People ask this again and again: “{wording}”.",
         "slash command",

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from outrider.engine.learn.meanings import Meaning, meaning, topics, word_list
 from outrider.engine.learn.wording import speaks_of_credentials
 
-__all__ = ["INSTRUCTION_FILE", "TypedMessage", "TypedSentence", "own_text", "read_message"]
+__all__ = ["INSTRUCTION_FILE", "TypedMessage", "TypedSentence", "read_message"]
 
 Force = Literal["request", "hint", "directive", "standing"]
 """How surely a sentence is a rule. A `request` asks for one thing to be done. A `hint` has the form of a rule, as in
@@ -26,8 +26,8 @@ _KEEP_THIS = (
     r"(?:(?:add|put|write|save|note|record|document|store|mention)"
     r"(?: (?:this|that|it|these|down|as|an?|the|new|learnings?|lessons?|rules?|notes?|instructions?|reminder)){0,5}"
     rf" (?:to|in|into) (?:the )?{_RULE_BOOK}(?: file)?"
-    rf"|update (?:the )?{_RULE_BOOK}(?=[:,] | (?:to (?:say|instruct|note|state)|that|and add|with the rule))"
-    r"(?: to (?:say|instruct|note|state)| and add an? (?:instruction|rule|note)| with the rule)?"
+    rf"|(?:update|extend) (?:the )?{_RULE_BOOK}(?=[:,] | (?:to (?:say|instruct|note|state)|that|and add|with the rule))"
+    r"(?: to (?:say|instruct|note|state)| and add (?:an? )?(?:instruction|rule|note|remark)s?| with the rule)?"
     r"|(?:remember|memori[sz]e) (?:this|that|it)(?= ?[:.!—–-]|,? (?:for|in|from|please|going)|$)"
     r"|keep (?:this|that) in mind|make (?:this|that|it) a rule|note for the future)"
     r"(?: (?:as well|too|please|for (?:next time|the future|future \w+)|in (?:the )?future|from now on|going forward))*"
@@ -43,18 +43,20 @@ _LASTING = re.compile(
     rf"|(?P<before>.+?),? (?:{_FROM_NOW_ON})"
 )
 _ASKS_TO_KEEP = re.compile(rf"(?i){_KEEP_THIS}")
-_MAY_BE_LASTING = re.compile(r"(?i)remember|memor|\.md|rule|mind|future|from now|going forward|next time")
+_LASTING_CLUES = ("remember", "memor", ".md", "rule", "lesson", "mind", "future", "from now", "forward", "next time")
+"""Every sentence that asks to be remembered holds one of these, and looking for them is cheap."""
 _MEMORY_SHORTCUT = re.compile(r"<user-memory-input>\s*(.*?)\s*</user-memory-input>", re.DOTALL)
 
 _PASTED = re.compile(
-    r"^\s*(?:```|[$❯>#|<\[{/(⚠✗✖×]|FAIL|--- |Traceback|Operation stopped|npm (?:WARN|ERR|warn)|(?i:hint|note|help): "
-    r"|\w*(?i:error|fatal|panic|warning|warn|exception)\b.{0,20}:|WARN)|\.\w{1,4}[:(]\d+|^(?: {4}|\t)"
+    r"\s*(?:```|[$❯>#|<\[{/(⚠✗✖×]|FAIL|WARN|--- |Traceback|Operation stopped|outrider\b|npm (?:WARN|ERR|warn)"
+    r"|(?:hint|note|help): |\w*(?i:error|fatal|panic|warning|warn|exception)\b.{0,20}:)| {4}|\t"
 )
-_TOOLS_VOICE = re.compile(r"(?i)\b(?:is|are|been) deprecated|will be removed in|for more (?:info|details)|learn more")
+_FILE_AND_LINE = re.compile(r"\.\w{1,4}[:(]\d")
+_TOOLS_VOICE = re.compile(r"(?:is|are|been) deprecated|will be removed in|for more (?:info|details)|learn more")
 _INTRODUCES_PASTE = re.compile(
     r"(?i):$|\b(?:this|these|following) (?:\w+ )?(?:warning|error|message|output|comment)s?\W*$"
 )
-_QUOTATION = re.compile(r'(?s)(?:^|(?<=\n))["“].{0,2000}?["”](?=\n|$| [—–-] )')
+_QUOTATION = re.compile(r'(?sm)^["“].{0,2000}?["”](?=$| [—–-] )')
 _SENTENCE_END = re.compile(r"(?<=[.!?;])(?<!e\.g\.)(?<!i\.e\.)\s+")
 _LEAD_IN = re.compile(
     r"(?i)(?:(?:no|nope|ok|okay|yes(?: please)?|yeah|oh|hey|wait|again|stop|note|reminder|important|wrong|actually"
@@ -66,7 +68,7 @@ _LEAD_IN = re.compile(
 )
 _PROHIBITION = re.compile(r"(?i)^(?:I do ?n[o'’]?t want you to|(?:you|we) (?:should|must) ?n[o'’]?t) ")
 _ADDRESS = re.compile(r"(?i)^you (?:should|must|need to|have to) ")
-_TAIL = re.compile(r"(?i)(?:,? (?:please|again|thanks))?[ .!?;]{0,9}$")
+_TAIL = re.compile(r"(?i)(?:,? (?:please|again|thanks|I said|I told you))?[ .!?;]{0,9}$")
 _QUESTION = re.compile(r"(?i)(?:what|why|how|when|where|which|who|is|are|was|does|do (?:we|you)|did|should\w*)\b")
 _NO_SUBJECT = r"(?!(?:i|it|the|this|that|there|they|if|we|you|yes|no)\b)"
 _AFTER_NO = (
@@ -120,6 +122,8 @@ class TypedMessage(NamedTuple):
     sentences: Sequence[TypedSentence] = ()
     asks_to_keep: bool = False
     """It asks to have something remembered, and does not say what."""
+    own_text: str = ""
+    """The words that are not pasted, unless the message is a long one."""
 
 
 def read_message(text: str, *, is_rebuke: bool, follows_work: bool) -> TypedMessage:
@@ -128,24 +132,41 @@ def read_message(text: str, *, is_rebuke: bool, follows_work: bool) -> TypedMess
     `is_rebuke` says that it came with a rejection, and `follows_work` that the agent had already done something.
     """
     is_long = len(text) > _MAX_MESSAGE
-    if (is_long and not _MAY_BE_LASTING.search(text)) or speaks_of_credentials(text):
+    if is_long and not _may_be_lasting(text):
         return TypedMessage()
-    parts = _split(own_text(text))
-    message = _read_parts(parts, is_rebuke=is_rebuke, follows_work=follows_work)
-    if is_long or _TOOLS_VOICE.search(text):
-        return message._replace(sentences=[it for it in message.sentences if it.force == "standing"])
+    own = _own_text(text)
+    parts = _split(own)
+    if is_long or _TOOLS_VOICE.search(text.lower()):
+        message = _lasting_only(parts)
+    else:
+        message = _read_parts(parts, is_rebuke=is_rebuke, follows_work=follows_work)._replace(own_text=own)
+    if (message.sentences or message.asks_to_keep) and speaks_of_credentials(text):
+        return TypedMessage()
     return message
 
 
-def own_text(text: str) -> str:
+def _lasting_only(parts: Sequence[str]) -> TypedMessage:
+    message = _read_parts(list(filter(_may_be_lasting, parts)), is_rebuke=False, follows_work=False)
+    return message._replace(sentences=[sentence for sentence in message.sentences if sentence.force == "standing"])
+
+
+def _may_be_lasting(text: str) -> bool:
+    return any(map(text.lower().__contains__, _LASTING_CLUES))
+
+
+def _asks_to_keep(text: str) -> bool:
+    return _may_be_lasting(text) and bool(_ASKS_TO_KEEP.search(text))
+
+
+def _own_text(text: str) -> str:
     """Return a message without quotations, and only up to the first line that looks pasted."""
     lines = []
     text = _MEMORY_SHORTCUT.sub(r"Remember this: \1", text)
     for line in filter(str.strip, _QUOTATION.sub("", text).splitlines()):
-        if _PASTED.search(line):
+        if _PASTED.match(line) or _FILE_AND_LINE.search(line):
             break
         lines.append(line)
-        if _INTRODUCES_PASTE.search(line) and not _ASKS_TO_KEEP.search(line):
+        if _INTRODUCES_PASTE.search(line[-50:]) and not _asks_to_keep(line):
             break
     return "\n".join(lines).replace(":\n", ": ")
 
@@ -161,7 +182,7 @@ def _read_parts(parts: Sequence[str], *, is_rebuke: bool, follows_work: bool) ->
     asks_to_keep = False
     for part in parts:
         text, force = _read_sentence(part[: _MAX_SENTENCE + 1], is_reply=is_reply)
-        if _ASKS_TO_KEEP.search(text):
+        if _asks_to_keep(text):
             asks_to_keep = True
         elif _is_wish(part, text, force, stands_out=is_rebuke or len(parts) == 1):
             sentences.append(_sentence(text, force))
@@ -202,7 +223,7 @@ def _core(sentence: str) -> tuple[str, bool]:
 
 def _lesson_in(text: str) -> str:
     """Return the lesson of a sentence that says that it should last, or nothing."""
-    if not _MAY_BE_LASTING.search(text):
+    if not _may_be_lasting(text):
         return ""
     if found := _KEEP_THEN_LESSON.match(text):
         return _core(found["lesson"])[0]

@@ -169,7 +169,7 @@ def _replaced_culprit(before: Sequence[str], after: Sequence[str], culprit: str)
         if not any(culprit in word for word in removed):
             continue
         is_swap = len(removed) == len(added) == 1 and removed[0].startswith("-") == added[0].startswith("-")
-        if not (is_swap and _is_advisable(added[0])):
+        if not (is_swap and _is_advisable(added[0])) or "," in added[0]:  # A list is that one call's.
             return Remedy(LEAVE_IT_OUT, culprit)
         change = f"{culprit} instead of {added[0]}" if is_plain(culprit) else ""
         return Remedy(f"use `{added[0]}`", added[0], change)

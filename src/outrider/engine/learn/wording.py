@@ -25,6 +25,8 @@ __all__ = [
 
 HIDDEN = "…"
 _PLAIN = re.compile(r"[\w@%+=:,./*-]{1,120}")
+_ORDINARY = re.compile(r"[a-z.-]{1,15}")
+"""Most words are too short and simple to be or hold a credential."""
 _PRIVATE = re.compile(
     rf"{re.escape(REDACTED)}|REDACTED|~[/\\]|^~$|\w@[\w-]+\.\w"
     r"|(?<![A-Za-z\d])(?=[A-Za-z]*+\d++[A-Za-z]++\d++[A-Za-z]++\d)[A-Za-z\d]{16}"  # what a generator made
@@ -33,11 +35,12 @@ _TAKES_SECRET = re.compile(r"-[apPuw]|--?(?:pw|pin|auth|key|user)")
 _PUBLIC_VARIABLE = re.compile(r"(?:PATH|DIR|CACHE|HOME|ENV|FLAGS|OPTIONS|TOOLCHAIN|VERSION|LEVEL|LANG|LC_ALL|TZ)$")
 _SUBCOMMAND = re.compile(r"[a-z][a-z\d:_-]{0,30}")
 _OPTIONS_FIRST = ("npm", "pnpm", "yarn", "bun", "make", "git", "mvn", "./mvnw")
+_FILE_MENTION = re.compile(r"@([\w./-]+\.\w+|[\w./-]+/)([,.;]?)")
 _EXCERPT_LENGTH = 240
 _CREDENTIAL = re.compile(
-    r"(?i)pass(?:w(?:or)?d|phrase|code|wort)|contraseña|mot de passe"
+    r"pass(?:w(?:or)?d|phrase|code|wort)|contraseña|mot de passe"
     r"|\bsenha|пароль|密码|パスワード|secret|credential|cookie"
-    r"|(?<!design )(?<![a-z])tokens?(?![a-z])|\b(?:pwd?|creds|bearer|otp|sshpass|(?-i:PIN)|pin (?:code|is|\d{4}))\b"
+    r"|(?<!design )(?<![a-z])tokens?(?![a-z])|\b(?:pwd?|creds|bearer|otp|sshpass|pin (?:code|is|\d{4}))\b"
     r"|(?:api|access|private|ssh|auth|license|signing|master|the)[ _-]?keys?\b|\bpass(?: is|:|=)"
     r"|\b(?:log|sign)[ -]?(?:in|on)\b.{0,60}(?:\b(?:as|with|using|is)\b|:)|\b(?:user|admin|root)\w* ?[/:] ?\w*\d"
 )
@@ -53,12 +56,14 @@ _FORBIDS = re.compile(r"(?i)\b(?:never|not|don['’]?t|no|stop|avoid)\b(?!-)[^,;
 @lru_cache(maxsize=4096)
 def is_plain(word: str) -> bool:
     """Whether a word of a command can stand in a rule as it is."""
+    if _ORDINARY.fullmatch(word):
+        return True
     return bool(_PLAIN.fullmatch(word)) and not _PRIVATE.search(word) and redact(word) == word
 
 
 def speaks_of_credentials(text: str) -> bool:
     """Return whether prose is about a password or the like. No pattern could tell which of its words is the secret."""
-    return bool(_CREDENTIAL.search(text)) or redact_secrets(text) != text
+    return bool(_CREDENTIAL.search(text.lower())) or "PIN " in text or redact_secrets(text) != text
 
 
 def bypasses_guard(text: str) -> bool:
@@ -87,10 +92,15 @@ def safe_sentence(text: str) -> str:
         if _PRIVATE.search(word):
             words.append(HIDDEN)
         elif re.search(r"^@|<", word) and "`" not in word:
-            words.append(f"`{word}`")
+            words.append(_as_code(word))
         else:
             words.append(word)
     return re.sub(r"(?<=<!)-{2,}|(?<!-)-{2,}+(?=>)", "-", " ".join(words))
+
+
+def _as_code(word: str) -> str:
+    mention = _FILE_MENTION.fullmatch(word)
+    return f"`{mention[1]}`{mention[2]}" if mention else f"`{word}`"
 
 
 def command_name(argv: Sequence[str]) -> str:

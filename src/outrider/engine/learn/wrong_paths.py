@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
@@ -9,7 +10,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from outrider.engine.learn.faults import Fault
-from outrider.engine.learn.occurrences import MIN_SESSIONS, Lesson, Occurrence
+from outrider.engine.learn.occurrences import MANY_SESSIONS, MIN_SESSIONS, Lesson, Occurrence
 from outrider.engine.learn.paths import is_inside
 from outrider.engine.learn.steps import LogStep
 from outrider.engine.learn.wording import is_plain
@@ -17,6 +18,7 @@ from outrider.engine.learn.wording import is_plain
 __all__ = ["find_wrong_paths"]
 
 _WINDOW = 8
+_SHALLOW = 2
 _MAX_DEPTH = 30
 _NEAR_NAME = 0.85
 _SHARED_START = 5
@@ -27,6 +29,9 @@ _READERS = ("cat ", "sed ", "head ", "tail ", "nl ", "ls ")
 _PACKAGE = re.compile(r"/(?:index|__init__|mod)$")
 _SEARCH = re.compile(r"(?i)(?:\w+ (?:git )?)?(?:glob|grep|rg|find|fd|ls|list|tree|search)")
 _PATH_LIKE = re.compile(r"(?<![\w./*-])(?:\./)?([\w-]*+[./][\w./-]*+)")
+_TYPESCRIPT = Lesson(
+    "An import that ends in `.js` names a `.ts` file here: open that one.", phrases=((".js", ".ts", "imports"),)
+)
 
 
 class _WrongPath(NamedTuple):
@@ -52,11 +57,21 @@ def find_wrong_paths(threads: Sequence[Sequence[LogStep]]) -> Iterator[Occurrenc
         for guess in miss.guesses:
             sessions[miss.fault.signature, guess].add(miss.step.session)
     for miss in misses:
+        if _is_imported_name(miss):
+            yield Occurrence(
+                miss.fault._replace(signature="*.js"), miss.step, miss.cost + 1, _TYPESCRIPT, f"used {miss.right}"
+            )
+            continue
         agreed = [path for path in miss.guesses if len(sessions[miss.fault.signature, path]) >= MIN_SESSIONS]
         if agreed and not miss.right:
             yield _occurrence(miss._replace(right=agreed[0], cost=miss.guesses[agreed[0]]))
         else:
             yield _occurrence(miss)
+
+
+def _is_imported_name(miss: _WrongPath) -> bool:
+    stem, ending = posixpath.splitext(miss.fault.signature)
+    return ending == ".js" and miss.right in (f"{stem}.ts", f"{stem}.tsx") and "/" in stem
 
 
 class _PathIndex:
@@ -65,18 +80,19 @@ class _PathIndex:
     def __init__(self, steps: Sequence[LogStep]) -> None:
         self.missing = {fault.signature for step in steps for fault in step.faults if fault.kind == "wrong-path"}
         self.last_used: dict[str, str] = {}
-        """The time at which each file or folder was last used."""
-        uses = sorted((step.event.time, path) for step in steps if step.outcome == "ok" for path in step.event.paths)
-        for time, path in reversed(uses):
-            if path not in self.last_used:
-                for name in (*_folders(path), path):
-                    self.last_used.setdefault(name, time)
+        """The time at which each path was last used."""
+        for step in steps:
+            for path in step.event.paths if step.outcome == "ok" else ():
+                self.last_used[path] = max(step.event.time, self.last_used.get(path, ""))
+        self.paths = sorted(self.last_used)
 
     def is_gone(self, path: str, step: LogStep) -> bool:
-        """A path that any session used later was only missing for a while."""
+        """A path that any session used later, or that holds one, was only missing for a while."""
         if path not in self.missing or _OPTIONAL.search(path):
             return False
-        return path not in self.last_used or self.last_used[path] < step.event.time
+        inside = self.paths[bisect_left(self.paths, f"{path}/") : bisect_left(self.paths, f"{path}0")]  # 0 follows /.
+        times = [self.last_used[used] for used in (path, *inside) if used in self.last_used]
+        return not times or max(times) < step.event.time
 
 
 def _misses(threads: Sequence[Sequence[LogStep]]) -> Iterator[_WrongPath]:
@@ -119,7 +135,7 @@ def _uses(
         if path := _in_place_of(wrong, step, later):
             used.append(_PathUse(calls, path))
             swapped.append(_PathUse(calls, path))
-    return [use for use in used if use.path not in index.missing], swapped
+    return [use for use in used if not index.is_gone(use.path, step)], swapped
 
 
 def _nearest(fault: Fault, used: Sequence[_PathUse], index: _PathIndex) -> _PathUse:
@@ -156,7 +172,9 @@ def _occurrence(miss: _WrongPath) -> Occurrence:
     fault, step, cost, right, _ = miss
     if not (is_inside(right) and is_plain(right)):
         return Occurrence(fault, step, cost + 1, Lesson(f"There is no `{fault.signature}`."), cures_needed=1)
-    lesson = Lesson(f"There is no `{fault.signature}`; use `{right}`.", phrases=((right,),))
+    # A name that is guessed deep in the tree matters to few tasks.
+    needed = MANY_SESSIONS if fault.signature.count("/") > _SHALLOW else 1
+    lesson = Lesson(f"There is no `{fault.signature}`; use `{right}`.", phrases=((right,),), sessions_to_write=needed)
     return Occurrence(fault, step, cost + 1, lesson, f"used {right}")
 
 

@@ -7,7 +7,6 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import partial
 from pathlib import Path
 from typing import IO, Any, TypeVar
 
@@ -32,6 +31,7 @@ __all__ = [
 ]
 
 MAX_LINE_BYTES = 64 * 2**20
+_NEAR_START = 600
 _BUFFER_BYTES = 2**18
 _PATCHED_FILE = re.compile(r"\*\*\* (?:Add|Update|Delete) File: ((?:[^\r\n\\]|\\(?!n))++)")
 # Editors and other programs that drive an agent put these before or after what the person typed.
@@ -91,12 +91,16 @@ class Log:
             except zstandard.ZstdError as error:
                 raise OSError(0, "damaged compression") from error
 
-    def lines(self, decoder: msgspec.json.Decoder[_T]) -> Iterator[_T]:
-        """The records of a JSON Lines file."""
+    def lines(self, decoder: msgspec.json.Decoder[_T], skip: re.Pattern[bytes] | None = None) -> Iterator[_T]:
+        """Yield the records of a JSON Lines file. Those that match `skip` near their start are not even decoded."""
         with self.open() as stream:
             encoding = encoding_of(stream.peek(4)[:4])
-            source: IO[Any] = stream if encoding == "utf-8" else io.TextIOWrapper(stream, encoding, errors="replace")
-            for line in iter(partial(source.readline, MAX_LINE_BYTES), source.read(0)):
+            source: IO[Any] = stream
+            if encoding != "utf-8":
+                source, skip = io.TextIOWrapper(stream, encoding, errors="replace"), None
+            while line := source.readline(MAX_LINE_BYTES):
+                if skip and skip.search(line, 0, _NEAR_START):
+                    continue
                 if (record := self.decode(decoder, line)) is not None:
                     yield record
 

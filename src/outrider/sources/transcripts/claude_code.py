@@ -38,6 +38,8 @@ _BOOKKEEPING = {
     *("api-request", "api-request-blob", "api-request-route", "api-request-shape", "atis-latch", "call-started"),
     *("cost-state", "tools-used", "agent-setting", "agent-color", "worktree-state"),
 }
+_PROGRESS = re.compile(rb'type":"progress","data":\{"type":"')
+"""Such records are about half of a log, and hold no event."""
 _STARTS_WORK = ("<command-name>", "<command-message>", "<bash-input>", "Implement the following plan:")
 _INTERRUPT = "[Request interrupted by user"
 _STOP_HOOK = "Stop hook feedback:"
@@ -157,7 +159,7 @@ def stored() -> Iterator[Path]:
 
 def read(log: Log) -> Iterator[Event]:
     session = _ClaudeSession(log)
-    for record in log.lines(_RECORD):
+    for record in log.lines(_RECORD, skip=_PROGRESS):
         if record.type == "assistant":
             session.start_calls(record)
         elif record.type == "user":
@@ -194,7 +196,7 @@ def read_error(call: Event, time: str, output: str) -> Event:
     if hook := _HOOK.match(output):
         return refused_by_hook(call, time, _HOOK_COMMAND.sub("", output[hook.end() :]))
     if _REFUSED.match(message):
-        return with_result(call, time, "refused")
+        return with_result(call, time, "refused", message if message.startswith("Blocked:") else "")
     if _CANCELLED.match(message):
         return with_result(call, time, "cancelled")
     return with_result(call, time, "failed", message)

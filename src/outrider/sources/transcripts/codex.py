@@ -41,6 +41,8 @@ _OTHER_ITEMS = {
     *("ContextCompaction", "DynamicToolCall", "CollabAgentToolCall", "SubAgentActivity", "Extension"),
     *("EnteredReviewMode", "ExitedReviewMode"),
 }
+_NO_EVENT = re.compile(rb'payload":\{"type":"(?:token_count|reasoning|message|agent_message|agent_reasoning)"')
+"""Most of a log's records are such."""
 _RECENT_CALLS = 20
 _REVIEW_REQUESTS = ("Review the current code changes", "Review the code changes against the base branch")
 _AFTER_EDITOR_CONTEXT = "## My request for Codex:"
@@ -97,7 +99,7 @@ def stored() -> Iterator[Path]:
 
 def read(log: Log) -> Iterator[Event]:
     thread = _CodexThread(log)
-    for record in log.lines(_RECORD):
+    for record in log.lines(_RECORD, skip=_NO_EVENT):
         payload, time = record.payload, record.timestamp
         match payload.type:
             case "function_call" | "custom_tool_call":

@@ -33,7 +33,7 @@ from outrider.sources.outputs import check_text_target
 from outrider.sources.progress import Progress, no_progress
 from outrider.sources.transcripts import FORMAT_WARNINGS, Log, discover_logs, logs_in_git, logs_under, read_events
 
-__all__ = ["Learned", "LogCounts", "SkippedLog", "Study", "WrittenRules", "keep_rules", "learn", "study"]
+__all__ = ["Learned", "LogCounts", "SkippedLog", "Study", "WrittenRules", "keep_rule", "learn", "study", "write_rules"]
 
 _MAX_CORRECTIONS = 50
 
@@ -125,11 +125,22 @@ def learn(
         agents=dict(sorted(agents.items())),
         instruction_files=seen.instruction_files,
         skipped=seen.skipped,
-        written=keep_rules(write, choose_rules(lessons, as_list(only), rules or {}, resolve_now(now))),
+        written=write_rules(write, choose_rules(lessons, as_list(only), rules or {}, resolve_now(now))),
         corrections=lessons.corrections[:_MAX_CORRECTIONS],
         correction_count=len(lessons.corrections),
         warnings=tuple(_warnings(seen.skipped)),
     )
+
+
+def keep_rule(key: str, rule: str, *paths: StrPath, repo: StrPath = ".", file: str = "AGENTS.md") -> WrittenRules:
+    """Add a rule for the correction or the finding with this id to a file at the top of the repository."""
+    git = Git.find(repo)
+    root = git.root if git else Path(repo).resolve()
+    if not (root / file).resolve().is_relative_to(root):
+        raise InputError(f"{file} leads out of the repository; add the rule to it by hand")
+    written = learn(*paths, repo=repo, write=root / file, rules={key: rule}).written
+    assert written
+    return written
 
 
 def study(
@@ -160,7 +171,7 @@ def study(
     return Study(root, threads, lessons, tuple(files), tuple(_skipped(logs)))
 
 
-def keep_rules(file: StrPath | None, rules: Sequence[MarkedRule]) -> WrittenRules | None:
+def write_rules(file: StrPath | None, rules: Sequence[MarkedRule]) -> WrittenRules | None:
     return None if file is None else WrittenRules(os.fspath(file), add_rules(file, rules))
 
 

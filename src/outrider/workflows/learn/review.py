@@ -22,7 +22,7 @@ from outrider.sources.clock import resolve_now
 from outrider.sources.files import StrPath, read_text, write_atomically
 from outrider.sources.home import data_folder, make_private
 from outrider.sources.progress import Progress, no_progress
-from outrider.workflows.learn.findings import SkippedLog, Study, WrittenRules, keep_rules, study
+from outrider.workflows.learn.findings import SkippedLog, Study, WrittenRules, study, write_rules
 
 __all__ = ["PacketFiles", "Reviewed", "learn_apply", "learn_packet", "learn_review"]
 
@@ -128,7 +128,7 @@ def _apply(
     matched = view_groups([group for group in groups if group.group_ref in refs], episodes, seen.lessons)
     shown = {key for group in matched for key in group.rules}
     findings = tuple(finding for finding in seen.lessons.findings if finding.id in shown)
-    written = keep_rules(write, new_rules(findings, resolve_now(now)))
+    written = write_rules(write, new_rules(findings, resolve_now(now)))
     return Reviewed(applied.result, tuple(matched), findings, seen.skipped, written)
 
 
