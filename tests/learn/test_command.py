@@ -100,6 +100,18 @@ def test_hostile_text_stays_text_in_the_terminal_and_the_page(outrider, logs, tm
     assert mistakes.all_inner_texts() == ["wrapcheck", "E501"]
 
 
+@pytest.mark.parametrize("width", [1280, 375])
+def test_a_long_title_has_room_and_code_is_set_as_code(outrider, tmp_path, page, width):
+    words = "never put `helpers` that are shared between the checkout and the basket into the folder of one of them"
+    Claude("a").say("Go").edit().say(words).save(tmp_path / "logs")
+    outrider("learn", "logs", "--html", "learn.html")
+    page.set_viewport_size({"width": width, "height": 800})
+    page.goto((tmp_path / "learn.html").as_uri())
+    assert page.locator("#findings strong").bounding_box()["width"] > 280
+    assert page.evaluate("document.querySelector('#findings').getBoundingClientRect().right") <= width
+    assert "`" not in page.locator("#findings").inner_text()
+
+
 @pytest.mark.parametrize(
     "arguments",
     [
@@ -107,6 +119,7 @@ def test_hostile_text_stays_text_in_the_terminal_and_the_page(outrider, logs, tm
         ("review", "logs", "--packet", "AGENTS.md"),
         ("packet", "logs", "--packet", "both.json", "--decisions", "both.json"),
         ("logs", "--write", "logs/first-session.jsonl"),
+        ("--html", "logs/first-session.jsonl", "logs/second-session.jsonl"),
     ],
 )
 def test_no_file_of_another_kind_is_overwritten(outrider, logs, tmp_path, arguments):

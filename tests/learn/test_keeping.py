@@ -34,6 +34,47 @@ def test_a_correction_that_is_written_down_is_left_out(learned, repo):
     assert learned(*(Claude(name).say("use pnpm, not npm") for name in "ab"), repo=repo).findings == ()
 
 
+def no_python(session):
+    return session.run("python a.py", "bash: python: command not found", 127).run("python3 a.py")
+
+
+def say(text):
+    return lambda session: session.say(text)
+
+
+@pytest.mark.parametrize(
+    ("act", "instructions", "is_said"),
+    [
+        (say("use pnpm, not npm"), "Use npm, not pnpm.", False),
+        (say("never mock the database"), "- Tests run against real services. Do not\n  mock the database.", True),
+        (say("never mock the database"), "## Never\n- Mock the database", True),
+        (say("never mock the database"), "Mock the database in unit tests.", False),
+        (say("never delete old tests"), "Never delete old migrations.", False),
+        (say("don't edit generated files"), "Generated files must not be modified; never edit generated files.", True),
+        (no_python, "There is no `python` here, only `python3`.", True),
+        (no_python, "```sh\npython3 scripts/seed.py\n```", False),
+        (lambda it: it.call("Skill", {"skill": "commit"}, "Unknown skill: commit", True), "Then `git commit`.", False),
+        (lambda it: it.repair("a.go:1:2: func a is unused (unused)"), "The `old` folder is unused.", False),
+        (lambda it: it.repair("a.py:1:2: B904 raise", "ruff check"), "Inside `except` blocks, raise `from`.", True),
+    ],
+)
+def test_already_said_goes_by_meaning(learned, tmp_path, act, instructions, is_said):
+    (tmp_path / "project").mkdir()
+    (tmp_path / "project/AGENTS.md").write_text(instructions)
+    result = learned(act(Claude("a")), act(Claude("b", day=2)))
+    assert (len(result.already_said), len(result.findings)) == ((1, 0) if is_said else (0, 1))
+
+
+@pytest.mark.parametrize("in_git", [True, False])
+def test_nested_and_imported_files_are_read_but_not_a_dependencys(learned, repo, tmp_path, in_git):
+    root = repo.path if in_git else tmp_path / "plain"
+    files = {"CLAUDE.md": "See @docs/style.md", "docs/style.md": "x", "api/AGENTS.md": "x", "vendor/a/AGENTS.md": "x"}
+    for name, text in files.items():
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        (root / name).write_text(text)
+    assert sorted(learned(*repairs(1), repo=root).instruction_files) == ["CLAUDE.md", "api/AGENTS.md", "docs/style.md"]
+
+
 def test_points_at_the_line_that_names_the_wrong_path(learned, repo):
     repo.write({"AGENTS.md": "# Lint\nSee xci.yml and ci.yml.bak.\nThe settings are in `ci.yml`.\n"})
     sessions = (Claude(name).read("ci.yml", "File does not exist.").read("ci.yaml") for name in "ab")

@@ -224,13 +224,12 @@ def _is_only_silenced(step: LogStep, tried: Command) -> bool:
 def _cured(step: LogStep, failed: Command, since: Sequence[LogStep], remedy: Remedy, blamed: str) -> Occurrence:
     before_blamed = failed.argv[: failed.argv.index(blamed)] if blamed else ()
     name = remedy.program or command_name(before_blamed or failed.argv)
-    shown = step.faults[0].line if step.faults else step.error
     advice = f"{remedy.advice}, not `{blamed}`" if blamed else remedy.advice
     if remedy.is_preparation:
-        fault = Fault("environment", f"{name} {remedy.change}", shown)
+        fault = Fault("environment", f"{name} {remedy.change}", step.failure_line)
         rule = f"`{name}` fails until something is set up: {advice}."
     else:
-        fault = Fault("command", f"{name} {remedy.change}", shown)
+        fault = Fault("command", f"{name} {remedy.change}", step.failure_line)
         rule = f"`{name}` fails in its usual form: {advice}."
     return Occurrence(fault, step, len(since) + 1, Lesson(rule, phrases=_phrases(remedy, name)), _as_run(since[-1]))
 

@@ -18,6 +18,7 @@ from outrider.engine.learn.occurrences import MIN_SESSIONS, Bundle, Lesson, Occu
 from outrider.engine.learn.repairs import find_repairs
 from outrider.engine.learn.requests import find_requests
 from outrider.engine.learn.runtime_errors import runtime_errors
+from outrider.engine.learn.sent_back import CheckedRound, in_rounds
 from outrider.engine.learn.steps import LogStep
 from outrider.engine.learn.tool_errors import tool_errors
 from outrider.engine.learn.utterances import Utterance, read_utterances
@@ -98,20 +99,26 @@ class Lessons(Record, frozen=True):
 
 
 def find_lessons(
-    threads: Sequence[Sequence[LogStep]], instructions: Instructions, written_at: Callable[[Instruction], datetime]
+    threads: Sequence[Sequence[LogStep]],
+    rounds: Sequence[CheckedRound],
+    instructions: Instructions,
+    written_at: Callable[[Instruction], datetime],
 ) -> Lessons:
     """`written_at` tells when a line of instructions was added."""
     kept = {_key(rule.kind, rule.signature): (rule, line) for rule, line in instructions.kept}
     utterances = read_utterances(threads)
     mistakes: defaultdict[_Key, list[Occurrence]] = defaultdict(list)
-    for occurrence in _occurrences(threads, utterances, [rule for rule, _ in kept.values()]):
+    for occurrence in chain(
+        _occurrences(threads, utterances, [rule for rule, _ in instructions.kept]), in_rounds(rounds)
+    ):
         mistakes[_key(occurrence.fault.kind, occurrence.fault.signature)].append(occurrence)
     reporter = _FindingReporter(instructions, kept, written_at)
     bundled = _bundled(mistakes, kept)
     for key, occurrences in bundled.items():
         reporter.consider(key, occurrences)
-    covered = {id(step) for steps in reporter.steps.values() for step in steps}
-    corrections = find_corrections(utterances, covered)
+    corrections = find_corrections(
+        utterances, _covered(reporter.steps.values(), [bundled.get(key, []) for key in kept])
+    )
     return Lessons(
         findings=reporter.ranked(reporter.findings),
         already_said=reporter.ranked(reporter.already_said),
@@ -119,6 +126,11 @@ def find_lessons(
         corrections=tuple(it for it in corrections if _key(WORDED, it.id) not in kept),
         steps=reporter.steps,
     )
+
+
+def _covered(reported: Iterable[Sequence[LogStep]], kept: Iterable[Sequence[Occurrence]]) -> set[int]:
+    """Return the `id` of each step that a finding or a kept rule accounts for."""
+    return {id(step) for step in chain(*reported)} | {id(occurrence.step) for occurrence in chain(*kept)}
 
 
 def _occurrences(

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from outrider.engine.learn.faults import Fault
 from outrider.engine.learn.obstacles import main_commands
 from outrider.engine.learn.occurrences import MANY_SESSIONS, Bundle, Lesson, Occurrence
+from outrider.engine.learn.sent_back import in_feedback
 from outrider.engine.learn.steps import LogStep
 from outrider.engine.learn.wording import bypasses_guard, command_name, is_plain, safe_sentence, speaks_of_credentials
 from outrider.engine.toolchain.commands import commands_of
@@ -28,6 +29,9 @@ _UNSAFE = re.compile(r"://|[{}$|]")
 def hook_refusals(thread: Sequence[LogStep]) -> Iterator[Occurrence]:
     for step in thread:
         if not step.event.by_hook:
+            continue
+        if step.event.kind == "stop" and (problems := in_feedback(step)):
+            yield from problems
             continue
         action, reason = _action(step), _reason(step.event.output)
         if reason:

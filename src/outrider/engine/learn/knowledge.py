@@ -64,6 +64,7 @@ class Knowledge(Record, frozen=True):
     equivalents: tuple[str, ...]
     advice: dict[str, str]
     general_advice: dict[str, str]
+    problems: dict[str, str]
     obstacles: tuple[KnownObstacle, ...]
     requests: tuple[KnownRequest, ...]
     words: dict[str, str]

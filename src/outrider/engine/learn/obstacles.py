@@ -124,7 +124,9 @@ def _known_obstacles(line: str, output: str) -> list[Fault]:
     faults: list[Fault] = []
     programs = {command.program for command in main_commands(line)}
     for obstacle in knowledge().obstacles:
-        found = next(signs_in(output, obstacle.signs.items()), None) if obstacle.applies_to(programs) else None
+        if not obstacle.applies_to(programs):
+            continue
+        found = next(signs_in(output, obstacle.signs.items()), None)
         # An obstacle without advice is a catch-all.
         if found and (obstacle.advice or not faults):
             faults.append(Fault(obstacle.kind, obstacle.signature, found.string))

@@ -31,7 +31,7 @@ def is_under(path: str, folder: str) -> bool:
 
 def is_inside(path: str) -> bool:
     """Return whether a path that was made relative to the checkout lies in the checkout."""
-    return not is_absolute(path) and not path.startswith("../")
+    return not is_absolute(path) and not f"{path}/".startswith("../")
 
 
 @lru_cache(maxsize=4096)

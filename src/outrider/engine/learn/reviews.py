@@ -111,4 +111,4 @@ def _first_failure(steps: Sequence[LogStep]) -> LogEvidence:
     if not failed:
         return evidence_of(steps[0], "")
     step = next((step for step in failed if step.runs), failed[0])
-    return evidence_of(step, step.faults[0].line if step.faults else step.error)
+    return evidence_of(step, step.failure_line)

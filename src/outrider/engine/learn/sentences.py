@@ -33,16 +33,17 @@ _KEEP_THIS = (
     r"(?: (?:as well|too|please|for (?:next time|the future|future \w+)|in (?:the )?future|from now on|going forward))*"
 )
 _FROM_NOW_ON = r"from now on|going forward|in (?:the )?future|for future reference|next time|as a (?:general )?rule"
+# These three are slow to compile and seldom needed, so they stay text.
 # "add to AGENTS.md: never use npm"
-_KEEP_THEN_LESSON = re.compile(rf"(?i){_KEEP_THIS}(?: ?[:,—–-]+ ?| that | to (?=always|never))(?P<lesson>.+)")
+_KEEP_THEN_LESSON = rf"(?i){_KEEP_THIS}(?: ?[:,—–-]+ ?| that | to (?=always|never))(?P<lesson>.+)"
 # "never use npm, and remember this"
-_LESSON_THEN_KEEP = re.compile(rf"(?i)(?:(?P<lesson>.+?)(?:,| [—–-]| and) )??(?:(?:and|also|please|so) )*{_KEEP_THIS}")
+_LESSON_THEN_KEEP = rf"(?i)(?:(?P<lesson>.+?)(?:,| [—–-]| and) )??(?:(?:and|also|please|so) )*{_KEEP_THIS}"
 # "from now on use pnpm", "remember: we use pnpm", "use pnpm going forward"
 _LASTING = re.compile(
     rf"(?i)(?:{_FROM_NOW_ON}|remember(?: that)?(?! to)|rule|lesson)[,:]? (?P<after>.+)"
     rf"|(?P<before>.+?),? (?:{_FROM_NOW_ON})"
 )
-_ASKS_TO_KEEP = re.compile(rf"(?i){_KEEP_THIS}")
+_ASKS_TO_KEEP = rf"(?i){_KEEP_THIS}"
 _LASTING_CLUES = ("remember", "memor", ".md", "rule", "lesson", "mind", "future", "from now", "forward", "next time")
 """Every sentence that asks to be remembered holds one of these, and looking for them is cheap."""
 _MEMORY_SHORTCUT = re.compile(r"<user-memory-input>\s*(.*?)\s*</user-memory-input>", re.DOTALL)
@@ -155,7 +156,7 @@ def _may_be_lasting(text: str) -> bool:
 
 
 def _asks_to_keep(text: str) -> bool:
-    return _may_be_lasting(text) and bool(_ASKS_TO_KEEP.search(text))
+    return _may_be_lasting(text) and bool(re.search(_ASKS_TO_KEEP, text))
 
 
 def _own_text(text: str) -> str:
@@ -225,9 +226,9 @@ def _lesson_in(text: str) -> str:
     """Return the lesson of a sentence that says that it should last, or nothing."""
     if not _may_be_lasting(text):
         return ""
-    if found := _KEEP_THEN_LESSON.match(text):
+    if found := re.match(_KEEP_THEN_LESSON, text):
         return _core(found["lesson"])[0]
-    if found := _LESSON_THEN_KEEP.fullmatch(text) or _LASTING.fullmatch(text):
+    if found := re.fullmatch(_LESSON_THEN_KEEP, text) or _LASTING.fullmatch(text):
         lesson = _core(next(filter(None, found.groups()), ""))[0]
         # "In the future we may add a cache" is a plan, and "remember that bug?" a question.
         is_order = _DIRECTIVE.match(lesson) or _HINT.match(lesson) or _ORDER.match(lesson)

@@ -64,6 +64,13 @@ class LogStep(Record, frozen=True, gc=False):
         return bool(self.faults) and any(fault.kind in _OBSTACLES for fault in self.faults)
 
     @property
+    def failure_line(self) -> str:
+        """Return the output that best shows why it failed."""
+        if self.faults:
+            return self.faults[0].line
+        return self.error_lines[0] if self.error_lines else self.error
+
+    @property
     def typed(self) -> str:
         """Return what the person wrote."""
         if self.outcome == "rejected":

@@ -31,8 +31,7 @@ __all__ = [
 ]
 
 MAX_LINE_BYTES = 64 * 2**20
-_NEAR_START = 600
-_BUFFER_BYTES = 2**18
+_CHUNK_BYTES = 2**17
 _PATCHED_FILE = re.compile(r"\*\*\* (?:Add|Update|Delete) File: ((?:[^\r\n\\]|\\(?!n))++)")
 # Editors and other programs that drive an agent put these before or after what the person typed.
 _INJECTED = re.compile(
@@ -76,9 +75,9 @@ class Log:
     @contextmanager
     def open(self) -> Iterator[io.BufferedReader]:
         if self.content is not None:
-            yield io.BufferedReader(io.BytesIO(self.content), _BUFFER_BYTES)
+            yield io.BufferedReader(io.BytesIO(self.content))
             return
-        with self.path.open("rb", buffering=_BUFFER_BYTES) as stream:
+        with self.path.open("rb") as stream:
             assert isinstance(stream, io.BufferedReader)
             if self.path.suffix != ".zst":
                 yield stream
@@ -87,22 +86,26 @@ class Log:
 
             inflated: Any = zstandard.ZstdDecompressor().stream_reader(stream, read_across_frames=True)
             try:
-                yield io.BufferedReader(inflated, _BUFFER_BYTES)
+                yield io.BufferedReader(inflated)
             except zstandard.ZstdError as error:
                 raise OSError(0, "damaged compression") from error
 
-    def lines(self, decoder: msgspec.json.Decoder[_T], skip: re.Pattern[bytes] | None = None) -> Iterator[_T]:
-        """Yield the records of a JSON Lines file. Those that match `skip` near their start are not even decoded."""
+    def lines(self, decoder: msgspec.json.Decoder[_T]) -> Iterator[_T]:
+        """Yield the records of a JSON Lines file."""
         with self.open() as stream:
             encoding = encoding_of(stream.peek(4)[:4])
-            source: IO[Any] = stream
-            if encoding != "utf-8":
-                source, skip = io.TextIOWrapper(stream, encoding, errors="replace"), None
-            while line := source.readline(MAX_LINE_BYTES):
-                if skip and skip.search(line, 0, _NEAR_START):
-                    continue
-                if (record := self.decode(decoder, line)) is not None:
-                    yield record
+            source: IO[Any] = stream if encoding == "utf-8" else io.TextIOWrapper(stream, encoding, errors="replace")
+            while chunk := source.read(_CHUNK_BYTES) + source.readline(MAX_LINE_BYTES):
+                yield from self._decode_lines(decoder, chunk)
+
+    def _decode_lines(self, decoder: msgspec.json.Decoder[_T], chunk: bytes | str) -> list[_T]:
+        """Decode many lines in one call, or one by one if any of them is broken."""
+        try:
+            return decoder.decode_lines(chunk)
+        except (ValueError, RecursionError):
+            lines = chunk.split("\n") if isinstance(chunk, str) else chunk.split(b"\n")
+        records = (self.decode(decoder, line) for line in lines)
+        return [record for record in records if record is not None]
 
     def document(self, decoder: msgspec.json.Decoder[_T]) -> _T | None:
         """Return the file as one JSON value."""

@@ -38,8 +38,6 @@ _BOOKKEEPING = {
     *("api-request", "api-request-blob", "api-request-route", "api-request-shape", "atis-latch", "call-started"),
     *("cost-state", "tools-used", "agent-setting", "agent-color", "worktree-state"),
 }
-_PROGRESS = re.compile(rb'type":"progress","data":\{"type":"')
-"""Such records are about half of a log, and hold no event."""
 _STARTS_WORK = ("<command-name>", "<command-message>", "<bash-input>", "Implement the following plan:")
 _INTERRUPT = "[Request interrupted by user"
 _STOP_HOOK = "Stop hook feedback:"
@@ -159,7 +157,7 @@ def stored() -> Iterator[Path]:
 
 def read(log: Log) -> Iterator[Event]:
     session = _ClaudeSession(log)
-    for record in log.lines(_RECORD, skip=_PROGRESS):
+    for record in log.lines(_RECORD):
         if record.type == "assistant":
             session.start_calls(record)
         elif record.type == "user":

@@ -41,8 +41,6 @@ _OTHER_ITEMS = {
     *("ContextCompaction", "DynamicToolCall", "CollabAgentToolCall", "SubAgentActivity", "Extension"),
     *("EnteredReviewMode", "ExitedReviewMode"),
 }
-_NO_EVENT = re.compile(rb'payload":\{"type":"(?:token_count|reasoning|message|agent_message|agent_reasoning)"')
-"""Most of a log's records are such."""
 _RECENT_CALLS = 20
 _REVIEW_REQUESTS = ("Review the current code changes", "Review the code changes against the base branch")
 _AFTER_EDITOR_CONTEXT = "## My request for Codex:"
@@ -99,7 +97,7 @@ def stored() -> Iterator[Path]:
 
 def read(log: Log) -> Iterator[Event]:
     thread = _CodexThread(log)
-    for record in log.lines(_RECORD, skip=_NO_EVENT):
+    for record in log.lines(_RECORD):
         payload, time = record.payload, record.timestamp
         match payload.type:
             case "function_call" | "custom_tool_call":
@@ -110,6 +108,8 @@ def read(log: Log) -> Iterator[Event]:
                 yield from thread.complete(payload.item, time)
             case "exec_command_end":
                 yield from thread.end(payload.call_id or "", payload, time)
+            case "token_count" | "reasoning" | "message":
+                pass
             case _:
                 yield from thread.note(record)
     yield from thread.waiting.values()

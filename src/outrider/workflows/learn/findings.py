@@ -167,7 +167,7 @@ def study(
             logs.append(log)
     threads = collector.threads()
     files = read_instructions(root, git, {log.agent for log in logs}, [*instructions, *filter(None, [write])])
-    lessons = find_lessons(threads, Instructions(files), partial(written_at, root, git))
+    lessons = find_lessons(threads, (), Instructions(files), partial(written_at, root, git))
     return Study(root, threads, lessons, tuple(files), tuple(_skipped(logs)))
 
 
