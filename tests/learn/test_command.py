@@ -102,7 +102,7 @@ def test_hostile_text_stays_text_in_the_terminal_and_the_page(outrider, logs, tm
 
 @pytest.mark.parametrize("width", [1280, 375])
 def test_a_long_title_has_room_and_code_is_set_as_code(outrider, tmp_path, page, width):
-    words = "never put `helpers` that are shared between the checkout and the basket into the folder of one of them"
+    words = "never put `helpers` that are shared between the checkout and the basket into the folder of either feature"
     Claude("a").say("Go").edit().say(words).save(tmp_path / "logs")
     outrider("learn", "logs", "--html", "learn.html")
     page.set_viewport_size({"width": width, "height": 800})

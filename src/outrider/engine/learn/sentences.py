@@ -87,11 +87,19 @@ _DIRECTIVE = re.compile(
     r"|(?:when|whenever|before|after) \w+ing\b[^,]*, (?:always|never|use|do ?n[o'’]?t) "
 )
 _HINT = re.compile(rf"(?i)(?:only|use|make sure)\b|{_NO_SUBJECT}[a-z]+ .*(?:\b(?:instead of|before|after) |, not )")
-# "always …", "never …" and "use X, not Y" state a rule outright, unless they describe what a screen shows.
+_HABITS = (
+    "use|run|commit|push|merge|rebase|amend|squash|edit|modify|change|touch|update|add|write|create|delete|remove|ask"
+    "|check|read|test|mock|import|put|keep|leave|follow|prefer|skip|ignore|hide|swallow|hard-?code|include|call|name"
+    "|format|lint|install|sign|verify|start|work|assume|guess|disable|suppress|cast|mention|reply|answer|respond|do"
+)
+"""The verbs of how one works. "Always show the sidebar" and "never charge twice" are about the product."""
+# These state a rule outright: "always …", "never …" and "use X, not Y".
 _OUTRIGHT = re.compile(
-    r"(?i)(?:we (?:should |must )?)?(?:always|never) (?!(?:mind|show|display|hide|render|open|redirect|\w+ed)\b)\S+ "
+    rf"(?i)(?:we (?:should |must )?)?(?:always|never) (?:ever |\w+ly )?(?:{_HABITS}) "
     r"|use (?!the )[^,]+(?:, not|,? never) (?!.*\b(?:for|in|on) the )|do ?n[o'’]?t (?:ever|.*, (?:always|never)) "
 )
+_INVOKES = re.compile(r"(?i)use (?!.*\b(?:not|never|instead)\b).*\b(?:skill|sub-?agent|agent|mode)s?\b")
+"""It chooses a means for the task at hand."""
 _PURPOSE = re.compile(r"(?i)\b(?:so|to|because|might|may|can|will)\b.* in (?:the )?future$")
 """In "add a test so that it does not break in the future", the future is the purpose and not the scope."""
 _ORDER = re.compile(r"(?i)(?:run|write|add|put|keep|ask|check|read|update|name|call|commit|create|follow|test|format) ")
@@ -210,6 +218,8 @@ def _read_sentence(part: str, *, is_reply: bool) -> tuple[str, Force]:
         return lesson, "standing"
     if is_reply and _OUTRIGHT.match(text) and not part.endswith("?"):
         return text, "standing"
+    if _INVOKES.match(text):
+        return text, "request"
     if is_reminder or _DIRECTIVE.match(text):
         return text, "directive"
     return text, "hint" if _HINT.match(text) else "request"
