@@ -109,10 +109,11 @@ _PARTICULAR = re.compile(
     r"|\b(?:for now|yet|this time|today|right now|just (?:this )?once|for the moment|until|above|below)\b"
     r"|\bthis (?:PR|task|one|session|branch|ticket|issue|fix|change|case|file|function|test|page)\b)"
 )
-_POINTS = re.compile(
-    r"(?i)(?:\S+ ){0,3}(?:it|this|(?<!sure )that|them|these|those|here|there)\b"
+_POINTS_BACK = re.compile(
+    r"(?i)(?:\S+ ){0,3}(?:it|this|them|these|those|here|there|(?<!sure )that(?! (?:are|have|do|can|we|\w+s)\b))\b"
     r"(?! (?:project|repo|codebase))|.* (?:it|this|that|them|these|those)$"
 )
+"""It refers to something in the conversation, as "never do that" does."""
 _POLITE = re.compile(r"(?i)\b(?:please|let'?s|(?:can|could) (?:you|we))\b")
 
 
@@ -250,5 +251,5 @@ def _sentence(text: str, force: Force) -> TypedSentence:
     found = meaning(text)
     is_particular = bool(_PARTICULAR.search(text))
     only_restrains = all(term.startswith("!") for term in found) and topics(found) <= word_list("restraint")
-    is_general = not (is_particular or only_restrains or _POINTS.match(text)) and " " in text
+    is_general = not (is_particular or only_restrains or _POINTS_BACK.match(text)) and " " in text
     return TypedSentence(text, found, force, is_particular, is_general)
