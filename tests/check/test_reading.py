@@ -58,6 +58,10 @@ def test_a_long_list_cannot_push_its_last_element_out_of_sight():
         ("a.py", "", 'x = 1  # """\nrun(@@)\n', "run(2)"),
         ("a.py", "", 'def f():\n    """Say @@."""\n    run()\n', '"···'),
         ("a.py", "x = (a", " * b\n * c(@@))\n", "* c(2))"),
+        ("a.rb", "", "run(<<~A, @@)\n  it's (\nA\nstop\n", "run(<<~A, 2)"),
+        ("a.rb", "run(<<~END)", "  it's (\nEND\nstop(@@)\n", "stop(2)"),
+        ("a.rb", "", "run(%r{#{a}}, @@)\n", 'run("···, 2)'),
+        ("a.js", "run(`", "  `)\nstop(`\\``, @@)\n", 'stop("···, 2)'),
         ("a.js", "/*", " * Don't.\n */\nrun(@@);\n", "run(2);"),
     ],
 )

@@ -33,7 +33,7 @@ _ASSERTION = by_language(
     rust=r"(?<!fn )\b\w*assert\w*!?\(|\bpanic!|\.(?:unwrap_err|expect_err)\(|^#\[should_panic",
     java=r"(?<!void )\b(?:assert\w*|verify\w*|fail|andExpect\w*|expect\w*)\(|^assert |\.should\(|\(expected = ",
     ruby=(
-        r"(?<!def )\b(?:assert|refute|flunk|is_expected)|\bexpect ?[({]|^expect do",
+        r"(?<!def )\b(?:assert|refute|flunk|is_expected|expect_\w)|\bexpect ?[({]|^expect do",
         r"\.(?:must|wont)(?:_|\b)|(?:^|[.{] ?)should(?:_not)?\b",
     ),
     c=(

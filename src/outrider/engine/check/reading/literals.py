@@ -1,6 +1,6 @@
 """Comments and strings: finding them in a hunk, which has no syntax tree, and masking them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
 from outrider.engine.check.patterns import Regex, by_language
@@ -49,13 +49,18 @@ _CHARACTER = r"'(?:[^'\\\n]|\\.[^'\n]{0,8})'"
 _REGEX = (
     r"/(?:(?<=[(,=:~&|?] /)|(?<=[(!\[]/)|(?<=return /)|(?<=  /))(?:[^/\\\n\[]|\\.|\[(?:\\.|[^\]\n]){0,80}+\]){1,200}+/"
 )
+_PERCENT = (
+    r"%[rqQwWiI]\{(?:[^{}]|\{[^{}]*+\})*+\}",
+    r"%[rqQwWiI]\((?:[^()]|\([^()]*+\))*+\)",
+    r"%[rqQwWiI]\[(?:[^\[\]]|\[[^\[\]]*+\])*+\]",
+)
 _LITERALS = by_language(
     python=(_HASH, _long_quoted('"""'), _long_quoted("'''"), *_QUOTES),
     javascript=(*_SLASHES, *_QUOTES, _long_quoted("`"), _REGEX),
     go=(*_SLASHES, *_QUOTES, _between("`", "`")),
     rust=(*_SLASHES, _between(r'r(?<![ac-z]r)(#{0,8})"', r'"\1'), _CHARACTER, _long_quoted('"')),
     java=(*_SLASHES, _long_quoted('"""'), *_QUOTES),
-    ruby=(_HASH, _between(r"<<[~-]['\"]?([A-Z_]+)", r"\n *+\1\b"), _between("=begin", "\n=end"), *_QUOTES, _REGEX),
+    ruby=(_HASH, _between("=begin", "\n=end"), *_QUOTES, *_PERCENT, _REGEX),
     c=(*_SLASHES, _between(r'R"(\w{0,16})\(', r'\)\1"'), _CHARACTER, _quoted('"')),
     csharp=(*_SLASHES, _between('"""', '"""'), r'@\$?"(?:[^"]|"")*+"?', _CHARACTER, _quoted('"')),
     other=(r"(?<!\S)#[^\n]*", r"(?<!\S)// [^\n]*", _between("<!--", "-->")),
@@ -69,9 +74,12 @@ _LONG_QUOTE = by_language(
     rust=r'#"|"#|(?<![\\\'])"',
     c=r'\)\w*"(?=[;,)])',
 )
+# The body of a heredoc starts on the line after its opening, and may have been opened above the hunk.
+_HEREDOC = Regex(r"""(?m)^[^#\n]*?<<[~-]?['"]?([A-Z][A-Z_\d]*+).*+\n\s*+((?s:.*?)(?:(?<!\S)\1$|\Z))""")
+_HEREDOC_END = Regex(r"(?m)\A(?:(?!.*<<).*+\n)*?[ \t]*+[A-Z][A-Z_\d]++$")
 _COMMENT_TAIL = Regex(r"\A(?:[ \t]*+\*(?:[ /][^\n]*)?(?:\n|\Z))+", r"\A(?:(?!/\*|[;{}\"]).|\n){0,2000}?\*/")
 _BEFORE_OPENING = Regex(r"(?:[=(,\[{:+?\\]|=>|\breturn|(?<![^\s(=])[rfbu]{1,2}|= \w+)\s*+\Z")
-_AFTER_CLOSING = Regex(r"\A(?:[),;.]{1,3}(?:\s|\w+\()|\n|\Z)")
+_AFTER_CLOSING = Regex(r"\A(?:[),;.]{1,3}(?:\s|\w+\(|\Z)|\n|\Z)")
 
 
 def scan_literals(text: str, language: str) -> list[Span]:
@@ -110,19 +118,36 @@ def mask(text: str, spans: Iterable[Span]) -> Masked:
 
 
 def _scan_hunk(hunk: str, language: str, offset: int) -> list[Span]:
-    spans = []
-    start = 0
     # Only the top of a file cannot lie inside a comment or a string.
-    if offset and language not in ("python", "ruby", "other") and (comment := _COMMENT_TAIL.search(hunk)):
-        start = comment.end()
-        spans.append(Span(offset, offset + start, "comment"))
-    elif offset and (start := _end_of_open_string(hunk, language)):
-        spans.append(Span(offset, offset + start, "tail"))
-    for found in _LITERALS[language].compiled.finditer(hunk, start):
-        is_comment = found[0].startswith(_COMMENT_STARTS)
-        end = found.start() + len(found[0].rstrip("\n"))
-        spans.append(Span(offset + found.start(), offset + end, "comment" if is_comment else "string"))
-    return spans
+    known = _open_literal(hunk, language) if offset else []
+    if language == "ruby":
+        heredocs = _HEREDOC.compiled.finditer(hunk, known[0].end if known else 0)
+        known += (Span(*found.span(2), "tail") for found in heredocs if found[2])
+    spans: list[Span] = []
+    done = 0
+    for span in known:
+        spans += (*_scan(hunk, language, done, span.start), span)
+        done = span.end
+    spans += _scan(hunk, language, done, len(hunk))
+    return [
+        Span(offset + start, offset + start + len(hunk[start:end].rstrip("\n")), kind) for start, end, kind in spans
+    ]
+
+
+def _scan(hunk: str, language: str, start: int, end: int) -> Iterator[Span]:
+    for found in _LITERALS[language].compiled.finditer(hunk, start, end):
+        yield Span(*found.span(), "comment" if found[0].startswith(_COMMENT_STARTS) else "string")
+
+
+def _open_literal(hunk: str, language: str) -> list[Span]:
+    """Return the rest of the comment or string in which a hunk seems to begin, if there is one."""
+    if language == "ruby":
+        heredoc = _HEREDOC_END.search(hunk)
+        return [Span(0, heredoc.end(), "tail")] if heredoc else []
+    if language not in ("python", "other") and (comment := _COMMENT_TAIL.search(hunk)):
+        return [Span(0, comment.end(), "comment")]
+    end = _end_of_open_string(hunk, language)
+    return [Span(0, end, "tail")] if end else []
 
 
 def _end_of_open_string(hunk: str, language: str) -> int:
@@ -132,7 +157,8 @@ def _end_of_open_string(hunk: str, language: str) -> int:
         return 0
     before = hunk[: quote.start()]
     if not before.strip():
-        return quote.end() if hunk.count(quote[0]) % 2 else 0
+        closes = hunk.startswith((")", ",", ";"), quote.end()) or hunk.count(quote[0]) % 2
+        return quote.end() if closes else 0
     line_start = before.rpartition("\n")[2]
     if any(mark in line_start for mark in ("//", "'", '"', "# ")) or _BEFORE_OPENING.search(before[-200:]):
         return 0

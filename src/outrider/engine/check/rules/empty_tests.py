@@ -37,7 +37,7 @@ _NO_TEST_ITSELF = Regex(r"@(?:pytest\.)?fixture|\bt\.Run\((?:\"|(?!.*func))|@ts-
 _CALL = Regex(r"(\w+)!?\(")
 _COMMAND_CALL = Regex(r"^(\w+) \S")
 _HELPER_NAME = Regex(
-    r"^_*(?:check|verify|ensure|validate|compare|must|should|test|run_?\w*(?:test|case)|round_?trip)|(?:test|check)s?$",
+    r"^_*(?:expect|check|verify|ensure|validate|compare|must|should|test|run_?\w*(?:test|case)|round_?trip)|(?:test|check)s?$",
     ignore_case=True,
 )
 

@@ -117,7 +117,9 @@ def _reason(suite: Suite, row: int) -> str:
     """Return all the words of a skip, but for the name of its test."""
     source = suite.file.after
     rows = _own_rows(source, row)
-    words = " ".join((source.join(rows), source.remarks(rows), *_guards(source, row)))
+    # A comment that stood above the test before is about the test.
+    remarks = source.remarks(rows) if row - 1 in source.changed_rows else source.comments.get(row, "")
+    words = " ".join((source.join(rows), remarks, *_guards(source, row)))
     case = suite.case_at(row)
     return words.replace(case.name, "") if case else words
 

@@ -15,6 +15,7 @@ _PAIRS = ("{}", "()", "[]")
 # A hunk may lie wholly inside a docstring or a comment, where brackets need not pair.
 _PROSE = Regex(
     r"(?<![\w.])(?:(?!(?:if|in|is|not|and|or|for|else|as|let|mut|pub|fn|new|const|async|static)\b)[a-z]{2,},? ){3}",
+    r"\(\?[<:=!]",  # A line of a long regular expression.
     r"^\s*(?:>>> |\.\.\. |\* [a-zA-Z]+ |\d+\) |[a-z]\) )|\s:-?[()](?:\s*$|<)",
 )
 # The branches of the preprocessor may each open the same block.
