@@ -152,13 +152,12 @@ def _trimmed(text: str, start: int, end: int) -> _Range:
 
 @cache
 def _query(language: Language) -> "Query":
-    from importlib.resources import files
+    from pkgutil import get_data  # `importlib.resources` takes ten times as long to import.
 
     from tree_sitter import Query
 
     names = language.queries.split()
     if language.name == "tsx":
         names.append("javascript")  # That file is about JSX.
-    folder = files(__package__) / "queries"
-    patterns = [(folder / f"{name}.scm").read_text("utf-8") for name in names]
+    patterns = [(get_data(__name__, f"queries/{name}.scm") or b"").decode() for name in names]
     return Query(grammar_of(language), "\n".join([*patterns, "(ERROR) @opaque"]))
