@@ -61,6 +61,7 @@ _SAME_TWICE = Regex(
     r"(?:Equals?|_eq!|_equal|_EQ)[( ](?:t, )?([^(),]+), \2\)?;?$",
     r"^expect\(([^()]+)\)\.(?:toBe|toEqual|toStrictEqual|to eq)\(\3\)",
     r"\((\w+)\.equals\(\4\)",
+    r"^[\w.]+!?\(([\w.]+) ===? \5\);?$",
 )
 _BROAD = r"(?:Exception|BaseException|Throwable|RuntimeException|StandardError)\b(?!, match)"
 # The first row that matches decides, so each row holds exceptions to those below it.

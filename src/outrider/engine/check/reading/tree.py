@@ -33,6 +33,9 @@ _Range = tuple[int, int]
 _LONGEST_LIST = 250
 """The most characters of code, without blanks, in a list that stays on one row."""
 
+_MAX_DEPTH = 1000
+"""A query takes quadratic time in the depth of a tree, and no program that people write is this deep."""
+
 _NON_ASCII = Regex(r"[^\x00-\x7f]")
 # A directive, or a macro without a semicolon, is one row whatever the parser makes of it.
 _PREPROCESSOR_LINE = Regex(r"(?m)^[ \t]*+(?:#(?:.*\\\n)*.*|[A-Z][A-Z\d]*+_[A-Z\d_]*+$)")
@@ -52,7 +55,9 @@ class Outline:
 
         self._text = text
         self._family = language.family
-        self._nodes = defaultdict(list, QueryCursor(_query(language)).captures(tree.root_node))
+        cursor = QueryCursor(_query(language))
+        cursor.set_max_start_depth(_MAX_DEPTH)
+        self._nodes = defaultdict(list, cursor.captures(tree.root_node))
 
     def literals(self) -> list[Span]:
         spans = [Span(*node.byte_range, "comment") for node in self._nodes["comment"]]

@@ -55,7 +55,7 @@ _FUNCTION = by_language(
 )
 _CONSTANT = (
     r"(?:(?:Ok|Some|Promise\.resolve)\()?(?:[tT]rue|[fF]alse|None|null|nullptr|NULL|default|nil|undefined|-?[\d.]++"
-    r'|"·*+|\[\]|\(\)|vec!\[\]'
+    r'|[bru]?"·*+|\[\]|\(\)|vec!\[\]'
     r"|[\w.\[\]&]*\{\}|[\w.:<>]+(?:::new|::default|\.empty\w*|\.of)\(\)|new \w+<>\(\))\)?"
 )
 _TRIVIAL = Regex(
