@@ -15,12 +15,13 @@ __all__ = ["ConditionCheck", "check_conditions"]
 Status = Literal["met", "broken", "unknown"]
 
 _UNKNOWN: tuple[Status, str] = ("unknown", "The patch does not show this.")
+# The makers of these tools employ people, and people are called Claude and Gemini too.
 _AI_COAUTHOR = Regex(
-    r"^co-authored-by:.*(?:noreply@anthropic|@openai\.com|cursoragent|@cursor\.|devin-ai|google-labs-jules|@ampcode"
-    r"|\[bot\].*(?:\bai\b|agent))",
+    r"^co-authored-by:.*(?:noreply@anthropic|(?:noreply|codex)@openai\.com|cursoragent|(?:agent|noreply)@cursor\."
+    r"|devin-ai|google-labs-jules|\bamp@ampcode|\[bot\].*(?:\bai\b|agent))",
     r"^co-authored-by: *(?:github |openai |google )?"
     r"(?:claude(?: (?:code|opus|sonnet|haiku|\d)| *<.*anthropic| *$)|cursor\b|(?:ai|llm) (?:assistant|agent)|copilot"
-    r"|chatgpt|gpt-|codex|gemini|aider|opencode|windsurf|openhands|deepseek)",
+    r"|gemini(?:[ -](?:cli|code|pro|flash|\d)| *<| *$)|chatgpt|gpt-|codex|aider|opencode|windsurf|openhands|deepseek)",
     ignore_case=True,
 )
 _FOR_NEWCOMERS = Regex(r"good.first|first.timer", ignore_case=True)

@@ -9,7 +9,9 @@ __all__ = ["find_disclosure"]
 
 _TOOL = (
     r"(?:\b(?:claude(?: code)?|copilot|chatgpt|gpt-?\d\S{0,8}|codex|gemini|aider|opencode|windsurf|openhands|deepseek"
-    r"|cline|qwen|grok|junie|kiro|sonnet|opus|(?-i:Cursor|Devin|Amp|Jules|Goose))(?!\w))"
+    r"|cline|qwen|grok|junie|kiro|sonnet|opus|(?-i:Cursor|Devin|Amp|Jules|Goose))(?!\w)"
+    # A surname makes it a person.
+    r"(?-i:(?! (?!Code|Opus|Sonnet|Haiku|Pro|Flash|Agent|Chat|Desktop|Max|Coder|Workspace|Composer)[A-Z][a-z]+\b)))"
 )
 # Without "AI", these words name an author only after an article, and not as in "a model of the cache".
 _AUTHOR = (
@@ -60,6 +62,7 @@ _OWN_STATEMENT = Regex(
 _ASKS_ABOUT_AI = Regex(rf"{_AI}.*(?:\?|:\W*$)|^(?:#|\*\*).*{_AI}", ignore_case=True)
 _AFFIRMS = Regex(rf"^\W*(?:x\W+)?(?:yes\b(?! ?[/|])|{_TOOL})", ignore_case=True)
 _UNTICKED = Regex(r"^\W*\[ ?\]")
+_PERSONAL_TRAILER = Regex(r"^(?:co-authored|signed-off|reviewed|reported|suggested|helped)-by:", ignore_case=True)
 _HIDDEN = Regex(r"<!--[\s\S]*?(?:-->|\Z)")
 _SENTENCE = Regex(r"(?:[^.;?]|\.(?=\S)){1,300}\??")
 
@@ -68,7 +71,7 @@ def find_disclosure(text: str) -> str | None:
     """Return the first sentence that says so, or None."""
     question = ""
     for line in _HIDDEN.compiled.sub("", text).replace("’", "'").splitlines():
-        if _UNTICKED.search(line):
+        if _UNTICKED.search(line) or _PERSONAL_TRAILER.search(line):
             continue
         for sentence in filter(None, map(str.strip, _SENTENCE.captures(line))):
             if _is_disclosure(sentence):
