@@ -33,6 +33,7 @@ def test_counts_and_verdict_agree(output, counts, said, newline):
 
 def test_the_headline_is_the_cause_and_not_the_last_line():
     assert headline("collecting\nE   KeyError: 'rate'\n1 error in 0.1s\n") == "KeyError: 'rate'"
+    assert headline("npm error code E404\nnpm error 404 Not Found\nnpm error See the log") == "npm error 404 Not Found"
     assert headline("first\nlast\n") == "last"
     assert headline("") == "no output"
 

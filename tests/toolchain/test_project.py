@@ -52,7 +52,7 @@ def package(scripts, **fields):
 def test_pip_installs_what_the_tests_need(files, packages, prepare):
     project = project_of({path: prepare(text) for path, text in (PYTEST | files).items()}, {"pytest"})
     assert project.setup_line == f"{VENV} {packages}"
-    assert project.test_file.command == ".venv/bin/python -m pytest tests/test_tax.py"
+    assert project.test_file.command.startswith(".venv/bin/python -m pytest tests/test_tax.py")
     assert set(project.manifests) <= set(files)
 
 
@@ -128,6 +128,23 @@ def test_the_type_checker_gets_a_target_and_is_installed():
 def test_the_plainest_command_of_a_script(scripts, test, one_file):
     project = project_of({"package.json": package(scripts), "test/a.test.js": ""})
     assert (project.test.command, project.test_file.command) == (test, one_file)
+
+
+@pytest.mark.parametrize(
+    ("files", "ending"),
+    [
+        ({"jest.config.js": "coverageThreshold: {}", "package.json": package({"test": "jest"})}, "--coverage=false"),
+        ({"vite.config.ts": "thresholds: {}", "package.json": package({"test": "vitest"})}, "--coverage.enabled=false"),
+        ({"pytest.ini": "[pytest]\naddopts = --cov --cov-fail-under=100\n", **PYTEST}, "--no-cov"),
+    ],
+)
+def test_a_coverage_threshold_does_not_fail_one_file(files, ending):
+    assert project_of({"a.test.js": "", **files}, path=[*files][-1]).test_file.command.endswith(ending)
+
+
+def test_a_file_of_data_is_not_the_example():
+    files = {"package.json": package({"test": "vitest"}), "cases.spec.ts": "export {}", "index.spec.ts": "it('a')"}
+    assert commands(files, "test-file") == ["npx vitest run index.spec.ts"]
 
 
 def test_tests_that_import_the_build_are_run_after_it():

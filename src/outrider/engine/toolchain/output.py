@@ -78,6 +78,7 @@ _CAUSES = (
     ("FAIL", r"^(?:FAILED|--- FAIL:) .*"),
     ("E   ", r"(?<=^E   )\S.*"),
     ("rror", r"\b(?:[A-Z]\w{0,40}Error|Error|error(?:\[\w+\])?)(?: \[\w+\])?: .*"),
+    ("npm error", r"^npm error (?!code ).{10,}"),
 )
 
 

@@ -44,6 +44,8 @@ _MAX_FILES = 6000
 """So many files, the shallowest first, show what a package is. A larger one is not read to its end."""
 _ROOT_MANIFEST_WEIGHT = 5
 _TRIED_TEST_FILES = 50
+_OPENED_TEST_FILES = 3
+_DEFINES_TESTS = re.compile(r"\b(?:describe|it|test|suite)[.( ]|def test|TestCase|func Test|test\]|@Test|assert")
 
 
 def find_project(
@@ -58,7 +60,8 @@ def find_project(
     stated = [command for command in find_stated(tree) if _may_be_run(command, prohibitions, programs)]
     project = Project()
     tests: Sequence[str] = ()
-    for language, folder, tests in _candidates(tree, path):
+    for language, folder, candidates in _candidates(tree, path):
+        tests = _without_leading_data(candidates, tree)
         found = _ECOSYSTEMS[language].find(ProjectQuery(tree, folder, tests, stated, programs, python))
         if found.test or not project.language:
             project = found
@@ -105,6 +108,14 @@ def _tests_by_language(tree: FileTree, path: str, folders: Mapping[str, None]) -
             tests[language].append(candidate)
     for found in tests.values():
         found.sort(key=lambda test: _distance(test, path))
+    return tests
+
+
+def _without_leading_data(tests: list[str], tree: FileTree) -> list[str]:
+    """Start at a file that defines tests. One such as `cases.spec.ts` may hold only data for the others."""
+    for index, path in enumerate(tests[:_OPENED_TEST_FILES]):
+        if _DEFINES_TESTS.search(tree.text(path)):
+            return tests[index:] + tests[:index]
     return tests
 
 

@@ -14,7 +14,7 @@ from outrider.engine.toolchain.runners.results import CaseResult, CaseStatus
 from outrider.engine.toolchain.runners.words import unquote
 from outrider.engine.toolchain.shell import program_name
 
-__all__ = ["file_of", "filters_as_globs", "is_program", "read_jest_report", "takes"]
+__all__ = ["file_of", "filters_as_globs", "has_setting", "is_program", "read_jest_report", "takes"]
 
 _TEST_DEFINITION = re.compile(r"\b(?:describe|suite|it|test)(?:\.\w+)*\s*[(`]|node:test")
 _STATUSES: dict[str, CaseStatus] = {"passed": "passed", "failed": "failed"}
@@ -66,6 +66,12 @@ def filters_as_globs(call: RunnerCall, valued: Collection[str]) -> Sequence[str]
     if not all(re.fullmatch(r"[\w./ -]+", text) for text in filters):
         return []
     return [shlex.quote(f"**{text}**") for text in filters]
+
+
+def has_setting(call: RunnerCall, prefixes: tuple[str, ...], word: str) -> bool:
+    """Return whether a word stands in a file of settings, whose name starts with one of the prefixes."""
+    paths = [path for path in call.tree.files_in(call.folder) if path.rpartition("/")[2].startswith(prefixes)]
+    return any(word in call.tree.text(path) for path in paths)
 
 
 def read_jest_report(job: RunnerJob, text: str) -> RunnerReport:

@@ -32,6 +32,11 @@ def operands(call: RunnerCall) -> Sequence[str]:
 
 
 def narrow(job: RunnerJob) -> list[str]:
+    has_threshold = javascript.has_setting(job.call, ("jest.config", "package.json"), "coverageThreshold")
+    return [*_arguments(job), "--coverage=false"] if has_threshold else _arguments(job)
+
+
+def _arguments(job: RunnerJob) -> list[str]:
     # Before the files, this option also ends the list of an option such as `--roots`.
     files = ["--runTestsByPath", *job.file_words()] if job.files else []
     return without_options(_without_bail_count(job.call.with_operands(_VALUED, files)), _UNWANTED, ["--outputFile"])
@@ -45,7 +50,7 @@ def _without_bail_count(options: list[str]) -> list[str]:
 def launch(job: RunnerJob) -> Launch:
     options = ["--json", f"--outputFile={job.report_path('report.json')}", "--testLocationInResults"]
     options += ["--ci", "--bail=0", "--coverage=false", "--watchAll=false", "--passWithNoTests"]
-    return Launch(job.call.words(*narrow(job), *options))
+    return Launch(job.call.words(*_arguments(job), *options))
 
 
 def variables(job: RunnerJob) -> Mapping[str, str]:

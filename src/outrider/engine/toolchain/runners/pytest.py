@@ -23,6 +23,7 @@ _VALUED = {
     *("--log-file", "--override-ini", "--rootdir"),
 }
 _ADDED_OPTIONS = re.compile(r"^[ \t]*addopts\b.*(?:\n(?:[ \t\"'#].*)?$)*", re.MULTILINE)
+_MEASURES_COVERAGE = re.compile(r"--cov\b")
 _BROKEN_CONFTEST = re.compile(r"^ImportError while loading conftest '(.+)'\.$", re.MULTILINE)
 _STOPPED_EARLY = re.compile(
     r"^!+ (?:_pytest\.outcomes\.Exit|KeyboardInterrupt|Interrupted|stopping after)", re.MULTILINE
@@ -55,7 +56,11 @@ def narrow(job: RunnerJob) -> list[str]:
     if functions and all(function.isidentifier() for function in functions):
         # With node ids as operands, pytest would run nothing if one of them did not exist in this copy.
         arguments += ["-k", shlex.quote(" or ".join(sorted(functions)))]
-    return without_options(arguments, ["--pyargs"]) if job.files else arguments
+    if not job.files:
+        return arguments
+    if _MEASURES_COVERAGE.search(_stated_options(job.call)):
+        arguments.append("--no-cov")
+    return without_options(arguments, ["--pyargs"])
 
 
 def launch(job: RunnerJob) -> Launch:
@@ -85,7 +90,7 @@ def _report_options(job: RunnerJob) -> list[str]:
     stated = _stated_options(job.call)
     if "no:cacheprovider" not in stated:
         options.append(f"--override-ini=cache_dir={job.report_path('.cache')}")  # `--last-failed` then runs everything.
-    if re.search(r"--cov\b", stated):
+    if _MEASURES_COVERAGE.search(stated):
         options.append("--no-cov")
     return options
 

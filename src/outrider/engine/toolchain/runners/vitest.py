@@ -27,6 +27,11 @@ def operands(call: RunnerCall) -> Sequence[str]:
 
 
 def narrow(job: RunnerJob) -> list[str]:
+    has_threshold = javascript.has_setting(job.call, ("vitest.config", "vite.config"), "thresholds")
+    return [*_arguments(job), "--coverage.enabled=false"] if has_threshold else _arguments(job)
+
+
+def _arguments(job: RunnerJob) -> list[str]:
     arguments = without_options(job.call.with_operands(_VALUED, job.file_words()), _UNWANTED, _UNWANTED_VALUED)
     arguments = without_options(arguments, valued=[word for word in arguments if _COVERAGE_SETTING.fullmatch(word)])
     return ["run", *(word for word in arguments if not word.startswith(("--coverage", "--no-coverage")))]
@@ -35,7 +40,7 @@ def narrow(job: RunnerJob) -> list[str]:
 def launch(job: RunnerJob) -> Launch:
     options = ["--reporter=default", "--reporter=json", f"--outputFile.json={job.report_path('report.json')}"]
     options += ["--bail=0", "--coverage.enabled=false", "--passWithNoTests"]
-    return Launch(job.call.words(*narrow(job), *options))
+    return Launch(job.call.words(*_arguments(job), *options))
 
 
 def variables(job: RunnerJob) -> Mapping[str, str]:
