@@ -22,11 +22,11 @@ TUNED_ON = """
     tj/commander.js pmndrs/zustand ai/nanoid unjs/defu isaacs/minimatch blakeembrey/change-case developit/mitt
     google/uuid piotrmurach/tty-color
 """
-HELD_OUT = """
+MEASURED = """
     tkem/cachetools mahmoud/boltons marshmallow-code/marshmallow jpadilla/pyjwt python-semver/python-semver
-    un33k/python-slugify fastify/fastify-plugin vercel/ms jshttp/cookie lukeed/clsx pillarjs/path-to-regexp
-    sindresorhus/slugify gorilla/mux dustin/go-humanize go-chi/chi rapidfuzz/strsim-rs withoutboats/heck
-    servo/rust-fnv janlelis/unicode-display_width piotrmurach/strings-case
+    un33k/python-slugify r1chardj0n3s/parse fastify/fastify-plugin lukeed/clsx sindresorhus/slugify jshttp/mime-types
+    jonschlinkert/kind-of vercel/ms pillarjs/path-to-regexp gorilla/mux dustin/go-humanize go-chi/chi
+    rapidfuzz/strsim-rs withoutboats/heck servo/rust-fnv
 """
 
 
@@ -72,7 +72,7 @@ def main() -> None:
     parser.add_argument("repositories", nargs="*", metavar="OWNER/NAME", help="measure these instead")
     arguments = parser.parse_args()
     results = []
-    for name in arguments.repositories or (TUNED_ON if arguments.tuned_on else HELD_OUT).split():
+    for name in arguments.repositories or (TUNED_ON if arguments.tuned_on else MEASURED).split():
         if clone := find_clone(arguments.clones, name):
             results.append(measure(name, clone))
         else:
