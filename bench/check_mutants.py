@@ -21,11 +21,12 @@ from pathlib import Path
 from types import CodeType, FunctionType
 
 from outrider.engine import check
+from tests.check import twins
 
 TEST_MODULES = ("pairs", "syntax", "conditions", "claims", "fates", "rules", "reading")
 NOT_RULES = ("diff", "series", "secrets", "verdict", "judge", "review", "competing", "pull_request", "findings")
 SECONDS_A_TEST = 2
-MOST_TESTS = 150
+MOST_TESTS = 80
 """An operand that decides in more tests than these, and that none of them needs, counts as unnoticed."""
 
 Operand = tuple[Path, int, int]
@@ -115,31 +116,64 @@ def neutralised(path: Path, number: int, index: int) -> ast.Module:
     return tree
 
 
+@contextmanager
+def remembering_files() -> Iterator[None]:
+    """Read the files of each pair once, while no mutant is in the code that reads them."""
+    read, remembered = twins.patch_files, {}
+
+    def patch_files(text: str, versions: object = None) -> object:
+        key = text, repr(versions)
+        if key not in remembered:
+            remembered[key] = read(text, versions)
+        return remembered[key]
+
+    twins.patch_files = patch_files
+    yield
+    twins.patch_files = read
+
+
+def count_survivors(
+    path: Path, tree: ast.Module, functions: list[FunctionType], deciding: dict[Operand, list[Callable[[], None]]]
+) -> int:
+    survivors = 0
+    for number, expression in enumerate(expressions_in(tree)):
+        for index, operand in enumerate(expression.values):
+            with running(neutralised(path, number, index), path, functions):
+                survives = all(map(passes, deciding[path, number, index][::-1][:MOST_TESTS]))
+            if survives:
+                survivors += 1
+                print(f"{path.parent.name}/{path.name}:{operand.lineno}: {ast.unparse(operand)[:110]}", flush=True)
+    return survivors
+
+
+def rule_trees() -> dict[Path, ast.Module]:
+    """Return the tree of each module of `check` that the tests import, apart from those that are no rules."""
+    paths = [Path(module.__file__) for name, module in sys.modules.items() if name.startswith(f"{check.__name__}.")]
+    paths = [path for path in paths if path.stem not in NOT_RULES and "gate" not in path.parts]
+    return {path: ast.parse(path.read_text("utf-8")) for path in sorted(paths)}
+
+
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", help="only the files whose paths hold one of these")
-    parts = parser.parse_args().parts or [""]
+    argparse.ArgumentParser(description=__doc__).parse_args()
     signal.signal(signal.SIGVTALRM, stop_test)
     tests = load_tests()
-    paths = [Path(module.__file__) for name, module in sys.modules.items() if name.startswith(f"{check.__name__}.")]
-    paths = sorted(path for path in paths if path.stem not in NOT_RULES and "gate" not in path.parts)
-    trees = {path: ast.parse(path.read_text("utf-8")) for path in paths if any(part in str(path) for part in parts)}
+    trees = rule_trees()
     functions = defaultdict(list)
     for candidate in gc.get_objects():
         if isinstance(candidate, FunctionType):
             functions[Path(candidate.__code__.co_filename)].append(candidate)
-
     deciding = deciding_tests(tests, trees, functions)
-    total = survivors = 0
-    for path, tree in trees.items():
-        for number, expression in enumerate(expressions_in(tree)):
-            for index, operand in enumerate(expression.values):
-                with running(neutralised(path, number, index), path, functions[path]):
-                    survives = all(map(passes, deciding[path, number, index][::-1][:MOST_TESTS]))
-                total, survivors = total + 1, survivors + survives
-                if survives:
-                    print(f"{path.parent.name}/{path.name}:{operand.lineno}: {ast.unparse(operand)[:110]}", flush=True)
-    print(f"{survivors} of {total} mutants go unnoticed")
+    gc.freeze()
+
+    def report(name: str, paths: list[Path]) -> None:
+        survivors = sum(count_survivors(path, trees[path], functions[path], deciding) for path in paths)
+        total = sum(len(expression.values) for path in paths for expression in expressions_in(trees[path]))
+        print(f"{name}: {survivors} of {total} mutants go unnoticed", flush=True)
+
+    readers = [path for path in trees if path.parent.name == "reading" or path.stem == "files"]
+    with remembering_files():
+        report("rules", [path for path in trees if path not in readers])
+    report("reading", readers)
 
 
 def deciding_tests(

@@ -17,7 +17,7 @@ from outrider.engine.toolchain.generated import says_generated
 from outrider.engine.toolchain.languages import language_of, parsed_language_of
 from outrider.engine.toolchain.roles import describe_file
 
-__all__ = ["File", "PatchFile"]
+__all__ = ["PatchFile"]
 
 _FAMILIES_WITH_RULES = ("python", "javascript", "go", "rust", "java", "ruby", "c", "csharp")
 _DATA_WITH_COMMENTS = (".yml", ".yaml", ".toml", ".ini", ".cfg")
@@ -140,6 +140,3 @@ def _family_with_rules(path: str) -> str:
 
 def _is_exempt(path: str) -> bool:
     return describe_file(path).role in ("generated", "vendored", "lockfile", "fixture")
-
-
-File = PatchFile

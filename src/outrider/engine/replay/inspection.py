@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 
 from outrider.engine.check.diff import parse_diff
-from outrider.engine.check.files import File
+from outrider.engine.check.files import PatchFile
 from outrider.engine.check.model import Patch
 from outrider.engine.check.rules import find_faults
 from outrider.engine.edits import Files
@@ -24,7 +24,7 @@ def inspect_patch(patch: str, project: "SnapshotTree", prompt: str, blocked: Seq
         if after is not None and len(before) + len(after) <= 2 * _MAX_WHOLE_FILE_BYTES:
             diff.versions = before, after
     title, _, description = prompt.partition("\n")
-    return tuple(find_faults(Patch(list(map(File, diffs)), title, description, project, blocked)))
+    return tuple(find_faults(Patch(list(map(PatchFile, diffs)), title, description, project, blocked)))
 
 
 class SnapshotTree:
