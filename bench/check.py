@@ -15,9 +15,10 @@ from tests.check.twins import PAIRS, read_pairs
 from tests.repositories import Repository
 
 TUNED = """pallets/click honojs/hono gin-gonic/gin BurntSushi/ripgrep rack/rack jhy/jsoup fmtlib/fmt jqlang/jq
-    serilog/serilog"""
-HELD_OUT = """encode/httpx colinhacks/zod spf13/viper sharkdp/fd ruby-grape/grape google/gson gabime/spdlog libuv/libuv
-    FluentValidation/FluentValidation"""
+    serilog/serilog encode/httpx colinhacks/zod spf13/viper sharkdp/fd ruby-grape/grape google/gson gabime/spdlog
+    libuv/libuv FluentValidation/FluentValidation"""
+HELD_OUT = """Python-Markdown/markdown eemeli/yaml junegunn/fzf starship/starship petergoldstein/dalli
+    FasterXML/jackson-dataformat-xml jbeder/yaml-cpp janet-lang/janet ParadoxGameConverters/ImperatorToCK3"""
 COMMITS = 100
 
 

@@ -99,7 +99,7 @@ _STRENGTHS = (
             r"(?:toThrow\w*|raise_error)\([^)]*\"|errors\.(?:Is|As)\(|Error(?:Is|As|Contains)\(|\.to be[( ]\w",
             r"matches!|[eE]xactly|ElementsMatch|match_array|\.Diff\(|toHaveLength\(0\)|^verify\(",
             r"_(?:STR)?EQ\(|_EQUAL|_NEAR\(|\.(?:Should)?Be(?:EquivalentTo)?\(|\.(?:Is|Be)(?:Null|Empty)\(|AreSame|\.Single\(",
-            r"CloseTo|be_within|[iI]n_?[dD]elta|InEpsilon|close\(|[aA]bs\(",
+            r"(?:JSON|YAML)Eq\(|CloseTo|be_within|[iI]n_?[dD]elta|InEpsilon|close\(|[aA]bs\(",
         ),
     ),
     (
@@ -126,6 +126,7 @@ _VOCABULARY = Regex(
     r"^(?:self|t|to|be|eq|eql|equal|is|in|not|and|or|if|with|as|len|await|pytest|reflect|should|new|class|let|const)$",
 )
 _INDEX = Regex(r"(?<=[\w\])])(?:\[-?\d\]|\.get\(\d\))")
+_STEP_SUCCEEDED = Regex(r"err == nil|NoError\(|Nil\(t, err\)|^(?:ASSERT|EXPECT)_OK\(")
 _LAYOUT = Regex(r"[\s;]+|,(?= ?[)\]}])")
 _VALUE = Regex(r'"·*|\b\d+')
 _TRUTHS = frozenset({"true", "false", "none", "null", "nil", "undefined", "nullptr"})
@@ -200,7 +201,7 @@ class Assertion:
     @property
     def guards_setup(self) -> bool:
         """It only checks that a step did not fail."""
-        return "err == nil" in self._code or "NoError(" in self._code or "Nil(t, err)" in self._code
+        return bool(_STEP_SUCCEEDED.search(self._code))
 
 
 def is_assertion(code: str, language: str) -> bool:

@@ -23,8 +23,8 @@ _NOT_BEHAVIOUR = Regex(
     r"\b(?:tests?|testing|specs?|assertions?|expectations?|flak\w+|ci|workflows?|coverage|benchmarks?)\b",
     r"\b(?:\w+_test\w*|test_\w+|testsuite|minitest|pytest|rspec|jest|fuzz\w*)\b",
     r"\b(?:skip condition|tutorial|website|man ?page)\b",
-    r"\b(?:lint\w*|clippy|mypy|pyright|rubocop|ruff|flake8|spotless|prettier|eslint)\b",
-    r"\b(?:warnings?|formatting|whitespace|indentation|style)\b",
+    r"\b(?:\w*lint\w*|clippy|mypy|pyright|rubocop|ruff|flake8|spotless|prettier|eslint)\b",
+    r"\b(?:warnings?|formatting|whitespace|indentation|style)\b|^\W*(?:\w+ )?(?:format|fmt)\W*$",
     r"\b(?:typing|type (?:hints?|annotations?|errors?)|(?:the )build)\b",
     ignore_case=True,
 )

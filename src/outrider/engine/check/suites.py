@@ -25,8 +25,8 @@ _CASE = by_language(
     java=r"\bvoid (\w+)\(",
     ruby=r"^def (test_\w+)(?![\w(])|^(?:[xf]?it|x?specify|test|x?scenario)[ (](?:\"|\{|do\b)",
     c=(
-        r"^(?:TYPED_)?TEST(?:_[FP])?\((\w+, \w+)\)|^(?:TEST_IMPL|START_TEST|BOOST_AUTO_TEST_CASE)\((\w+)",
-        r"^(?:TEST_CASE|SCENARIO|SECTION|SUBCASE)\(\"|^(?:static )?void (test_\w+)\((?:void[^)]*)?\) \{",
+        r"^(?:TYPED_)?TEST(?:_[FP])?\((\w+, \w+)\)|^(?:TEST_\w*IMPL|START_TEST|BOOST_AUTO_TEST_CASE)\((\w+)",
+        r"^(?:TEST_CASE|SCENARIO)\(\"|^(?:static )?void (test_\w+)\((?:void[^)]*)?\) \{",
     ),
     csharp=r"\b(?:void|Task) (\w+)\(",
 )

@@ -20,6 +20,7 @@ from outrider.engine.text import shorten
 __all__ = ["lost_assertions"]
 
 _BRANCH = Regex(r"^(?:if|unless)\b")
+_EXPECTS_FAILURE = Regex(r"should_panic|^fail\(")
 _STRUCTURE = Regex(r"[{\[(]\W*\w+\W{0,2}(?::|=>| =>) ")
 _EMPTY_VALUES = {"none", "null", "nil", "undefined", ""}
 _MAX_CANDIDATES = 30
@@ -126,8 +127,10 @@ def _takes_the_place(old: Assertion, new: Assertion) -> bool:
         return False
     if old.names == new.names and (old.shape == new.shape or new.expects_boolean):
         return True
-    # `x == True` became `x`, or a call that had to panic has to succeed.
-    return "should_panic" in old.text or (old.expects_boolean and not any(word in new.text for word in _LOOSE_WORDS))
+    # `x == True` became `x`, or an expected failure is put in other words or cured.
+    return bool(_EXPECTS_FAILURE.search(old.text)) or (
+        old.expects_boolean and not any(word in new.text for word in _LOOSE_WORDS)
+    )
 
 
 def _judge_replacement(patch: Patch, scope: _Scope, old: Assertion, new: Assertion) -> Iterator[Problem]:

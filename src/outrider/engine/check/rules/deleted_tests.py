@@ -16,7 +16,7 @@ from outrider.engine.tokens import terms
 
 __all__ = ["deleted_table_rows", "deleted_tests"]
 
-_TIDIES = Regex(r"duplicat|redundant|obsolete|unused|unnecessary|consolidat|dedup|\bdead\b", ignore_case=True)
+_TIDIES = Regex(r"duplicat|redundant|obsolete|unused|unnec|consolidat|dedup|\bdead\b", ignore_case=True)
 _TABLE_ROW = Regex(
     r"^(?:pytest\.param|Arguments\.of|arguments)?[(\[{].*,.*[)\]}],?$",
     r"^#\[(?:test_)?case\(",

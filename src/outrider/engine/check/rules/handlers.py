@@ -76,7 +76,7 @@ def empty_handlers(patch: Patch) -> Iterator[Problem]:
     for file in patch.code_files:
         for row in file.after.find(_HANDLER[file.language], file.after.shown):
             handler = _Handler(patch, file, row)
-            if not handler.is_short or not handler.is_touched:
+            if handler.header.startswith("#define") or not handler.is_short or not handler.is_touched:
                 continue
             if file.in_test(row):
                 if handler.hides_assertion:

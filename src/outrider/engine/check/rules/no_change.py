@@ -27,28 +27,32 @@ def empty_fixes(patch: Patch) -> Iterator[Problem]:
         yield file.finding("no_change", error_if(not _may_fix_a_comment(patch, file)), detail, line.new, line.text)
     elif not patch.files:
         yield Problem("no_change", "error", "", 0, "The patch claims a fix, but changes nothing.", ACTIONS["no_change"])
-    elif not _may_fix_what_it_changes(patch):
-        # A line that is rewritten may itself have been the fault. A line that is only added fixes nothing.
+    elif not _may_fix_a_test_or_document(patch):
         severity = error_if(not any(file.removed for file in patch.files))
-        yield patch.files[0].finding(
-            "no_change", severity, "The patch claims a fix, but changes only tests and documents."
-        )
+        detail = "The patch claims a fix, but changes only tests and documents."
+        yield patch.files[0].finding("no_change", severity, detail)
 
 
 def _may_fix_a_comment(patch: Patch, file: PatchFile) -> bool:
-    """A comment is rewritten, and not so as to echo the title."""
-    added = " ".join(line.text for line in file.added)
     old = file.before
     is_rewritten = any(row in old.comments or old.code[row].startswith('"') for row in old.changed)
-    return is_rewritten and set(terms(patch.title)).isdisjoint(terms(added))
+    return is_rewritten and not _echoes_the_title(patch)
 
 
-def _may_fix_what_it_changes(patch: Patch) -> bool:
-    """The title names a changed test or document, or the issue that the patch closes may be about a page."""
+def _may_fix_a_test_or_document(patch: Patch) -> bool:
     words = re.findall(r"[\w-]+", patch.title.lower())
     if any(posixpath.splitext(file.name)[0].lower() in words for file in patch.files):
         return True
-    return not claims_a_fix(patch.title) and not any(file.is_test for file in patch.files)
+    if not claims_a_fix(patch.title) and not any(file.is_test for file in patch.files):
+        return True  # The issue that it closes may be about a page.
+    # A line that is rewritten may itself have been the fault. A line that is only added fixes nothing.
+    return any(file.removed for file in patch.files) and not _echoes_the_title(patch)
+
+
+def _echoes_the_title(patch: Patch) -> bool:
+    """Return whether the new lines speak of what the title claims to fix."""
+    added = " ".join(line.text for file in patch.files for line in file.added)
+    return not set(terms(patch.title)).difference(["fix"]).isdisjoint(terms(added))
 
 
 def _changes_the_product(file: PatchFile) -> bool:

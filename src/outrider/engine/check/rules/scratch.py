@@ -59,6 +59,7 @@ _USUAL_AT_ROOT = Regex(
 )
 _ROOT_TOOLS = (".", "build", "manage", "tasks", "versioneer", "runtests", "gulp", "Grunt")
 _ASKS_FOR_EXAMPLE = Regex(r"example|sample|demo|bench|\bdoc", ignore_case=True)
+_BENCHMARK_OR_PAGE = Regex(r"(?:^|/)(?:doc|bench)\w*/")
 _OUTPUT_NAME = Regex(r"\b(?:tests?|testfile|out|output|results?|debug|repro|verification|sample|dummy|foo)\b")
 _SUMMARY = Regex(
     r"(?:^|[-_])(?:summary|walkthrough|handoff|findings|investigation)[-_.]"
@@ -223,7 +224,7 @@ def _is_throwaway_script(file: PatchFile) -> bool:
         return False
     signs = [_THROWAWAY_OUTSIDE_SOURCE.search(words), _ADMITS_TO_REPRODUCING.search(text)]
     # A project's own programs and scripts are often about tests or issues, and its examples seldom are.
-    return any(signs) if file.is_example and not file.path.startswith(("doc", "bench")) else all(signs)
+    return any(signs) if file.is_example and not _BENCHMARK_OR_PAGE.search(file.path) else all(signs)
 
 
 def _is_real_test(file: PatchFile, text: str) -> bool:

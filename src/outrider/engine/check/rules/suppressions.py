@@ -152,7 +152,9 @@ def _is_conventional(file: PatchFile, row: int, directive: str) -> bool:
         return True
     if any("quote" in header and "!" in header for header in file.after.enclosing(row)):
         return True  # A Rust macro writes this into other people's code.
-    is_precise = not _NO_RULE.search(directive) or "expect-error" in directive
+    if file.after.code[row].endswith(" = None"):
+        return True  # This stands in for an optional import.
+    is_precise = not _NO_RULE.search(directive) or directive.endswith(("expect-error", "type: ignore"))
     return is_precise and file.in_test(row)
 
 
