@@ -159,7 +159,9 @@ class Git:
             settings |= self._disabled_filters
         line = ["git", "-C", os.fspath(self.root), command, *_GUARDS.get(command, ()), *arguments]
         pipe = subprocess.PIPE
-        environment = _environment(settings, {**self._variables, **(env or {})})
+        # Under `safe.bareRepository=explicit`, which Copilot CLI sets, git does not find a bare repository by itself.
+        own = {"GIT_DIR": os.path.abspath(self.root)} if self.bare else {}
+        environment = _environment(settings, {**own, **self._variables, **(env or {})})
         return subprocess.Popen(line, stdin=pipe, stdout=pipe, stderr=pipe, env=environment)
 
     def find_commit(self, revision: str) -> str | None:
