@@ -1,8 +1,8 @@
 - id: outrider-check
   name: outrider check
-  description: Catch weakened tests, placeholders, secrets and leftovers in what is staged.
-  entry: outrider check --staged
+  description: Catch weakened tests, placeholders, secrets and leftovers.
+  entry: outrider check --detect-ai --pre-commit
   language: python
-  pass_filenames: false
+  require_serial: true
   always_run: true
   stages: [pre-commit]

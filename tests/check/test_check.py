@@ -217,7 +217,7 @@ def test_reports_hide_secrets_and_keep_paths_inert(branch):
     on_main(branch, {"CONTRIBUTING.md": "You must disclose any use of AI tools in the pull request description.\n"})
     branch.write({"a,b\n::error::x.py": f'KEY = "ghp{"_"}{NOISE}"\n'})
     result = check(branch, description=f"Written with AI help and ghp{'_'}{NOISE}")
-    report, [mark, _] = describe_check(result), github_annotations(result)
+    report, [_, mark] = describe_check(result), github_annotations(result)
     assert NOISE[:8] not in repr(result) and 'KEY = "[redacted]' in report
     assert not any(line.lstrip().startswith("::") for line in report.splitlines())
     assert mark.startswith("::error file=a%2Cb%0A%3A%3Aerror%3A%3Ax.py,line=1,title=secret::")
@@ -242,7 +242,7 @@ def test_the_pre_commit_hook_judges_what_is_staged(branch, outrider):
     assert outrider(*arguments, cwd=branch).returncode == 0
     branch.git("add", "app.py")
     done = outrider(*arguments, "--annotations", cwd=branch)
-    assert done.returncode == 1 and done.stdout.startswith("::error file=app.py,line=2,") and "app.py:2:" in done.stdout
+    assert done.returncode == 1 and "\n::error file=app.py,line=2," in done.stdout and "app.py:2:" in done.stdout
 
 
 def test_one_export_may_be_given_without_a_list_and_its_rival_fails_the_check(branch, tmp_path):

@@ -2,7 +2,7 @@
 
 import gc
 from contextlib import nullcontext
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -16,9 +16,12 @@ from outrider.cli.common import (
     text_or_file,
 )
 
+if TYPE_CHECKING:
+    from outrider.workflows.check import CheckResult
+
 
 @click.command("check")
-@click.argument("repo", required=False)
+@click.argument("paths", nargs=-1, metavar="[REPO]")
 @click.option("--base", metavar="REF", help="Compare with the merge base of this ref. By default it is found.")
 @click.option("--head", metavar="REF", help="Judge this commit in place of the work tree.")
 @click.option("--staged", is_flag=True, help="Judge what is staged, by default against HEAD.")
@@ -38,8 +41,21 @@ from outrider.cli.common import (
 @click.option("--login", default="", help="The contributor's GitHub login, for the predicted gate.")
 @click.option("--accept", metavar="CODE[:GLOB[:LINE]]", multiple=True, help="Accept these findings. Repeatable.")
 @click.option("--annotations", is_flag=True, help="Print GitHub Actions annotations before the report.")
+@click.option("--summary", metavar="FILE", help="Add the report to this file as Markdown, for a job summary.")
+@click.option("--detect-ai", is_flag=True, help="Apply the AI policy only if the patch shows AI authorship.")
+@click.option(
+    "--pre-commit", is_flag=True, help="Take files from pre-commit in place of REPO, and judge what it means."
+)
 @json_option
-def command(repo: str | None, description_file: str | None, annotations: bool, as_json: bool, **options: Any) -> None:
+def command(
+    paths: tuple[str, ...],
+    description_file: str | None,
+    annotations: bool,
+    summary: str | None,
+    pre_commit: bool,
+    as_json: bool,
+    **options: Any,
+) -> None:
     """Say whether a patch is fit to submit.
 
     It judges the current branch against its merge base, with uncommitted and new files, or a diff. With --run it also
@@ -54,13 +70,14 @@ def command(repo: str | None, description_file: str | None, annotations: bool, a
         gc.disable()  # A large patch makes a great many objects, and all live until the process ends.
     from outrider.report.progress import progress_bar
     from outrider.sources.progress import no_progress
-    from outrider.workflows.check import check
 
     at_most_one(annotations=annotations, json=as_json)
     options["description"] = text_or_file("description", options["description"], description_file)
     options["labels"] = options["labels"] or None
     with progress_bar() if options["run"] else nullcontext(no_progress) as progress:
-        result = check(repo, progress=progress, **options)
+        result = _check(paths, pre_commit, progress=progress, **options)
+    if summary:
+        _add_summary(summary, result)
     if as_json:
         print_json(result)
     else:
@@ -69,3 +86,22 @@ def command(repo: str | None, description_file: str | None, annotations: bool, a
         print_text("\n".join([*(github_annotations(result) if annotations else ()), describe_check(result)]))
     if not result.passed:
         raise click.exceptions.Exit(1)
+
+
+def _check(paths: tuple[str, ...], pre_commit: bool, **options: Any) -> "CheckResult":
+    if pre_commit:
+        from outrider.workflows.pre_commit import check_for_pre_commit
+
+        return check_for_pre_commit(paths, **options)
+    from outrider.workflows.check import check
+
+    if len(paths) > 1:
+        raise click.UsageError(f"give one repository; {paths[1]} is a second")
+    return check(*paths, **options)
+
+
+def _add_summary(path: str, result: "CheckResult") -> None:
+    from outrider.report.check import job_summary
+
+    with open(path, "a", encoding="utf-8") as stream:
+        stream.write(job_summary(result))

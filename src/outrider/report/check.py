@@ -6,13 +6,14 @@ from outrider.engine.check.feedback import problem_lines
 from outrider.engine.check.gate.findings import GateFinding
 from outrider.engine.check.verdict import CheckResult
 from outrider.engine.problems import errors_among
-from outrider.engine.text import counted
+from outrider.engine.text import counted, escape_markdown, fence, markdown_table, printable
 from outrider.report.policy import policy_lines
 from outrider.report.proof import proof_lines
 
-__all__ = ["describe_check", "github_annotations"]
+__all__ = ["describe_check", "github_annotations", "job_summary"]
 
 _MOST_UNREAD_FILES = 10
+_MOST_SUMMARY_ROWS = 100
 _DATA_ESCAPES = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
 _PROPERTY_ESCAPES = _DATA_ESCAPES | str.maketrans({":": "%3A", ",": "%2C"})
 
@@ -23,13 +24,30 @@ def describe_check(result: CheckResult) -> str:
 
 
 def github_annotations(result: CheckResult) -> list[str]:
-    """Return workflow commands that mark each problem on its line, and each failure on the run."""
-    marks = []
+    """Return workflow commands that mark each problem on its line, after one with the verdict.
+
+    GitHub shows only the first ten errors and the first ten warnings of a step.
+    """
+    marks = [] if result.passed else [f"::error title=outrider check::{_verdict(result).translate(_DATA_ESCAPES)}"]
     for problem in result.problems:
         place = f"file={problem.path.translate(_PROPERTY_ESCAPES)},line={problem.line}," if problem.path else ""
         message = f"{problem.detail} {problem.action}".translate(_DATA_ESCAPES)
         marks.append(f"::{problem.severity} {place}title={problem.code}::{message}")
-    return marks + [f"::error title=outrider check::{failure.translate(_DATA_ESCAPES)}" for failure in result.failures]
+    return marks
+
+
+def job_summary(result: CheckResult) -> str:
+    """Return Markdown for the page of a GitHub Actions run: the verdict, each problem, and then the whole report."""
+    problems = sorted(result.problems, key=lambda problem: problem.severity)
+    rows = [(found.severity, found.code, found.place, f"{found.detail} {found.action}") for found in problems]
+    parts = [
+        f"## outrider check: {escape_markdown(_verdict(result))}",
+        escape_markdown(result.proof.summary),
+        markdown_table(("Severity", "Code", "Place", "What to do"), rows[:_MOST_SUMMARY_ROWS]),
+        f"And {len(rows) - _MOST_SUMMARY_ROWS:,} more." if len(rows) > _MOST_SUMMARY_ROWS else "",
+        f"<details><summary>Evidence</summary>\n\n{fence(describe_check(result))}\n\n</details>",
+    ]
+    return printable("\n\n".join(filter(None, parts))) + "\n"
 
 
 def _inert(line: str) -> str:
@@ -72,9 +90,7 @@ def _advice(findings: Iterable[GateFinding], prefix: str = "") -> Iterator[str]:
 
 
 def _verdict(result: CheckResult) -> str:
-    lines = sum(file.lines for file in result.changed_files)
-    size = f"{counted(lines, 'line')} in {counted(len(result.changed_files), 'file')}"
-    facts = [f"{size} since {result.base[:10]}" if result.base else size]
+    facts = [f"{result.size} since {result.base[:10]}" if result.base else result.size]
     if warnings := len(result.problems) - len(errors_among(result.problems)):
         facts.append(counted(warnings, "warning"))
     if result.accepted:

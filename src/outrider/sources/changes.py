@@ -17,7 +17,7 @@ from outrider.sources.files import decode
 from outrider.sources.git import Git
 from outrider.sources.trees import MAX_DOCUMENT_BYTES
 
-__all__ = ["Change", "hook_index", "locate_diff", "read_branch", "read_diff"]
+__all__ = ["Change", "add_whole_files", "hook_index", "locate_diff", "read_branch", "read_diff"]
 
 _MAX_PARSED_BYTES = 4 * 2**20
 """Files are read whole until their two versions add up to this. The rest are read from their hunks."""
@@ -61,20 +61,24 @@ def read_branch(git: Git, base: str | None = None, *, head: str | None = None, s
     """
     tip = git.commit(head) if head else git.find_commit("HEAD")
     start = _find_start(git, base, tip, is_committed=bool(head), staged=staged) if tip else None
-    old = start or git.text("hash-object", "-t", "tree", "--stdin")
-    if staged:
-        change = Change(_diff(git, ("--cached", old)), side="index")
-    elif head or git.bare:
-        change = Change(_diff(git, (old, tip or old)), side="commit")
-    else:
-        change = Change(_diff(git, (old,)), side="work tree")
-        _add_untracked(git, change)
+    change = _read_side(git, start, tip, is_committed=bool(head), staged=staged)
     change.base, change.tip = start, tip
     if tip and start != tip:
         change.history = read_commits(git, start, tip)
     old_texts = _old_texts(git, start, _worth_parsing(change.files)) if start else {}
     _attach_versions(change.files, old_texts)
     return _note_binaries(change)
+
+
+def _read_side(git: Git, start: str | None, tip: str | None, *, is_committed: bool, staged: bool) -> Change:
+    old = start or git.text("hash-object", "-t", "tree", "--stdin")
+    if staged:
+        return Change(_diff(git, ("--cached", old)), side="index")
+    if is_committed or git.bare:
+        return Change(_diff(git, (old, tip or old)), side="commit")
+    change = Change(_diff(git, (old,)), side="work tree")
+    _add_untracked(git, change)
+    return change
 
 
 def read_diff(text: str, name: str) -> Change:
@@ -89,24 +93,34 @@ def locate_diff(git: Git, change: Change, *, is_trusted: bool) -> bool:
     A diff that only adds files fits any repository, so it counts only if the repository `is_trusted` to be its own.
     A trusted repository supplies the base even for a diff that does not fit it.
     """
-    head = git.find_commit("HEAD")
-    if head is None:
+    commits = _likely_bases(git)
+    if not commits:
         return False
-    trunk = find_base(git)
-    fork = git.attempt("merge-base", trunk, head).stdout.decode().strip() if trunk else ""
-    commits = list(dict.fromkeys(filter(None, (fork, head))))
     edited = [file for file in change.files if not file.is_new and file.lines][:_MAX_WHOLE_FILES]
     if not edited and not is_trusted:
         return False
     for commit in commits:
         texts = _old_texts(git, commit, edited)
-        if all(file.old_path in texts and file.apply_to(texts[file.old_path]) is not None for file in edited):
+        if _all_apply(edited, texts):
             change.base = commit
             _restore_deleted_lines(git, commit, change)
             _attach_versions(change.files, texts)
             return True
     change.base = commits[0] if is_trusted else None
     return False
+
+
+def _likely_bases(git: Git) -> list[str]:
+    head = git.find_commit("HEAD")
+    if head is None:
+        return []
+    trunk = find_base(git)
+    fork = git.attempt("merge-base", trunk, head).stdout.decode().strip() if trunk else ""
+    return list(dict.fromkeys(filter(None, (fork, head))))
+
+
+def _all_apply(files: list[FileDiff], texts: dict[str, str]) -> bool:
+    return all(file.old_path in texts and file.apply_to(texts[file.old_path]) is not None for file in files)
 
 
 def hook_index() -> dict[str, str]:
@@ -172,7 +186,14 @@ def _is_text_by_name(path: str) -> bool:
 
 
 def _add_untracked(git: Git, change: Change) -> None:
-    for path in os.fsdecode(git.run("ls-files", "-z", "--others", "--exclude-standard")).split("\0")[:-1]:
+    add_whole_files(
+        git, change, os.fsdecode(git.run("ls-files", "-z", "--others", "--exclude-standard")).split("\0")[:-1]
+    )
+
+
+def add_whole_files(git: Git, change: Change, paths: Sequence[str]) -> None:
+    """Add files of the work tree to a change, as new ones."""
+    for path in paths:
         file = FileDiff(path, path, is_new=True)
         change.files.append(file)
         try:

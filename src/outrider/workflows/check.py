@@ -1,10 +1,11 @@
 """Is this patch fit to submit?"""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple, TypedDict, Unpack
 
 from msgspec.structs import replace
 
+from outrider.engine.check.authorship import sign_of_ai
 from outrider.engine.check.files import PatchFile
 from outrider.engine.check.findings import Acceptance
 from outrider.engine.check.judge import CheckInputs, judge_patch
@@ -13,6 +14,7 @@ from outrider.engine.check.proof import proof_problems
 from outrider.engine.check.pull_request import Draft
 from outrider.engine.check.secrets import leaks_in_history, leaks_in_words, other_leaks
 from outrider.engine.check.verdict import CheckResult
+from outrider.engine.config import GoalSpec
 from outrider.engine.conventions import convention_problems
 from outrider.engine.documents import load_yaml
 from outrider.engine.issues import Listing
@@ -65,6 +67,8 @@ class CheckOptions(PatchOptions, DraftOptions, RunOptions, total=False):
     """Exports in which to look for competing pull requests."""
     accept: Iterable[str] | str
     """Findings that fail nothing, each as `CODE`, `CODE:GLOB` or `CODE:GLOB:LINE`."""
+    detect_ai: bool
+    """Apply the AI policy and the goal spec only if the patch shows AI authorship. By default they always apply."""
 
 
 class FoundChange(NamedTuple):
@@ -73,6 +77,8 @@ class FoundChange(NamedTuple):
     notes: list[str]
     folder: StrPath = "."
     """The folder that the user named, which may be a project inside the repository."""
+    findings: Sequence[Problem] = ()
+    """What the caller has found beside the change."""
 
 
 def check(repo: StrPath | None = None, **options: Unpack[CheckOptions]) -> CheckResult:
@@ -96,21 +102,25 @@ def check_change(found: FoundChange, options: CheckOptions, listing: Listing | N
 
     draft = _draft(options, change, git, listing)
     description = (draft.description or "")[:_LONGEST_DESCRIPTION]
-    patch = Patch(list(map(PatchFile, change.files)), draft.claim, description, tree, rules.goal.spec.blocked_paths)
+    is_ai_work, authorship_notes = _judge_authorship(found, draft) if options.get("detect_ai") else (True, [])
+    goal = rules.goal.spec if is_ai_work else GoalSpec()
+    patch = Patch(list(map(PatchFile, change.files)), draft.claim, description, tree, goal.blocked_paths)
     proof = proof_of_change(git, change, patch, options)
     # A remembered result can only stand against a patch that it showed to be broken.
     needs_proof = patch.claims_a_fix and options.get("run") != "remembered"
     other_findings = [
+        *found.findings,
         *_hidden_secrets(found, patch, draft),
         *_ignored_conventions(found, draft),
         *proof_problems(proof, claims_a_fix=needs_proof),
     ]
+    warnings = (*rules.goal.warnings, *rules.manifest.warnings, *listing.notes, *operator.warnings)
     inputs = CheckInputs(
         patch=patch,
         draft=draft,
         base=change.base,
         policy=rules.policy,
-        goal=rules.goal.spec,
+        goal=goal,
         manifest=rules.manifest.spec,
         has_manifest=rules.manifest.path is not None,
         proof=proof,
@@ -118,7 +128,9 @@ def check_change(found: FoundChange, options: CheckOptions, listing: Listing | N
         slop_threshold=operator.spec.slop_threshold,
         acceptances=acceptances,
         skipped=[Unread(path, reason) for path, reason in change.skipped.items()],
-        notes=(*found.notes, *rules.goal.warnings, *rules.manifest.warnings, *listing.notes, *operator.warnings),
+        notes=(*found.notes, *authorship_notes, *warnings),
+        folder=str(git.root) if git else None,
+        is_ai_work=is_ai_work,
         other_findings=other_findings,
     )
     return judge_patch(inputs)
@@ -141,15 +153,20 @@ def _read_branch(repo: StrPath | None, options: PatchOptions) -> FoundChange:
     return FoundChange(git, change, notes, repo or ".")
 
 
-def _read_diff(repo: StrPath | None, options: PatchOptions) -> FoundChange:
+def _diff_text(options: PatchOptions) -> tuple[str, str]:
+    """Return the diff's name in messages, and its text."""
     path, text = options.get("diff"), options.get("diff_text")
     names_branch = options.get("base") or options.get("head") or options.get("staged")
     if names_branch or (path is not None and text is not None):
         raise InputError("give one diff, and no --base, --head or --staged with it")
-    name = "the diff"
     if path is not None:
-        name, text = input_name(path), read_text(path)
-    change = read_diff(text or "", name)
+        return input_name(path), read_text(path)
+    return "the diff", text or ""
+
+
+def _read_diff(repo: StrPath | None, options: PatchOptions) -> FoundChange:
+    name, text = _diff_text(options)
+    change = read_diff(text, name)
     git = _current_repository() if repo is None else Git.find(repo)
     fits = git is not None and locate_diff(git, change, is_trusted=repo is not None)
     if change.base is None:
@@ -172,6 +189,18 @@ def _draft(options: DraftOptions, change: Change, git: Git | None, listing: List
     if "/" in draft.text:
         return replace(draft, repo_name=_repo_name(git, listing))
     return draft
+
+
+def _judge_authorship(found: FoundChange, draft: Draft) -> tuple[bool, list[str]]:
+    """Return whether the patch shows AI authorship, with a note that says so."""
+    git, change = found.git, found.change
+    authors: list[str] = []
+    if git is not None and change.side != "diff" and change.history:
+        commits = f"{change.base}..{change.tip}"
+        authors = git.text("log", "--no-merges", "--format=%an <%ae>", commits, "--").splitlines()
+    if sign := sign_of_ai(draft, authors):
+        return True, [f"the patch is taken for AI work. {sign}"]
+    return False, ["nothing shows that an AI made this patch, so the AI policy was not applied"]
 
 
 def _current_repository() -> Git | None:

@@ -35,21 +35,25 @@ class CheckInputs:
     skipped: Sequence[Unread]
     """The files whose lines could not be read."""
     notes: Sequence[str]
+    folder: str | None = None
+    is_ai_work: bool = True
+    """False leaves out the AI policy, which is then only shown."""
     other_findings: Sequence[Problem] = field(default=())
     """What was found outside the net diff, such as in its commits."""
 
 
 def judge_patch(inputs: CheckInputs) -> CheckResult:
     findings, accepted = [], []
-    for finding in (*find_faults(inputs.patch), *inputs.other_findings):
+    for finding in dict.fromkeys((*find_faults(inputs.patch), *inputs.other_findings)):
         if any(acceptance.covers(finding) for acceptance in inputs.acceptances):
             accepted.append(finding)
         else:
             findings.append(finding)
 
     files = changed_files([file.diff for file in inputs.patch.files])
-    review = review_patch(files, inputs.draft, inputs.policy, inputs.manifest, inputs.listing)
-    problems = (*findings, *repository_problems(review, inputs.policy, inputs.goal, inputs.slop_threshold))
+    policy = inputs.policy if inputs.is_ai_work else PolicyVerdict("silent")
+    review = review_patch(files, inputs.draft, policy, inputs.manifest, inputs.listing)
+    problems = (*findings, *repository_problems(review, policy, inputs.goal, inputs.slop_threshold))
     failures = describe_failures(problems)
     return CheckResult(
         passed=not failures,
@@ -69,6 +73,7 @@ def judge_patch(inputs: CheckInputs) -> CheckResult:
         changed_files=files,
         skipped=(*inputs.skipped, *_exempt_files(inputs.patch)),
         notes=tuple(inputs.notes),
+        folder=inputs.folder,
     )
 
 

@@ -6,10 +6,13 @@ from typing import Literal
 from outrider.engine.check.findings import ACTIONS
 from outrider.engine.problems import Problem, Severity
 from outrider.engine.records import Record
+from outrider.engine.text import counted, shorten
 
 __all__ = ["FailedTest", "Proof", "ProofStatus", "SourceLine", "proof_problems"]
 
 ProofStatus = Literal["proven", "unproven", "broken", "unknown", "not-run"]
+
+_LONGEST_NAMES = 200
 
 
 class SourceLine(Record, frozen=True):
@@ -53,6 +56,18 @@ class Proof(Record, frozen=True, kw_only=True):
     """What was left out, and why."""
     remembered: bool = False
     """Whether this is the result of an earlier run on the same patch."""
+
+    @property
+    def summary(self) -> str:
+        """Return what the tests showed, in a sentence."""
+        if self.status in ("not-run", "unknown"):
+            return f"No tests were run: {self.reason}."
+        if self.status == "broken":
+            return f"It breaks {counted(len(self.broken), 'test')}."
+        passed = f"{counted(self.passed_count, 'test')} passed"
+        if self.status == "unproven":
+            return f"{passed}, but none fails without the change."
+        return f"{passed}. Failing without the change: {shorten(', '.join(self.fixed), _LONGEST_NAMES)}."
 
 
 def proof_problems(proof: Proof, *, claims_a_fix: bool) -> Iterator[Problem]:

@@ -19,6 +19,7 @@ from outrider.engine.text import counted
 __all__ = ["CheckResult", "describe_failures", "repository_problems"]
 
 _FAILURES = {
+    "empty_patch": "nothing has changed",
     "broken_test": "it breaks a test",
     "unproven_fix": "no test proves the fix",
     "tests_not_run": "the tests could not be run",
@@ -54,6 +55,13 @@ class CheckResult(Record, frozen=True, kw_only=True):
     changed_files: tuple[ChangedFile, ...]
     skipped: tuple[Unread, ...]
     notes: tuple[str, ...]
+    folder: str | None = None
+    """The root of the work tree that was judged, if there was one."""
+
+    @property
+    def size(self) -> str:
+        lines = sum(file.lines for file in self.changed_files)
+        return f"{counted(lines, 'line')} in {counted(len(self.changed_files), 'file')}"
 
 
 def repository_problems(
