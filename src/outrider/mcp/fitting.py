@@ -3,12 +3,12 @@
 from collections import Counter
 from typing import Any
 
-from outrider.engine.records import to_json
+from outrider.engine.records import json_bytes
 
 __all__ = ["MAX_CHARACTERS", "OMITTED_SCHEMA", "fit"]
 
-MAX_CHARACTERS = 30_000
-"""About 10,000 tokens, above which Claude Code warns."""
+MAX_CHARACTERS = 11_500
+"""Codex cuts the middle out of an answer of about 12,000. It counts the bytes of UTF-8, and so does this."""
 OMITTED_SCHEMA = {
     "type": "object",
     "additionalProperties": {"type": "integer"},
@@ -17,14 +17,14 @@ OMITTED_SCHEMA = {
 
 # Lists that only support an answer, and how much of each a model needs.
 _SAMPLES = {"skipped": 5, "excluded": 10, "changedFiles": 20, "sessions": 0, "similar": 3, "findings.evidence": 1}
-_ROOM_FOR_OMITTED = 1_000
+_ROOM_FOR_OMITTED = 500
 
 
 def fit(answer: dict[str, Any]) -> dict[str, Any]:
     """The answer within `MAX_CHARACTERS`. Lists keep their start, where the best is; `omitted` counts the rest."""
     omitted: Counter[str] = Counter()
     answer = _sample(answer, "", omitted)
-    while len(to_json(answer)) > MAX_CHARACTERS - _ROOM_FOR_OMITTED:
+    while len(json_bytes(answer)) > MAX_CHARACTERS - _ROOM_FOR_OMITTED:
         answer = _shrink(answer, "", omitted)
     return {**answer, "omitted": dict(+omitted)} if +omitted else dict(answer)
 
@@ -44,7 +44,7 @@ def _shrink(value: Any, path: str, omitted: Counter[str]) -> Any:
     """Cut the last quarter of the list or text that weighs the most."""
     if isinstance(value, dict | list):
         parts = value.items() if isinstance(value, dict) else enumerate(value)
-        weights: dict[Any, int] = {key: len(to_json(part)) for key, part in parts}
+        weights: dict[Any, int] = {key: len(json_bytes(part)) for key, part in parts}
         key = max(weights, key=weights.__getitem__)
         if isinstance(value, dict) or weights[key] > MAX_CHARACTERS // 2:
             value[key] = _shrink(value[key], _below(path, key) if isinstance(value, dict) else path, omitted)
