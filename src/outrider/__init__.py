@@ -25,6 +25,8 @@ if TYPE_CHECKING:
     from outrider.workflows.governor.status import governor_status as governor_status
     from outrider.workflows.governor.sync import sync_outcomes as sync_outcomes
     from outrider.workflows.hook.install import install_hook as install_hook
+    from outrider.workflows.init.setup import init as init
+    from outrider.workflows.init.setup import undo_init as undo_init
     from outrider.workflows.learn.findings import learn as learn
     from outrider.workflows.learn.review import learn_apply as learn_apply
     from outrider.workflows.learn.review import learn_packet as learn_packet
@@ -54,6 +56,7 @@ _HOMES = {
     "workflows.governor.status": ("governor_status",),
     "workflows.governor.sync": ("sync_outcomes",),
     "workflows.hook.install": ("install_hook",),
+    "workflows.init.setup": ("init", "undo_init"),
     "workflows.learn.findings": ("learn",),
     "workflows.learn.review": ("learn_apply", "learn_packet", "learn_review"),
     "workflows.map": ("map_repository",),

@@ -20,14 +20,14 @@ def main() -> None:
 
 def _run() -> None:
     # The hook runs before every command of an agent, so it must not pay for importing click.
-    if sys.argv[1:] == ["hook"]:
-        from outrider.cli.hook_entry import answer_hook
+    if sys.argv[1:2] == ["hook"]:
+        from outrider.cli.hook_entry import answer_if_hook
 
-        answer_hook()
-    else:
-        from outrider.cli.app import app
+        if answer_if_hook(sys.argv[1:]):
+            return
+    from outrider.cli.app import app
 
-        app(prog_name="outrider")
+    app(prog_name="outrider")
 
 
 if __name__ == "__main__":

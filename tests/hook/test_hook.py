@@ -52,12 +52,15 @@ def test_the_kill_switch_denies_even_what_cannot_be_examined(hook, tmp_path):
     assert (decision, "Too noisy" in reason) == ("deny", True)
 
 
-def test_observe_mode_asks_with_the_findings_whatever_the_command_sets(hook, clone):
-    clone.commit(FAULT)
+def test_by_default_the_person_is_asked_briefly_and_errors_go_to_the_agent(hook, clone):
     decision, reason = hook(f"export OUTRIDER_MODE=live; {CREATE}", clone)
-    assert decision == "ask"
-    assert "greet.py:1:" in reason
-    assert "OUTRIDER_MODE=live" in reason
+    question, evidence = reason.splitlines()
+    assert (decision, question) == ("ask", "outrider: Send this pull request to acme/widgets?")
+    assert "7 lines in 2 files, with 0 errors and 0 warnings. No tests were run" in evidence
+    clone.commit(FAULT)
+    decision, reason = hook(CREATE, clone)
+    assert (decision, "greet.py:1:" in reason, "OUTRIDER_MODE" in reason) == ("deny", True, False)
+    assert [event.decision for event in read_ledger()] == ["dry_run", "deny"]
 
 
 def test_enforce_is_silent_or_says_what_to_fix(live, hook, clone):
@@ -115,7 +118,9 @@ def test_a_failure_on_a_submission_asks(live, hook, outrider, clone):
 def test_a_crash_or_a_hang_asks(live, clone, tmp_path, git, seconds, words):
     (tmp_path / "git").write_text(f"#!/bin/sh\n{git}\n")
     (tmp_path / "git").chmod(0o755)
-    code = f"from outrider.cli import hook_entry as h; h._DEADLINE_SECONDS = {seconds}; h.answer_hook()"
+    code = (
+        f"from outrider.cli import hook_answer as a, hook_entry as e; a._DEADLINE_SECONDS = {seconds}; e.answer_hook()"
+    )
     line, env = [sys.executable, "-c", code], os.environ | {"PATH": f"{tmp_path}:{os.environ['PATH']}"}
     done = subprocess.run(line, input=event(CREATE, clone), env=env, capture_output=True, text=True)
     decision, reason = read_answer(done)
@@ -159,7 +164,9 @@ def test_installing_keeps_all_else_and_can_be_repeated(tmp_path, encoding):
     lint, stale = {"type": "command", "command": "lint"}, {"type": "command", "command": "/gone/outrider hook"}
     hooks = {"Stop": [{"hooks": [lint]}], "PreToolUse": [{"matcher": "Bash", "hooks": [lint, stale]}]}
     file = tmp_path / "settings.json"
-    file.write_text(json.dumps({"name": "Zoë", "hooks": hooks}, indent="\t"), encoding, newline="\r\n")
+    file.write_text(
+        json.dumps({"name": "Zoë", "hooks": hooks}, indent="\t", ensure_ascii=False), encoding, newline="\r\n"
+    )
     file.chmod(0o640)
     assert install_hook(file).changed
     written = file.read_bytes()

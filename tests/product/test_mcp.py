@@ -9,10 +9,13 @@ import sys
 import anyio
 from hypothesis import given
 from hypothesis import strategies as st
-from mcp import Client, StdioServerParameters
+from mcp import Client, StdioServerParameters, types
 
+from outrider import init
 from outrider.engine.records import to_json
 from outrider.mcp.fitting import MAX_CHARACTERS, fit
+from outrider.mcp.server import list_tools
+from tests.init.scene import BREAK, PROJECT, TEST_COMMAND
 
 FILES = {
     "CONTRIBUTING.md": "You must disclose any use of AI tools.\n",
@@ -31,7 +34,7 @@ def converse(repo, conversation, **options):
     anyio.run(run)
 
 
-def test_an_agent_works_through_all_six_tools(repo, tmp_path):
+def test_an_agent_works_through_the_tools(repo, tmp_path):
     repo.commit(FILES)
     export = tmp_path / "issues.json"
     closed = [{"number": number, "title": f"Old {number}", "state": "closed"} for number in range(2, 3000)]
@@ -46,7 +49,8 @@ def test_an_agent_works_through_all_six_tools(repo, tmp_path):
             return result.structured_content
 
         tools = (await client.list_tools()).tools
-        assert [tool.name for tool in tools] == ["policy", "scout", "map", "brief", "check", "learn"]
+        assert [tool.name for tool in tools] == ["policy", "scout", "map", "brief", "check", "learn", "keep_rule"]
+        assert [tool.name for tool in tools if not tool.annotations.read_only_hint] == ["keep_rule"]
         assert all("Call this" in tool.description and tool.output_schema["type"] == "object" for tool in tools)
         assert (await call("policy"))["conditions"] == ["disclosure"]
         shortlist = await call("scout", issues=[str(export)])
@@ -72,6 +76,10 @@ def test_failures_are_tool_errors_and_the_server_goes_on(repo):
             ("map", {"query": "x"}, "it takes task"),
             ("check", {"diff": "not a diff"}, "the diff"),
             ("scout", {"target": "acme/tool"}, "127.0.0.1"),
+            ("brief", {}, "(`issue`, with `issues` if it is saved) or a task (`task`)"),
+            ("keep_rule", {"id": "a", "rule": "Be brief.", "file": "../x"}, "file"),
+            ("keep_rule", {"id": "absent", "rule": "Be brief."}, "absent"),
+            ("check", {"diff": "", "base": "main"}, "`base` or `diff`"),
         ]:
             result = await client.call_tool(tool, arguments)
             assert result.is_error
@@ -81,12 +89,48 @@ def test_failures_are_tool_errors_and_the_server_goes_on(repo):
     converse(repo, conversation, mode="legacy")
 
 
+def test_each_call_follows_the_clients_root_and_an_empty_patch_is_no_pass(repo, tmp_path):
+    repo.commit(PROJECT)
+    worktree = tmp_path / "a tree #1"
+    repo.git("worktree", "add", "--quiet", "-b", "tree", worktree)
+    (worktree / "price.sh").write_text(BREAK["price.sh"])
+    roots = [repo.path]
+
+    async def list_roots(context):
+        return types.ListRootsResult(roots=[types.Root(uri=root.as_uri()) for root in roots])
+
+    async def conversation(client):
+        async def check():
+            return (await client.call_tool("check", {})).structured_content
+
+        empty = await check()
+        assert (empty["folder"], empty["passed"], empty["failures"]) == (str(repo), False, ["nothing has changed"])
+        assert "--" not in "".join(empty["notes"])
+        roots[0] = worktree
+        unrun = await check()
+        assert (unrun["folder"], unrun["passed"], unrun["proof"]["status"]) == (str(worktree), True, "not-run")
+        init(repo, agents="claude", test_cmd=TEST_COMMAND)
+        assert (await check())["proof"]["status"] == "broken"
+
+    converse(repo, conversation, list_roots_callback=list_roots)
+
+
+def test_a_second_start_loads_no_workflow_and_bad_messages_are_refused(outrider):
+    list_tools()
+    lines = ["junk", "[]", '{"id": 1, "method": "nothing"}', '{"id": 2, "method": "tools/call", "params": 3}']
+    lines += ['{"method": "notifications/initialized"}', '{"id": 3, "method": "tools/list"}']
+    done = outrider("mcp", stdin="\r\n".join(lines), env={"PYTHONPROFILEIMPORTTIME": "1"})
+    *refusals, listing = map(json.loads, done.stdout.splitlines())
+    assert sorted(refusal["error"]["code"] for refusal in refusals) == [-32700, -32602, -32601, -32600]
+    assert (len(listing["result"]["tools"]), "outrider.workflows" in done.stderr) == (7, False)
+
+
 @given(st.lists(st.integers(0, 50_000), max_size=5), st.integers(0, 3_000))
 def test_any_answer_fits_and_counts_what_it_lost(lengths, rows):
     answer = fit(
         {"rows": [{"n": n, "text": "row"} for n in range(rows)], "page": {"parts": ["é" * n for n in lengths]}}
     )
-    assert len(to_json(answer)) <= MAX_CHARACTERS
+    assert len(to_json(answer).encode()) <= MAX_CHARACTERS < 12_000
     assert [row["n"] for row in answer["rows"]] == list(range(rows - answer.get("omitted", {}).get("rows", 0)))
 
 

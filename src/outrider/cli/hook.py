@@ -1,18 +1,22 @@
-"""`outrider hook`. Without options it is answered by `hook_entry`, before click is loaded."""
+"""`outrider hook`. An installed hook is answered by `hook_entry`, before click is loaded."""
 
 import click
 
-from outrider.cli.common import json_option, print_json, print_text, warn
+from outrider.cli.common import at_most_one, json_option, print_json, print_text, warn
+from outrider.engine.hook.clients import HOOK_CLIENTS
 
 
 @click.command("hook")
-@click.option("--install", "settings", metavar="FILE", help="Add the hook to this settings file of Claude Code.")
+@click.option("--client", type=click.Choice(list(HOOK_CLIENTS)), help="Whose event it is. By default it is recognised.")
+@click.option("--init-only", is_flag=True, help="Guard submissions only in repositories where `init` was run.")
+@click.option("--install", "settings", metavar="FILE", help="Add the guard to this settings file of Claude Code.")
 @json_option
-def command(settings: str | None, as_json: bool) -> None:
-    """Put the governor before Claude Code's submissions.
+def command(client: str | None, init_only: bool, settings: str | None, as_json: bool) -> None:
+    """Answer the hook events of an agent's client.
 
-    This is a PreToolUse hook for pull requests, issues and comments: it reads the event on standard input, and prints
-    `deny`, `ask` or nothing. It guards against mistakes, and is no sandbox.
+    It reads the event on standard input. It puts the governor before pull requests, issues and comments, and sends an
+    agent back when it stops over a broken patch. `outrider init` installs it. It guards against mistakes, and is no
+    sandbox.
 
     \b
     Example:
@@ -21,10 +25,11 @@ def command(settings: str | None, as_json: bool) -> None:
     if settings is None:
         from outrider.cli.hook_entry import answer_hook
 
-        answer_hook()
+        answer_hook(client, init_only=init_only)
         return
     from outrider.workflows.hook.install import install_hook
 
+    at_most_one(install=settings, client=client, init_only=init_only)
     done = install_hook(settings)
     if done.disabled:
         warn(f"{done.path} sets disableAllHooks; remove that, or the hook will not run")

@@ -1,74 +1,59 @@
-"""A bare `outrider hook`. It runs before each of an agent's commands, so it imports next to nothing until it must.
+"""`outrider hook` as a client runs it. That is before each of an agent's commands, so this imports next to nothing.
 
-Claude Code lets a call go on if its hook crashes or takes too long. So a submission is judged in a process of its own,
-and whatever becomes of that, this one answers.
+It only takes a first glance at the event. What may need an answer goes on to `hook_answer`.
 """
 
 import json
-import os
 import re
 import sys
 
-TYPE_CHECKING = False  # importing typing would cost a third of Python's own start
-if TYPE_CHECKING:
-    from typing import Any
+__all__ = ["answer_hook", "answer_if_hook"]
 
-__all__ = ["answer_hook"]
-
-_DEADLINE_SECONDS = 8
-_MAX_REASON = 9_000  # Claude Code cuts a string at 10,000 characters
+_HOOK_LINE = r"hook(?: --client (claude|codex|gemini|copilot|opencode|cursor))?( --init-only)?"
 # A line that submits names one of the programs, and one of these words.
 _PROGRAMS = r"(?<![a-z])(?:gh|hub|github|ghe|api/v3)(?![a-z])"
 _WORDS = r"(?<![a-z])(?:create|new|comment|review|revert|close|reopen|api|pull-request|submit|copilot)(?![a-z])"
-_MCP_WORDS = ("create", "comment", "review", "reply", "write", "assign", "update_issue")
+_MCP_WORDS = ("create", "comment", "review", "reply", "write", "assign", "update_issue", "update-issue")
 
 
-def answer_hook() -> None:
-    """Answer the PreToolUse event on standard input: with `deny`, with `ask`, or with nothing."""
+def answer_if_hook(arguments: list[str]) -> bool:
+    """Answer the event if these are the arguments of an installed hook. Return whether they are."""
+    line = re.fullmatch(_HOOK_LINE, " ".join(arguments))
+    if line:
+        answer_hook(line[1], init_only=bool(line[2]))
+    return bool(line)
+
+
+def answer_hook(client: str | None = None, *, init_only: bool = False) -> None:
+    """Answer the event on standard input. Most events get no answer, and the client then does as it would."""
     data = sys.stdin.buffer.read()
+    text = data.decode(json.detect_encoding(data), errors="replace")
     try:
-        decision, reason = _decide(json.loads(data.decode(json.detect_encoding(data), errors="replace")))
-    except Exception as error:
-        text = data.decode(errors="replace").replace("\0", "")
-        decision = "ask" if "mcp__" in text or _may_submit(re.sub(r"\\[nt]", " ", text)) else None
-        reason = f"outrider could not judge what may be a submission, so a person must: {error}"
-    if decision:
-        from outrider.engine.text import printable
+        needs_answer = _may_need_answer(text)
+    except Exception:  # An event that cannot be read is judged by its raw text.
+        needs_answer = "mcp_" in text or _may_submit(re.sub(r"\\[nt]", " ", text))
+    if needs_answer:
+        from outrider.cli.hook_answer import answer_event
 
-        reason = printable(reason if len(reason) <= _MAX_REASON else reason[:_MAX_REASON] + "…")
-        answer = {"hookEventName": "PreToolUse", "permissionDecision": decision, "permissionDecisionReason": reason}
-        print(json.dumps({"hookSpecificOutput": answer}))
+        if answer := answer_event(text, client, init_only):
+            print(json.dumps(answer))
 
 
-def _decide(event: "dict[str, Any]") -> tuple[str | None, str]:
-    if str(event.get("hook_event_name")).startswith("Post"):  # the call is over, and must not be counted again
-        return None, ""
-    tool, arguments = event["tool_name"], event["tool_input"]
-    is_mcp_write = tool.startswith("mcp__") and any(word in tool.lower() for word in _MCP_WORDS)
-    if not (is_mcp_write or _may_submit(str(arguments.get("command", "")))):
-        return None, ""
-    from outrider.workflows.hook.calls import find_submissions
-
-    submissions = find_submissions(tool, arguments, event.get("cwd") or os.getcwd())
-    return _judge_apart(json.dumps(submissions)) if submissions else (None, "")
+def _may_need_answer(text: str) -> bool:
+    event = json.loads(text)
+    if str(event.get("hook_event_name")).lower().startswith(("post", "aftertool")):
+        return False  # The call is over, and must not be counted again.
+    if "tool_name" not in event:
+        return _may_submit(event["command"]) if "command" in event else "hook_event_name" in event
+    tool, arguments = event["tool_name"].lower(), event["tool_input"]
+    # Every client joins a server's name to that of its tool, or gives it apart.
+    may_be_mcp = "_" in tool or "-" in tool or "mcp_server_name" in event
+    if may_be_mcp and any(word in tool for word in _MCP_WORDS):
+        return True
+    return _may_submit(arguments if isinstance(arguments, str) else str(arguments.get("command", "")))
 
 
 def _may_submit(line: str) -> bool:
     line = line.lower()
-    line += " " + re.sub(r"""[\\`]\r?\n|['"\\`]""", "", line)  # quotes and escapes may split a word
+    line += " " + re.sub(r"""[\\`]\r?\n|['"\\`]""", "", line)  # Quotes and escapes may split a word.
     return bool(re.search(_PROGRAMS, line) and re.search(_WORDS, line))
-
-
-def _judge_apart(submissions: str) -> tuple[str | None, str]:
-    import subprocess
-
-    line = [sys.executable, "-P", "-m", "outrider.cli.hook_judge"]  # -P: nothing is imported from the repository
-    try:
-        done = subprocess.run(line, input=submissions.encode(), capture_output=True, timeout=_DEADLINE_SECONDS)
-    except subprocess.TimeoutExpired as error:
-        raise RuntimeError(f"it took more than {_DEADLINE_SECONDS} s") from error
-    if done.returncode:
-        last_words = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
-        raise RuntimeError(last_words or f"the governor ended with status {done.returncode}")
-    decision, reason = json.loads(done.stdout)
-    return decision, reason

@@ -6,9 +6,22 @@ import sys
 import msgspec
 
 from outrider.engine.governor.submission import Submission
-from outrider.report.governor import hook_answer
-from outrider.workflows.governor.ask import govern
+
+
+def judge(question: str) -> tuple[str | None, str]:
+    """A hook of `init` sends the agent, the session and the folder beside the submissions."""
+    submissions, scope = msgspec.convert(json.loads(question), tuple[list[Submission], tuple[str, str, str] | None])
+    if scope:
+        from outrider.workflows.hook.turns import is_guarded
+
+        agent, session, folder = scope
+        if not is_guarded(agent, session, [folder, *(submission.folder for submission in submissions)]):
+            return None, ""
+    from outrider.report.governor import hook_answer
+    from outrider.workflows.governor.ask import govern
+
+    return hook_answer(govern(submission, agent_can_fix=True) for submission in submissions)
+
 
 if __name__ == "__main__":
-    submissions = msgspec.convert(json.load(sys.stdin), list[Submission])
-    print(json.dumps(hook_answer(map(govern, submissions))))
+    print(json.dumps(judge(sys.stdin.read())))

@@ -1,21 +1,19 @@
 """Reading and writing the files of a folder in which an untrusted command has run. No symlink is ever followed."""
 
 import os
-import re
 import stat
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from pathlib import Path
 
 from outrider.engine.edits import EXECUTABLE, REGULAR, SYMLINK, Edits, FileContent, Files, is_safe_path
+from outrider.engine.toolchain.by_products import is_by_product
 from outrider.errors import InputError
 from outrider.harness.supervisor import remove_folder
 from outrider.sources.files import decode
 from outrider.sources.folders import IgnoreRules, is_ignored, parse_ignore_rules
 
 __all__ = ["find_new_files", "read_file", "remove_path", "stat_file", "write_files"]
-
-_BY_PRODUCTS = re.compile(r"__pycache__|node_modules|\.(?:git|venv|tox|\w+_cache|hypothesis|aider.*|ds_store)", re.I)
 
 
 def stat_file(root: Path, path: str) -> os.stat_result | None:
@@ -96,7 +94,7 @@ def _entries(root: Path, prefix: str) -> list[os.DirEntry[str]]:
 
 
 def _is_by_product(entry: os.DirEntry[str], path: str, rules: IgnoreRules) -> bool:
-    if _BY_PRODUCTS.fullmatch(entry.name):
+    if is_by_product(entry.name):
         return True
     if not entry.is_dir(follow_symlinks=False):
         return is_ignored(path, rules)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
+from outrider.engine.governor.objections import CONSENT_CODES
 from outrider.engine.text import counted, squeeze
 
 if TYPE_CHECKING:
@@ -36,12 +37,32 @@ def hook_answer(decisions: Iterable[GovernorDecision]) -> tuple[str | None, str]
     """Return `deny`, `ask` or None for a command's submissions, with the reason. The first denial ends the search."""
     questions = []
     for decision in decisions:
-        text = f"outrider: {decision_text(decision)}"
         if decision.verdict == "deny":
-            return "deny", text
+            return "deny", _denial_for_agent(decision)
         if not decision.allowed:
-            questions.append(text)
+            questions.append(_question_for_person(decision))
     return "ask" if questions else None, "\n\n".join(dict.fromkeys(questions))
+
+
+def _denial_for_agent(decision: GovernorDecision) -> str:
+    """What needs a person is left out: the person is asked once, when the rest is mended."""
+    objections = tuple(objection for objection in decision.objections if objection.kind != "person")
+    lines = [f"outrider: Denied: {_ACTIONS[decision.action]} in {decision.repo_full_name}."]
+    lines += _objection_lines(objections)
+    if all(objection.kind == "fix" for objection in objections):
+        lines.append("See to these and try again. If one is mistaken, do not work around it: tell the user.")
+    return "\n".join(lines)
+
+
+def _question_for_person(decision: GovernorDecision) -> str:
+    """The missing consents are left out, since the person's answer takes their place."""
+    objections = tuple(objection for objection in decision.objections if objection.code not in CONSENT_CODES)
+    lines = [f"outrider: Send this {_ACTIONS[decision.action]} to {decision.repo_full_name}?"]
+    if decision.evidence:
+        lines.append(decision.evidence)
+    lines += _objection_lines(objections)
+    lines += [f"The AI policy asks: {obligation}" for obligation in decision.obligations]
+    return "\n".join([*lines, *_warning_lines(decision.warnings)])
 
 
 def status_text(status: GovernorStatus) -> str:

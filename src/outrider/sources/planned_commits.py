@@ -12,15 +12,9 @@ from pathlib import Path
 from outrider.engine.governor.submission import PlannedAdd, PlannedCommit
 from outrider.errors import SourceError
 from outrider.sources.git import Git
+from outrider.sources.work_trees import scratch_commit
 
 __all__ = ["rehearse_commits"]
-
-_IDENTITY = {
-    "GIT_AUTHOR_NAME": "outrider",
-    "GIT_AUTHOR_EMAIL": "outrider@localhost",
-    "GIT_COMMITTER_NAME": "outrider",
-    "GIT_COMMITTER_EMAIL": "outrider@localhost",
-}
 
 
 def rehearse_commits(git: Git, commits: Sequence[PlannedCommit]) -> str:
@@ -31,7 +25,7 @@ def rehearse_commits(git: Git, commits: Sequence[PlannedCommit]) -> str:
         copy = Path(folder, "index")
         if index.exists():
             shutil.copy2(index, copy)  # By the index's own time, git knows which files it must read again.
-        env = _IDENTITY | {"GIT_INDEX_FILE": str(copy)}
+        env = {"GIT_INDEX_FILE": str(copy)}
         for commit in commits:
             for add in commit.adds:
                 _stage(git, add, env)
@@ -56,6 +50,4 @@ def _commit(git: Git, commit: PlannedCommit, tip: str, env: dict[str, str]) -> s
     elif merging := git.find_commit("MERGE_HEAD"):
         parents.append(merging)
     tree = git.run("write-tree", env=env).decode().strip()
-    options = [f"-p{parent}" for parent in parents]
-    made = git.run("commit-tree", "--no-gpg-sign", *options, tree, stdin=message.encode(errors="replace"), env=env)
-    return made.decode().strip()
+    return scratch_commit(git, tree, parents, message)

@@ -15,6 +15,10 @@ class ProjectCommands(NamedTuple):
     test: str | None = None
     setup: str | None = None
 
+    def replaced_by(self, test: str | None, setup: str | None) -> "ProjectCommands":
+        """Return these commands with those that the user gives now. None keeps one, and an empty text forgets it."""
+        return ProjectCommands(_chosen(test, self.test), _chosen(setup, self.setup))
+
 
 def read_project(git: Git) -> ProjectCommands | None:
     """Return None if the user has not set this repository up."""
@@ -33,6 +37,12 @@ def save_project(git: Git, commands: ProjectCommands) -> None:
 def forget_project(git: Git) -> None:
     with open_database(create=False) as database:
         database.execute("DELETE FROM projects WHERE git_folder = ?", (_key(git),))
+
+
+def _chosen(given: str | None, known: str | None) -> str | None:
+    if given is None:
+        return known
+    return given.strip() or None
 
 
 def _key(git: Git) -> str:

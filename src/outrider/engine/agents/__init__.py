@@ -3,11 +3,11 @@
 import re
 from typing import NamedTuple
 
-from outrider.engine.agents import aider, claude, codex, copilot, gemini, mini, opencode
+from outrider.engine.agents import aider, claude, codex, copilot, cursor, gemini, mini, opencode
 from outrider.engine.agents.model import PROVIDER_VARIABLES, AgentClient
 from outrider.errors import InputError
 
-__all__ = ["CLIENTS", "AgentChoice", "parse_agent"]
+__all__ = ["CLIENTS", "SETUPS", "AgentChoice", "parse_agent"]
 
 CLIENTS = {
     client.name: client
@@ -21,6 +21,15 @@ CLIENTS = {
         mini.CLIENT,
     )
 }
+SETUPS = {
+    "claude": claude.SETUP,
+    "codex": codex.SETUP,
+    "gemini": gemini.SETUP,
+    "copilot": copilot.SETUP,
+    "opencode": opencode.SETUP,
+    "cursor": cursor.SETUP,
+}
+"""The agents that `init` can set up, by the names of their programs."""
 
 
 class AgentChoice(NamedTuple):

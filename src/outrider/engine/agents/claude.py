@@ -9,8 +9,16 @@ from outrider.engine.agents.model import (
     RoundRequest,
 )
 from outrider.engine.agents.output import events_of, text_at, total, whole
+from outrider.engine.agents.setup import (
+    AgentSetup,
+    ServerEntry,
+    SetupContext,
+    WantedFile,
+    hook_group,
+    json_file,
+)
 
-__all__ = ["CLIENT"]
+__all__ = ["CLIENT", "SETUP"]
 
 
 def _start(request: RoundRequest) -> ClientCommand:
@@ -66,4 +74,23 @@ CLIENT = AgentClient(
         *(".claude.json", ".claude/settings.json", ".claude/CLAUDE.md", ".claude/hooks", ".claude/plugins"),
         *(".claude/skills", ".claude/commands", ".claude/agents", ".claude/local"),
     ),
+)
+
+
+def _settings_files(context: SetupContext) -> list[WantedFile]:
+    folder = context.folder("CLAUDE_CONFIG_DIR", ".claude")
+    server = ServerEntry("mcpServers", {"type": "stdio", **context.launch})
+    return [
+        json_file(f"{folder}/settings.json", hooks=context.hooks("claude", hook_group)),
+        json_file(f"{context.folder('CLAUDE_CONFIG_DIR')}/.claude.json", server=server),
+        context.skill_file(folder),
+    ]
+
+
+SETUP = AgentSetup(
+    CLIENT.title,
+    _settings_files,
+    approval="Allow outrider's tools when it asks.",
+    switches=(("disableAllHooks", True),),
+    project_settings=(".claude/settings.json", ".claude/settings.local.json"),
 )

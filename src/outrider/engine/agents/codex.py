@@ -9,8 +9,17 @@ from outrider.engine.agents.model import (
     RoundRequest,
 )
 from outrider.engine.agents.output import events_of, text_at, whole
+from outrider.engine.agents.setup import (
+    TEST_SECONDS,
+    AgentSetup,
+    ServerEntry,
+    SetupContext,
+    WantedFile,
+    hook_group,
+    json_file,
+)
 
-__all__ = ["CLIENT"]
+__all__ = ["CLIENT", "SETUP"]
 
 
 def _start(request: RoundRequest) -> ClientCommand:
@@ -54,4 +63,25 @@ CLIENT = AgentClient(
     variables=("OPENAI_*", "CODEX_*", "AZURE_OPENAI_*"),
     state=(".codex",),
     settings=(".codex/config.toml", ".codex/hooks.json", ".codex/AGENTS.md", ".codex/rules", ".codex/packages"),
+)
+
+
+def _settings_files(context: SetupContext) -> list[WantedFile]:
+    folder = context.folder("CODEX_HOME", ".codex")
+    # It starts a server with next to no variables. These hold no credential.
+    variables = ["OUTRIDER_HOME", "XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "GH_HOST", "GITHUB_API_URL"]
+    variables += ["VIRTUAL_ENV", "CONDA_PREFIX", "JAVA_HOME", "CARGO_HOME", "RUSTUP_HOME", "GOPATH"]
+    server = ServerEntry("mcp_servers", {**context.launch, "tool_timeout_sec": TEST_SECONDS, "env_vars": variables})
+    return [
+        json_file(f"{folder}/hooks.json", hooks=context.hooks("codex", hook_group)),
+        WantedFile(f"{folder}/config.toml", "toml", ("MCP server",), server=server),
+        context.skill_file(),
+    ]
+
+
+SETUP = AgentSetup(
+    CLIENT.title,
+    _settings_files,
+    approval="Open /hooks and trust outrider's hooks. Until then it skips them without a word.",
+    switches=(("features.hooks", False), ("features.codex_hooks", False)),
 )

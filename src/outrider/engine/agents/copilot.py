@@ -1,5 +1,7 @@
 """GitHub Copilot CLI."""
 
+from typing import Any
+
 from outrider.engine.agents.model import (
     AgentClient,
     AgentUsage,
@@ -9,8 +11,19 @@ from outrider.engine.agents.model import (
     RoundRequest,
 )
 from outrider.engine.agents.output import events_of, json_object, text_at, whole
+from outrider.engine.agents.setup import (
+    NO_HOOKS,
+    TEST_SECONDS,
+    AgentSetup,
+    ServerEntry,
+    SetupContext,
+    WantedFile,
+    json_file,
+    seconds_for,
+)
+from outrider.engine.hook.clients import EventKind
 
-__all__ = ["CLIENT"]
+__all__ = ["CLIENT", "SETUP"]
 
 _REPORT = "copilot-usage.json"
 
@@ -57,3 +70,20 @@ CLIENT = AgentClient(
     state=(".copilot", ".cache/copilot"),
     settings=(".copilot/mcp-config.json", ".copilot/settings.json", ".copilot/hooks", ".copilot/skills"),
 )
+
+
+def _settings_files(context: SetupContext) -> list[WantedFile]:
+    folder = context.folder("COPILOT_HOME", ".copilot")
+    settings = {"type": "local", **context.launch, "tools": ["*"], "timeout": TEST_SECONDS * 1000}
+    return [
+        json_file(f"{folder}/mcp-config.json", server=ServerEntry("mcpServers", settings)),
+        json_file(f"{folder}/hooks/outrider.json", hooks=context.hooks("copilot", _hook), start=NO_HOOKS),
+        context.skill_file(),
+    ]
+
+
+def _hook(kind: EventKind, command: str) -> dict[str, Any]:
+    return {"type": "command", "command": command, "timeoutSec": seconds_for(kind)}
+
+
+SETUP = AgentSetup(CLIENT.title, _settings_files, approval="Allow outrider's tools when it asks.")

@@ -1,5 +1,7 @@
 """Gemini CLI. It takes a cap on turns only from its own settings, as `model.maxSessionTurns`."""
 
+from functools import partial
+
 from outrider.engine.agents.model import (
     AgentClient,
     AgentUsage,
@@ -9,8 +11,17 @@ from outrider.engine.agents.model import (
     RoundRequest,
 )
 from outrider.engine.agents.output import events_of, text_at, whole
+from outrider.engine.agents.setup import (
+    TEST_SECONDS,
+    AgentSetup,
+    ServerEntry,
+    SetupContext,
+    WantedFile,
+    hook_group,
+    json_file,
+)
 
-__all__ = ["CLIENT"]
+__all__ = ["CLIENT", "SETUP"]
 
 _TURN_CAP_EXIT_CODE = 53
 _POLICY = "gemini-policy.toml"
@@ -51,4 +62,22 @@ CLIENT = AgentClient(
     variables=("GEMINI_*", "GOOGLE_API_KEY"),
     state=(".gemini",),
     settings=(".gemini/settings.json", ".gemini/GEMINI.md", ".gemini/extensions", ".gemini/skills", ".gemini/policies"),
+)
+
+
+def _settings_files(context: SetupContext) -> list[WantedFile]:
+    # Its time limits are in milliseconds.
+    hooks = context.hooks("gemini", partial(hook_group, matcher="^(run_shell_command|mcp_.*)$", per_second=1000))
+    server = ServerEntry("mcpServers", {**context.launch, "timeout": TEST_SECONDS * 1000})
+    path = f"{context.folder('GEMINI_CLI_HOME')}/.gemini/settings.json"
+    return [json_file(path, hooks=hooks, server=server), context.skill_file()]
+
+
+SETUP = AgentSetup(
+    CLIENT.title,
+    _settings_files,
+    approval="Trust this folder, and allow outrider's tools when it asks.",
+    switches=(("hooksConfig.enabled", False),),
+    project_settings=(".gemini/settings.json",),
+    reads_comments=True,
 )

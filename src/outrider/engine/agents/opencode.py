@@ -12,8 +12,15 @@ from outrider.engine.agents.model import (
     RoundRequest,
 )
 from outrider.engine.agents.output import events_of, text_at, total, whole
+from outrider.engine.agents.setup import (
+    AgentSetup,
+    ServerEntry,
+    SetupContext,
+    WantedFile,
+    json_file,
+)
 
-__all__ = ["CLIENT"]
+__all__ = ["CLIENT", "SETUP"]
 
 
 def _start(request: RoundRequest) -> ClientCommand:
@@ -64,3 +71,20 @@ CLIENT = AgentClient(
         *(".config/opencode/plugins", ".config/opencode/tools", ".config/opencode/skills"),
     ),
 )
+
+
+def _settings_files(context: SetupContext) -> list[WantedFile]:
+    folder = f"{context.folder('XDG_CONFIG_HOME', '.config')}/opencode"
+    name = "opencode.json"
+    if context.exists(f"{folder}/opencode.jsonc") and not context.exists(f"{folder}/{name}"):
+        name = "opencode.jsonc"
+    server = ServerEntry("mcp", {"type": "local", "command": [*context.program, "mcp"]})
+    plugin = context.plugin.replace("HOOK_COMMAND", json.dumps(context.hook_words("opencode")))
+    return [
+        json_file(f"{folder}/{name}", server=server),
+        WantedFile(f"{folder}/plugins/outrider.js", "text", ("hooks",), text=plugin),
+        context.skill_file(),
+    ]
+
+
+SETUP = AgentSetup(CLIENT.title, _settings_files, reads_comments=True)

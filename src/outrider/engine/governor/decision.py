@@ -53,6 +53,10 @@ class GovernorQuestion(NamedTuple):
     proposal: ProposedPull | None = None
     issue: Issue | None = None
     """The issue that a pull request closes, if it was read."""
+    agent_can_fix: bool = False
+    """A denial reaches an agent that is still at work. What it can fix then goes back to it in every mode."""
+    evidence: str = ""
+    """What a pull request changes, and what its tests showed."""
 
 
 class GovernorRuling(NamedTuple):
@@ -74,7 +78,8 @@ def decide(question: GovernorQuestion, operator: Operator, state: GovernorState,
     unconsented = list(missing_consents(operator, question.rules))
 
     if_live = _verdict(found, is_enforced=True)
-    verdict = _verdict(found + unconsented, is_enforced=operator.policy.submission_mode == "enforce")
+    is_enforced = operator.policy.submission_mode == "enforce" or _goes_back_to_agent(question)
+    verdict = _verdict(found + unconsented, is_enforced=is_enforced)
     is_stopped = bool(found) and found[0].kind == "stop"
     objections = tuple(found if is_stopped else found + unconsented)
 
@@ -110,6 +115,12 @@ def _objections(
     if question.proposal:
         yield from limits.repeat_objections(question.proposal, rules, state)
     yield from question.objections
+
+
+def _goes_back_to_agent(question: GovernorQuestion) -> bool:
+    """Only the text and the patch are the agent's to mend. A rival pull request is for a person to weigh."""
+    codes = {objection.code for objection in question.objections if objection.kind == "fix"}
+    return question.agent_can_fix and bool(codes - {"rival_pull_request"})
 
 
 def _verdict(objections: Sequence[Objection], *, is_enforced: bool) -> Verdict:

@@ -15,6 +15,7 @@ from outrider.engine.text import shorten
 from outrider.engine.times import format_time
 
 __all__ = [
+    "CONSENT_CODES",
     "Objection",
     "condition_code",
     "guide_objections",
@@ -23,6 +24,9 @@ __all__ = [
     "reasons_to_ask",
     "repository_stops",
 ]
+
+CONSENT_CODES = ("observe_mode_active", "operator_not_live", "repo_not_live")
+"""The codes of `missing_consents`. They say why a person is asked, and nothing about the submission."""
 
 _CONDITIONS_FOR_A_PERSON: tuple[Condition, ...] = ("no-autonomous-agents", "prior-approval", "no-ai-prose")
 _QUOTE_LENGTH = 600

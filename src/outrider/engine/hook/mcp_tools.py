@@ -31,10 +31,10 @@ _OTHER_FORGES = "gitlab|gitea|gitee|forgejo|bitbucket"
 
 
 def find_in_mcp_call(tool: str, arguments: Mapping[str, object]) -> Iterator[Submission]:
-    """Yield the submissions of a call to `mcp__SERVER__TOOL`."""
+    """Yield the submissions of a call to a server's tool, however the client joins their names."""
     full_name = tool.lower().replace("-", "_")
-    name = full_name.rpartition("__")[2].removeprefix("github_")
-    if not _is_github(full_name, arguments) or _is_reaction(name, arguments):
+    name = _own_name(full_name)
+    if not _is_github(full_name, arguments) or _is_reaction(full_name.rpartition("__")[2], arguments):
         return
     target = _target(arguments)
     for known in _TOOLS:
@@ -45,9 +45,22 @@ def find_in_mcp_call(tool: str, arguments: Mapping[str, object]) -> Iterator[Sub
         yield delegated_pull(arguments, target)
 
 
+def _own_name(full_name: str) -> str:
+    """Return a tool's name without its server's.
+
+    `mcp__SERVER__TOOL` shows where it starts. `SERVER-TOOL`, `SERVER_TOOL` and `mcp_SERVER_TOOL` do not, so there it is
+    the longest ending that is a known tool.
+    """
+    if "__" in full_name:
+        return full_name.rpartition("__")[2].removeprefix("github_")
+    known = "|".join([*(tool.name for tool in _TOOLS), _DELEGATING_TOOLS, _ASSIGNING_TOOLS])
+    ending = re.search(rf"(?:^|_)({known})$", full_name)
+    return ending[1] if ending else full_name
+
+
 def _is_github(full_name: str, arguments: Mapping[str, object]) -> bool:
     """Users name their servers as they like, so GitHub's way of naming a repository counts too."""
-    if re.search(r"github|_gh_", full_name):
+    if re.search(r"github|(?:^|_)gh_", full_name):
         return True
     return bool(arguments.get("owner") and arguments.get("repo")) and not re.search(_OTHER_FORGES, full_name)
 

@@ -13,6 +13,7 @@ from outrider.engine.governor.operator import Operator
 from outrider.engine.governor.rules import SubmissionRules
 from outrider.engine.governor.state import GovernorState, Pause
 from outrider.engine.governor.submission import Action, Submission
+from outrider.engine.issues import Listing
 from outrider.engine.names import local_name, parse_repo_name
 from outrider.engine.records import Record
 from outrider.engine.redaction import find_secrets
@@ -44,6 +45,8 @@ class GovernorDecision(Record, frozen=True):
     warnings: tuple[str, ...]
     event_id: int | None
     """None if the decision could not be recorded. It is then never `allow`."""
+    evidence: str = ""
+    """What a pull request changes, and what its tests showed."""
 
 
 def ask_governor(
@@ -71,11 +74,21 @@ def ask_governor(
 
 
 def govern(
-    submission: Submission, now: datetime | str | None = None, tolerated: type[Exception] = Exception
+    submission: Submission,
+    now: datetime | str | None = None,
+    tolerated: type[Exception] = Exception,
+    *,
+    agent_can_fix: bool = False,
+    listing: Listing | None = None,
 ) -> GovernorDecision:
-    """Decide on a submission. A `tolerated` failure to examine it leaves it to a person, and is not raised."""
+    """Decide on a submission. A `tolerated` failure to examine it leaves it to a person, and is not raised.
+
+    `listing` holds issues and pull requests that the caller has read already.
+    """
     operator, pause = load_operator(), _read_pause()
-    question = _examine(submission, operator, pause, resolve_now(now), tolerated)
+    question = _examine(submission, operator, pause, resolve_now(now), tolerated, listing)._replace(
+        agent_can_fix=agent_can_fix
+    )
     try:
         ruling, event_id = _decide_and_record(question, operator, now)
     except SourceError as error:
@@ -91,6 +104,7 @@ def govern(
         obligations=tuple(question.rules.policy.obligations),
         warnings=operator.warnings,
         event_id=event_id,
+        evidence=question.evidence,
     )
 
 
@@ -102,7 +116,12 @@ def _read_pause() -> Pause | None:
 
 
 def _examine(
-    submission: Submission, operator: Operator, pause: Pause | None, now: datetime, tolerated: type[Exception]
+    submission: Submission,
+    operator: Operator,
+    pause: Pause | None,
+    now: datetime,
+    tolerated: type[Exception],
+    listing: Listing | None,
 ) -> GovernorQuestion:
     """Gather what needs no lock. What is sure to be denied goes no further, so that nothing slow delays that answer."""
     action = submission.action
@@ -120,7 +139,9 @@ def _examine(
             return GovernorQuestion(action, rules)
         objections += _secrets_in_text(submission)
         if action == "open_pr":
-            return _with_patch(GovernorQuestion(action, rules, objections), submission, destination, operator, now)
+            return _with_patch(
+                GovernorQuestion(action, rules, objections), submission, destination, operator, now, listing
+            )
     except tolerated as error:
         problem = error if isinstance(error, OutriderError) else f"internal error: {error!r}"
         objections.append(Objection("not_examined", "person", f"It could not be examined: {problem}."))
@@ -129,7 +150,12 @@ def _examine(
 
 
 def _with_patch(
-    question: GovernorQuestion, submission: Submission, destination: Destination, operator: Operator, now: datetime
+    question: GovernorQuestion,
+    submission: Submission,
+    destination: Destination,
+    operator: Operator,
+    now: datetime,
+    listing: Listing | None,
 ) -> GovernorQuestion:
     repo, objections = question.rules.repo, list(question.objections)
     if submission.is_delegated:
@@ -139,11 +165,13 @@ def _with_patch(
         return question._replace(objections=objections, digest=digest)
     from outrider.workflows.governor.patch import examine_pull
 
-    pull = examine_pull(submission, destination, question.rules, operator.policy, now)
+    pull = examine_pull(submission, destination, question.rules, operator.policy, now, listing)
     reported = {objection.detail for objection in objections}  # `check` finds a credential in the text too.
     objections += [objection for objection in pull.objections if objection.detail not in reported]
     digest = _digest("open_pr", repo, pull.proposal.branch or pull.proposal.paths)
-    return question._replace(objections=objections, digest=digest, proposal=pull.proposal, issue=pull.issue)
+    return question._replace(
+        objections=objections, digest=digest, proposal=pull.proposal, issue=pull.issue, evidence=pull.evidence
+    )
 
 
 def _is_ruled_out(action: Action, rules: SubmissionRules) -> bool:

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import datetime
 from typing import NamedTuple
 
@@ -12,11 +13,13 @@ from outrider.engine.governor.proposals import ProposedPull, join_paths
 from outrider.engine.governor.rules import SubmissionRules
 from outrider.engine.governor.submission import Submission
 from outrider.engine.issues import Issue, Listing
+from outrider.engine.problems import errors_among
+from outrider.engine.redaction import redact_secrets
 from outrider.engine.references import issues_closed_in
-from outrider.engine.text import printable
+from outrider.engine.text import counted, printable, shorten
 from outrider.errors import InputError, OutriderError, SourceError
 from outrider.sources.git import Git
-from outrider.workflows.check import CheckOptions, check_change, read_change
+from outrider.workflows.check import CheckOptions, CheckResult, check_change, read_change
 from outrider.workflows.governor.rules import Destination, require_known_host
 
 __all__ = ["ExaminedPull", "examine_pull"]
@@ -24,16 +27,23 @@ __all__ = ["ExaminedPull", "examine_pull"]
 # The hook has 8 s for its whole answer.
 _RIVAL_SECONDS = 4
 _ISSUE_SECONDS = 2
+_LONGEST_TITLE = 120
 
 
 class ExaminedPull(NamedTuple):
     objections: list[Objection]
     proposal: ProposedPull
     issue: Issue | None
+    evidence: str
 
 
 def examine_pull(
-    submission: Submission, destination: Destination, rules: SubmissionRules, policy: OperatorPolicy, now: datetime
+    submission: Submission,
+    destination: Destination,
+    rules: SubmissionRules,
+    policy: OperatorPolicy,
+    now: datetime,
+    known: Listing | None,
 ) -> ExaminedPull:
     """Put a branch through `check` as it is committed, because the work tree is not what GitHub gets."""
     git = destination.git
@@ -51,7 +61,8 @@ def examine_pull(
     found = read_change(git.root, options)
     closed_issues = _closed_issues([submission.title, submission.description, *found.change.messages], rules.repo)
     rivals, objections = _look_for_rivals(destination, closed_issues)
-    result = check_change(found, options, rivals)
+    known = known or Listing()
+    result = check_change(found, options, Listing(known.issues, (*rivals.pulls, *known.pulls)))
     objections += patch_objections(result, rules, policy.slop_threshold)
     if not destination.is_related:
         detail = f"The patch was read from {git.root}, which does not seem to be a clone of {rules.repo}."
@@ -67,8 +78,17 @@ def examine_pull(
         fingerprint=fingerprint_patch(found.change.files),
     )
     # Only a guide that limits pull requests to certain issues makes the issue worth a request.
-    issue = _read_issue(destination, closed_issues[0]) if closed_issues and rules.policy.pull_requests else None
-    return ExaminedPull(objections, proposal, issue)
+    issue = None
+    if closed_issues and rules.policy.pull_requests:
+        issue = _read_issue(destination, closed_issues[0], known)
+    return ExaminedPull(objections, proposal, issue, _evidence(result, proposal))
+
+
+def _evidence(result: CheckResult, proposal: ProposedPull) -> str:
+    title = f'"{shorten(redact_secrets(proposal.title), _LONGEST_TITLE)}": ' if proposal.title else ""
+    errors = len(errors_among(result.problems))
+    findings = f"{counted(errors, 'error')} and {counted(len(result.problems) - errors, 'warning')}"
+    return f"{title}{result.size}, with {findings}. {result.proof.summary}"
 
 
 def _find_head(git: Git, submission: Submission) -> tuple[str, str]:
@@ -121,8 +141,10 @@ def _look_for_rivals(destination: Destination, numbers: Sequence[int]) -> tuple[
     return listing, [Objection("rivals_unknown", "person", detail, "A person must look for one.")]
 
 
-def _read_issue(destination: Destination, number: int) -> Issue | None:
+def _read_issue(destination: Destination, number: int, known: Listing) -> Issue | None:
     """Return None if it cannot be read. A person then decides whether the guide accepts it."""
+    with suppress(InputError):
+        return known.issue(number)
     from outrider.sources.github.rest import fetch_issue
     from outrider.workflows.github import connect
 

@@ -13,18 +13,16 @@ _MAX_FILE_BYTES = 2**20
 
 
 def find_submissions(tool: str, arguments: Mapping[str, object], cwd: str) -> list[Submission]:
-    """Return what a call of one of Claude Code's tools would send to GitHub, with absolute folders."""
+    """Return what a call of an agent's tool would send to GitHub, with absolute folders."""
     line = arguments.get("command")
     if isinstance(line, str):
-        if tool == "PowerShell":
+        if tool.lower() == "powershell":
             from outrider.engine.toolchain.shell.powershell import from_powershell
 
             line = from_powershell(line)
         found = find_in_line(line, {**os.environ, "PWD": cwd}, lambda path: _read(_resolve(cwd, path)))
-    elif tool.startswith("mcp__"):
-        found = find_in_mcp_call(tool, arguments)
     else:
-        return []
+        found = find_in_mcp_call(tool, arguments)
     return [_with_absolute_folders(submission, cwd) for submission in found]
 
 

@@ -78,7 +78,7 @@ def _run_tests(git: Git, change: Change, patch: Patch, options: RunOptions) -> P
         return Proof(status="unknown", reason=str(error))
     known = read_project(git) or ProjectCommands()
     test, setup = options.get("test_cmd"), options.get("setup")
-    commands = ProjectCommands(_chosen(test, known.test), _chosen(setup, known.setup))
+    commands = known.replaced_by(test, setup)
     settings = ProofSettings(
         commands=commands,
         all_tests=options.get("all_tests", False),
@@ -93,12 +93,6 @@ def _run_tests(git: Git, change: Change, patch: Patch, options: RunOptions) -> P
     if commands != known and (proof.status != "unknown" or not (test or setup)):
         return replace(proof, notes=(*proof.notes, *remember_commands(git, *commands)))
     return proof
-
-
-def _chosen(given: str | None, known: str | None) -> str | None:
-    if given is None:
-        return known
-    return given.strip() or None
 
 
 def remember_commands(git: Git, test: str | None, setup: str | None) -> list[str]:

@@ -1,0 +1,1 @@
+"""What `init` puts into the settings of each agent, and how to edit those files without harming them."""

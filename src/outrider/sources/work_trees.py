@@ -1,0 +1,137 @@
+"""Recording a work tree as a git tree, and combining such trees.
+
+The user's index, stash and refs are not touched. The objects are unreferenced, and git prunes them by itself.
+"""
+
+import os
+import re
+import stat
+import zlib
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from outrider.engine.toolchain.by_products import is_by_product
+from outrider.errors import SourceError
+from outrider.sources.git import Git
+
+__all__ = [
+    "WorkTreeStatus",
+    "checkouts_since",
+    "differences",
+    "overlay",
+    "read_status",
+    "record_work_tree",
+    "scratch_commit",
+]
+
+_MAX_FILES = 20_000
+_MAX_NEW_FILE_BYTES = 16 * 2**20
+_MAX_REFLOG_ENTRIES = 1000
+_MAKES_A_COMMIT = re.compile(r"commit(?! \(merge\))|cherry-pick|revert|am\b")
+# A fixed author and time make the same commit of the same files.
+_IDENTITY = {"NAME": "outrider", "EMAIL": "outrider@localhost", "DATE": "2000-01-01T00:00:00Z"}
+
+
+class WorkTreeStatus(NamedTuple):
+    head: str | None
+    changed_at: dict[str, float]
+    """When each file that differs from `head` last changed. For a deleted one it is when its folder did."""
+    stamp: int
+    """It differs after any change to the work tree."""
+
+
+def read_status(git: Git) -> WorkTreeStatus:
+    """Return what differs from HEAD. New files that are very large, or that tools leave behind, are left out."""
+    head = git.find_commit("HEAD")
+    listing = git.run("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules")
+    changed_at, facts = {}, []
+    for entry in os.fsdecode(listing).split("\0")[:-1]:
+        is_new, path = entry.startswith("??"), entry[3:]
+        if is_new and any(map(is_by_product, path.split("/"))):
+            continue
+        file = _stat_nearest(os.path.join(git.root, path))
+        if is_new and (stat.S_ISDIR(file.st_mode) or file.st_size > _MAX_NEW_FILE_BYTES):
+            continue  # A folder here is another repository.
+        changed_at[path] = file.st_ctime
+        facts.append((path, file.st_ctime_ns, file.st_mtime_ns, file.st_size))
+    if len(changed_at) > _MAX_FILES:
+        raise SourceError(f"over {_MAX_FILES:,} files in {git.root} are new or changed; commit them, or ignore them")
+    return WorkTreeStatus(head, changed_at, zlib.crc32(ascii((head, facts)).encode()))
+
+
+def record_work_tree(git: Git, commit: str | None, paths: Iterable[str]) -> str:
+    """Return the tree of a commit, with these files as they are on disk."""
+    listing = b"".join(os.fsencode(path) + b"\0" for path in paths)
+    if commit and not listing:
+        return git.text("rev-parse", f"{commit}^{{tree}}")
+    with _scratch_index(git, commit) as scratch:
+        scratch.run("update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=listing)
+        return scratch.text("write-tree")
+
+
+def differences(git: Git, old: str, new: str) -> dict[str, str]:
+    """Return the mode and object in `new` of each path that differs between two trees."""
+    fields = os.fsdecode(git.run("diff-tree", "-r", "-z", "--no-renames", "--no-abbrev", old, new)).split("\0")
+    entries = {}
+    for header, path in zip(fields[0::2], fields[1::2], strict=False):
+        _, mode, _, object_id, _ = header.split()
+        entries[path] = f"{mode} {object_id}"
+    return entries
+
+
+def overlay(git: Git, tree: str, entries: Mapping[str, str]) -> str:
+    """Return a tree with some of the entries that `differences` gave."""
+    if not entries:
+        return tree
+    listing = b"".join(os.fsencode(f"{entry}\t{path}\0") for path, entry in entries.items())
+    with _scratch_index(git, tree) as scratch:
+        scratch.run("update-index", "--add", "--replace", "-z", "--index-info", stdin=listing)
+        return scratch.text("write-tree")
+
+
+def checkouts_since(git: Git, start: str) -> list[tuple[str, str]]:
+    """Return each move of HEAD since it was at `start` that made no new commit, as from where to where, oldest first.
+
+    A pull, a merge, a rebase and a change of branch are such moves. Several in a row count as one.
+    """
+    log = git.attempt("log", "--walk-reflogs", f"--max-count={_MAX_REFLOG_ENTRIES}", "--format=%H %gs", "HEAD", "--")
+    newest_first = []
+    for line in log.stdout.decode(errors="replace").splitlines():
+        commit, _, subject = line.partition(" ")
+        if commit == start:
+            break
+        newest_first.append((commit, subject))
+    moves: list[tuple[str, str]] = []
+    previous = start
+    for commit, subject in reversed(newest_first):
+        if not _MAKES_A_COMMIT.match(subject):
+            origin = moves.pop()[0] if moves and moves[-1][1] == previous else previous
+            moves.append((origin, commit))
+        previous = commit
+    return moves
+
+
+def scratch_commit(git: Git, tree: str, parents: Sequence[str], message: str) -> str:
+    """Make a commit to which no branch points."""
+    identity = {f"GIT_{role}_{key}": value for role in ("AUTHOR", "COMMITTER") for key, value in _IDENTITY.items()}
+    options = [f"-p{parent}" for parent in parents]
+    text = message.encode(errors="replace")
+    return git.run("commit-tree", "--no-gpg-sign", *options, tree, stdin=text, env=identity).decode().strip()
+
+
+@contextmanager
+def _scratch_index(git: Git, tree: str | None) -> Iterator[Git]:
+    import tempfile  # A stop with nothing new never comes here, and should not pay for this.
+
+    with tempfile.TemporaryDirectory(prefix="outrider-index-") as folder:
+        scratch = git.with_variables({"GIT_INDEX_FILE": os.path.join(folder, "index")})
+        scratch.run("read-tree", tree or "--empty")
+        yield scratch
+
+
+def _stat_nearest(path: str) -> os.stat_result:
+    try:
+        return os.lstat(path)
+    except (FileNotFoundError, NotADirectoryError):
+        return _stat_nearest(os.path.dirname(path))

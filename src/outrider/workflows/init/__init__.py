@@ -1,0 +1,1 @@
+"""Setting outrider up in the agents that the user already has."""
