@@ -3,7 +3,7 @@
 from bench.measure import find_clone, options, scratch
 from outrider.engine.conventions import convention_problems, word_subject
 from outrider.sources.git import Git
-from outrider.sources.history import read_merged_changes
+from outrider.sources.past_commits import read_merged_changes
 from outrider.workflows.conventions import commit_conventions
 
 CHANGES = 100

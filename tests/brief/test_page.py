@@ -48,6 +48,7 @@ def test_the_page_is_enough_to_start_writing(shop):
     ):
         assert expected in page
     assert [(call.path, call.line) for call in result.callers if call.path.startswith("shop")] == [("shop/till.py", 5)]
+    assert "LIMIT" not in page and "shop/till.py:1-" not in page
     assert not re.search("Signed-off|governor|## Why", brief_markdown(result, submitting=False))
 
 
@@ -66,11 +67,15 @@ def test_the_steps_fit_the_task(shop, task, steps):
 
 
 def test_a_small_budget_keeps_the_rules_and_the_best_code(shop):
-    shop.write({f"shop/bill{n}.py": f"def share{n}(cent):\n" + "    cent += 1\n" * 25 for n in range(9)})
+    others = "".join(f"def split_bill_by{n}(cent):\n" + "    cent += 1\n" * 25 for n in range(12))
+    shop.write({"shop/bill.py": FILES["shop/bill.py"] + others})
     for budget in (2_600, 4_000, 6_000):
-        page = brief_markdown(brief(shop, task=TASK, budget=budget))
+        result = brief(shop, task="A cent is lost", budget=budget)
+        page = brief_markdown(result)
         assert budget - 700 < len(page) <= budget
-        assert all(part in page for part in ("## AI policy", "return cents // people", "There was no room for"))
+        assert "## AI policy" in page
+        assert "There was no room for" in page
+        assert result.excerpts[0].code in page
     assert "## Steps" in brief_markdown(brief(shop, task=TASK, budget=0))
 
 

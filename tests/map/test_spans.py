@@ -143,4 +143,4 @@ def test_every_reason_is_true_as_worded(site, task):
 
 def test_a_file_with_part_of_a_name_is_said_to_have_that_part(site):
     reasons = {file.path: file.reasons for file in map_repository(site, task="joinRelativeURL is wrong").files}
-    assert "has the title's words `relative`, `URL`" in reasons["web/urls.ts"]
+    assert "; ".join(reasons["web/urls.ts"]).count("'s words `relative`, `URL`") == 1

@@ -6,7 +6,8 @@ from outrider.engine.conventions import Conventions, RecentHistory, find_convent
 from outrider.engine.records import Unread
 from outrider.errors import SourceError
 from outrider.sources.git import Git
-from outrider.sources.history import identify_history, read_commits, read_merged_changes
+from outrider.sources.history import identify_history
+from outrider.sources.past_commits import read_commits, read_merged_changes
 from outrider.sources.trees import CommitTree, Tree
 from outrider.store import code_index
 

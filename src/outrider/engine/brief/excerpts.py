@@ -22,6 +22,10 @@ _LONGEST_LINE = 240
 _WHOLE_FUNCTIONS = 3
 _LONGEST_WHOLE_FUNCTION = 70
 
+# Scores are logarithms. A span that is 5 below the best is over 100 times less likely, and only fills the page.
+_QUOTED_MARGIN = 5
+_TRACED_MARGIN = 3
+
 _FUNCTIONS_TRACED = 3
 _CALLS_SHOWN = 4
 _CALLS_PER_FILE = 2
@@ -50,7 +54,7 @@ def quote_spans(search: TaskSearch, budget: int) -> tuple[CodeExcerpt, ...]:
     excerpts: list[CodeExcerpt] = []
     quoted: defaultdict[str, set[int]] = defaultdict(set)
     lines: dict[str, list[str]] = {}
-    for span in search.spans:
+    for span in _close_to_best(search.spans, _QUOTED_MARGIN):
         file = search.corpus.index_of(span.path)
         enclosing = _enclosing(search, span)
         first, last = _extent(span, enclosing, whole=len(excerpts) < _WHOLE_FUNCTIONS)
@@ -71,7 +75,7 @@ def quote_spans(search: TaskSearch, budget: int) -> tuple[CodeExcerpt, ...]:
 def find_callers(search: TaskSearch) -> tuple[CallSite, ...]:
     """Return some lines of source that call the functions of the best spans. Calls are matched by name."""
     functions: dict[tuple[str, str], None] = {}
-    for span in search.spans[: 2 * _FUNCTIONS_TRACED]:
+    for span in _close_to_best(search.spans, _TRACED_MARGIN)[: 2 * _FUNCTIONS_TRACED]:
         if name := _called_name(_enclosing(search, span)):
             functions[span.path, name] = None
     calls: list[CallSite] = []
@@ -83,6 +87,10 @@ def find_callers(search: TaskSearch) -> tuple[CallSite, ...]:
                 found += islice(_calls_in(search, file, name), _CALLS_PER_FILE)
         calls += found[:_CALLS_SHOWN]
     return tuple(dict.fromkeys(calls))
+
+
+def _close_to_best(spans: Sequence[RankedSpan], margin: float) -> list[RankedSpan]:
+    return [span for span in spans if span.score >= spans[0].score - margin]
 
 
 def _enclosing(search: TaskSearch, span: RankedSpan) -> list[Symbol]:

@@ -75,14 +75,15 @@ class FileRanking:
     def _gains(self, file: int) -> list[str]:
         points = [(weight * signal.values[file], signal) for weight, signal in self._parts]
         points.sort(key=lambda part: -part[0])
-        gains: list[str] = []
+        gains: dict[str, str] = {}
         for value, signal in points:
             if value <= 0 or len(gains) == _REASONS or (gains and value < _REASON_POINTS):
                 break
             reason = signal.explain(file)
-            if reason and reason not in gains:
-                gains.append(reason)
-        return gains
+            if reason:
+                # The title's words and the task's words are often the same ones.
+                gains.setdefault(reason.partition("'s words ")[2] or reason, reason)
+        return list(gains.values())
 
 
 def task_signals(
