@@ -12,13 +12,8 @@ BIN := .venv/bin
 	$(BIN)/python -m pip install --quiet --editable '.[dev]'
 	@touch $@
 
-# The example's issues are dated, so the demo fixes the present. It keeps its cache inside the checkout.
-DEMO := examples/demo --issues examples/issues.json --now 2026-07-01
-
-demo: export OUTRIDER_HOME := build/demo
 demo: .venv/installed
-	$(BIN)/outrider scout $(DEMO)
-	$(BIN)/outrider brief $(DEMO) --issue 41
+	@$(BIN)/python examples/run_demo.py build/demo
 
 test: .venv/installed-dev
 	$(BIN)/python -m pytest -q -n auto

@@ -42,6 +42,12 @@ if TYPE_CHECKING:
     from outrider.workflows.score import score as score
     from outrider.workflows.scout.shortlist import scout as scout
     from outrider.workflows.track_record import track_record as track_record
+    from outrider.workflows.work.history import work_clean as work_clean
+    from outrider.workflows.work.history import work_list as work_list
+    from outrider.workflows.work.history import work_patch as work_patch
+    from outrider.workflows.work.history import work_show as work_show
+    from outrider.workflows.work.run import work as work
+    from outrider.workflows.work.run import work_resume as work_resume
 
 _HOMES = {
     "engine.records": ("to_json",),
@@ -66,6 +72,8 @@ _HOMES = {
     "workflows.score": ("score",),
     "workflows.scout.shortlist": ("scout",),
     "workflows.track_record": ("track_record",),
+    "workflows.work.history": ("work_clean", "work_list", "work_patch", "work_show"),
+    "workflows.work.run": ("work", "work_resume"),
 }
 
 if not TYPE_CHECKING:

@@ -14,6 +14,7 @@ __all__ = ["app"]
 
 # Each is the `command` of the module of that name, which imports its workflow only when it runs.
 _COMMANDS = (
+    "work",
     "init",
     "policy",
     "scout",

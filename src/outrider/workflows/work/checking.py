@@ -1,0 +1,114 @@
+"""Running the tests for one item: on the base before any money is spent, and on the patch of each round."""
+
+from dataclasses import dataclass
+
+from msgspec.structs import replace
+
+from outrider.engine.edits import Edits
+from outrider.engine.proof.variants import Variants
+from outrider.engine.text import shorten
+from outrider.engine.work.pull_request import Contribution
+from outrider.engine.work.readiness import needs_source_change, round_problems
+from outrider.engine.work.records import Assignment, WorkRound
+from outrider.engine.work.unused_fix import find_unused_fix
+from outrider.errors import SourceError
+from outrider.harness.environment import EnvironmentRequest
+from outrider.harness.repository import CommitFiles
+from outrider.sources.changes import read_branch
+from outrider.sources.installed import find_installed
+from outrider.sources.progress import Progress
+from outrider.store.projects import ProjectCommands, read_project
+from outrider.workflows.check import CheckOptions, FoundChange, check_change
+from outrider.workflows.conventions import commit_conventions
+from outrider.workflows.proof.baseline import find_working_plan
+from outrider.workflows.proof.plans import DEFAULT_TIMEOUT, ProofSettings, RunPlan, environment_request
+from outrider.workflows.proof.session import UnknownResultError
+from outrider.workflows.work.commits import trial_commit
+from outrider.workflows.work.context import RunContext
+from outrider.workflows.work.rounds import Judgement
+
+__all__ = ["ItemChecker", "describe_test_failure"]
+
+
+@dataclass
+class ItemChecker:
+    context: RunContext
+    assignment: Assignment
+    progress: Progress
+
+    def find_environment(self) -> EnvironmentRequest:
+        """Return how to make a workspace in which the base's tests run. Raises `SourceError` if there is no way."""
+        git, base, settings = self.context.git, self.context.run.base, self._proof_settings()
+        try:
+            plan = find_working_plan(git, base, self.assignment.likely_paths, settings)
+        except UnknownResultError as error:
+            if needs_source_change(self.assignment.issue) or any(settings.commands):
+                raise SourceError(describe_test_failure(str(error), error.output)) from error
+            plan = RunPlan("")  # A change to documents needs no test.
+        return environment_request(plan, git, base, {}, find_installed(git), settings)
+
+    def judge(self, latest: WorkRound, edits: Edits) -> Judgement:
+        """Check a patch with the tests related to it, and one that passes those with the whole suite too."""
+        judgement = self._check(latest, edits, all_tests=False)
+        proof = judgement.proof
+        if proof.status == "unknown":
+            self.find_environment()  # If the base's tests no longer run either, the agent is not to blame.
+        is_passing = replace(latest, problems=judgement.problems, proof=proof).passed
+        if is_passing and proof.command and not proof.whole_suite and not self.context.run.settings.related_tests:
+            judgement = self._check(latest, edits, all_tests=True)
+            if judgement.proof.status == "unknown":
+                cure = "resume with a longer --timeout, or with --related-tests"
+                raise SourceError(f"the whole suite could not be run: {judgement.proof.reason}; {cure}")
+        return judgement
+
+    def contribution(self, agent: str, edits: Edits) -> Contribution:
+        """Return the facts of a patch, without its proof or the agent's own words."""
+        return Contribution(
+            issue=self.assignment.issue,
+            agent=agent,
+            paths=sorted(edits),
+            conventions=commit_conventions(self.context.git, self.context.run.base).conventions,
+            conditions=self.context.rules.policy.conditions,
+        )
+
+    def _check(self, latest: WorkRound, edits: Edits, *, all_tests: bool) -> Judgement:
+        run = self.context.run
+        # A title can excuse a finding, so the patch is checked under the issue's words and not the agent's.
+        contribution = self.contribution(latest.agent, edits)
+        words = contribution.pull_request()
+        options = CheckOptions(
+            title=words.title,
+            description=None if words.is_facts_only else words.body,
+            run=True,
+            all_tests=all_tests,
+            test_cmd=run.settings.test_cmd,
+            setup=run.settings.setup,
+            timeout=run.settings.timeout,
+            sandbox=run.settings.sandbox,
+            progress=self.progress,
+            is_cancelled=self.context.cancelled.is_set,
+        )
+        with trial_commit(self.context.git, run.base, edits, contribution.commit_message()) as (git, commit):
+            result = check_change(FoundChange(git, read_branch(git, run.base, head=commit), [], run.repo), options)
+        issue, proof = self.assignment.issue, result.proof
+        unused = find_unused_fix(Variants(CommitFiles(self.context.git, run.base), edits), proof, issue)
+        return Judgement(round_problems([*result.problems, *unused], proof, issue), proof)
+
+    def _proof_settings(self) -> ProofSettings:
+        settings = self.context.run.settings
+        known = read_project(self.context.git) or ProjectCommands()
+        test = known.test if settings.test_cmd is None else settings.test_cmd.strip()
+        setup = known.setup if settings.setup is None else settings.setup.strip()
+        return ProofSettings(
+            commands=ProjectCommands(test or None, setup or None),
+            timeout=settings.timeout or DEFAULT_TIMEOUT,
+            sandbox=settings.sandbox,
+            progress=self.progress,
+            is_cancelled=self.context.cancelled.is_set,
+        )
+
+
+def describe_test_failure(reason: str, output: str) -> str:
+    last_line = output.strip().rpartition("\n")[2]
+    said = f" ({shorten(last_line, 200)})" if last_line else ""
+    return f"the tests do not run before any change: {reason}{said}; give --test-cmd or --setup"

@@ -1,0 +1,79 @@
+"""Turning an agent's edits into a commit and a branch, without the user's index or work tree."""
+
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import count
+from pathlib import Path
+
+from outrider.engine.edits import Edits
+from outrider.sources.edits import scratch_index
+from outrider.sources.git import Git
+
+__all__ = ["create_branch", "has_identity", "trial_commit"]
+
+_STAND_IN_IDENTITY = {
+    "GIT_AUTHOR_NAME": "outrider",
+    "GIT_AUTHOR_EMAIL": "outrider@example.invalid",
+    "GIT_COMMITTER_NAME": "outrider",
+    "GIT_COMMITTER_EMAIL": "outrider@example.invalid",
+}
+
+
+def has_identity(git: Git) -> bool:
+    """Return whether git knows the user's name and address."""
+    return not any(git.attempt("var", role).returncode for role in ("GIT_AUTHOR_IDENT", "GIT_COMMITTER_IDENT"))
+
+
+@contextmanager
+def trial_commit(git: Git, base: str, edits: Edits, message: str) -> Iterator[tuple[Git, str]]:
+    """Give a commit of the edits, and a view of the repository that holds it. The repository itself gains nothing."""
+    with tempfile.TemporaryDirectory(prefix="outrider-") as scratch:
+        view = git.with_variables(scratch_index(git, scratch) | _STAND_IN_IDENTITY)
+        yield view, _commit(view, _write_tree(view, base, edits), base, message)
+
+
+def create_branch(git: Git, base: str, edits: Edits, message: str, name: str) -> str:
+    """Commit the edits on a new branch, and return its name. No branch that exists is ever moved."""
+    tree = _write_tree(git, base, edits)
+    author = git if has_identity(git) else git.with_variables(_STAND_IN_IDENTITY)
+    # git cannot have both a branch and a folder of branches under one name.
+    stem = f"outrider-{name}" if git.find_commit("refs/heads/outrider") else f"outrider/{name}"
+    for number in count(1):
+        branch = stem if number == 1 else f"{stem}-{number}"
+        existing = git.find_commit(f"refs/heads/{branch}")
+        if existing is None:
+            git.run("update-ref", f"refs/heads/{branch}", _commit(author, tree, base, message), "")
+            break
+        if git.text("show", "--no-patch", "--format=%T %P", existing) == f"{tree} {base}":
+            break  # It is this very change, as when a run was interrupted just after it made the branch.
+    return branch
+
+
+def _commit(git: Git, tree: str, parent: str, message: str) -> str:
+    return git.run("commit-tree", tree, "-p", parent, stdin=message.encode(errors="replace")).decode().strip()
+
+
+def _write_tree(git: Git, base: str, edits: Edits) -> str:
+    with tempfile.TemporaryDirectory(prefix="outrider-") as scratch:
+        index = {"GIT_INDEX_FILE": f"{scratch}/index"}
+        blobs = _write_blobs(git, edits, Path(scratch))
+        # The deletions come first, so that a file can take the place of a folder.
+        entries = [f"0 {'0' * len(base)}\t{path}\0" for path, file in edits.items() if file is None]
+        entries += [f"{file.mode} {blobs[path]}\t{path}\0" for path, file in edits.items() if file]
+        git.run("read-tree", base, env=index)
+        git.run("update-index", "--replace", "-z", "--index-info", stdin=os.fsencode("".join(entries)), env=index)
+        return git.run("write-tree", env=index).decode().strip()
+
+
+def _write_blobs(git: Git, edits: Edits, scratch: Path) -> dict[str, str]:
+    """Return the id of each file's content. A workspace holds exact blobs, so no filter applies."""
+    copies: dict[str, Path] = {}
+    for path, file in edits.items():
+        if file:
+            copies[path] = scratch / str(len(copies))
+            copies[path].write_bytes(file.data)
+    listing = b"".join(os.fsencode(copy) + b"\n" for copy in copies.values())
+    blobs = git.run("hash-object", "-w", "--no-filters", "--stdin-paths", stdin=listing).decode().split()
+    return dict(zip(copies, blobs, strict=True))

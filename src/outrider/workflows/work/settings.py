@@ -1,0 +1,73 @@
+"""The settings of a run: from the user's options, the operator policy and the repository's goal spec."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from msgspec.structs import replace
+
+from outrider.engine.agents import parse_agent
+from outrider.engine.config.operator_policy import MAX_OPERATOR_POLICY_BYTES
+from outrider.engine.config.parsing import load_settings
+from outrider.engine.redaction import redact_secrets
+from outrider.engine.work.records import WorkCaps, WorkSettings
+from outrider.errors import InputError
+from outrider.sources.files import read_text
+from outrider.workflows.settings import load_operator_policy
+
+__all__ = ["absolute_paths", "load_caps", "with_options"]
+
+_COMMAND_FLAGS = {"agents": "--agent", "test_cmd": "--test-cmd", "setup": "--setup", "submit": "--submit"}
+
+
+def load_caps() -> WorkCaps:
+    """Read the caps from the operator policy. Raises `InputError` if it has a fault, which may be a lost limit."""
+    loaded = load_operator_policy()
+    if loaded.faults:
+        raise InputError(f"{loaded.faults[0]}. No agent starts until the operator policy is mended")
+    policy, limits = loaded.spec, loaded.spec.cap_limits
+    written, _ = load_settings(loaded.path and read_text(loaded.path), MAX_OPERATOR_POLICY_BYTES)
+    # The default turn caps are below what real agents need, so only those that the operator wrote apply.
+    return WorkCaps(
+        rounds=int(policy.max_iterations),
+        cost_usd=limits.budget,
+        seconds=limits.elapsed_ms / 1000,
+        turns=limits.turns if _is_written(written, "capLimits", "turns") else None,
+        turns_per_round=int(policy.max_turns_per_iteration) if _is_written(written, "maxTurnsPerIteration") else None,
+    )
+
+
+def with_options(settings: WorkSettings, **options: Any) -> WorkSettings:
+    """Return settings with the options that were given, which are those that are not None. Raises `InputError`."""
+    given = {name: value for name, value in options.items() if value is not None}
+    for name in settings.withheld:
+        if name not in given:
+            raise InputError(f"the run's {_COMMAND_FLAGS[name]} held a credential, and was not stored; give it again")
+    settings = replace(settings, **given)
+    names = [parse_agent(agent).name for agent in settings.agents]
+    if not names:
+        raise InputError("give an agent, such as --agent claude, or --agent NAME=COMMAND")
+    if len(set(names)) < len(names):
+        raise InputError("two agents have the same name; give each its own")
+    if settings.jobs < 1 or (settings.timeout is not None and not settings.timeout > 0):
+        raise InputError("--jobs and --timeout must be above 0")
+    return replace(settings, withheld=tuple(name for name in _COMMAND_FLAGS if _holds_credential(settings, name)))
+
+
+def absolute_paths(files: list[str | os.PathLike[str]]) -> tuple[str, ...]:
+    """An export is read again before each issue and by `resume`, so it must be a file."""
+    for file in files:
+        if not Path(file).is_file():
+            raise InputError(f"{os.fspath(file)} is not a file; save the issues in one, and give its path")
+    return tuple(os.path.abspath(file) for file in files)
+
+
+def _is_written(document: object, *keys: str) -> bool:
+    for key in keys:
+        document = document.get(key) if isinstance(document, dict) else None
+    return document is not None
+
+
+def _holds_credential(settings: WorkSettings, name: str) -> bool:
+    commands = settings.agents if name == "agents" else [getattr(settings, name) or ""]
+    return any(redact_secrets(command) != command for command in commands)
