@@ -12,7 +12,7 @@ __all__ = ["CHEAP_SUITE_SECONDS", "CostModel", "Timings"]
 CHEAP_SUITE_SECONDS = 20.0
 """A suite that is expected to take no longer is run whole."""
 
-_SHARE_OF_SUITE = 0.04
+_SHARE_OF_SUITE = 0.025
 _LEAST_BUDGET_SECONDS = 5.0
 _MOST_BUDGET_SECONDS = 60.0
 _SECONDS_PER_BYTE_TO_LOAD = 5e-6

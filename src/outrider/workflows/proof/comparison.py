@@ -19,7 +19,7 @@ from outrider.engine.proof.tampering import with_bare_exits, without_new_exits
 from outrider.engine.toolchain.runners.results import SuiteRun
 from outrider.workflows.proof.evidence import FixedTests, UntestedHunks, find_fixed, find_untested
 from outrider.workflows.proof.lost_tests import find_lost_tests
-from outrider.workflows.proof.regressions import find_regressions
+from outrider.workflows.proof.regressions import Regressions, find_regressions
 from outrider.workflows.proof.selection import PatchedRun, Selector
 from outrider.workflows.proof.session import ProofSession, UnknownResultError
 
@@ -45,10 +45,7 @@ class PatchFacts(NamedTuple):
 
 def compare_variants(session: ProofSession, selector: Selector, facts: PatchFacts, *, all_tests: bool) -> Proof:
     """Raises `UnknownResultError` if the tests cannot tell anything here."""
-    patched = selector.run_patched(all_tests=all_tests)
-    if patched.files is not None and not cases_with(patched.run, "passed", "failed") and not is_incomplete(patched.run):
-        patched = selector.run_patched(all_tests=True)  # The related files hold no test that runs here.
-    found = find_regressions(session, patched)
+    patched, found = _run_patched(session, selector, all_tests=all_tests)
     broken, fixed = list(found.broken), FixedTests([], [])
     if not (broken and is_incomplete(patched.run)):
         broken += find_lost_tests(session, patched, facts.fates, found.newly_skipped)
@@ -80,6 +77,17 @@ def compare_variants(session: ProofSession, selector: Selector, facts: PatchFact
         failures=_distinct(broken),
         notes=(*patched.notes, *untested.notes),
     )
+
+
+def _run_patched(session: ProofSession, selector: Selector, *, all_tests: bool) -> tuple[PatchedRun, Regressions]:
+    closest = selector.run_closest(all_tests=all_tests)
+    if closest.files is not None and closest.run.failures and not selector.costs.is_cheap:
+        # In a slow suite, the news that something broke should not wait for more tests.
+        found = find_regressions(session, closest)
+        if found.broken:
+            return closest._replace(notes=["only the closest tests ran, since one of them is broken"]), found
+    patched = selector.widen(closest)
+    return patched, find_regressions(session, patched)
 
 
 def _status(broken: Sequence[FailedTest], fixed: FixedTests) -> ProofStatus:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from outrider.engine.edits import Edits
 from outrider.engine.proof.costs import CHEAP_SUITE_SECONDS, CostModel, Timings
-from outrider.engine.proof.outcomes import has_started, is_incomplete, merge_runs
+from outrider.engine.proof.outcomes import cases_with, has_started, is_incomplete, merge_runs
 from outrider.engine.proof.related import FindImporters, tests_beside, tests_that_import
 from outrider.engine.text import counted
 from outrider.engine.toolchain.roles import describe_file
@@ -51,29 +51,36 @@ class Selector:
         root = session.environment.workspace.path
         self.costs = CostModel({path: (root / path).lstat().st_size for path in self._tests}, timings)
 
-    def run_patched(self, *, all_tests: bool) -> PatchedRun:
+    def run_closest(self, *, all_tests: bool) -> PatchedRun:
+        """Run the tests beside the change, or the whole suite if that is wanted or costs no more."""
         closest = tests_beside(self._changed, self._tests)
         if all_tests or self.costs.is_known_to_be_cheap or not self._can_narrow:
             return PatchedRun(self._run_required(None), None, closest or None)
         closest = closest or self._importing_tests[:_FILES_FOR_A_START]
         if not closest or len(closest) > _MOST_FILES or len(closest) == len(self._tests):
             return PatchedRun(self._run_required(None), None, None)
-
         first = self._run_required(closest)
-        if first.exit_code is None:
-            return PatchedRun(first, closest, closest)
+        if not cases_with(first, "passed", "failed") and not is_incomplete(first):
+            return PatchedRun(self._run_required(None), None, None)  # These files hold no test that runs here.
+        return PatchedRun(first, closest, closest)
+
+    def widen(self, closest: PatchedRun) -> PatchedRun:
+        """Add the rest of the suite if it is cheap, or else the tests that import the change."""
+        first = closest.run
+        if closest.files is None or first.exit_code is None:
+            return closest
         if self.costs.is_cheap:
             whole = self._run(None, CHEAP_SUITE_SECONDS + first.seconds)
             # The suite may end early for reasons of its own, and the related tests must still count.
             if not whole.problem:
-                return PatchedRun(merge_runs([first, whole]), None, closest)
-        return self._add_importers(first, closest)
+                return PatchedRun(merge_runs([first, whole]), None, closest.files)
+        return self._add_importers(first, closest.files)
 
     @cached_property
     def _importing_tests(self) -> list[str]:
         return tests_that_import(self._changed, self._tests, self._find_importers)
 
-    def _add_importers(self, first: SuiteRun, closest: list[str]) -> PatchedRun:
+    def _add_importers(self, first: SuiteRun, closest: Sequence[str]) -> PatchedRun:
         related = [path for path in self._importing_tests if path not in closest]
         chosen = self.costs.affordable(related, self.costs.budget)[:_MOST_FILES]
         runs, files = [first], list(closest)
