@@ -103,7 +103,7 @@ def speed(folder: Path) -> None:
         for mode, arguments in (("branch", [repo]), ("diff", ["--diff", folder / "change.diff"])):
             command = [OUTRIDER, "check", *arguments, "--json"]
             cost = median(
-                lambda command=command: run(command, cwd=folder, env=installed), repeats=5 if wanted < 10**5 else 1
+                lambda command=command: run(command, cwd=folder, env=installed), repeats=5 if wanted < 10**4 else 1
             )
             print(f"{label} ({size:,} changed), {mode}: {cost.cpu:.2f} s of CPU, {cost.megabytes:.0f} MB")
 

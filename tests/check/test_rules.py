@@ -2,7 +2,9 @@
 
 import re
 
+from outrider.engine.check.diff import FileDiff, Line
 from outrider.engine.check.ecosystems import ECOSYSTEMS
+from outrider.engine.check.files import PatchFile
 from outrider.engine.check.findings import Acceptance
 from outrider.engine.check.model import Patch
 from outrider.engine.check.rules import find_faults
@@ -50,3 +52,31 @@ def test_the_patterns_for_git_grep_keep_to_posix():
     """macOS has no `\\b`, `\\s` or `\\w`, and POSIX has no `(?`."""
     for ecosystem in ECOSYSTEMS.values():
         assert not re.search(r"\\|\(\?", ecosystem.usage.format("name"))
+
+
+def test_a_blocked_path_can_be_neither_changed_nor_left():
+    for old, new in (("core/a.txt", "lib/a.txt"), ("lib/a.txt", "core/a.txt")):
+        [finding] = find_faults(Patch([PatchFile(FileDiff(new, old))], blocked_paths=["core/"]))
+        assert finding.code == "blocked_path"
+
+
+def test_a_move_is_a_change_even_with_a_new_comment():
+    for old, new in (("src/a.py", "src/b.py"), ("src/a.py", "tests/a.py")):
+        moved = FileDiff(new, old, lines=[Line("+", 1, 1, "# Moved.")])
+        assert find_faults(Patch([PatchFile(moved)], "Fix the import")) == []
+
+
+def test_a_program_at_the_root_is_scratch_and_a_picture_is_not():
+    files = [PatchFile(FileDiff(name, name, is_new=True, is_binary=True)) for name in ("logo.png", "main")]
+    files.append(PatchFile(FileDiff("VERSION", "VERSION", is_new=True, lines=[Line("+", 1, 1, "1")])))
+    assert [finding.path for finding in find_faults(Patch(files))] == ["main"]
+
+
+def test_documents_and_vendored_code_do_not_make_a_patch_large():
+    text = "".join(f"row_{number} = 1\n" for number in range(100))
+    assert patch_of({}, {"docs/a.md": text, "vendor/a.py": text, "src/a.py": "x = (\n    1\n)\n"}).size == 1
+
+
+def test_a_package_is_reported_once():
+    after = {"requirements.txt": "click\n", "app/a.py": "import orjson\n", "app/b.py": "import orjson\n"}
+    assert found({}, after) == [("undeclared_dependency", "error", "app/a.py", 1)]

@@ -142,8 +142,9 @@ class Patch:
         for row in source.changed:
             match = _spelling(pattern, source.text[row])
             is_live = source.code[row] or match.startswith(("#", "/"))
-            if match and is_live and self._row_balance[source.key(row)] < 0:
+            if is_live and self._row_balance[source.key(row)] < 0:
                 matches[match] += 1
+        del matches[""]
         return matches
 
     @cached_property

@@ -44,7 +44,7 @@ class Removals:
             return True
         if not self.is_announced:
             named = names.intersection(_NAME.captures(self._title))
-            return bool(named and named & self._names)
+            return bool(named & self._names)
         return bool(names & self._names or set(terms(text)) & self._announced_terms)
 
     @cached_property

@@ -240,10 +240,9 @@ def _made_conditional(patch: Patch, scope: _Scope) -> Iterator[Problem]:
     """An assertion that now runs only if its own subject looks right."""
     before, after = scope.old_file.before, scope.new_file.after
     old_levels = {old.key: before.level(old.row) for old in scope.old}
-    asserting_rows = {new.row for new in scope.new}  # In Go the `if` is the assertion.
     for new in scope.new:
         guard = after.parent(new.row)
-        if guard is None or guard not in after.changed_rows or guard in asserting_rows:
+        if guard is None or guard not in after.changed_rows:
             continue
         is_deeper = after.level(new.row) > old_levels.get(new.key, after.level(new.row))
         if is_deeper and _BRANCH.search(after.code[guard]) and tokens_of(after.bare[guard])[0] & new.names:

@@ -146,7 +146,7 @@ class _Handler:
         """The rows whose errors it gets, from the `try` to its own first row."""
         if self.header.startswith("if ") and "(" in self.header:
             return range(self.row, self.row + 1)
-        if ".catch(" in self.header and not self.header.startswith("}"):
+        if ".catch(" in self.header:
             return range(self.row, self.row + 1)
         level = self.source.level(self.row)
         for above in self.source.preceding(self.row):

@@ -89,7 +89,7 @@ def mocked_modules(patch: Patch) -> Iterator[Problem]:
 def _lost_its_await(file: PatchFile, row: int) -> bool:
     source = file.after
     text, replaced = source.bare[row].rstrip(";"), file.replaced(row)
-    if not text or _is_collected(source, row):
+    if _is_collected(source, row):
         return False
     is_promise = ".then(" in text or bool(_ASYNCHRONOUS.search(text))
     was_awaited = f"\nawait {text}" in f"\n{replaced}" and (is_promise or not _WAITS_FOR_NOTHING.search(text))
@@ -114,8 +114,8 @@ def _asserts_on_mock(case: Case, row: int, owner: str, name: str) -> bool:
     call = re.compile(rf"\b(?i:{owner})(?:\.new)?(?:\([^()]*\))?\.{name}\b(?!\.(?:assert|call|mock)|\)\.\w*Called)")
     subjects = [call]
     for other in case.rows:
-        target, assigns, value = source.code[other].partition(" = ")
-        if assigns and call.match(value.removeprefix("await ")):
+        target, _, value = source.code[other].partition(" = ")
+        if call.match(value.removeprefix("await ")):
             subjects.append(re.compile(rf"\b{re.escape(target.split()[-1])}\b"))
     mocked_values = tokens_of(source.join(source.statement(row)))[1]
     for assertion in case.assertions:

@@ -137,7 +137,7 @@ def _skips_new_test(patch: Patch, suite: Suite, row: int) -> bool:
     # A skip outside any test at hand applies to the block that it opens or precedes.
     source = suite.file.after
     target = source.block(row)
-    if len(target) == 1 or not source.code[row].endswith(("{", " do")):
+    if not source.code[row].endswith(("{", " do")):
         below = next(source.following(target[-1]), None)
         target = range(row, row + 2 if below is None else source.block(below).stop)
     cases = set(map(suite.case_at, target)) - {None}

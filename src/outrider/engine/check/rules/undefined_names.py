@@ -68,4 +68,4 @@ def _is_excused(file: PatchFile, name: str, line: str) -> bool:
     if name == "tags" and file.name == "conf.py":
         return True  # Sphinx provides it.
     # A name in `__all__` may come from the module's `__getattr__`.
-    return "\ndef __getattr__(" in text and (f'"{name}"' in line or f"'{name}'" in line or "__all__" in line)
+    return "\ndef __getattr__(" in text and "__all__" in line

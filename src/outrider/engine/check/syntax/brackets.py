@@ -20,7 +20,6 @@ _PROSE = Regex(
 )
 # The branches of the preprocessor may each open the same block.
 _CONDITIONAL = Regex(r"^\s*#\s*(?:if|el|endif)")
-_LONGEST_LINE = 2000
 
 
 def unbalanced_brackets(file: PatchFile, language: str) -> SyntaxFault | None:
@@ -51,7 +50,7 @@ def _surplus_by_place(lines: Iterable[Line], language: str, pair: str) -> Counte
     """Return what the changed lines add to the count of open brackets, by their place in the new file."""
     surplus: Counter[int] = Counter()
     for line in lines:
-        if (pair[0] not in line.text and pair[1] not in line.text) or len(line.text) > _LONGEST_LINE:
+        if pair[0] not in line.text and pair[1] not in line.text:
             continue
         code = mask(line.text, scan_literals(line.text, language)).text
         if pair == "{}" or not _PROSE.search(code):
