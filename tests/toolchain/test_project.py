@@ -143,7 +143,8 @@ def test_a_coverage_threshold_does_not_fail_one_file(files, ending):
 
 
 def test_a_file_of_data_is_not_the_example():
-    files = {"package.json": package({"test": "vitest"}), "cases.spec.ts": "export {}", "index.spec.ts": "it('a')"}
+    data = "// The test cases.\nexport const paths = ['/test(a)', '/test.html'];"
+    files = {"package.json": package({"test": "vitest"}), "cases.spec.ts": data, "index.spec.ts": "it('a')"}
     assert commands(files, "test-file") == ["npx vitest run index.spec.ts"]
 
 

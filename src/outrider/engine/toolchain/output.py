@@ -125,7 +125,9 @@ def headline(output: str) -> str:
 def signs_in(output: str, signs: Iterable[Sign]) -> Iterator[re.Match[str]]:
     """Yield the matches of each sign in turn. A pattern with a line break also sees the line before its clue."""
     for clue, pattern in signs:
-        lines = _lines_with(output, clue, with_previous=r"\n" in pattern) if clue in output else ()
+        if clue not in output:
+            continue
+        lines = _lines_with(output, clue, with_previous=r"\n" in pattern)
         for line in islice(lines, _MAX_LINES):
             if found := _compiled(pattern).search(line):
                 yield found

@@ -45,7 +45,11 @@ _MAX_FILES = 6000
 _ROOT_MANIFEST_WEIGHT = 5
 _TRIED_TEST_FILES = 50
 _OPENED_TEST_FILES = 3
-_DEFINES_TESTS = re.compile(r"\b(?:describe|it|test|suite)[.( ]|def test|TestCase|func Test|test\]|@Test|assert")
+_DEFINES_TESTS = re.compile(
+    r"^[ \t]*(?:(?:RSpec\.)?(?:describe|it|test|suite)(?:\.\w+)*(?:\(| [\"'A-Z])|(?:async )?def test|func Test|assert)"
+    r"|TestCase|test\]|@Test",
+    re.MULTILINE,
+)
 
 
 def find_project(
