@@ -16,17 +16,17 @@ from outrider.workflows.learn.findings import learn
 # Each keeps its agents' logs on this branch.
 BRANCH = "entire/checkpoints/v1"
 PROJECTS = (
-    *("entireio/cli", "entireio/git-sync", "entireio/entire-sem", "entireio/external-agents"),
-    *("EntityProcess/agentv", "eitatech/gatomia-vscode", "savekirk/session-bridge", "polecatspeaks/StarCar"),
-    *("FSM1/cipher-box", "PackmindHub/context-evaluator"),
+    *("entireio/cli", "EntityProcess/agentv", "FSM1/cipher-box", "PackmindHub/context-evaluator", "marcus-sa/brain"),
+    *("rommeld/leeson", "dayhaysoos/nimbus", "armelhbobdad/bmad-module-skill-forge", "Lightprotocol/light-protocol"),
+    *("jdsingh122918/forge", "adrientaudiere/MiscMetabar", "entireio/git-sync", "eitatech/gatomia-vscode"),
 )
-APART = ("cli", "cipher-box", "context-evaluator")
+APART = ("cli", "brain", "bmad-module-skill-forge")
 """Their logs hold few commands for their size, and would hide the slower ones."""
 LABELS = re.compile(r"^\| `([^`]+)` \|.*\| (\S+) / (\S+) / (\S+) \|", re.MULTILINE)
 INJECTED = re.compile(
     r"<(?:command-(?:name|message)>|local-command-|bash-(?:input|stdout|stderr)>|task-notification>|system-reminder>"
     r"|ide_(?:opened_file|selection)>)|\[Request interrupted by user|This session is being continued|Caveat:"
-    r"|Implement the following plan:"
+    r"|Implement the following plan:|Stop hook feedback:|Base directory for this skill:|<teammate-message"
 )
 
 
@@ -93,7 +93,8 @@ def history(project: Path, repo: Path) -> None:
     learned = learn(project, repo=repo)
     print(f"{project.parent.name}/{project.name}: {learned.counts}, {len(learned.findings)} findings")
     for finding in learned.findings[:10]:
-        print(f"  {finding.cost:3} calls {finding.session_count:3} sessions  {finding.rule}")
+        mark = "written" if finding.is_new_rule else ""
+        print(f"  {finding.cost:3} calls {finding.session_count:3} sessions {mark:7} {finding.rule}")
 
 
 def without_copies(logs: list[Log]) -> dict[str, list[Log]]:
@@ -128,6 +129,11 @@ def plain_counts(log: Log) -> tuple[int, int, int]:
     return kinds["prompt"], kinds["call"], kinds["failure"]
 
 
+def is_injected(text: str) -> bool:
+    typed = re.sub(r"(?s)<(system[_-]\w+)>.*?</\1>", "", text).strip()
+    return not typed or bool(INJECTED.match(typed))
+
+
 def plain_claude_code(records: list[dict]) -> Iterator[tuple[str, object]]:
     tools = {}
     for record in (record for record in records if record.get("type") in ("user", "assistant")):
@@ -140,7 +146,7 @@ def plain_claude_code(records: list[dict]) -> Iterator[tuple[str, object]]:
             elif block.get("is_error") and tools.get(block["tool_use_id"]) == "Bash":
                 if str(block["content"]).startswith("Exit code"):
                     yield "failure", block["tool_use_id"]
-            elif block["type"] == "text" and record["type"] == "user" and not INJECTED.match(block["text"].lstrip()):
+            elif block["type"] == "text" and record["type"] == "user" and not is_injected(block["text"]):
                 flagged = any(map(record.get, ("isMeta", "isSidechain", "isCompactSummary")))
                 if not flagged and all(other["type"] != "tool_result" for other in blocks):
                     yield "prompt", record["uuid"]
@@ -159,6 +165,9 @@ def plain_codex(records: list[dict]) -> Iterator[tuple[str, object]]:
                 commands[key] = key
             elif payload["name"] == "write_stdin":
                 commands[key] = processes.get(str(json.loads(payload["arguments"]).get("session_id")))
+        elif kind == "custom_tool_call_output":
+            if failed := re.search(r'"exit_code\\+":(-?[1-9]\d*),\\+"original_token', json.dumps(payload["output"])):
+                codes[key] = int(failed[1])
         elif kind == "exec_command_end":
             codes[key] = payload["exit_code"]
         elif kind == "function_call_output" and commands.get(key):
@@ -194,11 +203,12 @@ def plain_opencode(records: list[dict]) -> Iterator[tuple[str, object]]:
     for message in records[0]["messages"]:
         for part in message["parts"]:
             if message["info"]["role"] == "user" and part["type"] == "text" and not part.get("synthetic"):
-                yield "prompt", message["info"]["id"]
+                yield "prompt", (message["info"]["id"], message["info"]["time"]["created"])
             elif part["type"] == "tool":
-                yield "call", part["callID"]
+                key = part["callID"], part["state"].get("time", {}).get("start")
+                yield "call", key
                 if part["tool"] == "bash" and part["state"].get("metadata", {}).get("exit"):
-                    yield "failure", part["callID"]
+                    yield "failure", key
 
 
 PLAIN_READERS = {

@@ -61,6 +61,7 @@ def test_what_outriders_stop_hook_keeps_sending_back(learned):
             '{"expected": "array", "received": "undefined", "path": ["ids"]}',
             "needs the parameter `ids`",
         ),
+        ("mcp__db__query", 'Invalid tools/call result: {"expected": "string", "path": ["text"]}', None),
         ("Edit", "String to replace not found in file.", None),
     ],
 )

@@ -142,8 +142,13 @@ def _failed(step: LogStep, line: str, output: str) -> LogStep:
         return step
     does_work = bool(main_commands(line))
     step = replace(step, not_found=not_found_line(output), error_lines=error_lines(output) if does_work else ())
-    if obstacles := find_obstacles(line, output):
+    obstacles = find_obstacles(line, output)
+    if obstacles and (step.event.outcome == "failed" or not obstacles[0].line.startswith("warning")):
         return replace(step, outcome="failed", faults=tuple(obstacles))
+    return _with_diagnostics(step, line, output, does_work=does_work)
+
+
+def _with_diagnostics(step: LogStep, line: str, output: str, *, does_work: bool) -> LogStep:
     faults = diagnostics(output) if step.runs or (does_work and step.outcome == "failed") else []
     if faults:
         has_errors = any("warning" not in fault.line for fault in faults)

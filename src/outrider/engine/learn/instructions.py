@@ -23,8 +23,6 @@ _STARTS_PASSAGE = re.compile(r"[-*+] |\d+[.)] |[|>#]")
 _SENTENCE_END = re.compile(r"(?<=[.!?])[*_]{0,2}\s+")
 _NEGATIVE_HEADING = re.compile(r"(?i)\W*(?:never|do not|don['’]?ts?|avoid|forbidden)\b")
 _FORBIDDEN_BEFORE = re.compile(r"(?:never|don['’]?t|do not|avoid) (?:use |run |using |running )?$")
-_SAME_MEANING = 0.75
-_RECORDED_MEANING = 0.4
 _MAX_TERMS_PER_SHARED = 6
 """A long enough sentence holds any few words."""
 
@@ -73,8 +71,7 @@ class Instructions:
         for phrases in lesson.phrases:
             if line := self._holding([phrase.lower() for phrase in phrases]):
                 return line
-        needed = _RECORDED_MEANING if lesson.was_recorded else _SAME_MEANING
-        return self._meaning(meaning(lesson.gist), needed) if lesson.gist else None
+        return self._meaning(meaning(lesson.gist), lesson.min_overlap) if lesson.gist else None
 
     def naming(self, wrong: str, right: str) -> Instruction | None:
         """Return the line that sends the agent to a path that does not exist."""

@@ -29,8 +29,8 @@ class Lesson(NamedTuple):
     """A passage of instructions that holds all the phrases of one of these already says it."""
     gist: str = ""
     """So does a sentence that means the same as this."""
-    was_recorded: bool = False
-    """The agent edited an instruction file right after it was said, so a looser match will do."""
+    min_overlap: float = 0.75
+    """The share of the gist's terms that such a sentence must have."""
     sessions_to_report: int = MIN_SESSIONS
     sessions_to_write: int | None = 1
     """With fewer, or with None, the rule is written only if the user picks it."""

@@ -232,7 +232,8 @@ def _lesson(entry: _OpenFault, check: str) -> Lesson:
     if name.startswith("not a "):
         wanted = name.removeprefix("not a ")
         return Lesson(f"`{wanted}` is a type of its own: convert to it, in tests too.", phrases=((wanted,),))
-    return _rule_lesson(entry.fault, check, is_one_of_many=entry.shared_by > _FEW_FAULTS)
+    fixed_by_tool = all(step.runs for step in entry.changes)
+    return _rule_lesson(entry.fault, check, is_minor=fixed_by_tool or entry.shared_by > _FEW_FAULTS)
 
 
 def _formatting_lesson(entry: _OpenFault, check: str) -> Lesson:
@@ -249,16 +250,19 @@ def _formats(run: CheckRun) -> bool:
     return fixes or run.family == "format"
 
 
-def _rule_lesson(fault: Fault, check: str, *, is_one_of_many: bool) -> Lesson:
-    """Give the advice for a lint rule or a type error. Without any, only a telling name makes a rule."""
+def _rule_lesson(fault: Fault, check: str, *, is_minor: bool) -> Lesson:
+    """Give the advice for a lint rule or a type error. Without any, only a telling name makes a rule.
+
+    A fault `is_minor` if a tool fixed it, or if it came among many.
+    """
     name, known = fault.signature, knowledge()
     word = name.split()[-1] if fault.kind == "lint" else name.removeprefix("mypy ")
     phrases = _phrases(word)
     if advice := known.advice.get(name) or known.advice.get(name.split()[0]):
-        return Lesson(f"{advice} ({name}, reported by {check}).", phrases=phrases, gist=advice)
+        return Lesson(f"{advice} ({name}, reported by {check}).", phrases=phrases, gist=advice, min_overlap=1)
     if fault.kind == "lint" and not _CODE.fullmatch(word):
         rule = f"Write code that passes the lint rule `{name}`, which {check} keeps reporting."
-        return Lesson(rule, phrases=phrases, sessions_to_write=None if is_one_of_many else 1, is_vague=is_one_of_many)
+        return Lesson(rule, phrases=phrases, sessions_to_write=None if is_minor else 1, is_vague=is_minor)
     rule = f"Run {check} after each change: it keeps finding `{name}` in new code."
     if advice := known.general_advice.get(name):
         rule = f"{advice} ({name}, reported by {check})."

@@ -11,7 +11,7 @@ from outrider.engine.learn.meanings import Meaning, contradicts, meaning, stems,
 from outrider.engine.learn.occurrences import MANY_SESSIONS, MIN_SESSIONS, Lesson, Occurrence
 from outrider.engine.learn.sentences import INSTRUCTION_FILE, TypedSentence
 from outrider.engine.learn.utterances import Utterance
-from outrider.engine.learn.wording import HIDDEN, bypasses_guard, command_name, safe_sentence
+from outrider.engine.learn.wording import HIDDEN, bypasses_guard, command_name, safe_sentence, speaks_of_credentials
 
 __all__ = ["find_requests"]
 
@@ -23,6 +23,8 @@ _FORCES = ("request", "hint", "directive", "standing")
 _SIMILAR = 0.6
 _SIMILAR_PART = 0.5
 _SAME_WISH = 0.75
+_RECORDED_OVERLAP = 0.4
+"""If the agent wrote a wish down, it is in the instructions, although in other words."""
 _MAX_RIVALS = 200
 _MIN_REBUKE_WORDS = 4
 _LONG_REQUEST = 8
@@ -55,7 +57,8 @@ def find_requests(utterances: Sequence[Utterance], kept: Mapping[str, str]) -> I
     for name, wishes in rules.items():
         yield from _occurrences("correction", name if name in kept else _wording(wishes), wishes, _rule_lesson(wishes))
     for wishes in rest:
-        yield from _repeated_request(wishes)
+        if len(wishes) >= MIN_SESSIONS:
+            yield from _repeated_request(wishes)
 
 
 def _known_and_others(utterances: Sequence[Utterance]) -> tuple[dict[KnownRequest, list[_Wish]], list[_Wish]]:
@@ -175,8 +178,12 @@ def _sessions(wishes: Sequence[_Wish]) -> int:
 
 def _is_rule(wishes: Sequence[_Wish]) -> bool:
     best = _best(wishes).sentence
-    if not best.is_general:
+    if not best.is_general or (len(wishes) == 1 and best.force != "standing") or speaks_of_credentials(best.text):
         return False
+    return _is_often_enough(wishes, best)
+
+
+def _is_often_enough(wishes: Sequence[_Wish], best: TypedSentence) -> bool:
     if best.force == "standing":
         return True
     # The words given with a rejection are a correction in any language.
@@ -202,11 +209,13 @@ def _wording(wishes: Sequence[_Wish]) -> str:
 
 def _rule_lesson(wishes: Sequence[_Wish]) -> Lesson:
     best, wording = _best(wishes), _wording(wishes)
-    is_fit = best.sentence.force != "request" and HIDDEN not in wording and not bypasses_guard(wording)
+    was_recorded = any(wish.utterance.was_recorded for wish in wishes)
+    is_instruction = best.is_directive or (best.sentence.force == "hint" and best.utterance.is_rebuke)
+    is_fit = is_instruction and HIDDEN not in wording and not bypasses_guard(wording)
     return Lesson(
         f"{_capitalised(wording)}.",
         gist=best.sentence.text,
-        was_recorded=any(wish.utterance.was_recorded for wish in wishes),
+        min_overlap=_RECORDED_OVERLAP if was_recorded else _SAME_WISH,
         sessions_to_report=1 if best.sentence.force == "standing" else MIN_SESSIONS,
         sessions_to_write=1 if is_fit else None,
     )
@@ -242,7 +251,7 @@ def _repeated_request(wishes: Sequence[_Wish]) -> Iterator[Occurrence]:
     # A long request that comes again on the same day is a second try at one task.
     days = {wish.utterance.step.event.time[: len("2026-01-01")] for wish in wishes}
     is_long = len(first.meaning) >= _LONG_REQUEST
-    if len(wishes) < MIN_SESSIONS or (is_long and len(days) < MIN_SESSIONS):
+    if is_long and len(days) < MIN_SESSIONS:
         return
     wording = safe_sentence(first.text)
     lesson = Lesson(

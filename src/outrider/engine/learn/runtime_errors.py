@@ -59,10 +59,16 @@ def _sightings(steps: Sequence[LogStep], harmless: set[str]) -> dict[str, _Sight
 
 def _errors_of(step: LogStep, harmless: set[str]) -> list[tuple[str, str]]:
     """Return the signature and the line of each of a failed step's errors that tells something."""
-    if step.outcome == "ok" or any(fault.kind in ("lint", "type-error") for fault in step.faults):
+    if step.outcome == "ok" or _is_static_check(step):
         return []
     errors = [(_signature(line), line) for line in step.error_lines if not _GENERIC.search(line)]
     return [(signature, line) for signature, line in errors if signature not in harmless]
+
+
+def _is_static_check(step: LogStep) -> bool:
+    """A linter's or a compiler's errors are followed as repairs."""
+    only_lints = bool(step.runs) and all(run.family in ("lint", "type") for run in step.runs)
+    return only_lints or any(fault.kind in ("lint", "type-error") for fault in step.faults)
 
 
 def _signature(line: str) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from outrider.engine.learn.meanings import Meaning, meaning, topics, word_list
-from outrider.engine.learn.wording import speaks_of_credentials
+from outrider.engine.learn.wording import names_credential
 
 __all__ = ["INSTRUCTION_FILE", "TypedMessage", "TypedSentence", "read_message"]
 
@@ -32,7 +32,7 @@ _KEEP_THIS = (
     r"|keep (?:this|that) in mind|make (?:this|that|it) a rule|note for the future)"
     r"(?: (?:as well|too|please|for (?:next time|the future|future \w+)|in (?:the )?future|from now on|going forward))*"
 )
-_FROM_NOW_ON = r"from now on|going forward|in (?:the )?future|for future reference|next time|as a (?:general )?rule"
+_FROM_NOW_ON = r"from now on|going forward|in (?:the )?future|next time|as a (?:general )?rule"
 # These three are slow to compile and seldom needed, so they stay text.
 # "add to AGENTS.md: never use npm"
 _KEEP_THEN_LESSON = rf"(?i){_KEEP_THIS}(?: ?[:,—–-]+ ?| that | to (?=always|never))(?P<lesson>.+)"
@@ -40,7 +40,7 @@ _KEEP_THEN_LESSON = rf"(?i){_KEEP_THIS}(?: ?[:,—–-]+ ?| that | to (?=always|
 _LESSON_THEN_KEEP = rf"(?i)(?:(?P<lesson>.+?)(?:,| [—–-]| and) )??(?:(?:and|also|please|so) )*{_KEEP_THIS}"
 # "from now on use pnpm", "remember: we use pnpm", "use pnpm going forward"
 _LASTING = re.compile(
-    rf"(?i)(?:{_FROM_NOW_ON}|remember(?: that)?(?! to)|rule|lesson)[,:]? (?P<after>.+)"
+    rf"(?i)(?:{_FROM_NOW_ON}|for future reference|remember(?: that)?(?! to)|rule|lesson)[,:]? (?P<after>.+)"
     rf"|(?P<before>.+?),? (?:{_FROM_NOW_ON})"
 )
 _ASKS_TO_KEEP = rf"(?i){_KEEP_THIS}"
@@ -86,7 +86,10 @@ _DIRECTIVE = re.compile(
     rf"|leave .* alone$|{_NO_SUBJECT}(?:\S+ ){{1,3}}(?:should|must) |{_NO_SUBJECT}[\w.-]+,? not [\w.-]+$"
     r"|(?:when|whenever|before|after) \w+ing\b[^,]*, (?:always|never|use|do ?n[o'’]?t) "
 )
-_HINT = re.compile(rf"(?i)(?:only|use|make sure)\b|{_NO_SUBJECT}[a-z]+ .*(?:\b(?:instead of|before|after) |, not )")
+_HINT = re.compile(
+    rf"(?i)(?:only|use|make sure)\b|{_NO_SUBJECT}[a-z]+ .*(?:\b(?:instead of|before|after) |, not )"
+    rf"|{_NO_SUBJECT}(?:\S+ ){{1,3}}(?:is|are) (?:always|never) "
+)
 _HABITS = (
     "use|run|commit|push|merge|rebase|amend|squash|edit|modify|change|touch|update|add|write|create|delete|remove|ask"
     "|check|read|test|mock|import|put|keep|leave|follow|prefer|skip|ignore|hide|swallow|hard-?code|include|call|name"
@@ -98,10 +101,15 @@ _OUTRIGHT = re.compile(
     rf"(?i)(?:we (?:should |must )?)?(?:always|never) (?:ever |\w+ly )?(?:{_HABITS}) "
     r"|use (?!the )[^,]+(?:, not|,? never) (?!.*\b(?:for|in|on) the )|do ?n[o'’]?t (?:ever|.*, (?:always|never)) "
 )
-_INVOKES = re.compile(r"(?i)use (?!.*\b(?:not|never|instead)\b).*\b(?:skill|sub-?agent|agent|mode)s?\b")
+_INVOKES = re.compile(
+    r"(?i)use (?!.*\b(?:not|never|instead)\b).*\b(?:skill|sub-?agent|agent|mode|opus|sonnet|haiku|gpt)s?\b"
+)
 """It chooses a means for the task at hand."""
 _PURPOSE = re.compile(r"(?i)\b(?:so|to|because|might|may|can|will)\b.* in (?:the )?future$")
 """In "add a test so that it does not break in the future", the future is the purpose and not the scope."""
+_STATES_FACT = re.compile(r"(?i)(?:remember(?:[,:]| that)|from now on,?|going forward,?)(?: \S+){4}")
+_PASSING = re.compile(r"(?i)\b(?:i|you|we['’]re|was|were|had|did|will|may|might|still|currently|already)\b")
+"""What is about a person, the past or the present moment is no lasting fact."""
 _ORDER = re.compile(r"(?i)(?:run|write|add|put|keep|ask|check|read|update|name|call|commit|create|follow|test|format) ")
 _PARTICULAR = re.compile(
     r"://|[{}\[\]]|:(?:$| )|#\d|\b(?!UTF|ISO|SHA|RFC|AES|PEP)[A-Z]{2,}-\d+|\b(?=[a-f]*\d)[\da-f]{7,40}\b"
@@ -112,6 +120,7 @@ _PARTICULAR = re.compile(
 _POINTS_BACK = re.compile(
     r"(?i)(?:\S+ ){0,3}(?:it|this|them|these|those|here|there|(?<!sure )that(?! (?:are|have|do|can|we|\w+s)\b))\b"
     r"(?! (?:project|repo|codebase))|.* (?:it|this|that|them|these|those)$"
+    r"|.*\bthe (?:first|second|third|other|previous|last|same|old|new) (?:one|approach|way|option|version|idea)\b"
 )
 """It refers to something in the conversation, as "never do that" does."""
 _POLITE = re.compile(r"(?i)\b(?:please|let'?s|(?:can|could) (?:you|we))\b")
@@ -150,7 +159,7 @@ def read_message(text: str, *, is_rebuke: bool, follows_work: bool) -> TypedMess
         message = _lasting_only(parts)
     else:
         message = _read_parts(parts, is_rebuke=is_rebuke, follows_work=follows_work)._replace(own_text=own)
-    if (message.sentences or message.asks_to_keep) and speaks_of_credentials(text):
+    if (message.sentences or message.asks_to_keep) and names_credential(text):
         return TypedMessage()
     return message
 
@@ -215,15 +224,20 @@ def _with_kept_directives(message: TypedMessage) -> TypedMessage:
 
 def _read_sentence(part: str, *, is_reply: bool) -> tuple[str, Force]:
     text, is_reminder = _core(part)
-    if lesson := _lesson_in(text):
+    is_asked = part.endswith("?")
+    if (lesson := _lesson_in(text)) and not (is_asked and text.lower().startswith("remember")):
         return lesson, "standing"
-    if is_reply and _OUTRIGHT.match(text) and not part.endswith("?"):
+    if is_reply and _OUTRIGHT.match(text) and not is_asked:
         return text, "standing"
+    return text, "directive" if is_reminder else _force_of(text)
+
+
+def _force_of(text: str) -> Force:
     if _INVOKES.match(text):
-        return text, "request"
-    if is_reminder or _DIRECTIVE.match(text):
-        return text, "directive"
-    return text, "hint" if _HINT.match(text) else "request"
+        return "request"
+    if _DIRECTIVE.match(text):
+        return "directive"
+    return "hint" if _HINT.match(text) else "request"
 
 
 def _core(sentence: str) -> tuple[str, bool]:
@@ -241,10 +255,17 @@ def _lesson_in(text: str) -> str:
         return _core(found["lesson"])[0]
     if found := re.fullmatch(_LESSON_THEN_KEEP, text) or _LASTING.fullmatch(text):
         lesson = _core(next(filter(None, found.groups()), ""))[0]
-        # "In the future we may add a cache" is a plan, and "remember that bug?" a question.
-        is_order = _DIRECTIVE.match(lesson) or _HINT.match(lesson) or _ORDER.match(lesson)
-        return lesson if is_order and not _PURPOSE.search(text) else ""
+        return lesson if _is_lesson(lesson, text) else ""
     return ""
+
+
+def _is_lesson(lesson: str, sentence: str) -> bool:
+    """Tell an order or a lasting fact from a plan, such as "in the future we may add a cache"."""
+    if _PURPOSE.search(sentence):
+        return False
+    if _DIRECTIVE.match(lesson) or _HINT.match(lesson) or _ORDER.match(lesson):
+        return True
+    return bool(_STATES_FACT.match(sentence)) and not _PASSING.search(lesson)
 
 
 def _sentence(text: str, force: Force) -> TypedSentence:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from outrider.engine.learn.faults import Fault
 from outrider.engine.learn.occurrences import MANY_SESSIONS, Lesson, Occurrence
+from outrider.engine.learn.paths import is_inside
 from outrider.engine.learn.steps import LogStep
 from outrider.engine.learn.wording import is_plain
 
@@ -57,14 +58,21 @@ def tool_fault(tool: str, message: str) -> Fault | None:
     for signature, known in _KNOWN_ERRORS.items():
         if re.search(known.pattern, message):
             return Fault("tool", signature, message)
-    return _parameter_fault(tool, message) if is_plain(tool) else None
+    # A server whose own answer is malformed gets the same kind of message.
+    is_about_call = is_plain(tool) and "Invalid tools/call result" not in message
+    return _parameter_fault(tool, message) if is_about_call else None
 
 
 def tool_errors(thread: Sequence[LogStep]) -> Iterator[Occurrence]:
     for step in thread:
         for fault in step.faults:
-            if fault.kind == "tool":
+            if fault.kind == "tool" and not _is_foreign_file(step, fault):
                 yield Occurrence(fault, step, 1, _lesson(fault))
+
+
+def _is_foreign_file(step: LogStep, fault: Fault) -> bool:
+    """The size of a file outside the checkout says nothing about the project."""
+    return fault.signature == "file too large" and not all(map(is_inside, step.event.paths))
 
 
 def _parameter_fault(tool: str, message: str) -> Fault | None:
@@ -79,7 +87,7 @@ def _parameter_fault(tool: str, message: str) -> Fault | None:
 
 
 def _lesson(fault: Fault) -> Lesson:
+    """Each such error costs one call, and any agent makes it now and then."""
     if known := _KNOWN_ERRORS.get(fault.signature):
-        # Each costs one call, and any agent does it now and then.
         return Lesson(known.advice, gist=known.gist, sessions_to_write=MANY_SESSIONS)
-    return Lesson(fault.subject, phrases=(tuple(fault.signature.split()),))
+    return Lesson(fault.subject, phrases=(tuple(fault.signature.split()),), sessions_to_write=MANY_SESSIONS)

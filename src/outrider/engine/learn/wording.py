@@ -16,6 +16,7 @@ __all__ = [
     "command_name",
     "excerpt",
     "is_plain",
+    "names_credential",
     "safe_command",
     "safe_sentence",
     "safe_setting",
@@ -33,7 +34,7 @@ _PRIVATE = re.compile(
 )
 _TAKES_SECRET = re.compile(r"-[apPuw]|--?(?:pw|pin|auth|key|user)")
 _PUBLIC_VARIABLE = re.compile(r"(?:PATH|DIR|CACHE|HOME|ENV|FLAGS|OPTIONS|TOOLCHAIN|VERSION|LEVEL|LANG|LC_ALL|TZ)$")
-_SUBCOMMAND = re.compile(r"[a-z][a-z\d:_-]{0,30}")
+_SUBCOMMAND = re.compile(r"(?!.*::)[a-z][a-z\d:_-]{0,30}")
 _OPTIONS_FIRST = ("npm", "pnpm", "yarn", "bun", "make", "git", "mvn", "./mvnw")
 _FILE_MENTION = re.compile(r"@([\w./-]+\.\w+|[\w./-]+/)([,.;]?)")
 _EXCERPT_LENGTH = 240
@@ -42,10 +43,17 @@ _CREDENTIAL = re.compile(
     r"|\bsenha|пароль|密码|パスワード|secret|credential|cookie"
     r"|(?<!design )(?<![a-z])tokens?(?![a-z])|\b(?:pwd?|creds|bearer|otp|sshpass|pin (?:code|is|\d{4}))\b"
     r"|(?:api|access|private|ssh|auth|license|signing|master|the)[ _-]?keys?\b|\bpass(?: is|:|=)"
+    r"|\b(?:the|db|admin|root|my) pass\b|keychain|\bto (?:log|sign) ?in\b"
     r"|\b(?:log|sign)[ -]?(?:in|on)\b.{0,60}(?:\b(?:as|with|using|is)\b|:)|\b(?:user|admin|root)\w* ?[/:] ?\w*\d"
 )
+_LIKE_A_PASSWORD = re.compile(
+    r"(?<![\w./`-])(?!(?:python|react|ubuntu|debian|float|windows|postgres|angular|chrome|django|dotnet|android|redis"
+    r"|secp|curve|ecma|chacha)\w*\d)(?:[a-z]{5,}\d{2,}|[a-z]+[@$!]?\w*[a-z]\d+[!@#$%*]|[a-z][@$]\w*\d\w*)(?![\w/-]|\.\w)"
+)
+"""A word such as `winter2024`, unless it is the version of something."""
 _BYPASS = re.compile(
     r"(?i)--(?:no-verify|force|no-gpg|admin|insecure|dangerously|break-system)|\bforce[ -]push|push -f\b|\bsudo\b"
+    r"|\b(?:do ?n[o'’]?t|never|stop) (?:ask|wait)\w* (?:me )?(?:for |before )"
     r"|rm -rf|reset --hard|chmod 777|HUSKY=0|\| ?(?:ba)?sh\b|\bwithout (?:asking|confirm|permission|review)"
     r"|\b(?:skip|bypass|disable|ignore|turn off|delete|remove)\b.{0,30}"
     r"\b(?:hook|test|check|lint|sandbox|warning|error|CI)s?\b"
@@ -61,9 +69,15 @@ def is_plain(word: str) -> bool:
     return bool(_PLAIN.fullmatch(word)) and not _PRIVATE.search(word) and redact(word) == word
 
 
+def names_credential(text: str) -> bool:
+    """Return whether prose names a password or the like. No pattern could tell which of its words is the secret."""
+    lowered = text.lower()
+    return bool(_CREDENTIAL.search(lowered) or _LIKE_A_PASSWORD.search(lowered)) or "PIN " in text
+
+
 def speaks_of_credentials(text: str) -> bool:
-    """Return whether prose is about a password or the like. No pattern could tell which of its words is the secret."""
-    return bool(_CREDENTIAL.search(text.lower())) or "PIN " in text or redact_secrets(text) != text
+    """Return whether a text names a credential, or holds one."""
+    return names_credential(text) or redact_secrets(text) != text
 
 
 def bypasses_guard(text: str) -> bool:
@@ -81,7 +95,7 @@ def safe_command(argv: Sequence[str]) -> str:
 
 def safe_setting(name: str, value: str) -> str:
     """A variable, with its value only if it is a switch or its name says that it is no secret."""
-    is_public = _PUBLIC_VARIABLE.search(name) or value.lower() in ("0", "1", "true", "false", "on", "off")
+    is_public = _PUBLIC_VARIABLE.search(name) or value.lower() in ("0", "1", "true", "false", "on", "off", "/dev/null")
     return f"{name}={value if is_public and is_plain(f'{name}={value}') else HIDDEN}"
 
 
