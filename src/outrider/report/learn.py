@@ -30,7 +30,7 @@ _SESSIONS_SHOWN = 4
 
 
 def show_learned(learned: Learned, limit: int) -> None:
-    if not learned.counts.sessions:
+    if not learned.counts.sessions and not learned.work_rounds:
         show("No agent logs were found. Run this in a project where an agent has worked, or give the logs' path.")
     else:
         show(_summary(learned))
@@ -99,6 +99,13 @@ def show_reviewed(reviewed: "Reviewed") -> None:
 
 
 def _summary(learned: Learned) -> str:
+    parts = [_log_summary(learned)] if learned.counts.sessions else []
+    if learned.work_rounds:
+        parts.append(f"{counted(learned.work_rounds, 'round')} of outrider work.")
+    return " ".join(parts)
+
+
+def _log_summary(learned: Learned) -> str:
     counts = learned.counts
     agents = ", ".join(f"{agent} {number:,}" for agent, number in learned.agents.items())
     return (

@@ -122,7 +122,7 @@ def find_lessons(
     return Lessons(
         findings=reporter.ranked(reporter.findings),
         already_said=reporter.ranked(reporter.already_said),
-        kept=tuple(_track(rule, line, bundled.get(key, ()), threads) for key, (rule, line) in kept.items()),
+        kept=tuple(_kept_rules(kept, bundled, [*threads, *([checked.step] for checked in rounds)])),
         corrections=tuple(it for it in corrections if _key(WORDED, it.id) not in kept),
         steps=reporter.steps,
     )
@@ -294,6 +294,15 @@ def _finding(occurrences: Sequence[Occurrence], lesson: Lesson) -> LogFinding:
 
 def _shown(line: Instruction) -> Instruction:
     return replace(line, text=excerpt(line.text.partition(MARK_START)[0]))
+
+
+def _kept_rules(
+    kept: dict[_Key, tuple[MarkedRule, Instruction]],
+    mistakes: dict[_Key, list[Occurrence]],
+    threads: Sequence[Sequence[LogStep]],
+) -> Iterator[KeptRule]:
+    for key, (rule, line) in kept.items():
+        yield _track(rule, line, mistakes.get(key, ()), threads)
 
 
 def _track(

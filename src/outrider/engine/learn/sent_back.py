@@ -27,13 +27,16 @@ class CheckedRound(NamedTuple):
     time: str
     problems: Sequence[Problem]
 
+    @property
+    def step(self) -> LogStep:
+        origin = LogOrigin("outrider work", self.agent, "")
+        return LogStep(Event("stop", "", self.time, self.task), origin, "", "refused")
+
 
 def in_rounds(rounds: Sequence[CheckedRound]) -> Iterator[Occurrence]:
     for checked in rounds:
-        origin = LogOrigin("outrider work", checked.agent, "")
-        step = LogStep(Event("stop", "", checked.time, checked.task), origin, "", "refused")
         problems = {(it.code, it.path): f"{it.place} {it.detail}".strip() for it in errors_among(checked.problems)}
-        yield from _occurrences(step, problems)
+        yield from _occurrences(checked.step, problems)
 
 
 def in_feedback(step: LogStep) -> list[Occurrence]:

@@ -32,6 +32,7 @@ from outrider.sources.instructions import add_rules, read_instructions, written_
 from outrider.sources.outputs import check_text_target
 from outrider.sources.progress import Progress, no_progress
 from outrider.sources.transcripts import FORMAT_WARNINGS, Log, discover_logs, logs_in_git, logs_under, read_events
+from outrider.workflows.learn.rounds import checked_rounds
 
 __all__ = ["Learned", "LogCounts", "SkippedLog", "Study", "WrittenRules", "keep_rule", "learn", "study", "write_rules"]
 
@@ -78,6 +79,8 @@ class Learned(Record, frozen=True):
     corrections: tuple[Correction, ...] = ()
     """The clearest of the corrections that gave no rule. Word one, and keep it with `rules`."""
     correction_count: int = 0
+    work_rounds: int = 0
+    """How many checked rounds of `outrider work` were read."""
     warnings: tuple[str, ...] = ()
     """Signs that an agent's format has changed, so that the findings may be incomplete."""
 
@@ -90,6 +93,7 @@ class Study(NamedTuple):
     lessons: Lessons
     instruction_files: tuple[str, ...]
     skipped: tuple[SkippedLog, ...]
+    work_rounds: int
 
 
 def learn(
@@ -128,6 +132,7 @@ def learn(
         written=write_rules(write, choose_rules(lessons, as_list(only), rules or {}, resolve_now(now))),
         corrections=lessons.corrections[:_MAX_CORRECTIONS],
         correction_count=len(lessons.corrections),
+        work_rounds=seen.work_rounds,
         warnings=tuple(_warnings(seen.skipped)),
     )
 
@@ -158,17 +163,12 @@ def study(
     root = git.root if git else Path(repo).resolve()
     checkouts = _worktrees(git) if git else []
     collector = StepCollector(checkouts)
-    logs: list[Log] = []
-    with tempfile.TemporaryDirectory() as spool:
-        total, found = _given_logs(paths, Path(spool)) if paths else _project_logs(git, checkouts or [str(root)])
-        for log in found:
-            progress("Reading logs", len(logs), total)
-            collector.add(LogOrigin(log.name, log.agent, log.cwd), _up_to(last, read_events(log)))
-            logs.append(log)
+    logs = _read_logs(collector, paths, git, checkouts or [str(root)], last, progress)
     threads = collector.threads()
     files = read_instructions(root, git, {log.agent for log in logs}, [*instructions, *filter(None, [write])])
-    lessons = find_lessons(threads, (), Instructions(files), partial(written_at, root, git))
-    return Study(root, threads, lessons, tuple(files), tuple(_skipped(logs)))
+    rounds = checked_rounds(git, last) if git and not paths else []
+    lessons = find_lessons(threads, rounds, Instructions(files), partial(written_at, root, git))
+    return Study(root, threads, lessons, tuple(files), tuple(_skipped(logs)), len(rounds))
 
 
 def write_rules(file: StrPath | None, rules: Sequence[MarkedRule]) -> WrittenRules | None:
@@ -184,6 +184,24 @@ def _check_files(paths: Sequence[StrPath], instructions: Sequence[StrPath], writ
     check_text_target(write, paths)
     if os.path.isfile(write) and logs_under([write])[0].agent:
         raise InputError(f"{os.fspath(write)} is an agent's log; give another file to write to")
+
+
+def _read_logs(
+    collector: StepCollector,
+    paths: Sequence[StrPath],
+    git: Git | None,
+    checkouts: Sequence[str],
+    last: datetime | None,
+    progress: Progress,
+) -> list[Log]:
+    logs: list[Log] = []
+    with tempfile.TemporaryDirectory() as spool:
+        total, found = _given_logs(paths, Path(spool)) if paths else _project_logs(git, checkouts)
+        for log in found:
+            progress("Reading logs", len(logs), total)
+            collector.add(LogOrigin(log.name, log.agent, log.cwd), _up_to(last, read_events(log)))
+            logs.append(log)
+    return logs
 
 
 def _given_logs(paths: Sequence[StrPath], spool: Path) -> tuple[int, Iterable[Log]]:
