@@ -5,7 +5,7 @@ from outrider.engine.globs import GOAL_SPEC
 from outrider.sources.git import Git
 from outrider.sources.home import config_folder
 from outrider.sources.trees import CommitTree, FolderTree
-from outrider.workflows.rules import read_rules, recall_rules
+from outrider.workflows.rules.one_tree import read_rules, recall_rules
 from outrider.workflows.settings import (
     folder_goal_spec,
     load_goal_spec,

@@ -8,17 +8,16 @@ from msgspec.structs import asdict
 from outrider.engine.policy import PolicyVerdict
 from outrider.engine.policy.classifier import classify_texts
 from outrider.engine.policy.places import Kind, kind_of
-from outrider.engine.policy.verdict import strictest
 from outrider.engine.records import Unread
 from outrider.errors import InputError, SourceError
 from outrider.sources.files import StrPath, read_text
 from outrider.sources.github.targets import Remote, parse_target
 from outrider.sources.policy_documents import PolicySearch
 from outrider.sources.progress import Progress, no_progress
-from outrider.sources.trees import GUIDE_FOLDERS, MAX_DOCUMENT_BYTES, FolderTree, Tree, open_tree
-from outrider.workflows.rules import folder_rules, github_rules, read_rules
+from outrider.sources.trees import GUIDE_FOLDERS, MAX_DOCUMENT_BYTES, FolderTree, Tree
+from outrider.workflows.rules import folder_rules, github_rules
 
-__all__ = ["TargetPolicy", "folder_policy", "policy", "read_policy"]
+__all__ = ["TargetPolicy", "policy"]
 
 
 class TargetPolicy(PolicyVerdict, frozen=True, kw_only=True):
@@ -46,10 +45,6 @@ def policy(*targets: StrPath, progress: Progress = no_progress) -> list[TargetPo
     return results
 
 
-def read_policy(tree: Tree, owner_tree: Tree | None = None) -> PolicyVerdict:
-    return read_rules(tree, owner_tree).policy
-
-
 def _local_policy(place: Path) -> PolicyVerdict:
     if place.is_dir():
         return folder_rules(place).policy
@@ -61,11 +56,6 @@ def _local_policy(place: Path) -> PolicyVerdict:
     file = place.resolve()
     root = file.parent.parent if file.parent.name in GUIDE_FOLDERS else file.parent
     return _file_policy(FolderTree(root), file.relative_to(root).as_posix())
-
-
-def folder_policy(folder: StrPath, owner_tree: Tree | None = None) -> PolicyVerdict:
-    inherited = read_policy(open_tree(folder), owner_tree) if owner_tree else PolicyVerdict()
-    return strictest([folder_rules(folder).policy, inherited])
 
 
 def _file_policy(tree: Tree, path: str) -> PolicyVerdict:

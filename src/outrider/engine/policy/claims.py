@@ -6,7 +6,7 @@ from outrider.engine.policy import frames
 from outrider.engine.policy.tags import has, pattern, rewrite
 from outrider.engine.policy.verdict import Condition
 
-__all__ = ["BANS", "Claim", "Surroundings", "claims_of", "forbids_disclosure", "reach_of_refusal", "with_subject"]
+__all__ = ["BANS", "Claim", "Placement", "claims_of", "forbids_disclosure", "reach_of_refusal", "with_subject"]
 
 Claim = Condition | Literal["total-ban", "ban", "loose-ban", "limit", "permission", "side-permission"]
 """A total ban says "in any form" or "even if"; a loose one has words in it that are not understood. A side
@@ -20,8 +20,8 @@ _ASIDES = "EVEN [^COMMA]* | OPEN (?! [^CLOSE]* [WHOLLY UNLESS UNREVIEWED]) [^CLO
 _WHAT_AI_WRITES = "AI (?: MADE | USE? TO [TOOL MAKE]* YOU?) [NOUN] [NOUN AND COMMA WORD]*"
 
 
-class Surroundings(NamedTuple):
-    """What the surroundings of a sentence add to it."""
+class Placement(NamedTuple):
+    """What the place of a sentence in its document adds to it."""
 
     about_ai: bool
     """It stands in a file or section on AI work."""
@@ -31,16 +31,16 @@ class Surroundings(NamedTuple):
     to_agents: bool
 
 
-def claims_of(tags: str, surroundings: Surroundings) -> set[Claim]:
+def claims_of(tags: str, placement: Placement) -> set[Claim]:
     """The claims of a sentence, from its parsed tags."""
-    if not _may_be_on_ai_work(tags, surroundings):
+    if not _may_be_on_ai_work(tags, placement):
         return set()
-    if _sends_agents_away(tags, surroundings):
+    if _sends_agents_away(tags, placement):
         return {"ban"}
-    if surroundings.about_ai:
+    if placement.about_ai:
         tags = rewrite("SUCH TOOL | MACHINE | (?<= MADE BY) SUCH", "AI", tags)
-    claims = _rulings(tags, surroundings)
-    if not claims & BANS and _may_set_duties(tags, surroundings):
+    claims = _rulings(tags, placement)
+    if not claims & BANS and _may_set_duties(tags, placement):
         claims |= _duties(tags)
     return claims
 
@@ -53,14 +53,14 @@ def forbids_disclosure(tags: str) -> bool:
     return not any(has("DISCLOSE | TRAILER | TELL .* [AI TOOL SUCH MACHINE WORK TEXT]", clause) for clause in others)
 
 
-def _may_be_on_ai_work(tags: str, surroundings: Surroundings) -> bool:
+def _may_be_on_ai_work(tags: str, placement: Placement) -> bool:
     if has("TRAINING", tags) and not has("WORK | SEND | AI MADE | MADE BY AI", tags):
         return False
-    is_placed = surroundings.about_ai or surroundings.near_ai or surroundings.to_agents
+    is_placed = placement.about_ai or placement.near_ai or placement.to_agents
     return is_placed or has("[AI AGENT HUMAN UNATTENDED]", tags)
 
 
-def _rulings(tags: str, surroundings: Surroundings) -> set[Claim]:
+def _rulings(tags: str, placement: Placement) -> set[Claim]:
     """What the clauses of a sentence refuse or permit."""
     if frames.PENALTY.fits(tags) and not has("AI MADE [THING]", tags):
         return set()
@@ -68,8 +68,8 @@ def _rulings(tags: str, surroundings: Surroundings) -> set[Claim]:
     previous = ""
     for clause in pattern(_CLAUSE_END).split(tags):
         previous = with_subject(rewrite("BECAUSE [^COMMA]*", "", clause), previous)
-        ruling = _ruling(previous, surroundings)
-        claims |= ruling if surroundings.to_contributors else _outside_guide(ruling, previous)
+        ruling = _ruling(previous, placement)
+        claims |= ruling if placement.to_contributors else _outside_guide(ruling, previous)
     is_narrowed = has("FIRST_ISSUE | [BUT STOP] (?: UNLESS | .* ACCEPT [IF UNLESS])", tags)
     if claims & BANS and (is_narrowed or frames.PENALTY.fits(tags)):
         return claims - BANS | {"limit"}
@@ -139,7 +139,7 @@ def _limit_of_medium(clause: str) -> Claim | None:
     return "limit" if has("MEDIA | STUDY", refused) else None
 
 
-def _ruling(clause: str, surroundings: Surroundings) -> set[Claim]:
+def _ruling(clause: str, placement: Placement) -> set[Claim]:
     """What a clause refuses or permits."""
     clause = rewrite("(?<! NO) AI [AI AND USE WORK]* POLICY (?! COLON)", "POLICY", clause)
     if has("HUMAN", clause) and frames.HUMANS_ONLY.fits(clause) and not has("AND BY? AI", clause):
@@ -147,12 +147,12 @@ def _ruling(clause: str, surroundings: Surroundings) -> set[Claim]:
         return (
             reach_of_refusal(rule) if has("[THING TEXT ISSUE HERE] | (?: ^ HUMAN | HUMAN MADE) ONLY $", rule) else set()
         )
-    claims = _ruling_on_ai(clause, surroundings) if has("AI", clause) else set()
-    return claims or ({"no-autonomous-agents"} if _refuses_agents(clause, surroundings) else set())
+    claims = _ruling_on_ai(clause, placement) if has("AI", clause) else set()
+    return claims or ({"no-autonomous-agents"} if _refuses_agents(clause, placement) else set())
 
 
-def _ruling_on_ai(clause: str, surroundings: Surroundings) -> set[Claim]:
-    if _is_on_ai_as_author(clause, surroundings):
+def _ruling_on_ai(clause: str, placement: Placement) -> set[Claim]:
+    if _is_on_ai_as_author(clause, placement):
         if frames.REFUSAL.fits(clause):
             return reach_of_refusal(clause)
         if has("DISCOURAGE", clause):
@@ -160,41 +160,41 @@ def _ruling_on_ai(clause: str, surroundings: Surroundings) -> set[Claim]:
         if frames.PERMISSION.fits(clause):
             is_aside = frames.SIDE_USE.fits(clause) and not frames.FOR_PATCHES.fits(clause)
             return {"side-permission" if is_aside else "permission"}
-    if _seems_to_refuse(clause, surroundings):
+    if _seems_to_refuse(clause, placement):
         claims = reach_of_refusal(clause)
         return {"loose-ban"} if claims & BANS else claims - {"limit"}
     return set()
 
 
-def _is_on_ai_as_author(clause: str, surroundings: Surroundings) -> bool:
+def _is_on_ai_as_author(clause: str, placement: Placement) -> bool:
     if has("WE DO_NOT USE AI", clause):  # That describes the maintainers, and binds nobody.
         return False
-    if surroundings.about_ai:
+    if placement.about_ai:
         return True
     names_work = has("[WORK CODE SEND USE HERE NAMED WE YOU] | AI [MADE STUFF] | [MADE STUFF] BY? AI", clause)
     is_on_topic = names_work or has("^ NO AI COMMA", clause) or not has("WORD", clause)
     return is_on_topic and frames.AI_AS_AUTHOR.fits(clause)
 
 
-def _seems_to_refuse(clause: str, surroundings: Surroundings) -> bool:
-    if not (surroundings.to_contributors and has("[NOT NO DO_NOT NOT_TO]", clause) and frames.AI_WRITTEN.fits(clause)):
+def _seems_to_refuse(clause: str, placement: Placement) -> bool:
+    if not (placement.to_contributors and has("[NOT NO DO_NOT NOT_TO]", clause) and frames.AI_WRITTEN.fits(clause)):
         return False
-    is_on_topic = surroundings.about_ai or has("[WORK SEND HERE WE YOU] | CODE .* [NOT_TO NOT] WORD+ $", clause)
+    is_on_topic = placement.about_ai or has("[WORK SEND HERE WE YOU] | CODE .* [NOT_TO NOT] WORD+ $", clause)
     return is_on_topic and not frames.NOT_A_REFUSAL.fits(clause)
 
 
-def _refuses_agents(clause: str, surroundings: Surroundings) -> bool:
-    if surroundings.to_agents or not has("AGENT | UNATTENDED", clause):
+def _refuses_agents(clause: str, placement: Placement) -> bool:
+    if placement.to_agents or not has("AGENT | UNATTENDED", clause):
         return False
-    is_refusal = surroundings.about_ai and frames.REFUSAL.fits(rewrite("AGENT", "AI", clause))
+    is_refusal = placement.about_ai and frames.REFUSAL.fits(rewrite("AGENT", "AI", clause))
     return is_refusal or frames.AGENT_REFUSED.fits(clause)
 
 
-def _sends_agents_away(tags: str, surroundings: Surroundings) -> bool:
+def _sends_agents_away(tags: str, placement: Placement) -> bool:
     """Whether the sentence tells an agent to do no work here at all."""
     if not has("[DO_NOT NOT_TO REFUSE NO]", tags) or has("[NARROWER EXCEPT BEFORE] | IF (?! YOU? [AI AGENT])", tags):
         return False
-    return (surroundings.to_agents or frames.AGENT_ADDRESSED.fits(tags)) and frames.AGENT_SENT_AWAY.fits(tags)
+    return (placement.to_agents or frames.AGENT_ADDRESSED.fits(tags)) and frames.AGENT_SENT_AWAY.fits(tags)
 
 
 def _outside_guide(claims: set[Claim], clause: str) -> set[Claim]:
@@ -212,12 +212,12 @@ def _outside_guide(claims: set[Claim], clause: str) -> set[Claim]:
     return claims & {"ban", "total-ban"} if is_plain and is_order else set()
 
 
-def _may_set_duties(tags: str, surroundings: Surroundings) -> bool:
-    if surroundings.about_ai:
+def _may_set_duties(tags: str, placement: Placement) -> bool:
+    if placement.about_ai:
         return True
-    if surroundings.to_contributors:
-        return surroundings.near_ai and not has("TOPIC", tags)
-    if surroundings.to_agents and frames.AGENT_DUTY.fits(tags):
+    if placement.to_contributors:
+        return placement.near_ai and not has("TOPIC", tags)
+    if placement.to_agents and frames.AGENT_DUTY.fits(tags):
         return True
     is_rule = has("[MUST DISCLOSE ACCEPT REFUSE]", tags) and not has("YOU HERE | TOPIC | PRODUCT", tags)
     return is_rule and has("WORK | DISCLOSE", tags) and frames.AI_AS_AUTHOR.fits(tags)

@@ -21,7 +21,7 @@ from outrider.engine.policy.relevance import names_ai, relevant_sentences, suppo
 from outrider.engine.policy.tags import has, has_cue, rewrite
 from outrider.engine.policy.typography import is_garbled
 from outrider.engine.policy.verdict import OBLIGATIONS, Evidence, PolicyVerdict, strictest
-from outrider.engine.policy.weighing import TOPICS, cues_of, weigh
+from outrider.engine.policy.weighing import TOPICS, accepts_ai_work, cues_of, weigh
 from outrider.engine.records import Unread
 
 __all__ = ["ParsedDocument", "classify", "classify_texts", "parse_document"]
@@ -109,6 +109,9 @@ def classify(path: str, text: str, kind: Kind) -> tuple[PolicyVerdict, list[Poin
 
 def _in_english(document: ParsedDocument) -> PolicyVerdict:
     weighed = [_Weighed(read, _weigh(read, cues)) for read, cues in zip(document.relevant, document.cues, strict=True)]
+    if accepts_ai_work(document.relevant):
+        for each in _counting(weighed, "ban"):
+            _make_a_limit(each.weights)
     exemptions = _apply_exemptions(document, weighed)
     topics = {topic for topic in TOPICS if _counting(weighed, topic)}
     if "ban" in topics:
@@ -137,7 +140,7 @@ def _nearly_bans(weighed: list[_Weighed]) -> list[ReadSentence]:
 
 
 def _is_nearly_a_ban(each: _Weighed) -> bool:
-    is_on_ai_work = each.read.surroundings.to_contributors and frames.AI_WRITTEN.fits(each.read.tags)
+    is_on_ai_work = each.read.placement.to_contributors and frames.AI_WRITTEN.fits(each.read.tags)
     return is_on_ai_work and "ban" in each.weights and each.weights["ban"] > _NEARLY_A_BAN
 
 
@@ -162,9 +165,13 @@ def _apply_exemptions(document: ParsedDocument, weighed: list[_Weighed]) -> list
     quotes = []
     for read, weights in _counting(weighed, "ban")[:_MOST_EXEMPTED]:
         if exemption := find_exemption(document.passages, read.passage, read.sentence):
-            weights["rule"] = weights["limit"] = weights.pop("ban")
+            _make_a_limit(weights)
             quotes.append(Evidence(document.path, exemption.line, exemption.text, ("limit",)))
     return quotes
+
+
+def _make_a_limit(weights: Counter[str]) -> None:
+    weights["rule"] = weights["limit"] = weights.pop("ban")
 
 
 def _counting(weighed: list[_Weighed], topic: str) -> list[_Weighed]:
@@ -217,13 +224,13 @@ def _unless_understood(document: ParsedDocument) -> PolicyVerdict:
 
 
 def _is_title_of_a_policy(read: ReadSentence) -> bool:
-    return bool(read.passage.level) and read.surroundings.about_ai and has("AI [USE WORK]* POLICY $", read.tags)
+    return bool(read.passage.level) and read.placement.about_ai and has("AI [USE WORK]* POLICY $", read.tags)
 
 
 def _unless_decoded(document: ParsedDocument) -> PolicyVerdict:
     """A lost byte may have been the "not" of a ban."""
     for read in document.sentences:
-        if is_garbled(read.sentence.text) and (read.surroundings.to_contributors or read in document.relevant):
+        if is_garbled(read.sentence.text) and (read.placement.to_contributors or read in document.relevant):
             return _unread(document.path, [read])
     return PolicyVerdict()
 

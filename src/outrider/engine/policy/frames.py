@@ -166,6 +166,8 @@ RESTRICTION = Frame("""
         [THAT IF AND] [YOU SUCH]? [NOT DO_NOT] (?! USE) .* REFUSE
     AI patches, or branches that do not compile
         AI .* [THING WORD] THAT? YOU? [NOT DO_NOT] [^SEND]
+    AI patches that look generated and do not follow the template
+        THAT .* AI .* AND BREACH
     except for one-line fixes
         EXCEPT (?! .* [STUDY STAFF MEDIA])
 """)
@@ -300,6 +302,8 @@ DUTIES: dict[Condition, Frame] = {
             AI .* [MUST COMMA] (?: YOU MUST)? TELL | TELL WE? [THAT IF WORD] YOU USE
         Note in the pull request when parts were AI-assisted
             ^ TELL .* [IF THAT WORD] .* AI [MADE USE] | (?: CONTAIN | SEND | WORD) .{0,2} TELL .* AI MADE
+        If you used AI, add a Co-authored-by trailer
+            IF YOU USE AI [^DO_NOT NOT NO NOT_TO]* COAUTHOR
         Did you use AI for this PR?
             ^ YOU USE AI [TO IN] SUCH WORK $
     """),
@@ -327,6 +331,8 @@ DUTIES: dict[Condition, Frame] = {
         Do not leave an agent running against our tracker
             DO_NOT .* [AGENT AI] .* SEND WHOLLY | DO_NOT [KEEP USE]? AGENT WORD [^UNLESS]* ISSUE
             | NO AGENT THAT .* WORK | ^ REFUSE .* AGENT .* HERE
+        Purely generated code is discouraged
+            WHOLLY AI? MADE [THING] [^BUT STOP]* [REFUSE DISCOURAGE] | MADE WHOLLY BY AI [^BUT STOP]* REFUSE
         A person has to open the pull request, not a bot
             HUMAN MUST .* SEND WORK | WORK MUST HUMAN WORD SUCH
             | AI WHOLLY $ | HUMAN MUST IN WORD WORK | AGENT MUST UNDERSTAND (?! [THING]) [^THING]* $
@@ -346,7 +352,8 @@ DUTIES: dict[Condition, Frame] = {
         Generated descriptions are not acceptable
             ^ MADE TEXT REFUSE
         Write the description yourself
-            (?: ^ | [MAKE MUST]) YOU? [TEXT ISSUE] [TEXT ISSUE AND COMMA WORD]* HUMAN (?! MADE) | HUMAN MADE TEXT
+            TEXT [^COMMA STOP]* HUMAN COMMA? SANS AI
+            | (?: ^ | [MAKE MUST]) YOU? [TEXT ISSUE] [TEXT ISSUE AND COMMA WORD]* HUMAN (?! MADE) | HUMAN MADE TEXT
         Reply to us directly, not through an AI
             TEXT .* [NOT UNLESS BUT] [BY USE TO]? YOU? [AI AGENT MACHINE] $ | [DO_NOT NOT_TO] .* TEXT BY [AI AGENT] $
         All comments were written by a person
@@ -354,7 +361,7 @@ DUTIES: dict[Condition, Frame] = {
     """),
     "prior-approval": Frame("""
         Ask us first
-            APPROVAL
+            ^ (?! OTHERS) .* APPROVAL
     """),
     "no-good-first-issues": Frame("""
         Good first issues are for people
@@ -365,6 +372,8 @@ DUTIES: dict[Condition, Frame] = {
     "no-ai-coauthor": Frame("""
         Remove co-author lines
             [REFUSE NOT_TO DO_NOT NO NOT REMOVE] [^STOP]* COAUTHOR
+        I did not attribute commits to AI
+            [NOT DO_NOT NOT_TO] TELL WORK TO AI
         Co-author lines are forbidden
             COAUTHOR [^STOP]* REFUSE
     """),

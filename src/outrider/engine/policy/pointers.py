@@ -106,17 +106,17 @@ def _could_point_to_guide(sentence: Sentence) -> bool:
 
 
 def _could_point_to_rule(read: ReadSentence) -> bool:
-    if read.surroundings.about_ai:
+    if read.placement.about_ai:
         return not _FEEDBACK.search(read.sentence.text)
-    is_on_ai_work = read.surroundings.to_contributors and has("USE AI | AI [MADE USE WORK]", read.tags)
+    is_on_ai_work = read.placement.to_contributors and has("USE AI | AI [MADE USE WORK]", read.tags)
     return is_on_ai_work or _names_our_rule(read)
 
 
 def _names_our_rule(read: ReadSentence) -> bool:
     if has("CREDIT | TRAINING | TOPIC | OTHERS", read.tags) or _FEEDBACK.search(read.sentence.text):
         return False
-    names_rule = has(_NAMES_A_RULE, read.tags) or (read.surroundings.about_ai and has("POLICY", read.tags))
-    return names_rule and (read.surroundings.to_contributors or has("WORK | SEND | AI USE? POLICY", read.tags))
+    names_rule = has(_NAMES_A_RULE, read.tags) or (read.placement.about_ai and has("POLICY", read.tags))
+    return names_rule and (read.placement.to_contributors or has("WORK | SEND | AI USE? POLICY", read.tags))
 
 
 def _links_to_guides(path: str, sentence: Sentence, *, is_stub: bool) -> Iterator[Pointer]:

@@ -6,7 +6,7 @@ from functools import cache
 from typing import NamedTuple
 
 from outrider.engine.policy import frames
-from outrider.engine.policy.claims import BANS, Claim, Surroundings, claims_of, reach_of_refusal, with_subject
+from outrider.engine.policy.claims import BANS, Claim, Placement, claims_of, reach_of_refusal, with_subject
 from outrider.engine.policy.markers import asks_for_marker, is_addressed_to_ai
 from outrider.engine.policy.markup import Passage
 from outrider.engine.policy.phrasing import parse
@@ -28,7 +28,7 @@ class ReadSentence(NamedTuple):
     sentence: Sentence
     tags: str
     claims: frozenset[Claim]
-    surroundings: Surroundings
+    placement: Placement
     passage: Passage
 
 
@@ -77,15 +77,15 @@ class _DocumentReader:
 
     def read(self, passage: Passage) -> Iterator[ReadSentence]:
         opening = self._opening(passage)
-        surroundings = self._surroundings(passage, opening)
+        placement = self._placement(passage, opening)
         is_form = any((passage.checkbox, self._kind is Kind.TEMPLATE, has("ATTEST", opening)))
         previous = ""
         for sentence in passage.sentences:
             own = self._own_tags(sentence, passage)
             tags = with_subject(own, previous) if previous else _continue(opening, own)
-            if self._is_on_ai_work(tags, passage, surroundings):
-                surroundings = surroundings._replace(near_ai=True)
-            claims = claims_of(_without_other_projects(tags, own), surroundings)
+            if self._is_on_ai_work(tags, passage, placement):
+                placement = placement._replace(near_ai=True)
+            claims = claims_of(_without_other_projects(tags, own), placement)
             if sentence.text.endswith("?"):
                 claims &= {"disclosure"} if is_form else set()
                 tags = rewrite("ACCEPT", "", tags)  # The answer decides.
@@ -94,40 +94,40 @@ class _DocumentReader:
             else:
                 claims = self._as_placed(claims, own, passage)
             if not claims & BANS:
-                claims |= self._screening(sentence, passage, surroundings)
+                claims |= self._screening(sentence, passage, placement)
             previous = tags
-            yield ReadSentence(sentence, own, frozenset(claims), surroundings, passage)
+            yield ReadSentence(sentence, own, frozenset(claims), placement, passage)
 
     def _attestation(self, tags: str) -> set[Claim]:
         """What "I used no AI" comes to in a form."""
         return {"disclosure"} if self._offers_choice() else reach_of_refusal(tags)
 
-    def _is_on_ai_work(self, tags: str, passage: Passage, surroundings: Surroundings) -> bool:
+    def _is_on_ai_work(self, tags: str, passage: Passage, placement: Placement) -> bool:
         """Once a section of a guide has spoken of AI work, a later paragraph can go on without naming it."""
         if (has("AI", tags) and frames.AI_AS_AUTHOR.fits(tags)) or has(_ABOUT_A_MODEL, tags):
-            if surroundings.to_contributors:
+            if placement.to_contributors:
                 self._sections_on_ai_work.add(passage.headings)
             return True
         return passage.headings in self._sections_on_ai_work and frames.STILL_ON_AI_WORK.fits(tags)
 
-    def _screening(self, sentence: Sentence, passage: Passage, surroundings: Surroundings) -> set[Claim]:
+    def _screening(self, sentence: Sentence, passage: Passage, placement: Placement) -> set[Claim]:
         """An order to an AI to mark its work asks for disclosure. In a template, any order to an AI is a limit."""
         if not is_addressed_to_ai(sentence.text):
             return set()
-        if not surroundings.to_contributors:  # Elsewhere, most orders to an AI are about the code.
-            is_on_patches = surroundings.to_agents and ABOUT_CONTRIBUTING.search(sentence.text)
+        if not placement.to_contributors:  # Elsewhere, most orders to an AI are about the code.
+            is_on_patches = placement.to_agents and ABOUT_CONTRIBUTING.search(sentence.text)
             return {"disclosure"} if is_on_patches and asks_for_marker(sentence.text) else set()
         if asks_for_marker(passage.source[:2_000]):
             return {"disclosure"}
         return {"limit"} if self._kind is Kind.TEMPLATE else set()
 
-    def _surroundings(self, passage: Passage, opening: str) -> Surroundings:
-        surroundings = self._section(passage.headings)
+    def _placement(self, passage: Passage, opening: str) -> Placement:
+        placement = self._section(passage.headings)
         if passage.lead and not passage.lead.level and frames.AI_AS_AUTHOR.fits(opening):
-            surroundings = surroundings._replace(near_ai=True)
+            placement = placement._replace(near_ai=True)
         if self._kind is Kind.GENERAL and _OUR_CONTRIBUTIONS.search(passage.source):
-            surroundings = surroundings._replace(to_contributors=True)
-        return surroundings
+            placement = placement._replace(to_contributors=True)
+        return placement
 
     def _own_tags(self, sentence: Sentence, passage: Passage) -> str:
         """Under a heading on the product's AI, a bare "AI" means the product's."""
@@ -150,7 +150,7 @@ class _DocumentReader:
             return {"limit"}
         return claims
 
-    def _read_headings(self, headings: tuple[Passage, ...]) -> Surroundings:
+    def _read_headings(self, headings: tuple[Passage, ...]) -> Placement:
         to_agents = self._kind is Kind.AGENT_ORDERS
         about_ai = self._kind is Kind.POLICY
         to_contributors = self._kind <= Kind.TEMPLATE
@@ -163,7 +163,7 @@ class _DocumentReader:
                 about_ai |= _heads_ai_section(tags, to_contributors, to_agents)
             if not (is_name or to_agents):
                 to_contributors |= ABOUT_CONTRIBUTING.search(heading.source) is not None
-        return Surroundings(about_ai, near_ai=False, to_contributors=to_contributors or about_ai, to_agents=to_agents)
+        return Placement(about_ai, near_ai=False, to_contributors=to_contributors or about_ai, to_agents=to_agents)
 
     def _heading(self, heading: Passage) -> str:
         """The tags of a heading, if it could be about AI."""

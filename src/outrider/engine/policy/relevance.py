@@ -46,7 +46,7 @@ def supporting_sentences(sentences: list[ReadSentence], relevant: list[ReadSente
     taken = {read.sentence for read in relevant}
     supporting = []
     for read in sentences:
-        is_placed = read.surroundings.about_ai or read.surroundings.near_ai
+        is_placed = read.placement.about_ai or read.placement.near_ai
         if is_placed and read.sentence not in taken and has(_DUTY, read.tags) and not frames.PENALTY.fits(read.tags):
             supporting.append(read)
     return supporting
@@ -59,11 +59,11 @@ def names_ai(sentence: ReadSentence) -> bool:
 
 def _extent(sentence: ReadSentence) -> Passage | tuple[Passage, ...]:
     """How far a pronoun can reach: through a section on AI, or else through one passage."""
-    return sentence.passage.headings if sentence.surroundings.about_ai else sentence.passage
+    return sentence.passage.headings if sentence.placement.about_ai else sentence.passage
 
 
 def _about_ai(sentences: list[ReadSentence]) -> Iterator[ReadSentence]:
-    has_subject = _is_headed_by_ai(sentences[0]) or sentences[0].surroundings.near_ai
+    has_subject = _is_headed_by_ai(sentences[0]) or sentences[0].placement.near_ai
     previous: ReadSentence | None = None
     for sentence in sentences:
         has_subject |= names_ai(sentence)
@@ -76,8 +76,8 @@ def _about_ai(sentences: list[ReadSentence]) -> Iterator[ReadSentence]:
 def _is_headed_by_ai(sentence: ReadSentence) -> bool:
     """In an AI policy, a heading such as "Bounties" changes the subject, and one such as "Our decision" does not."""
     headings = sentence.passage.headings
-    if not sentence.surroundings.about_ai or not headings or has_cue(headings[-1].source):
-        return sentence.surroundings.about_ai
+    if not sentence.placement.about_ai or not headings or has_cue(headings[-1].source):
+        return sentence.placement.about_ai
     return _GENERAL_HEADING.search(headings[-1].source) is not None
 
 
@@ -88,8 +88,8 @@ def _is_on_ai(sentence: ReadSentence, *, has_subject: bool, follows_on: bool) ->
         return False
     if names_ai(sentence) or (follows_on and _PRONOUN.search(sentence.sentence.text)):
         return True
-    if sentence.surroundings.to_agents:  # An order to an agent is about AI without saying so.
-        return has(_SAYS_NO, tags) and has("[HERE YOU WORK CODE SEND MAKE]", tags)
+    if sentence.placement.to_agents:  # An order to an agent is about AI without saying so.
+        return has(_SAYS_NO, tags) and has("[HERE WORK CODE SEND MAKE]", tags)
     # A refusal of something that it does not name, as in "They will be closed".
     return has_subject and has(_SAYS_NO, tags) and not frames.OWN_OBJECT.fits(tags)
 
@@ -108,9 +108,9 @@ def _with_bare_refusals(sentences: list[ReadSentence]) -> list[ReadSentence]:
 
 
 def _has_only_ai_to_refuse(sentences: list[ReadSentence]) -> bool:
-    surroundings = sentences[0].surroundings
+    placement = sentences[0].placement
     all_tags = "".join(sentence.tags for sentence in sentences)
-    if not (surroundings.to_contributors and (surroundings.about_ai or frames.AI_IN_PASSAGE.fits(all_tags))):
+    if not (placement.to_contributors and (placement.about_ai or frames.AI_IN_PASSAGE.fits(all_tags))):
         return False
     for sentence in sentences:
         is_narrowed = has("[NARROWER TRAINING TOPIC PRODUCT TEXT MEDIA FIRST_ISSUE]", sentence.tags)

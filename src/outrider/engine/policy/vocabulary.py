@@ -215,7 +215,7 @@ PHRASES = {
         propos(e|ed|ing), bring(ing|), upload(ed|ing|), filing, filed, rais(e|ed|ing), offer, introduc(e|ed|ing), put,
         committed, committing, added
     """,
-    "SEND CERTAIN": "past(e|ed|ing), copy(|ing) (and |)past(e|ed|ing)",
+    "SEND CERTAIN": "past(e|ed|ing), copy(|ing) (and |)past(e|ed|ing), dump(ed|ing|)",
     "REMOVE": "remove, strip, omit, delete",
     "CONTAIN": "contain(s|ed|ing|), include(s|d|), incorporat(e|es|ed|ing), consist(s|ing|) of",
     "ACCEPT": """
@@ -244,6 +244,10 @@ PHRASES = {
     "UNATTENDED UNDERSTAND": "(without|no|with no) (human|person) in loop",
     "USE DONE": "(was|were|has been|have been) (used|involved)",
     "USE AI CERTAIN": "(point|aim|set|unleash) (agent|agents|llm|ai|bot) (at|on)",
+    "WORK MUST SEND BY": "(pr|prs|pull request|pull requests) must be made by",
+    "UNATTENDED AGENT": """
+        (ai|llm) (bot|bots|account|accounts), bot account(s|), pointing (automated tool|agent|llm|ai|bot) at
+    """,
     "DO_NOT SEND WORK TO": "(do not|never) contribute to",
     "REVIEW HUMAN": "(read|review|check|verify|checked|reviewed) (every|each) (single |)line",
     "SHUT": "closed, close",
@@ -305,7 +309,8 @@ PHRASES = {
         improper, irresponsible
     """,
     "CERTAIN": """
-        alone, directly, (first time|new|inexperienced|unknown) contributors, newcomers, unsolicited, unrelated,
+        (lots|dozens|batches|pile|piles) of, just because, as your own, as their own, incompatible,
+        straight (from|out of), alone, directly, (first time|new|inexperienced|unknown) contributors, newcomers, unsolicited, unrelated,
         unnecessary, sensitive, confidential, proprietary, copyrighted, infring(e|es|ing), at same time, more than,
         multiple, (existing|established|trusted|regular) contributors, director(y|ies), folder(s|), subsystem(s|),
         area(s|), (security|safety) (critical|sensitive), crypto(graphy|graphic|), up to, at most, (fewer|less) than
@@ -348,7 +353,8 @@ PHRASES = {
         disclos(e|es|ed|ing|ure|ures), undisclosed, declar(e|ed|ing|ation), undeclared, transparen(t|cy),
         (hide|hiding|conceal|concealing) (ai|use|it|that|your|such|this),
         say so, fail(ing|ure|) to (mention|say|tell|state|note|report), report (use|your use), saying so, telling us,
-        you (mention|say|note|state) (it|this|that), (is|are) (labelled|labeled|marked),
+        you (mention|say|note|state) (it|this|that), (is|are) (labelled|labeled|marked|indicated|noted|stated|mentioned|flagged|acknowledged),
+       
         (labelled|labeled|marked) as such, secretly, covertly, make (it|this|that) clear, give notice,
         notify (us|maintainers), inform (us|maintainers), saying (which|what tool), (lie|lying) about,
         (say|flag|mention|note|state) it in, (hide|hiding|conceal) fact, pass(ing|) (it |)off, misrepresent(ing|),

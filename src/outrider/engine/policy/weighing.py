@@ -19,7 +19,7 @@ from outrider.engine.policy.tags import has, names_of
 from outrider.engine.policy.typography import plain_spelling
 from outrider.engine.policy.verdict import OBLIGATIONS
 
-__all__ = ["STANCE_TOPICS", "SUPPORTING", "TOPICS", "cues_of", "weigh"]
+__all__ = ["STANCE_TOPICS", "SUPPORTING", "TOPICS", "accepts_ai_work", "cues_of", "weigh"]
 
 STANCE_TOPICS = ("ban", "rule", "limit")
 TOPICS = (*STANCE_TOPICS, *OBLIGATIONS)
@@ -33,6 +33,8 @@ _WRITERS = "[AI AGENT MACHINE HUMAN]"
 _MOST_TERMS = 60
 _PAIR_REACH = 6
 _NEIGHBOURS = 2
+_PLAIN_ACCEPTANCE = 4
+"""A permission and a duty, or four duties."""
 _PRESUME_AI_WORK = ("disclosure", "human-review", "no-autonomous-agents", "prior-approval")
 
 
@@ -83,17 +85,31 @@ def _with_neighbours(
 
 
 def _is_neighbour(sentence: ReadSentence) -> bool:
-    return bool(sentence.claims) or not sentence.surroundings.to_agents or has(_WRITERS, sentence.tags)
+    return bool(sentence.claims) or not sentence.placement.to_agents or has(_WRITERS, sentence.tags)
+
+
+def accepts_ai_work(sentences: list[ReadSentence]) -> bool:
+    """Whether a document plainly expects AI work. A sentence of it that sounds like a ban is then only a limit."""
+    return _acceptance_score(sentences) >= max(_PLAIN_ACCEPTANCE, _refusal_score(sentences))
+
+
+def _refusal_score(sentences: list[ReadSentence]) -> int:
+    return sum(3 * ("total-ban" in each.claims) + 2 * ("ban" in each.claims) for each in sentences)
+
+
+def _acceptance_score(sentences: list[ReadSentence]) -> int:
+    return sum(3 * ("permission" in each.claims) + _presumes_ai_work(each) for each in sentences)
+
+
+def _presumes_ai_work(sentence: ReadSentence) -> bool:
+    """Whether a sentence sets a duty that makes sense only if AI work is taken."""
+    return not sentence.claims.isdisjoint(_PRESUME_AI_WORK) and has("AI | TRAILER", sentence.tags)
 
 
 def _stance_by_frames(sentences: list[ReadSentence], *, defers: bool) -> str:
     """To refuse AI work but also permit it, or set duties for it, draws a line within it and is no ban."""
-    claims = Counter[str]()
-    duties = 0
-    for sentence in sentences:
-        claims.update(sentence.claims)
-        duties += not sentence.claims.isdisjoint(_PRESUME_AI_WORK) and has("AI", sentence.tags)
-    if 3 * claims["total-ban"] + 2 * claims["ban"] > 3 * claims["permission"] + duties:
+    claims = Counter(claim for sentence in sentences for claim in sentence.claims)
+    if _refusal_score(sentences) > _acceptance_score(sentences):
         return "banned"
     if claims["loose-ban"] and not defers and claims.keys() <= BANS | {"side-permission", "no-ai-prose"}:
         return "banned"
@@ -101,13 +117,13 @@ def _stance_by_frames(sentences: list[ReadSentence], *, defers: bool) -> str:
         return "welcome"
     if defers:
         return "defers"
-    if duties > 2:
+    if sum(map(_presumes_ai_work, sentences)) > 2:
         return "detailed"
     return "conditional" if claims else "silent"
 
 
 def _places(sentence: ReadSentence) -> list[str]:
-    places = [name for name, holds in sentence.surroundings._asdict().items() if holds] or ["nowhere"]
+    places = [name for name, holds in sentence.placement._asdict().items() if holds] or ["nowhere"]
     forms = {
         "heading": sentence.passage.level,
         "item": sentence.passage.is_item,
@@ -163,7 +179,7 @@ def _neighbour_cues(sentence: ReadSentence, before: list[ReadSentence], after: l
     if not sentence.claims and not has(_SAYS_NO, sentence.tags):
         yield "refuses nothing"
     nearby_tags = "".join(each.tags for each in (*before, sentence, *after))
-    if not sentence.surroundings.to_agents and not has(_WRITERS, nearby_tags):
+    if not sentence.placement.to_agents and not has(_WRITERS, nearby_tags):
         yield "names no writer"
     yield from _side_cues("before", before, subject)
     yield from _side_cues("after", after, subject)

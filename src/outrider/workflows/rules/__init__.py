@@ -4,6 +4,6 @@
 """
 
 from outrider.workflows.rules.copies import clone_rules, folder_rules, github_rules, tightened
-from outrider.workflows.rules.one_tree import RepoRules, read_rules, recall_rules
+from outrider.workflows.rules.one_tree import RepoRules
 
-__all__ = ["RepoRules", "clone_rules", "folder_rules", "github_rules", "read_rules", "recall_rules", "tightened"]
+__all__ = ["RepoRules", "clone_rules", "folder_rules", "github_rules", "tightened"]

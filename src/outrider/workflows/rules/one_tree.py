@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from outrider.engine.config import FocusManifest, GoalSpec
 from outrider.engine.policy.places import Kind
-from outrider.engine.policy.verdict import PolicyVerdict, strictest
+from outrider.engine.policy.verdict import PolicyVerdict
 from outrider.engine.records import Record, Unread
 from outrider.errors import SourceError
 from outrider.sources.trees import Tree
@@ -63,7 +63,7 @@ class _RecordingTree:
         return self.texts[path]
 
 
-def read_rules(tree: Tree, owner_tree: Tree | None = None) -> RepoRules:
+def read_rules(tree: Tree) -> RepoRules:
     """Raises `SourceError` if the goal spec or the manifest cannot be read, unless a ban makes them moot."""
     from outrider.sources.policy_documents import PolicySearch  # It loads the classifier, which a cached answer skips.
 
@@ -71,10 +71,6 @@ def read_rules(tree: Tree, owner_tree: Tree | None = None) -> RepoRules:
     documents = search.usual_documents()
     policy = search.read(documents)
     rules = RepoRules(policy, inherits=_inherited_kinds(documents, policy))
-    if owner_tree and policy.allowed:  # OLD
-        shared = PolicySearch(owner_tree)
-        found = shared.read({path: kind for path, kind in shared.usual_documents().items() if kind in rules.inherits})
-        rules = replace(rules, policy=strictest([policy, found.under("OWNER/.github/")]))
     try:
         return replace(rules, goal=load_goal_spec(tree), manifest=load_manifest(tree))
     except SourceError as error:
