@@ -64,8 +64,8 @@ def measure_peer(name: str, examples: list[Example], peer: str, folder: Path) ->
 def measure_clones(clones: Path) -> None:
     found = filter(None, (find_clone(clones, folder.name.replace("+", "/")) for folder in sorted(clones.iterdir())))
     repositories = list(found)
+    costs = [cpu_of(partial(policy, repository)) for repository in repositories]  # Before the cache holds them.
     stances = Counter(result.stance for result in policy(*repositories))
-    costs = [cpu_of(partial(policy, repository)) for repository in repositories]
     print(f"{len(costs)} repositories: {dict(stances.most_common())}")
     print(f"CPU of one, git included: median {statistics.median(costs) * 1000:.0f} ms, most {max(costs) * 1000:.0f} ms")
 

@@ -39,13 +39,14 @@ FEWEST_REAL = {"banned": 30, "conditional": 60, "silent": 200}
 # Added after fitting: a frame that fits is seldom wrong, and the world mentions AI without a rule more than these do.
 LEANINGS = {
     **{f"banned claims {claim}": {"ban": 300} for claim in BANS},
-    **{f"sentence claims {condition}": {condition: 200} for condition in OBLIGATIONS},
+    **{f"sentence claims {condition}": {condition: 400} for condition in OBLIGATIONS},
     "document claims permission": {"ban": -100},
     "refuses nothing": {"ban": -150},
     "names no writer": {"ban": -300},
     "claims something": {"rule": 200},
     "document welcome": {"limit": -200},
-    "always": {"rule": -150, **dict.fromkeys(OBLIGATIONS, 100)},  # A missed condition costs more than a needless one.
+    # A missed condition costs more than a needless one, but `check` fails a patch on these two.
+    "always": {"rule": -150, **dict.fromkeys(OBLIGATIONS, 150), "disclosure": 100, "no-ai-coauthor": 100},
 }
 
 Weights = dict[str, Counter[str]]

@@ -54,6 +54,11 @@ def test_a_ban_by_pronoun_is_quoted_with_what_it_refers_to():
     assert [quote.text for quote in guide(text).evidence] == [text]
 
 
+def test_a_trailer_that_is_asked_for_is_not_forbidden():
+    verdict = guide("## AI\n\nEnd every commit message with a Co-authored-by trailer that names the model.")
+    assert "no-ai-coauthor" not in verdict.conditions
+
+
 def test_the_strictest_file_wins_and_both_are_quoted():
     verdict = classify_texts({"CONTRIBUTING.md": TERMS, "AGENTS.md": BAN})
     assert (verdict.stance, verdict.allowed, verdict.conditions) == ("banned", False, ())

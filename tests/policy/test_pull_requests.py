@@ -49,6 +49,11 @@ Issues labelled `help wanted` are a good place to start.
 You don't need to be assigned to work on an issue.
 This label should only be assigned to pull requests that bump the version.
 Pull requests must reference an issue.
+The `ee` directory is proprietary and does not accept contributions.
+To fix an already confirmed issue, say that you wish to send a PR before starting.
+Pull requests for issues labelled `ui` must include a screenshot.
+Please avoid:\\n\\n- Opening pull requests for issues marked `needs-design`
+Do not work on issues labelled `core`, which are for maintainers only.
 For new features:\\n\\n- Wait until the issue is approved before you open a pull request."""
 LABELLED = """\
 AI agents may only open pull requests for issues labelled `status:accepted`. => status:accepted
@@ -64,6 +69,7 @@ We take pull requests only for `help wanted` issues. => help wanted
 Pull requests must reference an accepted issue. =>
 Wait for a maintainer to approve the issue before you open a pull request. =>
 We close PRs whose issue has not been approved. =>
+Please avoid:\\n\\n- Opening pull requests that haven't been approved for work in an issue =>
 No pull requests without an approved issue. =>"""
 ASSIGNED = """\
 We only accept pull requests for issues that are assigned to you.

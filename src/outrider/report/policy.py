@@ -35,8 +35,9 @@ def _describe(result: "TargetPolicy") -> Iterable[str]:
         yield f"    {_cite(shown[-1])}"
     for quote in _further_quotes(result, shown):
         yield f"  {quote.shows[0]}: {_cite(quote)}"
-    for rule in result.pull_requests:
-        yield f"  {rule.kind}: {_cite(rule.evidence)}"
+    first_of_each_kind = {rule.kind: rule for rule in reversed(result.pull_requests)}
+    for kind, rule in sorted(first_of_each_kind.items()):
+        yield f"  {kind}: {_cite(rule.evidence)}"
     if not result.error:  # which the command reports as a failure
         yield from _gaps(result)
 

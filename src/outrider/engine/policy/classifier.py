@@ -86,8 +86,6 @@ def classify(path: str, text: str, kind: Kind) -> tuple[PolicyVerdict, list[Poin
     """What one document says, and where it sends the reader."""
     if text.startswith(_LFS_POINTER):
         return _not_read(path, "it is a Git LFS pointer; `git lfs pull` fetches the file"), []
-    if "\0" in text[:8_000]:
-        return _not_read(path, "it is not text"), []
     document = parse_document(path, text, kind)
     verdicts = [_in_english(document), read_other_languages(path, document.passages, document.kind, named=kind)]
     verdict = strictest(verdicts)
@@ -99,12 +97,20 @@ def classify(path: str, text: str, kind: Kind) -> tuple[PolicyVerdict, list[Poin
         verdicts.append(_unless_understood(document))
     if verdict.stance in ("silent", "welcome"):
         verdicts.append(_unless_decoded(document))
-    if _LOST_WORDS.search(text):
-        verdicts.append(_not_read(path, "whole words of it are not in UTF-8"))
-    if len(document.sentences) > MAX_SENTENCES:
-        verdicts.append(_not_read(path, f"only {MAX_SENTENCES:,} sentences about AI are read"))
+    if reason := _why_not_read_in_full(text, document):
+        verdicts.append(_not_read(path, reason))
     verdicts.append(PolicyVerdict(pull_requests=read_pull_request_rules(path, document.passages, document.kind)))
     return strictest(verdicts), pointers
+
+
+def _why_not_read_in_full(text: str, document: ParsedDocument) -> str | None:
+    if "\0" in text:
+        return "it is not all text"
+    if _LOST_WORDS.search(text):
+        return "whole words of it are not in UTF-8"
+    if len(document.sentences) > MAX_SENTENCES:
+        return f"only {MAX_SENTENCES:,} sentences about AI are read"
+    return None
 
 
 def _in_english(document: ParsedDocument) -> PolicyVerdict:
@@ -113,11 +119,16 @@ def _in_english(document: ParsedDocument) -> PolicyVerdict:
         for each in _counting(weighed, "ban"):
             _make_a_limit(each.weights)
     exemptions = _apply_exemptions(document, weighed)
+    if bans := _weightiest(weighed, "ban"):
+        quotes = tuple(_quote(document.path, each.read, ["ban"]) for each in bans)
+        return PolicyVerdict("banned", allowed=False, evidence=quotes)
+    return _short_of_a_ban(document, weighed, exemptions)
+
+
+def _short_of_a_ban(document: ParsedDocument, weighed: list[_Weighed], exemptions: list[Evidence]) -> PolicyVerdict:
     topics = {topic for topic in TOPICS if _counting(weighed, topic)}
-    if "ban" in topics:
-        bans = [_quote(document.path, each.read, ["ban"]) for each in _weightiest(weighed, "ban")]
-        return PolicyVerdict("banned", allowed=False, evidence=tuple(bans))
-    if "rule" not in topics:
+    # A summary beside a link to the policy is a rule, though its sentences may be too terse to be weighed as one.
+    if "rule" not in topics and not (document.rule_pointers and topics & OBLIGATIONS.keys()):
         return _unread(document.path, _nearly_bans(weighed))
     if topics == {"rule"}:
         return _welcome(document.path, weighed)
@@ -145,10 +156,12 @@ def _is_nearly_a_ban(each: _Weighed) -> bool:
 
 
 def _weigh(read: ReadSentence, cues: set[str]) -> Counter[str]:
-    """The weights know words and not negation, so two readings that a frame rules out are struck here."""
+    """The weights know words and not negation, so the readings that a frame rules out are struck here."""
     weights = weigh(cues)
     if forbids_disclosure(read.tags):
         del weights["disclosure"]
+    if "no-ai-coauthor" not in read.claims and not frames.NEGATIVE.fits(read.tags):
+        del weights["no-ai-coauthor"]  # Many projects ask for that very trailer.
     if frames.PENALTY.fits(read.tags):
         del weights["ban"]
     return weights

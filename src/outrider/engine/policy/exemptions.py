@@ -64,7 +64,7 @@ def find_exemption(passages: list[Passage], passage: Passage, ban: Sentence) -> 
             if _STATES_A_RULE.search(text) and not has_cue(text) and sentence not in passage.sentences:
                 return None  # An exception that comes later is to this other rule.
             continue
-        if text.endswith(":") or len(text.split()) <= 5:  # "There is one exception." The next sentences say which.
+        if text.endswith((":", "exception.", "exceptions.")):  # "There is one exception." The next sentences say which.
             text += " " + " ".join(each.text.lower() for each in following[index + 1 : index + 4])
         if not _fits(CLOSED_EXCEPTIONS, text):
             return sentence

@@ -1,11 +1,11 @@
 """Rules in other languages. The commonest wordings of a ban are read, and any other rule on AI work is `unclear`."""
 
 import re
-import tomllib
 import unicodedata
 from collections.abc import Iterator
 from functools import cache
 from importlib.resources import files
+from itertools import islice
 
 from outrider.engine.policy.markup import Passage
 from outrider.engine.policy.places import Kind
@@ -30,20 +30,29 @@ _LATIN_WORD = re.compile(r"[^\W\d_]+")
 _ENGLISH_WORDS = frozenset(ENGLISH_WORDS.split())
 _FOREIGN_WORDS = frozenset(FOREIGN_WORDS.split())
 _RULINGS = {"refusal", "duty", "permission"}
+_MOST_RULES = 200
 _MOST_QUOTES = 3
 
 
 def read_other_languages(path: str, passages: list[Passage], kind: Kind, *, named: Kind) -> PolicyVerdict:
     """The verdict on the sentences that are not in English. `named` is what the file's name alone says that it is."""
-    rules = list(_rules_on_ai(passages, kind))
-    bans = [sentence for sentence, parts in rules if _is_ban(parts)]
-    # A text that also permits AI or sets a duty for it draws a line, and a person must read where.
-    if bans and not any(_softens(parts) for _, parts in rules):
+    rules = list(islice(_rules_on_ai(passages, kind), _MOST_RULES))
+    if bans := _plain_bans(rules):
         return PolicyVerdict("banned", allowed=False, evidence=_quotes(path, bans, "ban"))
     unread = [sentence for sentence, _ in rules]
-    if not unread and named is Kind.POLICY and "/" not in path.removeprefix(".github/"):
+    is_at_the_top = "/" not in path.removeprefix(".github/")
+    if not unread and named is Kind.POLICY and is_at_the_top:
         unread = _foreign_opening(passages)
-    return PolicyVerdict("unclear", evidence=_quotes(path, unread, "unread")) if unread else PolicyVerdict()
+    if not unread:
+        return PolicyVerdict()
+    return PolicyVerdict("unclear", evidence=_quotes(path, unread, "unread"))
+
+
+def _plain_bans(rules: list[tuple[Sentence, set[str]]]) -> list[Sentence]:
+    """A text that also permits AI or sets a duty for it draws a line, and a person must read where."""
+    if any(_softens(parts) for _, parts in rules):
+        return []
+    return [sentence for sentence, parts in rules if _is_ban(parts)]
 
 
 def _foreign_opening(passages: list[Passage]) -> list[Sentence]:
@@ -127,6 +136,8 @@ def _parts(text: str) -> set[str]:
 
 @cache
 def _patterns() -> dict[str, re.Pattern[str]]:
+    import tomllib  # Few documents need it.
+
     table = tomllib.loads(files(__package__).joinpath("foreign.toml").read_text(encoding="utf-8"))
     return {part: re.compile("|".join(by_language.values())) for part, by_language in table.items()}
 

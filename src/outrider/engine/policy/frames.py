@@ -166,7 +166,7 @@ RESTRICTION = Frame("""
         [THAT IF AND] [YOU SUCH]? [NOT DO_NOT] (?! USE) .* REFUSE
     AI patches, or branches that do not compile
         AI .* [THING WORD] THAT? YOU? [NOT DO_NOT] [^SEND]
-    AI patches that look generated and do not follow the template
+    patches that look AI-generated and do not follow the template
         THAT .* AI .* AND BREACH
     except for one-line fixes
         EXCEPT (?! .* [STUDY STAFF MEDIA])
@@ -371,9 +371,9 @@ DUTIES: dict[Condition, Frame] = {
     """),
     "no-ai-coauthor": Frame("""
         Remove co-author lines
-            [REFUSE NOT_TO DO_NOT NO NOT REMOVE] [^STOP]* COAUTHOR
-        I did not attribute commits to AI
-            [NOT DO_NOT NOT_TO] TELL WORK TO AI
+            [REFUSE NOT_TO DO_NOT NO NOT REMOVE DISCOURAGE] [^STOP]* COAUTHOR
+        Do not credit commits to AI
+            [NOT DO_NOT NOT_TO] TELL WORK TO [AI TOPIC]
         Co-author lines are forbidden
             COAUTHOR [^STOP]* REFUSE
     """),

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from outrider.engine.policy.markup import Passage
 from outrider.engine.policy.places import Kind
@@ -11,6 +12,9 @@ from outrider.engine.policy.verdict import Evidence, PullRequestRule
 __all__ = ["read_pull_request_rules"]
 
 _MOST_RULES = 6
+_MOST_PASSAGES = 500
+_MOST_SENTENCES = 30
+"""Of one passage. No real guide comes near these, and they bound the cost of a hostile one."""
 _CUE = re.compile(r"pull.request|merge.request|\b[pm]rs?\b|contribut|patch|assign|label|\bcode from|\bissues?\b")
 _RULING_CUE = re.compile(
     r"\bno|n.{0,3}t\b|never|only|must|close|before|wait|requir|need"
@@ -55,7 +59,7 @@ _REFUSALS = (
 _SOME_CASES = (
     r"\b(?:if|unless|until(?! further)|when|while|during|otherwise|except|without (?!review|comment|notice|being)|such"
     r"|these|those|some|sometimes|occasionally|time to time|used to|previously|vulnerabilit\w+|security|translations?"
-    r"|generated|ai|llms?|agents?|bots?)\b"
+    r"|generated|ai|llms?|agents?|bots?|director(?:y|ies)|folders?|modules?|branch(?:es)?)\b"
 )
 _REQUIREMENT = (
     r"\bonly\b|\bmust\b|\brequire[sd]?\b|\bneeds? (?:to|an?)\b|\bha(?:ve|s) to\b|\b(?:limited|restricted) to\b"
@@ -68,14 +72,15 @@ _PATCH_WORK = rf"\b{_ONE_NAME}\b|\bwork(?:ing)? on\b|\bstart(?:ing)? (?:work|cod
 _NOT_FOR_ALL = (
     r"\b(?:large|larger|big|bigger|major|significant|substantial|non-?trivial|features?|breaking|complex|recommend\w*"
     r"|prefer\w*|encourage\w*|ideally|suggest\w*|might|no need|not (?:need|have to|required|necessary)|someone"
-    r"|somebody|anyone else|another|reviewers?|first.time|newcomers?|hacktoberfest|stale|inactive)\b"
-    r"|\balready (?:been )?assigned|^if (?:the|an|this|that) issue is label"
+    r"|somebody|anyone else|another|reviewers?|first.time|newcomers?|hacktoberfest|stale|inactive|reserved)\b"
+    r"|\balready (?:been )?assigned|^if (?:the|an|this|that) issue is label|\balready \w+ issue"
 )
 _ACCEPTED = r"(?:pre-?)?(?:accepted|approved|triaged|agreed|green-?lit|signed.off|confirmed)"
 _ACCEPTED_ISSUE = (
     rf"\b{_ACCEPTED}(?: \w+)? (?:issues?|tickets?)\b"
     r"|\b(?:issues?|tickets?)\b(?: (?:that|which|a|the|we|maintainers?|team|has|have|had|is|are|was|were|been|be|to"
     rf"|must|not|first|already|explicitly|previously|gets?)){{0,6}} {_ACCEPTED}\b"
+    rf"|\b{_ACCEPTED}(?: \w+){{0,3}} in an issue"
     r"|\bmaintainers? (?:has |have |to )?(?:approve[sd]?|accept(?:s|ed)?) (?:of )?(?:the|an|your) issue"
 )
 _ASSIGNED_ISSUE = (
@@ -106,9 +111,8 @@ _NARROW_HEADING = r"securit|vulnerab|translat|locali[sz]|\bfeatures?\b|\b(?:larg
 def read_pull_request_rules(path: str, passages: list[Passage], kind: Kind) -> tuple[PullRequestRule, ...]:
     """The rules of a document on whether pull requests are taken."""
     rules: list[PullRequestRule] = []
-    for passage in passages:
-        if len(rules) < _MOST_RULES and _could_have_a_rule(passage):
-            rules += _rules_of(path, passage, kind)
+    for passage in islice(filter(_could_have_a_rule, passages), _MOST_PASSAGES):
+        rules += _rules_of(path, passage, kind)
     return tuple(rules[:_MOST_RULES])
 
 
@@ -130,10 +134,10 @@ def _introduction(passage: Passage) -> str:
 
 def _rules_of(path: str, passage: Passage, kind: Kind) -> Iterator[PullRequestRule]:
     earlier = _introduction(passage)
-    for sentence in passage.sentences:
+    for sentence in passage.sentences[:_MOST_SENTENCES]:
         text = plain_spelling(sentence.text).lower()
         quote = Evidence(path, sentence.line, sentence.text, ("pull-requests",))
-        if earlier.endswith("do not"):
+        if earlier.endswith(("do not", "avoid")):
             text = f"do not {text}"
         if text.endswith("?"):
             continue
@@ -170,8 +174,9 @@ def _rule_on_issues(text: str, quote: Evidence) -> PullRequestRule | None:
 
 def _required_labels(text: str) -> tuple[str, ...]:
     """The labels of which an issue must have one."""
-    for source in _LABEL_CLAUSES if re.search(_DEMANDS_LABEL, text) else ():
-        if clause := re.search(source, text):
+    for source in _LABEL_CLAUSES:
+        clause = re.search(source, text)
+        if clause and re.search(_DEMANDS_LABEL, text[: clause.start(1)]):
             listing = re.split(_LABEL_END, clause[1])[0]
             names = [name.strip(" \"'“”‘’.,") for name in re.split(r",? or |,? and |, ", listing)]
             return tuple(name for name in names if 0 < len(name.split()) <= 4)

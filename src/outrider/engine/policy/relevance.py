@@ -89,7 +89,8 @@ def _is_on_ai(sentence: ReadSentence, *, has_subject: bool, follows_on: bool) ->
     if names_ai(sentence) or (follows_on and _PRONOUN.search(sentence.sentence.text)):
         return True
     if sentence.placement.to_agents:  # An order to an agent is about AI without saying so.
-        return has(_SAYS_NO, tags) and has("[HERE WORK CODE SEND MAKE]", tags)
+        is_refusal = has(_SAYS_NO, tags) and has("[HERE WORK CODE SEND MAKE]", tags)
+        return is_refusal and not has("UNLESS | BEFORE", tags)  # Those are steps of a task.
     # A refusal of something that it does not name, as in "They will be closed".
     return has_subject and has(_SAYS_NO, tags) and not frames.OWN_OBJECT.fits(tags)
 

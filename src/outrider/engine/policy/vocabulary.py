@@ -154,7 +154,7 @@ PHRASES = {
         description(s|), comment(s|ing|), repl(y|ies|ying), response(s|), respond(ing|), answer(s|ing|), title(s|),
         message(s|), summar(y|ies), communicat(e|ion|ions|ing), prose, text(s|), bod(y|ies), conversation(s|), post(s),
         explanation(s|), (e|e )mail(s|), feedback, cover letter(s|), speak for you, write up(s|), interactions,
-        to code review(s|), talk(ing|), chat(ting|), dialog(ue|), correspondence, (pr|pull request|issue) templates,
+        to code review(s|), talk(ing|), chat(ting|), dialog(ue|), correspondence, (pr|pull request|issue) template(s|),
         (pr|pull request) (or|and) issue templates, review (discussion|questions|thread), speak(ing|) (to|with|for)
     """,
     "ISSUE": """
@@ -168,7 +168,9 @@ PHRASES = {
     """,
     "FIRST_ISSUE": """
         (good |)first (issue|issues|timers only), (beginner|newcomer|starter|easy|onboarding) (issue|task)(s|),
-        (beginner|newcomer) friendly, for (newcomers|beginners), (reserved|meant|kept) for new contributors, e easy,
+        (beginner|newcomer) friendly,
+        issues (tagged|labelled|labeled|marked) (easy|beginner),
+        for (newcomers|beginners), (reserved|meant|kept) for new contributors, e easy,
         (marked|labelled|labeled|reserved|meant) for (beginners|newcomers),
         (beginner|newcomer|starter|easy) (label|ticket|bug)(s|), newcomers label
     """,
@@ -310,7 +312,8 @@ PHRASES = {
     """,
     "CERTAIN": """
         (lots|dozens|batches|pile|piles) of, just because, as your own, as their own, incompatible,
-        straight (from|out of), alone, directly, (first time|new|inexperienced|unknown) contributors, newcomers, unsolicited, unrelated,
+        straight (from|out of), alone, directly, (first time|new|inexperienced|unknown) contributors, newcomers,
+        unsolicited, unrelated,
         unnecessary, sensitive, confidential, proprietary, copyrighted, infring(e|es|ing), at same time, more than,
         multiple, (existing|established|trusted|regular) contributors, director(y|ies), folder(s|), subsystem(s|),
         area(s|), (security|safety) (critical|sensitive), crypto(graphy|graphic|), up to, at most, (fewer|less) than
@@ -353,8 +356,8 @@ PHRASES = {
         disclos(e|es|ed|ing|ure|ures), undisclosed, declar(e|ed|ing|ation), undeclared, transparen(t|cy),
         (hide|hiding|conceal|concealing) (ai|use|it|that|your|such|this),
         say so, fail(ing|ure|) to (mention|say|tell|state|note|report), report (use|your use), saying so, telling us,
-        you (mention|say|note|state) (it|this|that), (is|are) (labelled|labeled|marked|indicated|noted|stated|mentioned|flagged|acknowledged),
-       
+        you (mention|say|note|state) (it|this|that),
+        (is|are) (labelled|labeled|marked|indicated|noted|stated|mentioned|flagged|acknowledged),
         (labelled|labeled|marked) as such, secretly, covertly, make (it|this|that) clear, give notice,
         notify (us|maintainers), inform (us|maintainers), saying (which|what tool), (lie|lying) about,
         (say|flag|mention|note|state) it in, (hide|hiding|conceal) fact, pass(ing|) (it |)off, misrepresent(ing|),
@@ -373,7 +376,8 @@ PHRASES = {
         underst(and|ands|ood|anding), explain(ed|), defend, justify, stand behind, vouch, comprehend, oversight,
         (human|person) in loop, know what, supervis(e|ed|ion), self review(ed|), human review(ed|),
         answer questions about, own every line, say why, manual (review|verification|inspection), tell (me|us) why,
-        (walk|talk) (us|me|reviewer|reviewers|maintainer) through, grasp, know (how|why), reason about, comprehension,
+        (walk|talk) (us|me|reviewer|reviewers|maintainer) through, grasp, know (how|why), reason about,
+        comprehension, explainable,
         could not have written, first (human|humans|person) to (read|review|see), human reviews, think for you
     """,
     "REVIEW": """
