@@ -4,6 +4,7 @@ import subprocess
 import sys
 from importlib.metadata import version
 from pathlib import Path
+from typing import get_args, get_type_hints
 
 import click
 import pytest
@@ -75,7 +76,16 @@ def test_the_version_is_the_packages(outrider):
 
 @pytest.mark.parametrize("name", library.__all__)
 def test_each_export_is_documented(name):
-    assert getattr(library, name).__doc__
+    export = getattr(library, name)
+    assert export.__doc__ or isinstance(export, type)
+
+
+@pytest.mark.parametrize("name", [name for name in library.__all__ if name.islower()])
+def test_each_result_type_is_exported(name):
+    result = get_type_hints(getattr(library, name))["return"]
+    for kind in get_args(result) or [result]:
+        if getattr(kind, "__module__", "").startswith("outrider"):
+            assert getattr(library, kind.__name__) is kind
 
 
 def test_call_answers_in_order_and_goes_on_after_errors(outrider):

@@ -16,7 +16,6 @@ __all__ = [
     "MAX_TEXT_BYTES",
     "StrPath",
     "as_list",
-    "as_paths",
     "decode",
     "encoding_of",
     "input_name",
@@ -38,10 +37,6 @@ def as_list(given: Iterable[_Item] | _Item) -> list[_Item]:
     if isinstance(given, str | os.PathLike):
         return [cast(_Item, given)]
     return list(given)
-
-
-def as_paths(given: Iterable[StrPath] | StrPath) -> list[StrPath]:
-    return as_list(given)
 
 
 def encoding_of(start: bytes) -> str:

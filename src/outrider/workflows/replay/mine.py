@@ -24,7 +24,7 @@ from outrider.errors import InputError, SourceError
 from outrider.harness.executors import Executor, open_executor
 from outrider.harness.repository import make_patch
 from outrider.harness.shell import CANNOT_START, Shell
-from outrider.sources.files import StrPath, as_paths
+from outrider.sources.files import StrPath, as_list
 from outrider.sources.git import Git
 from outrider.sources.github.targets import remote_of
 from outrider.sources.progress import Progress, no_progress
@@ -94,7 +94,7 @@ def replay_mine(
     git = Git.open(repo)
     history = CommitReader(git)
     commits, has_older = _choose_commits(history, git.commit(rev), since, max_commits)
-    miner = _Miner(history, commits, _tracker(git, as_paths(issues)), test_command, test_timeout, repeats, max_files)
+    miner = _Miner(history, commits, _tracker(git, as_list(issues)), test_command, test_timeout, repeats, max_files)
     with open_database() as database, open_executor(jobs) as executor:
         tasks, patches, dropped = _sort_verdicts(commits, miner.mine(executor, progress))
         if tasks:
