@@ -55,7 +55,7 @@ def test_a_ban_by_pronoun_is_quoted_with_what_it_refers_to():
 
 
 def test_a_trailer_that_is_asked_for_is_not_forbidden():
-    verdict = guide("## AI\n\nEnd every commit message with a Co-authored-by trailer that names the model.")
+    verdict = guide("## AI\n\nClose each commit with a Co-authored-by line for the model.")
     assert "no-ai-coauthor" not in verdict.conditions
 
 

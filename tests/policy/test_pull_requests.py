@@ -26,16 +26,16 @@ We're not looking for contributions at the moment, but bug reports help.
 Don't bother opening PRs.
 We cannot accept issues or pull requests for this repository.
 Contributions are not accepted, sorry.
-At this time I am not accepting pull requests or external code contributions.
+For now I am not taking pull requests or outside code contributions.
 We have stopped taking pull requests."""
 OPEN = """\
 We do not accept pull requests without tests.
 We do not accept pull requests that only fix whitespace.
-We are not accepting PRs for new features.
+We are not taking PRs for new backends.
 Do not open pull requests against the release branch.
 Pull requests will be closed if they go stale.
 If you found a vulnerability, do not open a pull request.
-From time to time, contributions will be rejected because they do not suit the project.
+Sometimes, patches will be declined because they are out of scope.
 We do not accept AI-generated pull requests.
 ## Translations\\n\\nWe do not accept pull requests. Use Weblate.
 Do we accept pull requests? Yes.
@@ -47,12 +47,12 @@ Do not work on issues labelled `blocked`.
 Do not open a pull request for an issue that is assigned to someone else.
 Issues labelled `help wanted` are a good place to start.
 You don't need to be assigned to work on an issue.
-This label should only be assigned to pull requests that bump the version.
+The release label must only be assigned to pull requests from the bot.
 Pull requests must reference an issue.
 The `ee` directory is proprietary and does not accept contributions.
 To fix an already confirmed issue, say that you wish to send a PR before starting.
 Pull requests for issues labelled `ui` must include a screenshot.
-Please avoid:\\n\\n- Opening pull requests for issues marked `needs-design`
+Please avoid:\\n\\n- Sending patches for issues tagged `needs-spec`
 Do not work on issues labelled `core`, which are for maintainers only.
 For new features:\\n\\n- Wait until the issue is approved before you open a pull request."""
 LABELLED = """\
@@ -63,13 +63,13 @@ Do not start work on an issue until it has the `ready-for-dev` label. => ready-f
 Every pull request must fix an issue with the label `accepted`. => accepted
 Contributions are limited to issues tagged **help wanted**. => help wanted
 PRs for issues that are not labeled `confirmed` are rejected. => confirmed
-Please do not:\\n\\n- Open a pull request for issues without the `help wanted` label => help wanted
+Please do not:\\n\\n- Send a patch for an issue without the `help wanted` label => help wanted
 Only work on issues that carry the `go` label. => go
 We take pull requests only for `help wanted` issues. => help wanted
 Pull requests must reference an accepted issue. =>
 Wait for a maintainer to approve the issue before you open a pull request. =>
 We close PRs whose issue has not been approved. =>
-Please avoid:\\n\\n- Opening pull requests that haven't been approved for work in an issue =>
+Please avoid:\\n\\n- Sending patches that were not agreed in an issue =>
 No pull requests without an approved issue. =>"""
 ASSIGNED = """\
 We only accept pull requests for issues that are assigned to you.

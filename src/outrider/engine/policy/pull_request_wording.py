@@ -24,7 +24,7 @@ _RULING_CUE = re.compile(
 # Pieces of the patterns below, which are compiled only when a sentence needs them.
 # All are matched against lower-case text with its contractions written out.
 _KINDS = r"(?:(?:any|new|more|further|external|outside|public|community|third.party|unsolicited|code|all|or|and) )*"
-_ONE_NAME = r"(?:(?:pull|merge).requests?|[pm]rs?|contributions?|patches|(?:code|changes)(?= from))"
+_ONE_NAME = r"(?:(?:pull|merge).requests?|[pm]rs?|contributions?|patch(?:es)?|(?:code|changes)(?= from))"
 _MORE_NAMES = rf"(?:(?:,? or|,? and|,|/) ?{_KINDS}(?:{_ONE_NAME}|issues|feature requests)){{0,3}}"
 _PULLS = rf"{_KINDS}(?:issues (?:or|and) )?{_ONE_NAME}(?: \(prs?\))?{_MORE_NAMES}"
 _ADVERBS = r"(?:(?:currently|presently|generally|simply|actively|really|be|being|able to|going to|planning to) ){0,3}"
