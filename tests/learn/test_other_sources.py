@@ -91,7 +91,14 @@ def test_cursor_gives_prompts_and_calls_and_is_found_by_its_folders_name(repo, h
     assert [finding.rule for finding in result.findings] == ["Use pnpm."]
 
 
-@pytest.mark.parametrize(("encoding", "newline"), [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\r\n")])
+def test_cursors_keys_may_be_sorted(tmp_path):
+    (path := tmp_path / "full.jsonl").write_text("".join(json.dumps(it, sort_keys=True) + "\n" for it in CURSOR))
+    assert learn(path, repo=tmp_path).agents == {"cursor": 1}
+
+
+@pytest.mark.parametrize(
+    ("encoding", "newline"), [("utf-8", "\n"), ("utf-8", "\r"), ("utf-8-sig", "\r\n"), ("utf-16", "\r\n")]
+)
 def test_specstory_and_aider_show_repairs(repo, encoding, newline):
     files = {f".specstory/history/{day}.md": specstory(f"s{day}", day, *REPAIR) for day in (1, 2)}
     files[".aider.chat.history.md"] = AIDER.format(day=1) + AIDER.format(day=2)

@@ -114,7 +114,7 @@ class Log:
 
     def markdown(self) -> str:
         """Return the file as text with plain line endings."""
-        return decode(self._whole()).replace("\r\n", "\n")
+        return decode(self._whole()).replace("\r\n", "\n").replace("\r", "\n")
 
     def _whole(self) -> bytes:
         with self.open() as stream:

@@ -14,7 +14,11 @@ from outrider.engine.learn.events import Event, EventKind
 from outrider.engine.times import format_time
 from outrider.sources.transcripts._log import Log, Schema, as_text, first_text, patched_paths, typed_text
 
-MARK = r'\A\s*\{\s*"role"\s*:\s*"(?:user|assistant)"\s*,\s*"message"'
+# The second form has its keys sorted, as a tool that redacts logs may leave them.
+MARK = (
+    r'\A\s*\{\s*(?:"role"\s*:\s*"(?:user|assistant)"\s*,\s*"message"'
+    r'|"message".*\},\s*"role"\s*:\s*"user"\s*\}\r?\n)'
+)
 TOOL_KINDS: dict[str, EventKind] = {
     **dict.fromkeys(("Shell", "run_terminal_cmd", "run_terminal_command_v2"), "shell"),
     **dict.fromkeys(("StrReplace", "Write", "ApplyPatch", "Delete", "search_replace", "write", "edit_file"), "edit"),

@@ -41,7 +41,7 @@ def stored(root: Path) -> Iterator[Path]:
 
 
 def read(log: Log) -> Iterator[Event]:
-    text = log.markdown()
+    text = "\n".join(map(str.rstrip, log.markdown().split("\n")))
     turn = _first_turn(text[:_HEAD_LENGTH], log)
     parts = list(_PART.finditer(text))
     ends = [part.start() for part in parts[1:]] + [len(text)]

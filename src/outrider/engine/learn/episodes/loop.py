@@ -27,9 +27,9 @@ __all__ = [
     "COVERAGE_CODES",
     "AssetCount",
     "Intervention",
+    "KnownAssets",
     "LoopCandidate",
     "LoopReview",
-    "Surroundings",
     "build_loop_review",
 ]
 
@@ -51,7 +51,7 @@ COVERAGE_CODES = {
 """For each field, its codes in the order of the conditions in `_coverage`, and last the code when none holds."""
 
 
-class Surroundings(Record, frozen=True):
+class KnownAssets(Record, frozen=True):
     """What is known of the agent's skills and memories. Only whether each is empty matters."""
 
     configured_skills: object = None
@@ -129,7 +129,7 @@ class LoopReview(Record, frozen=True, forbid_unknown_fields=True):
 
 def build_loop_review(
     episodes: Sequence[Episode],
-    signals: Surroundings | None = None,
+    signals: KnownAssets | None = None,
     interventions: Sequence[Intervention] = (),
     asset_coverage: Sequence[AssetCount] = (),
 ) -> LoopReview:
@@ -138,7 +138,7 @@ def build_loop_review(
     candidates = _recurring(records)
     candidates += [_pending(each) for each in interventions if each.result.state == "pending"]
     candidates.sort(key=lambda candidate: (-candidate.priority_score, candidate.id))
-    coverage = _coverage(records, candidates, signals or Surroundings(), interventions, asset_coverage)
+    coverage = _coverage(records, candidates, signals or KnownAssets(), interventions, asset_coverage)
     return LoopReview(1, "candidate", records, tuple(candidates), coverage)
 
 
@@ -244,7 +244,7 @@ def _pending(intervention: Intervention) -> LoopCandidate:
 def _coverage(
     records: Sequence[EpisodeRecord],
     candidates: Sequence[LoopCandidate],
-    known: Surroundings,
+    known: KnownAssets,
     interventions: Sequence[Intervention],
     assets: Sequence[AssetCount],
 ) -> dict[str, str]:
@@ -269,7 +269,7 @@ def _coverage(
 
 
 def _asset_conditions(
-    signals: Sequence[LearningSignal], found: set[str], known: Surroundings, *, has_inventory: bool
+    signals: Sequence[LearningSignal], found: set[str], known: KnownAssets, *, has_inventory: bool
 ) -> dict[str, tuple[object, ...]]:
     configured = has_inventory or known.configured_skills or known.memories
     loaded = known.observed_skills or any(signal.asset_loaded for signal in signals)

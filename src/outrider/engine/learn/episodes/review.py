@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from outrider.engine.learn.episodes.episode import Episode
 from outrider.engine.learn.episodes.groups import CORRECTION_REASONS, IDENTITY_REASONS, Group
-from outrider.engine.learn.episodes.loop import AssetCount, Intervention, LoopReview, Surroundings, build_loop_review
+from outrider.engine.learn.episodes.loop import AssetCount, Intervention, KnownAssets, LoopReview, build_loop_review
 from outrider.engine.learn.episodes.packet import ABSTAIN_REASONS, Limits, Packet, build_packet, packet_digest
 from outrider.engine.learn.episodes.signals import EvidenceRef, LearningSignal, NativeReview, Refs
 from outrider.engine.records import Record, to_data
@@ -81,7 +81,7 @@ def apply_review(
     episodes: Sequence[Episode],
     packet: object,
     review: object,
-    signals: Surroundings | None = None,
+    signals: KnownAssets | None = None,
     interventions: Sequence[Intervention] = (),
     asset_coverage: Sequence[AssetCount] = (),
 ) -> Applied:
