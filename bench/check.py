@@ -70,7 +70,9 @@ def merged_commits(name: str, repos: list[str], clones: Path | None) -> None:
             errors = sorted({finding.code for finding in result.patch_findings if finding.severity == "error"})
             is_barred = not result.policy.allowed or any(found.status == "broken" for found in result.conditions)
             is_faulty = bool(errors) or not (result.passed or is_barred)
-            counts.update(commits=1, failed=is_faulty, flagged=bool(result.patch_findings), barred=is_barred)
+            # A commit's body is no description of a pull request, so it never follows the template.
+            is_flagged = any(finding.code != "template_ignored" for finding in result.patch_findings)
+            counts.update(commits=1, failed=is_faulty, flagged=is_flagged, barred=is_barred)
             if is_faulty:
                 print(f"  {repo} {commit[:10]} {', '.join(errors or result.failures)}: {title}")
     print(

@@ -48,7 +48,7 @@ _ENTRY_POINT = Regex(
     r"(?m)^(?:(?:async )?fn|func|int) main\(|static void [mM]ain\(|^if __name__|^(?:print|puts|console\.log)\b"
 )
 _DEFINES_TESTS = Regex(
-    r"(?m)^\s*(?:(?:async )?def test|func (?:Test|Example|Bench)|(?:it|test|describe)\b|#\[\S*test|@Test)"
+    r"(?m)^[ \t]*(?:(?:async )?def test|func (?:Test|Example|Bench)|(?:it|test|describe)\b|#\[\S*test|@Test)"
 )
 # The tools of each language look for these at the root.
 _USUAL_AT_ROOT = Regex(
@@ -198,13 +198,20 @@ class ScratchFiles:
                 folders.append(f"{folder}/")
         return folders
 
+    @cached_property
+    def _lasting_files(self) -> list[PatchFile]:
+        """The edited files, and the new modules that nothing marks as throwaways."""
+        new = [file for file in self._patch.files if file.diff.is_new and "/" in file.path]
+        modules = [file for file in new if file.kind.role == "source" and not _is_throwaway_script(file)]
+        return [*self._edited.values(), *modules]
+
     def _is_wanted(self, name: str) -> bool:
-        """Return whether the title or an existing file names it. A manifest may list a throwaway file to run it."""
+        """Return whether the title or a lasting file names it. A manifest may list a throwaway file to run it."""
         stem = posixpath.splitext(name)[0]
         if name.lower() in self._patch.title.lower():
             return True
         is_suspect = _THROWAWAY.search(_words(name)) or _THROWAWAY_OUTSIDE_SOURCE.search(_words(name))
-        users = [file for file in self._edited.values() if not (is_suspect and _only_lists_files(file))]
+        users = [file for file in self._lasting_files if not (is_suspect and _only_lists_files(file))]
         mention = re.compile(rf"(?:\b(?:import|from|mod|require|include)\b.*|/)\b{re.escape(stem)}\b|{re.escape(name)}")
         return any(stem in line.text and mention.search(line.text[:400]) for file in users for line in file.added)
 
