@@ -1,5 +1,6 @@
 """The rows of one version of a file. A row is a statement, a line that opens or closes a block, or a comment."""
 
+from array import array
 from bisect import bisect_left, bisect_right
 from contextlib import suppress
 from itertools import accumulate
@@ -55,8 +56,9 @@ class ParsedVersion:
         else:
             self.masked = mask(self.text, scan_literals(self.text, language))
             extents = rows_by_indentation(self.masked.text, language, 0, len(self.text))
-        self._line_starts = [0, *accumulate(len(text) + 1 for text in lines.texts)]
+        self._line_starts = array("q", accumulate((len(text) + 1 for text in lines.texts), initial=0))
         self.rows = self._with_comments(self._code_rows(extents, language), extents)
+        self.masked = self.masked._replace(strings=[], comments=[])  # The rows hold these.
 
     def line_at(self, offset: int) -> int:
         """Return the index of the line that holds an offset into `text`."""
@@ -69,10 +71,11 @@ class ParsedVersion:
         if not extents:
             return []
         codes, bares = _spell(self.masked, extents, language)
-        return [
-            Row(self.line_at(start), self.line_at(end - 1), level, code, bare)
-            for (start, end, level), code, bare in zip(extents, codes, bares, strict=True)
-        ]
+        rows = []
+        for (start, end, level), code, bare in zip(extents, codes, bares, strict=True):
+            # Most rows hold no string, and one copy of their text will do.
+            rows.append(Row(self.line_at(start), self.line_at(end - 1), level, code, code if bare == code else bare))
+        return rows
 
     def _with_comments(self, rows: list[Row], extents: list[Extent]) -> list[Row]:
         """Attach each comment to the row whose lines it is on. Any other comment is a row of its own."""
