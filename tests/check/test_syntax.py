@@ -151,6 +151,7 @@ def test_a_mistake_is_an_error(path, line):
         ("src/a.cpp", "  emit changed(y);"),
         ("src/top.cpp", "struct Z { void f(this Z& self); };"),
         ("src/top.cpp", "class API_EXPORT Z : public Y {\n  Q_OBJECT\npublic slots:\n  void f();\n};"),
+        ("src/top.cpp", "class Z {\n  Z() : memory(std::make_shared<memory>()) {}\n};"),
         ("src/top.cpp", "export module z;"),
         ("src/A.cs", "    int[] z = [1, .. others];"),
         ("src/A.cs", "    other?.Name = null;"),

@@ -20,7 +20,7 @@ _FIX_VERB = Regex(
 _NOT_BEHAVIOUR = Regex(
     r"\b(?:typos?|spelling|misspell\w*|grammar|grammatical|wording|punctuation|readme|changelog|licen[cs]e|copyright)\b",
     r"\b(?:\w*docs?|documentation|docstrings?|comments?|(?:broken|dead) (?:links?|urls?)|badges?|examples?)\b",
-    r"\b(?:tests?|testing|specs?|assertions?|expectations?|flak\w+|ci|workflows?|coverage|benchmarks?)\b",
+    r"\b(?:(?:unit)?tests?|testing|specs?|assertions?|expectations?|flak\w+|ci|workflows?|coverage|benchmarks?)\b",
     r"\b(?:\w+_test\w*|test_\w+|testsuite|minitest|pytest|rspec|jest|fuzz\w*)\b",
     r"\b(?:skip condition|tutorial|website|man ?page)\b",
     r"\b(?:\w*lint\w*|clippy|mypy|pyright|rubocop|ruff|flake8|spotless|prettier|eslint)\b",

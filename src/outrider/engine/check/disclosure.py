@@ -3,6 +3,8 @@
 A template's own words say nothing: its comments, headings, questions, instructions and unticked boxes.
 """
 
+from collections.abc import Iterator
+
 from outrider.engine.check.patterns import Regex
 
 __all__ = ["find_disclosure"]
@@ -70,19 +72,22 @@ _SENTENCE = Regex(r"(?:[^.;?]|\.(?=\S)){1,300}\??")
 def find_disclosure(text: str) -> str | None:
     """Return the first sentence that says so, or None."""
     question = ""
-    for line in _HIDDEN.compiled.sub("", text).replace("’", "'").splitlines():
-        if _UNTICKED.search(line) or _PERSONAL_TRAILER.search(line):
-            continue
-        for sentence in filter(None, map(str.strip, _SENTENCE.captures(line))):
-            if _is_disclosure(sentence):
-                return sentence
-            if question and _AFFIRMS.search(sentence) and not _DENIES.search(sentence):
-                return f"{question} {sentence}"
-            if _ASKS_ABOUT_AI.search(sentence):
-                question = sentence
-            elif not _GENERAL.search(sentence):
-                question = ""
+    for sentence in _sentences(text):
+        if _is_disclosure(sentence):
+            return sentence
+        if question and _AFFIRMS.search(sentence) and not _DENIES.search(sentence):
+            return f"{question} {sentence}"
+        if _ASKS_ABOUT_AI.search(sentence):
+            question = sentence
+        elif not _GENERAL.search(sentence):
+            question = ""
     return None
+
+
+def _sentences(text: str) -> Iterator[str]:
+    for line in _HIDDEN.compiled.sub("", text).replace("’", "'").splitlines():
+        if not _UNTICKED.search(line) and not _PERSONAL_TRAILER.search(line):
+            yield from filter(None, map(str.strip, _SENTENCE.captures(line)))
 
 
 def _is_disclosure(sentence: str) -> bool:

@@ -115,14 +115,18 @@ def _judge_print(file: PatchFile, row: int, text: str) -> Severity | None:
     around = file.after.enclosing(row)
     if _REPORTS.search(text) or any(map(_MEANT_TO_PRINT.search, around)):
         return None
-    is_dump = _DUMP.search(text)
+    if _DUMP.search(text):
+        return _judge_dump(file, row, around)
+    is_innocent = file.in_test(row) or file.diff.is_new or _SENTENCE.search(text)
+    return None if is_innocent else "warning"
+
+
+def _judge_dump(file: PatchFile, row: int, around: list[str]) -> Severity | None:
     if file.in_test(row):
-        return "warning" if is_dump and any(map(_TEST_HEADER.search, around)) else None
+        return "warning" if any(map(_TEST_HEADER.search, around)) else None
     if file.diff.is_new:
-        return "warning" if is_dump and around else None  # Outside any block, it is the output of a script.
-    if is_dump:
-        return "error"
-    return None if _SENTENCE.search(text) else "warning"
+        return "warning" if around else None  # Outside any block, it is the output of a script.
+    return "error"
 
 
 def _is_silent(file: PatchFile) -> bool:

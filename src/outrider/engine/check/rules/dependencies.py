@@ -58,7 +58,9 @@ def _suspects(patch: Patch, ecosystem: Ecosystem, files: list[PatchFile]) -> dic
             continue
         detail = f"`{name}` is not declared in {' or '.join(manifests.paths[:3])}"
         detail += "." if manifests.is_complete else ", as far as the diff shows it."
-        suspects[name] = file.at(row, "undeclared_dependency", error_if(manifests.is_complete), detail)
+        # CI often installs what its own scripts need.
+        is_certain = manifests.is_complete and not file.path.startswith((".", "scripts/"))
+        suspects[name] = file.at(row, "undeclared_dependency", error_if(is_certain), detail)
     return suspects
 
 

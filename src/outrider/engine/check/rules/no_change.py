@@ -60,4 +60,5 @@ def _changes_the_product(file: PatchFile) -> bool:
 
 
 def _is_test_or_document(file: PatchFile) -> bool:
-    return file.kind.role == "document" or (file.is_test and describe_file(file.diff.old_path).is_test)
+    roles = {file.kind.role, describe_file(file.diff.old_path).role}
+    return roles <= {"document", "test", "fixture"}

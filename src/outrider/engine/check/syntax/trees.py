@@ -46,6 +46,7 @@ _MACRO = Regex(
     r"\b(?:template|typename|requires|concept|operator|decltype|this|module|import|export|consteval|constexpr|asm)\b",
     r"\b(?:signals|slots|emit|extern|using|friend|explicit|noexcept|delete)\b|\[\[|\.\.\.|[@^]|::\*|[.>]\*|= ?\{\}",
 )
+_DANGLING = Regex(r"[\w)] ?(?:[-+/=]|&&|\|\|) ?;|= = |, ?,|^\s*else else\b")
 _BLOCK_MACRO = Regex(r"^\s*[A-Z][A-Z\d_]+\b[^;]*$")
 _MACRO_REACH = 10
 _BRACKETS = ("}", ")", "]")
@@ -126,10 +127,18 @@ def _may_be_valid(error: _Error, lines: VersionLines, changed: set[int], family:
         return True  # The caller has found that the brackets are balanced.
     near = range(max(0, error.first - 1), min(error.last + 2, len(lines.texts)))
     if family == "c":
-        return _may_be_a_macro(lines.texts, near)
+        return not _is_plain_mistake(error, lines.texts) or _may_be_a_macro(lines.texts, near)
     # What was there before parsed, so a gap can only lie in the new lines. They may be far from where the parser stops.
     suspects = changed.intersection(near) or changed
     return any(_GAPS[family].search(lines.texts[index][:400]) for index in suspects)
+
+
+def _is_plain_mistake(error: _Error, texts: list[str]) -> bool:
+    """C and C++ cannot be parsed without knowing their types, so only a few mistakes are certain."""
+    line = "".join(texts[error.first : error.first + 1])[:400]
+    if _DANGLING.search(line):
+        return True
+    return error.missing == ";" and not line.rstrip().endswith((";", "{", "}", ",", ">"))
 
 
 def _may_be_a_macro(texts: list[str], near: range) -> bool:
