@@ -32,6 +32,7 @@ def banning(repo):
         ({"description": "Names kept their spaces."}, False),
         ({"description": "No AI was used.\n- [ ] I used AI tools"}, False),
         ({"commit_messages": "Trim\n\nCo-authored-by: Claude Monet <claude@example.com>"}, False),
+        ({"commit_messages": "Trim\n\nCo-authored-by: Ann <ann@openai.com>"}, False),
         ({"login": "dependabot[bot]"}, False),
         ({"description": "Generated with Claude Code"}, True),
         ({"commit_messages": "Trim\n\nCo-authored-by: Claude <noreply@anthropic.com>"}, True),

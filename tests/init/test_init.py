@@ -1,6 +1,7 @@
 import json
 import os
 import shutil
+import subprocess
 import sys
 
 import pytest
@@ -210,3 +211,14 @@ def test_the_command_finds_agents_by_program_or_folder(outrider, repo, home, tmp
     result = json.loads(outrider("init", repo, "--json", env=env).stdout)
     assert (result["agents"], result["files"][0]["path"]) == (["codex", "cursor"], f"{home}/elsewhere/hooks.json")
     assert "removed    ~/.cursor/mcp.json" in outrider("init", repo, "--undo", env=env).stdout
+
+
+def test_in_a_terminal_it_asks_first(repo, home):
+    ours, theirs = os.openpty()
+    os.write(ours, b"n\n")
+    line = [sys.executable, "-m", "outrider", "init", repo, "--agent", "claude"]
+    done = subprocess.run(line, stdin=theirs, stdout=theirs)
+    os.close(theirs)
+    with open(ours, "rb", buffering=0) as terminal:
+        assert b"Would set up Claude Code" in terminal.read(10_000)
+    assert (done.returncode, contents(home)) == (1, {})

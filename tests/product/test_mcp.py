@@ -15,6 +15,8 @@ from outrider import init
 from outrider.engine.records import to_json
 from outrider.mcp.fitting import MAX_CHARACTERS, fit
 from outrider.mcp.server import list_tools
+from outrider.sources.git import Git
+from outrider.store.projects import ProjectCommands, save_project
 from tests.init.scene import BREAK, PROJECT, TEST_COMMAND
 
 FILES = {
@@ -86,7 +88,7 @@ def test_failures_are_tool_errors_and_the_server_goes_on(repo):
             assert cause in result.content[0].text
         assert not (await client.call_tool("policy", {})).is_error
 
-    converse(repo, conversation, mode="legacy")
+    converse(repo, conversation, mode="2026-07-28")  # This one skips the handshake.
 
 
 def test_each_call_follows_the_clients_root_and_an_empty_patch_is_no_pass(repo, tmp_path):
@@ -132,6 +134,20 @@ def test_any_answer_fits_and_counts_what_it_lost(lengths, rows):
     )
     assert len(to_json(answer).encode()) <= MAX_CHARACTERS < 12_000
     assert [row["n"] for row in answer["rows"]] == list(range(rows - answer.get("omitted", {}).get("rows", 0)))
+
+
+def test_a_cancelled_check_ends_its_tests_and_gets_no_answer(repo):
+    repo.commit(PROJECT)
+    repo.write(BREAK)
+    save_project(Git.open(repo), ProjectCommands("sleep 600"))
+    call = {"id": 1, "method": "tools/call", "params": {"name": "check", "_meta": {"progressToken": "a"}}}
+    cancel = {"method": "notifications/cancelled", "params": {"requestId": 1}}
+    line = [sys.executable, "-m", "outrider", "mcp"]
+    with subprocess.Popen(line, cwd=repo, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as server:
+        print(json.dumps(call), file=server.stdin, flush=True)
+        assert json.loads(server.stdout.readline())["params"]["progressToken"] == "a"
+        output, _ = server.communicate(f'{json.dumps(cancel)}\n{{"id": 2, "method": "nothing"}}\n', timeout=120)
+    assert [message["id"] for message in map(json.loads, output.splitlines()) if "id" in message] == [2]
 
 
 def test_ctrl_c_ends_the_server():

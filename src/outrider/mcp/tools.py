@@ -1,6 +1,6 @@
 """The tools. A docstring is what the model reads, and the annotations are the schemas."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextvars import ContextVar
 from typing import Annotated, Literal, NamedTuple
 
@@ -131,8 +131,7 @@ def _check(
 
 def _for_agent(result: CheckResult) -> CheckResult:
     """An agent that finds no change has most likely asked about the wrong folder or base, so that is no pass."""
-    findings = tuple(map(_without_flags, result.patch_findings))
-    problems = tuple(map(_without_flags, result.problems))
+    findings, problems = _reworded(result.patch_findings), _reworded(result.problems)
     if not result.changed_files:
         detail = f"Nothing has changed in {result.folder or 'the diff'}, so nothing was judged."
         problems += (
@@ -142,8 +141,12 @@ def _for_agent(result: CheckResult) -> CheckResult:
     return replace(result, passed=not failures, failures=failures, problems=problems, patch_findings=findings)
 
 
-def _without_flags(problem: Problem) -> Problem:
-    return replace(problem, action=_ASK_FOR_TESTS) if problem.code == "tests_not_run" else problem
+def _reworded(problems: Sequence[Problem]) -> tuple[Problem, ...]:
+    """Put the errors first, since a long answer loses its end, and advise nothing that only the user can do."""
+    reworded = []
+    for problem in sorted(problems, key=lambda problem: problem.severity):
+        reworded.append(replace(problem, action=_ASK_FOR_TESTS) if problem.code == "tests_not_run" else problem)
+    return tuple(reworded)
 
 
 def _learn(paths: _Logs = (), repo: _Folder = ".") -> Learned:

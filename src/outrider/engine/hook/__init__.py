@@ -1,1 +1,1 @@
-"""Reading the tool calls of an agent, to find the ones that would write to GitHub."""
+"""The events and answers of the agents' clients, and the tool calls that would write to GitHub."""

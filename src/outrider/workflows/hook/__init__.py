@@ -1,1 +1,1 @@
-"""The hook for Claude Code: finding the submissions in a tool call, and installing it."""
+"""The hook: finding the submissions in a tool call, checking the changes of a turn, and installing it."""
