@@ -62,11 +62,14 @@ def round_problems(found: Sequence[Problem], proof: Proof, issue: Issue) -> tupl
         problems = [problem for problem in problems if problem.code != "untested_change"]
     problems += _from_proof(proof)
     is_reported = any(problem.code == "no_change" for problem in errors_among(problems))
-    shows_nothing = proof.status in ("unproven", "not-run") and not proof.changes_source
-    if shows_nothing and not is_reported and needs_source_change(issue):
+    if _leaves_source_alone(proof) and not is_reported and needs_source_change(issue):
         detail = "The task is about the product's behaviour, and the patch changes none of its code."
         problems.append(replace(NOTHING_CHANGED, detail=detail))
     return tuple(problems)
+
+
+def _leaves_source_alone(proof: Proof) -> bool:
+    return proof.status in ("unproven", "not-run") and not proof.changes_source
 
 
 def _unattended(problem: Problem) -> Problem:

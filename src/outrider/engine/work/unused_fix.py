@@ -35,17 +35,18 @@ def find_unused_fix(variants: Variants, proof: Proof, issue: Issue) -> list[Prob
     if proof.status != "proven" or change_kind(issue) != "fix":
         return []
     definitions: dict[str, _ChangedBlock] = {}
-    elsewhere = [issue.title, issue.body, *(_text(variants.base.get(path)) for path in variants.source_paths)]
+    untested_lines: list[str] = []
     for block in _changed_blocks(variants):
         if names := _defined_names(block):
             definitions |= dict.fromkeys(names, block)
-        elif any(place.path == block.path and place.line in block.lines for place in proof.untested):
-            elsewhere += block.added
-        elif block.removes or any(map(str.strip, block.added)):
+        elif _is_needed(block, proof):
             return []
+        else:
+            untested_lines += block.added
 
-    known_words = _words("\n".join(elsewhere))
-    tested_words = _words("\n".join(_text(variants.patched[path]) for path in variants.test_paths))
+    old_sources = map(_text, map(variants.base.get, variants.source_paths))
+    known_words = _words("\n".join([issue.title, issue.body, *old_sources, *untested_lines]))
+    tested_words = _words("\n".join(map(_text, map(variants.patched.get, variants.test_paths))))
     tested = [name for name in definitions if name in tested_words]
     if not tested or not known_words.isdisjoint(definitions):
         return []
@@ -64,6 +65,13 @@ def _changed_blocks(variants: Variants) -> Iterator[_ChangedBlock]:
         for tag, _, _, start, end in SequenceMatcher(None, old, new).get_opcodes():
             if tag != "equal":
                 yield _ChangedBlock(path, range(start + 1, end + 2), new[start:end], removes=tag != "insert")
+
+
+def _is_needed(block: _ChangedBlock, proof: Proof) -> bool:
+    """Return whether a block changes something, and the tests were not seen to pass without it."""
+    if not block.removes and not "".join(block.added).strip():
+        return False
+    return not any(place.path == block.path and place.line in block.lines for place in proof.untested)
 
 
 def _defined_names(block: _ChangedBlock) -> list[str]:

@@ -1,10 +1,11 @@
 """Which issues a run takes, and the brief for each."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,7 +17,7 @@ from outrider.engine.issues import Issue, Listing, PullRequest, Repository
 from outrider.engine.names import local_name
 from outrider.engine.references import is_same_repo, open_pulls_closing
 from outrider.engine.scout.exclusions import repository_objection, rule_objection
-from outrider.engine.scout.shortlist import ScoutRules, why_excluded
+from outrider.engine.scout.shortlist import Opportunity, ScoutRules, why_excluded
 from outrider.engine.text import counted, shorten
 from outrider.engine.work.records import Assignment, WorkItem, WorkRun
 from outrider.errors import InputError
@@ -80,10 +81,13 @@ class IssueChooser:
             self.run.repo, issues=self.run.settings.exports, limit=limit, now=self.now, progress=self.progress
         )
         self.notes += [note for repo in shortlist.repos for note in repo.notes]
-        chosen: list[ChosenItem] = []
-        for pick in shortlist.opportunities:
-            if len(chosen) == count:
-                break
+        issues = islice(self._untried(shortlist.opportunities, tried), count)
+        chosen = [self._consider(issue, self._rules) for issue in issues]
+        why_none = "no open issue is free to take and untried; see `outrider scout`, or give --again"
+        return chosen or [_nothing_to_do(shortlist.repos[0].objection or why_none)]
+
+    def _untried(self, picks: Sequence[Opportunity], tried: Mapping[str, str]) -> Iterator[Issue]:
+        for pick in picks:
             if not self._is_own(pick.repo_full_name):
                 continue
             issue = self._read_issue(pick.issue_number)
@@ -91,9 +95,7 @@ class IssueChooser:
             if item.fingerprint in tried:
                 self.notes.append(f"{item.name} was passed over: it has not changed since {tried[item.fingerprint]}")
             elif not self.claims.is_held(claim_name(item)):
-                chosen.append(self._consider(issue, self._rules))
-        why_none = "no open issue is free to take and untried; see `outrider scout`, or give --again"
-        return chosen or [_nothing_to_do(shortlist.repos[0].objection or why_none)]
+                yield issue
 
     def _consider(self, issue: Issue, rules: RepoRules) -> ChosenItem:
         item = _new_item(issue)

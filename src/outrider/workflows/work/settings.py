@@ -44,6 +44,11 @@ def with_options(settings: WorkSettings, **options: Any) -> WorkSettings:
         if name not in given:
             raise InputError(f"the run's {_COMMAND_FLAGS[name]} held a credential, and was not stored; give it again")
     settings = replace(settings, **given)
+    _validate(settings)
+    return replace(settings, withheld=tuple(name for name in _COMMAND_FLAGS if _holds_credential(settings, name)))
+
+
+def _validate(settings: WorkSettings) -> None:
     names = [parse_agent(agent).name for agent in settings.agents]
     if not names:
         raise InputError("give an agent, such as --agent claude, or --agent NAME=COMMAND")
@@ -51,7 +56,6 @@ def with_options(settings: WorkSettings, **options: Any) -> WorkSettings:
         raise InputError("two agents have the same name; give each its own")
     if settings.jobs < 1 or (settings.timeout is not None and not settings.timeout > 0):
         raise InputError("--jobs and --timeout must be above 0")
-    return replace(settings, withheld=tuple(name for name in _COMMAND_FLAGS if _holds_credential(settings, name)))
 
 
 def absolute_paths(files: list[str | os.PathLike[str]]) -> tuple[str, ...]:
