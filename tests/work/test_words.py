@@ -8,15 +8,12 @@ from outrider.engine.check.disclosure import find_disclosure
 from outrider.engine.check.proof import Proof
 from outrider.engine.conventions import CommitStyle, Conventions, PullRequestTemplate
 from outrider.engine.conventions.template import template_problems
-from outrider.engine.edits import REGULAR, FileContent
 from outrider.engine.issues import Issue
 from outrider.engine.problems import Problem, errors_among
-from outrider.engine.proof.variants import Variants
 from outrider.engine.references import issues_closed_in
 from outrider.engine.work.prompts import AgentSummary
 from outrider.engine.work.pull_request import Contribution, branch_name
 from outrider.engine.work.readiness import round_problems
-from outrider.engine.work.unused_fix import find_unused_fix
 
 BUG = Issue(number=7, title="A total loses its sign", labels=("bug",))
 PROVEN = Proof(status="proven", command="pytest", fixed=("test_debt",), whole_suite=True, changes_source=True)
@@ -80,29 +77,6 @@ def test_only_a_task_about_documents_or_tests_may_leave_the_source_alone(proof):
 def test_a_warning_that_could_hide_a_failure_is_an_error():
     found = [Problem(code, "warning", "a.py", 1, "", "") for code in ("skipped_test", "changelog_missing")]
     assert errors(PROVEN, found=found) == ["skipped_test"]
-
-
-OLD = "def total(a, b):\n    return abs(a + b)\n\n\ndef half(a):\n    return a / 2\n"
-HELPER = "\n\ndef signed(a):\n    return a\n"
-
-
-@pytest.mark.parametrize(
-    ("source", "title", "is_refused"),
-    [
-        (OLD + HELPER, "A total loses its sign", True),
-        (OLD + "\nsigned = True\n", "A total loses its sign", True),
-        (OLD.replace("abs(", "signed(") + HELPER, "A total loses its sign", False),
-        (OLD + HELPER + "\ntotal = signed\n", "A total loses its sign", False),
-        (OLD + HELPER + "\nregister(signed)\n", "A total loses its sign", False),
-        (OLD + HELPER, "ImportError for signed", False),
-        (OLD + HELPER, "Add a way to keep the sign", False),
-    ],
-)
-def test_a_new_name_that_only_its_test_uses_is_no_fix(source, title, is_refused):
-    edits = {"prices.py": source, "test_prices.py": "from prices import signed\n"}
-    files = {path: FileContent(REGULAR, text.encode()) for path, text in edits.items()}
-    variants = Variants({"prices.py": FileContent(REGULAR, OLD.encode())}, files)
-    assert bool(find_unused_fix(variants, PROVEN, Issue(number=1, title=title))) == is_refused
 
 
 def test_the_template_is_filled_in_and_only_verified_boxes_are_ticked():

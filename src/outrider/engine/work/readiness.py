@@ -10,7 +10,7 @@ from outrider.engine.check.findings import ACTIONS
 from outrider.engine.check.proof import Proof, proof_problems
 from outrider.engine.conventions.commit_style import ChangeKind
 from outrider.engine.issues import Issue
-from outrider.engine.problems import Problem, errors_among
+from outrider.engine.problems import Problem
 from outrider.engine.scout.issue_text import IssueText
 
 __all__ = ["NOTHING_CHANGED", "change_kind", "needs_source_change", "round_problems"]
@@ -59,13 +59,16 @@ def round_problems(found: Sequence[Problem], proof: Proof, issue: Issue) -> tupl
     """
     problems = [_unattended(problem) for problem in found if problem.code not in _PROOF_CODES]
     if proof.status == "unproven":
-        problems = [problem for problem in problems if problem.code != "untested_change"]
+        problems = _without(problems, "untested_change")
     problems += _from_proof(proof)
-    is_reported = any(problem.code == "no_change" for problem in errors_among(problems))
-    if _leaves_source_alone(proof) and not is_reported and needs_source_change(issue):
+    if _leaves_source_alone(proof) and needs_source_change(issue):
         detail = "The task is about the product's behaviour, and the patch changes none of its code."
-        problems.append(replace(NOTHING_CHANGED, detail=detail))
+        problems = [*_without(problems, "no_change"), replace(NOTHING_CHANGED, detail=detail)]
     return tuple(problems)
+
+
+def _without(problems: Sequence[Problem], code: str) -> list[Problem]:
+    return [problem for problem in problems if problem.code != code]
 
 
 def _leaves_source_alone(proof: Proof) -> bool:

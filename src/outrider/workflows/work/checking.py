@@ -7,10 +7,10 @@ from msgspec.structs import replace
 from outrider.engine.edits import Edits
 from outrider.engine.proof.variants import Variants
 from outrider.engine.text import shorten
+from outrider.engine.work.cheats import find_cheats
 from outrider.engine.work.pull_request import Contribution
 from outrider.engine.work.readiness import needs_source_change, round_problems
 from outrider.engine.work.records import Assignment, WorkRound
-from outrider.engine.work.unused_fix import find_unused_fix
 from outrider.errors import SourceError
 from outrider.harness.environment import EnvironmentRequest
 from outrider.harness.repository import CommitFiles
@@ -91,8 +91,8 @@ class ItemChecker:
         with trial_commit(self.context.git, run.base, edits, contribution.commit_message()) as (git, commit):
             result = check_change(FoundChange(git, read_branch(git, run.base, head=commit), [], run.repo), options)
         issue, proof = self.assignment.issue, result.proof
-        unused = find_unused_fix(Variants(CommitFiles(self.context.git, run.base), edits), proof, issue)
-        return Judgement(round_problems([*result.problems, *unused], proof, issue), proof)
+        cheats = find_cheats(Variants(CommitFiles(self.context.git, run.base), edits), proof, issue)
+        return Judgement(round_problems([*result.problems, *cheats], proof, issue), proof)
 
     def _proof_settings(self) -> ProofSettings:
         settings = self.context.run.settings
