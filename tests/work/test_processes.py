@@ -143,7 +143,7 @@ def test_the_demo_sends_a_patch_back_and_proves_the_next(tmp_path):
     done = subprocess.run([sys.executable, EXAMPLES / "run_demo.py", tmp_path], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     assert "round 1: refused: broken_test" in done.stderr
-    assert "#41 ready: proven" in done.stdout
+    assert "Ready: proven" in done.stdout
 
 
 def test_the_command_and_its_page_show_other_peoples_text_as_text(scene, outrider, page):
@@ -153,7 +153,7 @@ def test_the_command_and_its_page_show_other_peoples_text_as_text(scene, outride
     done = outrider("work", scene.repo, "--agent", agent, *options)
     assert done.returncode == 0, done.stderr
     assert "at most 3 agent runs" in done.stderr
-    assert "#5 ready: proven" in done.stdout
+    assert "Ready: proven" in done.stdout
     assert "\x1b" not in done.stdout + done.stderr
 
     write_run_page(scene.folder / "work.html", library.work_show(library.work_list().runs[0].run_id))

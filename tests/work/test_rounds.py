@@ -67,6 +67,13 @@ def test_an_agent_that_resumes_is_not_sent_the_brief_again():
     assert "THE BRIEF" not in script.prompts[1]
 
 
+def test_a_resumed_run_sends_the_brief_again():
+    script = Script(writes("bad", conversation="c1"), writes("good"))
+    script.run(caps=WorkCaps(1, 5, 100))
+    script.run()
+    assert "THE BRIEF" in script.prompts[1]
+
+
 @pytest.mark.parametrize(
     ("texts", "reason", "judged"),
     [

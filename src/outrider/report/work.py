@@ -17,7 +17,7 @@ from outrider.workflows.work.history import CleanedRuns
 
 __all__ = ["describe_cleaning", "show_details", "show_runs", "show_summary", "write_run_page"]
 
-_COLUMNS = ("Issue", "Title", "Status", "Rounds", "Cost", "Branch")
+_COLUMNS = ("Issue", "Status", "Rounds", "Cost", "Branch")
 _VERDICTS = {"allow": "it may be sent", "ask": "a person may send it", "deny": "it must not be sent"}
 
 
@@ -68,7 +68,7 @@ def write_run_page(path: StrPath, run: WorkRun) -> None:
     page = render_page(
         "work.html",
         run=run,
-        columns=_COLUMNS,
+        columns=(*_COLUMNS, "Title"),
         rows=[_row(run, item) for item in run.items],
         cost=_run_cost(run),
         closing_lines=list(_closing_lines(run)),
@@ -87,8 +87,7 @@ def _show_table(run: WorkRun) -> None:
 
 
 def _row(run: WorkRun, item: WorkItem) -> tuple[str, ...]:
-    title = shorten(item.title, 40)
-    return item.name, title, _status(run, item), str(len(item.rounds)), _cost(item.usage), item.branch or ""
+    return item.name, _status(run, item), str(len(item.rounds)), _cost(item.usage), item.branch or ""
 
 
 def _status(run: WorkRun, item: WorkItem) -> str:
@@ -104,8 +103,9 @@ def _run_cost(run: WorkRun) -> str:
 
 
 def _outcome_lines(run: WorkRun, item: WorkItem) -> Iterator[str]:
-    yield f"{item.name} {_status(run, item)}: {item.reason.removesuffix('.')}."
-    lines = list(proof_lines(item.proof)) if item.proof else []
+    yield f"{item.name} {item.title}".rstrip()
+    lines = [f"{_status(run, item).capitalize()}: {item.reason.removesuffix('.')}."]
+    lines += proof_lines(item.proof) if item.proof else []
     lines += [*_governor_lines(item), *item.notes]
     if item.submitted:
         lines.append("It was sent with your --submit command.")

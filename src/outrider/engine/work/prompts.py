@@ -34,11 +34,14 @@ class AgentSummary(NamedTuple):
     text: str
 
 
-def round_prompt(brief: str, move: NextRound, finished: Sequence[WorkRound]) -> str:
-    """Return a round's prompt. An agent that resumes its conversation has the brief already."""
+def round_prompt(brief: str, move: NextRound, finished: Sequence[WorkRound], first_number: int) -> str:
+    """Return a round's prompt. An agent that resumes its conversation has the brief already.
+
+    `first_number` is the round with which this process began. A conversation from before that may have been lost.
+    """
     own = rounds_by(move.agent.name, finished)
     previous = move.previous
-    if own and previous == own[-1] and own[-1].conversation:
+    if own and previous == own[-1] and own[-1].conversation and own[-1].number >= first_number:
         return _sent_back(own[-1])
     parts = [brief.strip(), _HOW_TO_WORK]
     if own:

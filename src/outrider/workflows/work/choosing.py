@@ -104,7 +104,7 @@ class IssueChooser:
         if issue.number:
             scout_rules = ScoutRules(rules.policy, rules.goal.spec, self.now)
             if exclusion := why_excluded(issue, self._listing, self._repository, scout_rules):
-                item = replace(item, notes=(f"scout would leave it out: {exclusion.detail}",))
+                item = replace(item, notes=(f"Scout would leave it out: {exclusion.detail}.",))
         return ChosenItem(item, self._assign(issue, rules))
 
     def _reasons_to_skip(self, issue: Issue, rules: RepoRules) -> Iterator[str]:

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from pathlib import Path
 from threading import Event
 
 from outrider.engine.digests import digest_of
@@ -62,6 +63,7 @@ def hold_run(run_id: str) -> Iterator[None]:
     with ExitStack() as held:
         if not _take_despite_glances(f"run-{run_id}", held):
             raise InputError(f"the run {run_id} is still going on in another process; wait for it, or stop it")
+        held.callback((_locks_folder() / f"run-{run_id}.lock").unlink, missing_ok=True)
         yield
 
 
@@ -71,6 +73,10 @@ def is_running(run_id: str) -> bool:
             return not _take(f"run-{run_id}", held)
     except OSError:  # A folder that cannot be written has no run going on in it.
         return False
+
+
+def _locks_folder() -> Path:
+    return data_folder() / "locks"
 
 
 def _take_despite_glances(name: str, held: ExitStack) -> bool:
@@ -83,7 +89,7 @@ def _take_despite_glances(name: str, held: ExitStack) -> bool:
 
 def _take(name: str, held: ExitStack) -> bool:
     with ExitStack() as trying:
-        if not try_lock(data_folder() / "locks" / name, trying):
+        if not try_lock(_locks_folder() / name, trying):
             return False
         held.enter_context(trying.pop_all())
         return True

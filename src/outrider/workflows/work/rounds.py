@@ -88,6 +88,7 @@ def run_rounds(
 ) -> WorkEnding:
     """Go on from the rounds in the journal until a patch passes, or no agent may have another round."""
     unavailable: dict[str, str] = {}
+    first_number = len(journal.item.rounds) + 1
     while True:
         rounds = journal.item.rounds
         if rounds and rounds[-1].proof is None:
@@ -100,7 +101,8 @@ def run_rounds(
 
         workplace.lay_out(journal.patch(move.previous.patch_id) if move.previous else {})
         journal.begin_round(move)
-        latest = journal.end_round(workplace.run_round(move, round_prompt(brief, move, journal.item.rounds)))
+        prompt = round_prompt(brief, move, journal.item.rounds, first_number)
+        latest = journal.end_round(workplace.run_round(move, prompt))
         if latest not in journal.item.rounds:
             unavailable[latest.agent] = _why_unfinished(latest)
 

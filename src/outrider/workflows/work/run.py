@@ -240,6 +240,6 @@ def _describe_start(context: RunContext, count: int) -> Iterator[str]:
     yield f"Caps for each item: {', '.join(limits)}."
     for agent in context.agents:
         if agent.client is None or "cost" not in agent.client.caps:
-            yield f"{agent.name} cannot be stopped at a sum of money within a round; rounds and time limit it."
+            yield f"The cap on money cannot stop {agent.name} during a round."
     if context.claims.limit < min(run.settings.jobs, count):
         yield f"The goal spec's maxConcurrentClaims allows {counted(context.claims.limit, 'issue')} at once."
