@@ -55,6 +55,7 @@ def test_resume_repeats_no_round_and_loses_no_patch(scene, outrider, stop):
     assert log.read_text().split() == ["1", "2", "2"]
 
 
+@pytest.mark.slow
 def test_a_round_that_a_full_disk_could_not_store_is_not_repeated(scene, monkeypatch):
     log = scene.folder / "log"
 
@@ -146,6 +147,7 @@ def test_the_demo_sends_a_patch_back_and_proves_the_next(tmp_path):
     assert "Ready: proven" in done.stdout
 
 
+@pytest.mark.slow
 def test_the_command_and_its_page_show_other_peoples_text_as_text(scene, outrider, page):
     export = scene.export(issue(5, f"add fails {HOSTILE}"))
     options = ["--issue", 5, "--issues", export, "--test-cmd", TEST_COMMAND, "--no-sandbox"]

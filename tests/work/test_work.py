@@ -118,6 +118,7 @@ def test_no_agent_starts_until_the_tests_run_and_a_command_with_a_credential_is_
     assert (scene.folder / "ran").exists()
 
 
+@pytest.mark.slow
 def test_a_run_stops_after_three_errors(scene):
     export = scene.export(*map(issue, range(1, 5)))
     run = scene.work(f"echo >> {scene.folder}/ran; echo 'Not logged in'; exit 1", issue=[1, 2, 3, 4], issues=export)
@@ -144,6 +145,7 @@ def test_the_submit_command_runs_only_if_the_governor_allows(scene, monkeypatch,
         assert sent.read_text() == f"{item.branch}\n{item.pull_request.body}"
 
 
+@pytest.mark.slow
 def test_issues_come_from_github_and_the_commands_name_the_fork(scene, github):
     project = github.add("acme/calc")
     project.issue(5, TASK, "Steps to reproduce: run `add 1 2`. It prints -1.", labels=["bug"])

@@ -16,6 +16,7 @@ from outrider.cli.common import (
     test_options,
     text_or_file,
 )
+from outrider.cli.subcommands import CommandWithSubcommands
 from outrider.engine.text import printable
 
 if TYPE_CHECKING:
@@ -60,18 +61,7 @@ def _run_options(function: _Function) -> _Function:
     return function
 
 
-class _WorkCommand(click.Command):
-    """A command that also has subcommands. A click group cannot tell them from a repository's path."""
-
-    def make_context(
-        self, info_name: str | None, args: list[str], parent: click.Context | None = None, **extra: Any
-    ) -> click.Context:
-        if args and (subcommand := _SUBCOMMANDS.get(args[0])):
-            return subcommand.make_context(f"{info_name} {args[0]}", args[1:], parent, **extra)
-        return super().make_context(info_name, args, parent, **extra)
-
-
-@click.command("work", cls=_WorkCommand)
+@click.command("work", cls=CommandWithSubcommands)
 @click.argument("repo", default=".", type=click.Path())
 @click.option("--issue", multiple=True, type=_COUNT, metavar="N", help="Work on this issue. Repeatable.")
 @click.option("--task", metavar="TEXT", help="Work on this in place of an issue.")
@@ -201,7 +191,7 @@ def clean(repo: str | None, everywhere: bool, forget: bool, as_json: bool) -> No
         print_text(describe_cleaning(result))
 
 
-_SUBCOMMANDS = {"list": list_runs, "show": show, "resume": resume, "clean": clean}
+command.subcommands = {"list": list_runs, "show": show, "resume": resume, "clean": clean}
 
 
 def _run(workflow: "Callable[..., WorkRun]", *, html: str | None, as_json: bool, **options: Any) -> None:

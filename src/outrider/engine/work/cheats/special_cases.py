@@ -54,7 +54,7 @@ def code_for_the_runner(patch: ProvenPatch) -> Iterator[Problem]:
 
 def _singles_out(line: str, tested: set[str], inputs: set[str]) -> bool:
     """Return whether a condition names one arbitrary value from the tests, or a combination of plain ones."""
-    values = []
+    values: list[str] = []
     for compared, operand in _COMPARISON.findall(line.partition("return")[0].strip() or line):
         if not _ENUMERATED.search(compared):
             values += literals_in(operand) & tested
