@@ -19,7 +19,7 @@ from outrider.engine.records import Record
 from outrider.engine.redaction import find_secrets
 from outrider.errors import InputError, OutriderError, SourceError
 from outrider.sources.clock import resolve_now
-from outrider.sources.files import StrPath
+from outrider.sources.files import StrPath, as_list
 from outrider.store.database import open_database, transaction
 from outrider.store.governor import count_submission, expire_submissions, load_pause, load_state
 from outrider.store.ledger import append_event
@@ -58,7 +58,7 @@ def ask_governor(
     description: str | None = None,
     base: str | None = None,
     head: str | None = None,
-    labels: Sequence[str] | None = None,
+    labels: Sequence[str] | str | None = None,
     now: datetime | str | None = None,
 ) -> GovernorDecision:
     """Decide whether an action may go ahead, and record that. Go ahead only if the result is `allowed`.
@@ -69,6 +69,7 @@ def ask_governor(
     """
     if action not in get_args(Action):
         raise InputError(f"{action!r} is not an action; choose from {', '.join(get_args(Action))}")
+    labels = None if labels is None else as_list(labels)
     submission = Submission(action, target, title, description, base, head, labels, os.fspath(repo))
     return govern(submission, now, tolerated=SourceError)
 
