@@ -1,5 +1,6 @@
 """`outrider learn` and its subcommands."""
 
+import gc
 import sys
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, redirect_stdout
@@ -119,6 +120,7 @@ def command(
       packet  Write a packet without private text, for another reviewer.
       apply   Check that reviewer's decisions and rank the candidates.
     """
+    gc.disable()  # Logs make millions of objects, and none of them is in a cycle.
     from outrider.report.progress import progress_bar
     from outrider.sources.outputs import check_page_target
     from outrider.workflows.learn.findings import learn

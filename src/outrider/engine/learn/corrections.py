@@ -8,7 +8,7 @@ from outrider.engine.learn.episodes.digests import fingerprint
 from outrider.engine.learn.evidence import evidence_of
 from outrider.engine.learn.meanings import meaning, word_list
 from outrider.engine.learn.utterances import Utterance
-from outrider.engine.learn.wording import excerpt, speaks_of_credentials, typed_excerpt
+from outrider.engine.learn.wording import excerpt, names_credential, typed_excerpt
 from outrider.engine.records import Record
 from outrider.engine.text import fold, squeeze
 
@@ -22,6 +22,7 @@ _COMPLAINT = re.compile(
     r"|\bnever (?:repeats?|happens?|do (?:this|that)) again|\bremember (?:this|that)\b"
 )
 _OBJECTION = re.compile(r"(?i)(?:no|nope|wrong|stop|that['’]?s (?:wrong|not))[,.! —–-]")
+_MAX_LISTED = 50
 _MIN_WORDS = 3
 _MAX_TEXT = 600
 
@@ -40,16 +41,31 @@ class Correction(Record, frozen=True):
     time: datetime | None
 
 
-def find_corrections(utterances: Sequence[Utterance], covered: Container[int]) -> list[Correction]:
-    """Return the corrections, the clearest and latest first. `covered` holds the `id` of each finding's steps."""
+def find_corrections(
+    utterances: Sequence[Utterance], covered: Container[int], worded: Container[str]
+) -> tuple[tuple[Correction, ...], int]:
+    """Return the clearest and latest corrections, and the number of all.
+
+    `covered` holds the `id` of each finding's steps, and `worded` the ids of the corrections that have a rule.
+    """
     ranked = [(_strength(it), it) for it in utterances if id(it.step) not in covered]
     ranked.sort(key=lambda pair: (pair[0], pair[1].step.event.time), reverse=True)
-    corrections: dict[str, Correction] = {}
+    waiting: dict[str, Utterance] = {}
     for strength, utterance in ranked:
-        if strength and not speaks_of_credentials(utterance.step.typed):
-            correction = _correction(utterance)
-            corrections.setdefault(correction.id, correction)
-    return list(corrections.values())
+        if strength and not names_credential(utterance.step.typed):
+            waiting.setdefault(_id_of(utterance), utterance)
+    keys = [key for key in waiting if key not in worded]
+    return tuple(_correction(key, waiting[key]) for key in keys[:_MAX_LISTED]), len(keys)
+
+
+def _id_of(utterance: Utterance) -> str:
+    return fingerprint(("correction", fold(squeeze(utterance.step.typed)), _said_before(utterance)), 6)
+
+
+def _said_before(utterance: Utterance) -> str:
+    if not utterance.message.asks_to_keep:
+        return ""
+    return next((step.typed for step in reversed(utterance.earlier) if step.typed), "")
 
 
 def _strength(utterance: Utterance) -> int:
@@ -71,17 +87,15 @@ def _strength_of_words(utterance: Utterance, text: str) -> int:
     return int(bool(objects and meaning(text) - word_list("approvals")))
 
 
-def _correction(utterance: Utterance) -> Correction:
+def _correction(key: str, utterance: Utterance) -> Correction:
     step = utterance.step
     last_call = next((it for it in (step, *reversed(utterance.earlier)) if it.is_call), None)
-    before = next((it.typed for it in reversed(utterance.earlier) if it.typed), "")
-    said_before = before if utterance.message.asks_to_keep else ""
     shown = evidence_of(step, "")
     return Correction(
-        id=fingerprint(("correction", fold(squeeze(step.typed)), said_before), 6),
+        id=key,
         text=excerpt(step.typed, _MAX_TEXT),
         action=evidence_of(last_call, "").action if last_call else "",
-        said_before=typed_excerpt(said_before),
+        said_before=typed_excerpt(_said_before(utterance)),
         session=shown.session,
         agent=shown.agent,
         log=shown.log,

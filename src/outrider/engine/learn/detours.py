@@ -1,6 +1,7 @@
 """Commands that fail, and the variant or workaround that then works."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, partial
 from itertools import product, takewhile
@@ -38,10 +39,15 @@ _ONLY_PRINTS = re.compile(r"git (?:diff|log|show|status|blame|grep|ls-files)|gh 
 
 def find_detours(threads: Sequence[Sequence[LogStep]]) -> list[Occurrence]:
     found = [detour for thread in threads for detour in _detours_in(thread)]
+    last_success = cache(partial(_last_success, _latest_commands_first(threads)))
+    counts = Counter(detour.fault.signature for detour in found)
+    # What happened once is never reported, so the search for a later success would be wasted on it.
+    return [it for it in found if counts[it.fault.signature] == 1 or not _is_disproved(it, last_success)]
+
+
+def _latest_commands_first(threads: Sequence[Sequence[LogStep]]) -> list[LogStep]:
     commands = [step for thread in threads for step in thread if step.event.kind == "shell"]
-    commands.sort(key=lambda step: step.event.time, reverse=True)
-    last_success = cache(partial(_last_success, commands))
-    return [detour for detour in found if not _is_disproved(detour, last_success)]
+    return sorted(commands, key=lambda step: step.event.time, reverse=True)
 
 
 def _detours_in(thread: Sequence[LogStep]) -> Iterator[Occurrence]:

@@ -94,6 +94,7 @@ class Lessons(Record, frozen=True):
     already_said: tuple[LogFinding, ...]
     kept: tuple[KeptRule, ...]
     corrections: tuple[Correction, ...]
+    correction_count: int
     steps: dict[str, list[LogStep]]
     """Where each finding occurred, by its id."""
 
@@ -116,14 +117,14 @@ def find_lessons(
     bundled = _bundled(mistakes, kept)
     for key, occurrences in bundled.items():
         reporter.consider(key, occurrences)
-    corrections = find_corrections(
-        utterances, _covered(reporter.steps.values(), [bundled.get(key, []) for key in kept])
-    )
+    covered = _covered(reporter.steps.values(), [bundled.get(key, []) for key in kept])
+    corrections, correction_count = find_corrections(utterances, covered, {signature for _, signature in kept})
     return Lessons(
         findings=reporter.ranked(reporter.findings),
         already_said=reporter.ranked(reporter.already_said),
         kept=tuple(_kept_rules(kept, bundled, [*threads, *([checked.step] for checked in rounds)])),
-        corrections=tuple(it for it in corrections if _key(WORDED, it.id) not in kept),
+        corrections=corrections,
+        correction_count=correction_count,
         steps=reporter.steps,
     )
 

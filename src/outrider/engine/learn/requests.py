@@ -144,7 +144,16 @@ def _clusters(wishes: Sequence[_Wish], kept: Mapping[str, str]) -> dict[str, lis
     clusters: defaultdict[str, list[_Wish]] = defaultdict(list)
     for wish in sorted(wishes, key=commonest_first):
         clusters[clusterer.name_of(wish.sentence.meaning, wish.sentence.text)].append(wish)
-    return clusters
+    return _without_credentials(clusters, kept)
+
+
+def _without_credentials(clusters: Mapping[str, list[_Wish]], kept: Container[str]) -> dict[str, list[_Wish]]:
+    """Return the clusters that could be reported, without the wishes from a message that speaks of a credential."""
+    safe = {}
+    for name, wishes in clusters.items():
+        if name in kept or len(wishes) > 1 or wishes[0].sentence.force == "standing":
+            safe[name] = [wish for wish in wishes if not speaks_of_credentials(wish.utterance.step.typed)]
+    return {name: wishes for name, wishes in safe.items() if wishes}
 
 
 def _rules_among(
@@ -178,12 +187,8 @@ def _sessions(wishes: Sequence[_Wish]) -> int:
 
 def _is_rule(wishes: Sequence[_Wish]) -> bool:
     best = _best(wishes).sentence
-    if not best.is_general or (len(wishes) == 1 and best.force != "standing") or speaks_of_credentials(best.text):
+    if not best.is_general:
         return False
-    return _is_often_enough(wishes, best)
-
-
-def _is_often_enough(wishes: Sequence[_Wish], best: TypedSentence) -> bool:
     if best.force == "standing":
         return True
     # The words given with a rejection are a correction in any language.

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from outrider.engine.learn.meanings import Meaning, meaning, topics, word_list
-from outrider.engine.learn.wording import names_credential
 
 __all__ = ["INSTRUCTION_FILE", "TypedMessage", "TypedSentence", "read_message"]
 
@@ -159,8 +158,6 @@ def read_message(text: str, *, is_rebuke: bool, follows_work: bool) -> TypedMess
         message = _lasting_only(parts)
     else:
         message = _read_parts(parts, is_rebuke=is_rebuke, follows_work=follows_work)._replace(own_text=own)
-    if (message.sentences or message.asks_to_keep) and names_credential(text):
-        return TypedMessage()
     return message
 
 

@@ -14,7 +14,7 @@ from outrider.engine.learn.collector import StepCollector
 from outrider.engine.learn.corrections import Correction
 from outrider.engine.learn.episode_index import index_episodes
 from outrider.engine.learn.episodes.episode import Episode
-from outrider.engine.learn.episodes.packet import build_packet
+from outrider.engine.learn.episodes.packet import count_groups
 from outrider.engine.learn.events import Event
 from outrider.engine.learn.findings import KeptRule, Lessons, LogFinding, find_lessons
 from outrider.engine.learn.instructions import Instructions, MarkedRule
@@ -35,8 +35,6 @@ from outrider.sources.transcripts import FORMAT_WARNINGS, Log, discover_logs, lo
 from outrider.workflows.learn.rounds import checked_rounds
 
 __all__ = ["Learned", "LogCounts", "SkippedLog", "Study", "WrittenRules", "keep_rule", "learn", "study", "write_rules"]
-
-_MAX_CORRECTIONS = 50
 
 
 class LogCounts(Record, frozen=True):
@@ -130,8 +128,8 @@ def learn(
         instruction_files=seen.instruction_files,
         skipped=seen.skipped,
         written=write_rules(write, choose_rules(lessons, as_list(only), rules or {}, resolve_now(now))),
-        corrections=lessons.corrections[:_MAX_CORRECTIONS],
-        correction_count=len(lessons.corrections),
+        corrections=lessons.corrections,
+        correction_count=lessons.correction_count,
         work_rounds=seen.work_rounds,
         warnings=tuple(_warnings(seen.skipped)),
     )
@@ -263,4 +261,4 @@ def _is_hidden_failure(step: LogStep) -> bool:
 def _count_groups(episodes: Sequence[Episode]) -> int:
     """Only an episode with a repair or a correction joins a group, and leaving out the others is much faster."""
     corrected = [episode for episode in episodes if episode.repair.candidates or episode.learning_signals]
-    return len(build_packet(corrected).groups)
+    return count_groups(corrected)

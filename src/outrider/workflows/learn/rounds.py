@@ -6,16 +6,18 @@ from outrider.engine.learn.episodes.digests import fingerprint
 from outrider.engine.learn.sent_back import CheckedRound
 from outrider.engine.times import format_time
 from outrider.sources.git import Git
-from outrider.store.database import database_path
 
 __all__ = ["checked_rounds"]
 
 
 def checked_rounds(git: Git, until: datetime | None) -> list[CheckedRound]:
     """Return a repository's rounds. Several runs on one issue or task belong to one session."""
+    # The store takes long to import, and most runs do not need it.
+    from outrider.store.database import database_path
+
     if not database_path().exists():
         return []
-    from outrider.store.work import list_rounds  # Its records take long to import.
+    from outrider.store.work import list_rounds
 
     rounds = []
     for past in list_rounds(git):

@@ -12,7 +12,7 @@ from outrider.engine.learn.episodes.signals import sorted_set
 from outrider.engine.records import Record, to_data
 from outrider.errors import InputError
 
-__all__ = ["ABSTAIN_REASONS", "Limits", "Packet", "build_packet", "packet_digest"]
+__all__ = ["ABSTAIN_REASONS", "Limits", "Packet", "build_packet", "count_groups", "packet_digest"]
 
 ABSTAIN_REASONS = ("insufficient-comparability", "insufficient-evidence", "pattern-not-supported")
 
@@ -74,6 +74,12 @@ def build_packet(episodes: Sequence[Episode], limits: Limits | None = None) -> P
         coverage=_coverage(len(everything), included, len(groups), len(found), subsumed),
     )
     return replace(packet, packet_digest=packet_digest(to_data(packet)))
+
+
+def count_groups(episodes: Sequence[Episode]) -> int:
+    """Return how many groups these episodes form, without building their packet."""
+    groups, _ = find_groups(list(_distinct_facts(episodes, Limits()).values()))
+    return len(groups)
 
 
 def packet_digest(packet: Mapping[str, object]) -> str:
