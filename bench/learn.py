@@ -19,6 +19,8 @@ PROJECTS = (
     *("entireio/cli", "EntityProcess/agentv", "FSM1/cipher-box", "PackmindHub/context-evaluator", "marcus-sa/brain"),
     *("rommeld/leeson", "dayhaysoos/nimbus", "armelhbobdad/bmad-module-skill-forge", "Lightprotocol/light-protocol"),
     *("jdsingh122918/forge", "adrientaudiere/MiscMetabar", "entireio/git-sync", "eitatech/gatomia-vscode"),
+    *("entireio/external-agents", "entireio/entire-sem", "savekirk/session-bridge", "polecatspeaks/StarCar"),
+    "CS485-Harmony/Harmony",
 )
 APART = ("cli", "brain", "bmad-module-skill-forge")
 """Their logs hold few commands for their size, and would hide the slower ones."""

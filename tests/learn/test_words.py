@@ -88,6 +88,7 @@ def test_remember_this_may_come_as_the_next_message(learned):
         "do not edit any files",
         "don't do that",
         "no luck",
+        "feed should be first",
         "use the second approach instead",
         "use the design from the mock-up",
         "don't ask for confirmation",

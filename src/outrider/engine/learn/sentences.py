@@ -82,12 +82,12 @@ _DIRECTIVE = re.compile(
     # A longer "use …" is mostly about the task at hand, unless it names what not to use.
     r"|use(?=(?: (?!the )\S+){1,2}$|.*\b(?:not|never|instead|rather)\b)|(?<=we )use"
     rf"|no(?! (?:{_AFTER_NO})\b)|(?:this|the|our) (?:project|repo\w*|codebase) uses)\b"
-    rf"|leave .* alone$|{_NO_SUBJECT}(?:\S+ ){{1,3}}(?:should|must) |{_NO_SUBJECT}[\w.-]+,? not [\w.-]+$"
+    rf"|leave .* alone$|{_NO_SUBJECT}(?:\S+ ){{1,3}}(?:should(?! be )|must) |{_NO_SUBJECT}[\w.-]+,? not [\w.-]+$"
     r"|(?:when|whenever|before|after) \w+ing\b[^,]*, (?:always|never|use|do ?n[o'’]?t) "
 )
 _HINT = re.compile(
     rf"(?i)(?:only|use|make sure)\b|{_NO_SUBJECT}[a-z]+ .*(?:\b(?:instead of|before|after) |, not )"
-    rf"|{_NO_SUBJECT}(?:\S+ ){{1,3}}(?:is|are) (?:always|never) "
+    rf"|{_NO_SUBJECT}(?:\S+ ){{1,3}}(?:(?:is|are) (?:always|never)|should be) "
 )
 _HABITS = (
     "use|run|commit|push|merge|rebase|amend|squash|edit|modify|change|touch|update|add|write|create|delete|remove|ask"
