@@ -154,6 +154,11 @@ def test_a_conversation_that_is_replayed_elsewhere_was_said_once(learned):
     assert learned(*sessions).findings == ()
 
 
+def test_a_stated_rule_that_cannot_be_written_as_it_stands_is_listed(learned):
+    result = learned(Claude("a").say("remember this: do it the way we did in PR #37"))
+    assert (result.findings, len(result.corrections)) == ((), 1)
+
+
 def test_corrections_without_a_rule_are_listed_and_can_be_worded(outrider, tmp_path):
     session = Claude("a").say("Add a lid").edit().say("looks good").run("psql -f 1.sql")
     session.say("why did you apply it by hand? we have a script").save(tmp_path / "logs")

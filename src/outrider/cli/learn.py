@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from outrider.cli.common import json_option, now_option, parse_time_option, print_json, warn
+from outrider.cli.subcommands import CommandWithSubcommands
 
 if TYPE_CHECKING:
     from click.shell_completion import CompletionItem
@@ -33,8 +34,8 @@ def _complete(context: click.Context, parameter: click.Parameter, start: str) ->
     from click.shell_completion import CompletionItem
 
     is_first = context.command is command and not context.params.get("paths")
-    names = [name for name in _SUBCOMMANDS if is_first and name.startswith(start)]
-    items = [CompletionItem(name, help=_SUBCOMMANDS[name].get_short_help_str(80)) for name in names]
+    names = [name for name in command.subcommands if is_first and name.startswith(start)]
+    items = [CompletionItem(name, help=command.subcommands[name].get_short_help_str(80)) for name in names]
     return items or _PATH.shell_complete(context, parameter, start)
 
 
@@ -66,18 +67,7 @@ _keeping = _options(
 )
 
 
-class _Learn(click.Command):
-    """A command that also has subcommands. A click group cannot tell them from paths."""
-
-    def make_context(
-        self, info_name: str | None, args: list[str], parent: click.Context | None = None, **extra: Any
-    ) -> click.Context:
-        if args and (subcommand := _SUBCOMMANDS.get(args[0])):
-            return subcommand.make_context(f"{info_name} {args[0]}", args[1:], parent, **extra)
-        return super().make_context(info_name, args, parent, **extra)
-
-
-@click.command("learn", cls=_Learn)
+@click.command("learn", cls=CommandWithSubcommands)
 @_logs
 @click.option(
     "--limit",
@@ -232,4 +222,4 @@ def _ask() -> str:
             return answer[0]
 
 
-_SUBCOMMANDS = {"packet": _packet, "apply": _apply, "review": _review}
+command.subcommands = {"packet": _packet, "apply": _apply, "review": _review}

@@ -70,7 +70,8 @@ def _said_before(utterance: Utterance) -> str:
 
 def _strength(utterance: Utterance) -> int:
     """Return how surely a message corrects the agent's way of working. 0 means that it does not."""
-    if utterance.message.asks_to_keep:
+    # A stated rule that is no finding was about one case, or could not stand alone.
+    if utterance.message.asks_to_keep or any(it.force == "standing" for it in utterance.message.sentences):
         return 1 if utterance.was_recorded else 4
     if not utterance.follows_work:
         return 0
