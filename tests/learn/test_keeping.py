@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from outrider.engine.learn.instructions import Instructions, MarkedRule, with_rules
 from outrider.engine.times import require_time
 from outrider.errors import InputError
+from outrider.sources.trees import MAX_DOCUMENT_BYTES
 from tests.learn.logs import Claude
 
 RULE = MarkedRule("lint", "E501", "Keep lines short.", require_time("2026-03-05"))
@@ -73,6 +74,12 @@ def test_nested_and_imported_files_are_read_but_not_a_dependencys(learned, repo,
         (root / name).parent.mkdir(parents=True, exist_ok=True)
         (root / name).write_text(text)
     assert sorted(learned(*repairs(1), repo=root).instruction_files) == ["CLAUDE.md", "api/AGENTS.md", "docs/style.md"]
+
+
+def test_a_huge_or_missing_import_does_not_stop_the_run(learned, repo):
+    repo.write({"CLAUDE.md": "See @big.md, @gone.md and @../outside.md", "big.md": "x" * (MAX_DOCUMENT_BYTES + 1)})
+    result = learned(*repairs(1, 2), repo=repo)
+    assert (result.instruction_files, len(result.findings)) == (("CLAUDE.md",), 1)
 
 
 def test_points_at_the_line_that_names_the_wrong_path(learned, repo):

@@ -156,6 +156,13 @@ def test_no_damage_breaks_a_markdown_reader(tmp_path, text, data):
     assert learn(path, repo=tmp_path).counts.human_prompts <= len(shuffled)
 
 
+def test_a_link_to_another_projects_history_is_not_followed(repo, tmp_path):
+    (tmp_path / "other/history").mkdir(parents=True)
+    (tmp_path / "other/history/a.md").write_text(specstory("a", 1, *REPAIR))
+    (repo.path / ".specstory").symlink_to(tmp_path / "other")
+    assert learn(repo=repo).agents == {}
+
+
 def test_rules_are_never_written_into_a_history(repo):
     repo.write({".aider.chat.history.md": AIDER.format(day=1)})
     with pytest.raises(InputError, match="is an agent's log"):
@@ -189,8 +196,12 @@ def test_a_checkpoint_that_the_clone_lacks_is_reported(repo):
     for folder in ("aa/1/0", "aa/2/0"):
         checkpoint(repo, "refs/heads/entire/checkpoints/v1", folder, session.run("ls"))
     reasons = []
-    for folder in ("aa/2/0", "aa/1/0"):
-        blob = repo.git("rev-parse", f"entire/checkpoints/v1:{folder}/full.jsonl").strip()
+    for path in ("aa/2/0/full.jsonl", "aa/1/0/full.jsonl", "aa"):
+        blob = repo.git("rev-parse", f"entire/checkpoints/v1:{path}").strip()
         (repo.path / ".git/objects" / blob[:2] / blob[2:]).unlink()
         reasons += [item.reason for item in learn(repo=repo).skipped]
-    assert reasons == ["a session's later part, which this clone lacks", "unreadable: this clone lacks the file"]
+    assert reasons == [
+        "a session's later part, which this clone lacks",
+        "unreadable: this clone lacks the file",
+        "unreadable: git cannot list them",
+    ]

@@ -88,11 +88,15 @@ def _documents(tree: FolderTree, git: Git | None, agents: Collection[str]) -> di
 
 def _with_kept_rules(tree: FolderTree, names: Sequence[str]) -> Iterator[tuple[str, str]]:
     for name in names:
-        path = tree.locate(name)
-        if path and path.is_file() and path.stat().st_size <= MAX_DOCUMENT_BYTES:
+        if _is_readable(tree, name):
             text = tree.read(name) or ""
             if MARK_START in text:
                 yield name, text
+
+
+def _is_readable(tree: FolderTree, name: str) -> bool:
+    path = tree.locate(name)
+    return path is not None and path.is_file() and path.stat().st_size <= MAX_DOCUMENT_BYTES
 
 
 def _markdown_at(tree: FolderTree, places: Sequence[str]) -> Iterator[str]:
@@ -108,8 +112,7 @@ def _with_imports(tree: FolderTree, names: list[str]) -> dict[str, str]:
     waiting = deque(names)
     while waiting and len(documents) < _MAX_FILES:
         name = waiting.popleft()
-        path = tree.locate(name)
-        if name not in documents and path and path.is_file():
+        if name not in documents and _is_readable(tree, name):
             documents[name] = tree.read(name) or ""
             folder = posixpath.dirname(name)
             waiting += (posixpath.normpath(posixpath.join(folder, it)) for it in _IMPORT.findall(documents[name]))

@@ -5,11 +5,12 @@ import json
 import os
 import re
 import shutil
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from outrider.errors import InputError
+from outrider.errors import InputError, SourceError
 from outrider.sources.files import StrPath, open_input
 from outrider.sources.git import Git
 from outrider.sources.transcripts import aider, claude_code, codex, copilot_cli, cursor, gemini_cli, opencode, specstory
@@ -21,8 +22,8 @@ __all__ = ["discover_logs", "logs_in_git", "logs_under"]
 
 _KEPT_TOGETHER = (claude_code, codex, gemini_cli, copilot_cli, opencode)
 """These keep all projects' logs in one place, which their `stored()` gives."""
-_KEPT_BY_PROJECT = (cursor, specstory, aider)
-"""Their `stored(root)` gives one project's."""
+_KEPT_IN_REPOSITORY = (specstory, aider)
+"""Their `stored(root)` gives one project's, as Cursor's does."""
 _CHUNK_BYTES = 2**20
 
 
@@ -63,15 +64,21 @@ def discover_logs(roots: Sequence[str]) -> list[Log]:
 
 def logs_in_git(git: Git) -> tuple[int, Iterator[Log]]:
     """Return the number of logs in a repository's checkpoints, and the logs. Read each before you take the next."""
-    checkpoints = find_checkpoints(git)
+    try:
+        checkpoints = find_checkpoints(git)
+    except SourceError:  # A partial clone may lack their folders.
+        skipped = Counter({"unreadable: git cannot list them": 1})
+        return 1, iter([Log(Path(), "Entire's checkpoints", skipped=skipped)])
     logs = open_checkpoints(git, checkpoints)
     return len(checkpoints), (log if log.content is None else recognise(log) for log in logs)
 
 
 def _kept_by_project(root: str) -> Iterator[Log]:
-    for file in _files(path for reader in _KEPT_BY_PROJECT for path in reader.stored(Path(root))):
-        if not file.is_symlink():  # A link in a repository could lead to another project's logs.
-            yield recognise(Log(file, str(file), cwd=root))
+    in_repository = _files(path for reader in _KEPT_IN_REPOSITORY for path in reader.stored(Path(root)))
+    # A link in a repository could lead to another project's logs.
+    own = [file for file in in_repository if file.resolve().is_relative_to(Path(root).resolve())]
+    for file in (*own, *_files(cursor.stored(Path(root)))):
+        yield recognise(Log(file, str(file), cwd=root))
 
 
 def _may_be_about(log: Log, roots: Sequence[str]) -> bool:
