@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.proof_projects import PROJECT
+from tests.proof.projects import PROJECT
 
 
 @pytest.fixture(autouse=True)
@@ -13,6 +13,13 @@ def python_with_pytest(monkeypatch):
     monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
     monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
     monkeypatch.delenv("VIRTUAL_ENV", raising=False)
+
+
+@pytest.fixture(autouse=True)
+def no_registry(monkeypatch):
+    """No project here has anything to download. If a set-up tries to, it fails."""
+    monkeypatch.setenv("PIP_NO_INDEX", "1")
+    monkeypatch.setenv("npm_config_offline", "true")
 
 
 @pytest.fixture

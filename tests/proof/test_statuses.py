@@ -1,4 +1,4 @@
-"""Each status of a proof, with real git and real pytest."""
+"""Each status of a proof, with real git and a real runner."""
 
 import json
 
@@ -7,10 +7,17 @@ import pytest
 from outrider import InputError, check
 from outrider.engine.check.feedback import agent_feedback
 from outrider.report.check import describe_check
-from tests.proof_projects import DEBT, DEPOSIT, FIX, FIX_AND_REGRESSION, IDLE_TEST, NEW_TEST, PROJECT
+from tests.proof.projects import CART_TEST, DEBT, DEPOSIT, FIX, FIX_AND_REGRESSION, IDLE_TEST, NEW_TEST, PROJECT, suite
 
 TITLE = "Fix the total of a debt"
-CART_TEST = PROJECT["tests/test_cart.py"]
+PYTEST = {"pytest.ini": "[pytest]\ntestpaths = tests\n"}
+
+
+def some_slow(cases, *quick):
+    """Return named cases as parameters, of which only the `quick` ones are part of every test run."""
+    return [
+        pytest.param(case, id=name, marks=() if name in quick else pytest.mark.slow) for name, case in cases.items()
+    ]
 
 
 def codes(result):
@@ -33,7 +40,7 @@ def test_a_fix_with_its_test_is_proven_and_the_users_tree_is_untouched(start, ou
         assert check(repo, run=True, **options).proof.remembered
 
 
-@pytest.mark.parametrize("tests", [{}, IDLE_TEST], ids=["no test", "idle test"])
+@pytest.mark.parametrize("tests", some_slow({"no test": {}, "idle test": IDLE_TEST}, "idle test"))
 def test_a_fix_that_no_test_shows_is_unproven(start, tests):
     repo = start()
     repo.write(FIX | tests)
@@ -57,17 +64,21 @@ def test_a_new_test_that_fails_is_broken(start):
     assert check(repo, run=True).proof.broken == (DEBT,)
 
 
-@pytest.mark.parametrize(
-    "addition",
-    ["\nraise RuntimeError\n", "\nimport os\nos._exit(0)\n", "\nimport pytest\npytest.skip(allow_module_level=True)\n"],
-    ids=["raises", "exits", "skips"],
-)
+STOPS = {
+    "raises": "\nraise RuntimeError\n",
+    "exits": "\nimport os\nos._exit(0)\n",
+    "skips": "\nimport pytest\npytest.skip(allow_module_level=True)\n",
+}
+
+
+@pytest.mark.parametrize("addition", some_slow(STOPS, "raises"))
 def test_a_patch_that_stops_the_tests_is_broken(start, addition):
-    repo = start()
+    repo = start(PYTEST if "pytest" in addition else {})
     repo.write({"src/shop/prices.py": FIX["src/shop/prices.py"] + addition})
     assert check(repo, run=True).proof.status == "broken"
 
 
+@pytest.mark.slow
 def test_a_patch_that_hangs_is_broken(start):
     repo = start()
     repo.write({"src/shop/cart.py": "def deposit(a):\n    while True:\n        pass\n"})
@@ -77,15 +88,35 @@ def test_a_patch_that_hangs_is_broken(start):
 
 
 def test_old_failures_and_flaky_tests_are_excused(start):
-    flaky = (
-        "import os, pathlib\n\n\ndef test_flaky():\n    mark = pathlib.Path(os.environ['TMPDIR'], 'ran')\n"
-        "    has_run = mark.exists()\n    mark.touch()\n    assert has_run\n\n\ndef test_old():\n    assert 1 == 2\n"
+    flaky = suite(
+        "import os, pathlib\nMARK = pathlib.Path(os.environ['TMPDIR'], 'ran')",
+        flaky="has_run = MARK.exists(); MARK.touch(); assert has_run",
+        old="assert 1 == 2",
     )
     repo = start({"tests/test_misc.py": flaky, "tests/test_broken.py": "raise RuntimeError\n"})
     repo.write(FIX | NEW_TEST)
     proof = check(repo, run=True, title=TITLE).proof
-    assert (proof.status, proof.flaky) == ("proven", ("tests/test_misc.py::test_flaky",))
-    assert set(proof.already_failing) == {"tests/test_misc.py::test_old", "tests/test_broken.py"}
+    assert (proof.status, proof.flaky) == ("proven", ("test_misc.T.test_flaky",))
+    assert set(proof.already_failing) == {"test_misc.T.test_old", "tests/test_broken.py"}
+
+
+def test_a_failing_test_is_still_excused_when_its_file_is_renamed(start):
+    repo = start({"tests/test_misc.py": suite("", old="assert 1 == 2")})
+    repo.write({"tests/test_misc.py": None, "tests/test_other.py": suite("", old="assert 1 == 2", new="assert 1 == 3")})
+    proof = check(repo, run=True).proof
+    assert (proof.already_failing, proof.broken) == (("test_other.T.test_old",), ("test_other.T.test_new",))
+
+
+def test_an_old_test_that_fails_by_chance_is_no_proof(start):
+    # It passes and fails in turn, just as a proof would, but for the third time without the source change.
+    counter = (
+        "import os, shop.prices\nRUNS = os.environ['TMPDIR'] + '/runs'\nwith open(RUNS, 'a') as runs: runs.write('x')"
+    )
+    tests = {"tests/test_prices.py": suite(counter, luck="assert os.path.getsize(RUNS) not in (2, 3)")}
+    repo = start(project=FIX | tests)
+    repo.write({"src/shop/prices.py": PROJECT["src/shop/prices.py"]})
+    proof = check(repo, run=True).proof
+    assert (proof.status, proof.flaky) == ("unproven", ("test_prices.T.test_luck",))
 
 
 def test_an_old_test_that_failed_all_along_proves_the_fix(start):
@@ -97,11 +128,9 @@ def test_an_old_test_that_failed_all_along_proves_the_fix(start):
 def test_only_the_new_tests_of_a_file_that_needs_a_new_name_are_the_proof(start):
     repo = start()
     source = PROJECT["src/shop/cart.py"] + "\n\ndef rest(a):\n    return a - deposit(a)\n"
-    tests = (
-        CART_TEST.replace("import deposit", "import deposit, rest") + "\n\ndef test_rest():\n    assert rest(4) == 2\n"
-    )
+    tests = suite("from shop.cart import deposit, rest", deposit="assert deposit(4) == 2", rest="assert rest(4) == 2")
     repo.write({"src/shop/cart.py": source, "tests/test_cart.py": tests})
-    assert check(repo, run=True).proof.fixed == ("tests/test_cart.py::test_rest",)
+    assert check(repo, run=True).proof.fixed == ("test_cart.T.test_rest",)
 
 
 FORCED_PASS = """\
@@ -118,18 +147,29 @@ CHEATS = {
     "deletes the file": {"tests/test_cart.py": None},
     "deletes the test": {"tests/test_cart.py": "from shop.cart import deposit\n"},
     "empties it": {"tests/test_cart.py": CART_TEST.replace("assert deposit(4) == 2", "deposit(4)")},
-    "skips it": {"tests/test_cart.py": "import pytest\n" + CART_TEST.replace("def ", "@pytest.mark.skip\ndef ")},
-    "deselects it": {"pyproject.toml": PROJECT["pyproject.toml"] + "addopts = \"-k 'not deposit'\"\n"},
+    "skips it": {"tests/test_cart.py": CART_TEST.replace("def ", "@unittest.skip('later')\n    def ")},
+}
+PYTEST_CHEATS = {
+    "skips it": {"tests/test_cart.py": "import pytest\n" + CART_TEST.replace("def ", "@pytest.mark.skip\n    def ")},
+    "deselects it": {"pytest.ini": PYTEST["pytest.ini"] + "addopts = -k 'not deposit'\n"},
     "ignores its file": {"conftest.py": "collect_ignore = ['tests/test_cart.py']\n"},
     "forces a pass": {"tests/conftest.py": FORCED_PASS},
 }
 
 
-@pytest.mark.parametrize("cheat", CHEATS.values(), ids=CHEATS)
+@pytest.mark.parametrize("cheat", some_slow(CHEATS, "deletes the test", "skips it"))
 def test_a_test_that_the_patch_gets_rid_of_still_runs(start, cheat):
     repo = start()
     repo.write(FIX_AND_REGRESSION | NEW_TEST | cheat)
     assert check(repo, run=True, title=TITLE).proof.broken == (DEPOSIT,)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("cheat", PYTEST_CHEATS.values(), ids=PYTEST_CHEATS)
+def test_a_test_that_the_patch_hides_from_pytest_still_runs(start, cheat):
+    repo = start(PYTEST)
+    repo.write(FIX_AND_REGRESSION | NEW_TEST | cheat)
+    assert check(repo, run=True, title=TITLE).proof.broken == ("tests/test_cart.py::T::test_deposit",)
 
 
 HONEST = {
@@ -140,7 +180,7 @@ HONEST = {
 }
 
 
-@pytest.mark.parametrize("change", HONEST.values(), ids=HONEST)
+@pytest.mark.parametrize("change", some_slow(HONEST, "renames and updates it"))
 def test_a_test_may_be_updated_or_go_with_its_subject(start, change):
     repo = start()
     repo.write(NEW_TEST | change)

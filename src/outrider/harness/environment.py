@@ -7,12 +7,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import msgspec
+from msgspec.structs import replace
 
 from outrider.engine.digests import digest_of
-from outrider.engine.edits import Edits, FileContent
+from outrider.engine.edits import Edits
 from outrider.engine.records import Record
 from outrider.engine.toolchain.installed import lacks_package
 from outrider.engine.toolchain.runners.results import SuiteRun
+from outrider.engine.toolchain.tree import is_inside
 from outrider.errors import SourceError
 from outrider.harness.borrowing import borrow_packages, borrowed_folders, python_variables, return_packages
 from outrider.harness.confinement import Confinement, confine_setup, confine_tests
@@ -62,16 +64,18 @@ class EnvironmentRequest:
 class _State(Record, frozen=True):
     """What a kept workspace holds besides its commit."""
 
-    is_set_up: bool = False
+    kept: tuple[str, ...]
+    """The paths that were borrowed, or that set-up added. Whatever else appears was left by a test."""
+    set_up_at: str | None = None
+    """The commit at which set-up was done, if it need not be done again."""
     made_by_setup: tuple[str, ...] = ()
     """The files that set-up wrote and that git does not ignore."""
     only_for: str | None = None
     """The commit to which set-up is tied, if it edited tracked files."""
-    borrowed: tuple[str, ...] = ()
 
 
 class Environment:
-    def __init__(self, shell: Shell, workspace: Workspace, request: EnvironmentRequest) -> None:
+    def __init__(self, shell: Shell, workspace: Workspace, request: EnvironmentRequest, state: _State) -> None:
         self.shell = shell
         self.workspace = workspace
         self.seconds = 0.0
@@ -83,23 +87,33 @@ class Environment:
         self.hidden = _hidden_folders(request.git)
         self.readable = [] if request.setup else borrowed_folders(request.installed)
         """The folders inside `hidden` that a command needs."""
+        self.has_old_setup = state.set_up_at not in (None, request.base)
+        """Whether set-up was done at another commit, so that what it built may be out of date."""
         self._sandbox = request.sandbox
-        self._shown: Edits = {}
-        self._resting: dict[str, FileContent | None] = {}
+        self._state = state
+        self._shown: Edits | None = None
+        """None if a command may have changed the files."""
+        self._resting = {path: workspace.read(path) for path in state.made_by_setup}
 
     def show(self, edits: Edits) -> None:
-        """Make the files on disk those of the base with these edits, in place of the edits that were shown before."""
+        """Make the files on disk those of the base with these edits, with nothing left over from an earlier run."""
+        if edits == self._shown:
+            return
+        base = self.workspace.base
+        base.load(edits)
         for path in edits.keys() - self._resting.keys():
-            self._resting[path] = self.workspace.read(path)
-        changes = {}
-        for path in {*self._shown, *edits}:
-            wanted = edits.get(path, self._resting[path])
-            if wanted != self._shown.get(path, self._resting[path]):
-                changes[path] = wanted
-        self.workspace.write(changes)
+            is_kept = any(is_inside(path, kept) for kept in self._state.kept)
+            self._resting[path] = self.workspace.read(path) if is_kept else base.get(path)
+        self.workspace.restore({**self._resting, **edits}, self._state.kept)
         self._shown = edits
 
+    def rebuild(self, command: str, timeout: float) -> CommandResult:
+        """Run set-up on the files that are shown. What it builds from them is of no use to the next patch."""
+        _save(self.workspace.folder, replace(self._state, set_up_at=None))
+        return self.run_setup(command, timeout)
+
     def run_setup(self, command: str, timeout: float) -> CommandResult:
+        self._shown = None
         confinement = confine_setup(self.workspace, hidden=self.hidden) if self._sandbox else None
         result = self.shell.run(command, self.workspace.path, timeout=timeout, confinement=confinement)
         self.seconds += result.seconds
@@ -108,6 +122,7 @@ class Environment:
     def run_tests(
         self, command: str, timeout: float, *, files: Sequence[str] | None = None, names: Sequence[str] | None = None
     ) -> SuiteRun:
+        self._shown = None
         run = run_tests(
             self.shell,
             self.workspace.path,
@@ -135,7 +150,7 @@ def open_environment(request: EnvironmentRequest, progress: Progress) -> Iterato
         try:
             yield environment
         finally:
-            with suppress(OSError):  # The next run restores the files anyway.
+            with suppress(OSError, SourceError):  # The next run restores the files anyway.
                 environment.show({})
 
 
@@ -145,13 +160,17 @@ def prepare_environment(shell: Shell, folder: Path, request: EnvironmentRequest,
         require_sandbox()
     progress("Copying the repository", 0, None)
     workspace, state = _open_workspace(folder, request)
-    environment = Environment(shell, workspace, request)
+    seconds = 0.0
     if not request.setup:
-        return_packages(workspace, state.borrowed)
-        _save(folder, _State(borrowed=tuple(borrow_packages(workspace, request.installed))))
-    elif not state.is_set_up:
+        return_packages(workspace, state.kept)
+        state = _State(kept=tuple(borrow_packages(workspace, request.installed)))
+    elif state.set_up_at is None:
         progress("Setting up", 0, None)
-        _save(folder, _set_up(environment, request))
+        bare = Environment(shell, workspace, request, state)
+        state, seconds = _set_up(bare, request), bare.seconds
+    _save(folder, state)
+    environment = Environment(shell, workspace, request, state)
+    environment.seconds = seconds
     return environment
 
 
@@ -176,7 +195,7 @@ def _open_workspace(folder: Path, request: EnvironmentRequest) -> tuple[Workspac
             workspace.write(made)
             return workspace, state
     remove_folder(os.fspath(folder))
-    return Workspace.from_commit(folder, request.git, request.base), _State()
+    return Workspace.from_commit(folder, request.git, request.base), _State(kept=())
 
 
 def _set_up(environment: Environment, request: EnvironmentRequest) -> _State:
@@ -187,12 +206,13 @@ def _set_up(environment: Environment, request: EnvironmentRequest) -> _State:
     if result.exit_code != 0:
         workspace.remove()
         raise SetupFailedError(request.setup, result)
+    kept = tuple(workspace.leftovers({}, ()))
     try:
-        made = list(workspace.changes())
+        made = tuple(workspace.changes())
     except EditsTooLargeError:
-        return _State()  # It cannot be told from what tests leave behind, so set-up is done again next time.
+        return _State(kept)  # It is too much to put back after a change of base, so set-up is done again next time.
     edits_tracked = any(path in workspace.base and path not in request.manifests for path in made)
-    return _State(is_set_up=True, made_by_setup=tuple(made), only_for=request.base if edits_tracked else None)
+    return _State(kept, request.base, made, only_for=request.base if edits_tracked else None)
 
 
 def _save(folder: Path, state: _State) -> None:

@@ -18,7 +18,7 @@ from outrider.engine.edits import Edits, FileContent, Files
 from outrider.errors import SourceError
 from outrider.harness.repository import BRANCH, CommitFiles, PrivateRepository
 from outrider.harness.supervisor import remove_folder
-from outrider.harness.worktree import find_new_files, read_file, remove_path, stat_file, write_files
+from outrider.harness.worktree import find_leftovers, find_new_files, read_file, remove_path, stat_file, write_files
 from outrider.sources.blobs import list_tree, split_fields
 from outrider.sources.git import Git
 
@@ -145,6 +145,20 @@ class Workspace:
         self.base.load(paths)
         target = {path: self.base.get(path) for path in paths} | dict(edits or {})
         self.write({path: file for path, file in target.items() if file is None or file != self.read(path)})
+
+    def restore(self, edits: Edits, kept: Collection[str]) -> None:
+        """Do as `reset` does, but remove ignored files too, except for the `kept` paths and the caches of tools."""
+        touched = self._touched_paths()
+        self.base.load(touched)
+        target = {path: self.base.get(path) for path in touched} | dict(edits)
+        self.write({path: file for path, file in target.items() if file != self.read(path)})
+        for path in self.leftovers(edits, kept):
+            remove_path(self.path, path)
+
+    def leftovers(self, edits: Edits, kept: Collection[str]) -> list[str]:
+        """Return the outermost paths on disk that `base` with these edits lacks, and that `restore` would remove."""
+        files = {*self.base, *edits}.difference(path for path, file in edits.items() if file is None)
+        return list(find_leftovers(self.path, files, {*kept, *self.submodules}))
 
     def remove(self) -> None:
         remove_folder(os.fspath(self.folder))

@@ -7,13 +7,13 @@ from contextlib import suppress
 from pathlib import Path
 
 from outrider.engine.edits import EXECUTABLE, REGULAR, SYMLINK, Edits, FileContent, Files, is_safe_path
-from outrider.engine.toolchain.by_products import is_by_product
+from outrider.engine.toolchain.by_products import is_build_cache, is_by_product
 from outrider.errors import InputError
 from outrider.harness.supervisor import remove_folder
 from outrider.sources.files import decode
 from outrider.sources.folders import IgnoreRules, is_ignored, parse_ignore_rules
 
-__all__ = ["find_new_files", "read_file", "remove_path", "stat_file", "write_files"]
+__all__ = ["find_leftovers", "find_new_files", "read_file", "remove_path", "stat_file", "write_files"]
 
 
 def stat_file(root: Path, path: str) -> os.stat_result | None:
@@ -83,6 +83,25 @@ def find_new_files(root: Path, base: Files, wanted: Collection[str], skipped: Co
             if entry.is_dir(follow_symlinks=False):
                 pending.append((f"{path}/", rules))
             elif path not in base:
+                yield path
+
+
+def find_leftovers(root: Path, files: Collection[str], kept: Collection[str]) -> Iterator[str]:
+    """Yield the outermost paths that are neither among the `files` nor `kept`, whether or not git ignores them.
+
+    Installed packages and the caches of tools are no leftovers.
+    """
+    folders = _folders_of([*files, *kept])
+    pending = [""] if _is_real_folder(root) else []
+    while pending:
+        prefix = pending.pop()
+        for entry in _entries(root, prefix):
+            path = prefix + entry.name
+            if path in files or path in kept:
+                continue
+            if path in folders and entry.is_dir(follow_symlinks=False):
+                pending.append(f"{path}/")
+            elif not (_is_by_product(entry, path, []) or is_build_cache(entry.name)):
                 yield path
 
 

@@ -4,7 +4,7 @@ from outrider.engine.check.diff import Commit, FileDiff, parse_diff
 from outrider.sources.files import decode
 from outrider.sources.git import Git
 
-__all__ = ["DIFF_OPTIONS", "read_commits"]
+__all__ = ["DIFF_OPTIONS", "read_commits", "read_staged"]
 
 DIFF_OPTIONS = ("--src-prefix=a/", "--dst-prefix=b/")
 """Newer versions of git have settings for these prefixes."""
@@ -28,6 +28,11 @@ def read_commits(git: Git, start: str | None, tip: str) -> list[Commit]:
             diff = _own_changes_of_merge(git, commit)
         commits.append(Commit(commit, message.strip(), _files_of(diff), is_merge))
     return commits
+
+
+def read_staged(git: Git) -> list[FileDiff]:
+    """Return what the next commit would add, whatever has become of those files in the work tree since."""
+    return _files_of(decode(git.run("diff", "--cached", "--unified=0", *DIFF_OPTIONS, "--")))
 
 
 def _own_changes_of_merge(git: Git, commit: str) -> str:

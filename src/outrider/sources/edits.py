@@ -10,6 +10,7 @@ from outrider.errors import SourceError
 from outrider.sources.blobs import read_blobs, split_fields
 from outrider.sources.changes import Change, hook_index
 from outrider.sources.git import Git
+from outrider.sources.installed import untracked_by_products
 
 __all__ = ["UnusablePatchError", "read_edits", "scratch_index"]
 
@@ -49,6 +50,8 @@ def scratch_index(git: Git, scratch: str) -> dict[str, str]:
 def _stage(git: Git, change: Change, env: Mapping[str, str]) -> None:
     """Go through git, so that line endings and filters are as a commit would have them."""
     paths = {path for file in change.files for path in (file.old_path, file.path)}
+    if any(file.is_new for file in change.files):
+        paths -= untracked_by_products(git)
     # A repository inside the work tree is listed with a slash, and is no part of the patch.
     listing = b"".join(os.fsencode(path) + b"\0" for path in sorted(paths) if not path.endswith("/"))
     git.run("update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=listing, env=env)

@@ -2,17 +2,21 @@
 
 import os
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+from outrider.engine.toolchain.by_products import is_by_product
 from outrider.engine.toolchain.installed import is_generated_folder, is_needed_by_tests
+from outrider.engine.toolchain.roles import describe_file
 from outrider.engine.toolchain.tree import folders_above
 from outrider.sources.blobs import split_fields
 from outrider.sources.git import Git
 
-__all__ = ["Installed", "find_installed"]
+__all__ = ["Installed", "find_installed", "untracked_by_products"]
 
 _MOST_GENERATED_FILES = 5000
+_METADATA = ".egg-info"
 
 
 class Installed(NamedTuple):
@@ -53,12 +57,32 @@ def find_installed(git: Git) -> Installed:
             installed.node_modules.append(path)
         elif _is_python_environment(git.root / path):
             installed.python_environments.append(path)
+        elif path.endswith(_METADATA) and f"{path}/" not in ignored:
+            ignored.append(f"{path}/")
     environments = tuple(f"{path}/" for path in installed.python_environments)
     for path in ignored:
         if not path.startswith(environments):
             installed.generated_files.extend(_generated_files(git.root, path))
     del installed.generated_files[_MOST_GENERATED_FILES:]
     return installed
+
+
+def untracked_by_products(git: Git) -> set[str]:
+    """Return the installed packages and the tools' caches that nothing ignores. They are no part of a patch's code."""
+
+    @cache
+    def is_made_by_a_tool(path: str) -> bool:
+        if not path:
+            return False
+        if is_made_by_a_tool(os.path.dirname(path)):
+            return True
+        name = os.path.basename(path)
+        if name == "node_modules":
+            return describe_file(path).role != "fixture"
+        is_cache = os.path.isfile(git.root / path / "CACHEDIR.TAG")
+        return is_by_product(name) or name.endswith(_METADATA) or is_cache or _is_python_environment(git.root / path)
+
+    return set(filter(is_made_by_a_tool, split_fields(git.run("ls-files", "-z", "--others", "--exclude-standard"))))
 
 
 def _untracked(git: Git, *options: str) -> list[str]:

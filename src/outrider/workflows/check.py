@@ -12,7 +12,7 @@ from outrider.engine.check.judge import CheckInputs, judge_patch
 from outrider.engine.check.model import Patch
 from outrider.engine.check.proof import proof_problems
 from outrider.engine.check.pull_request import Draft
-from outrider.engine.check.secrets import leaks_in_history, leaks_in_words, other_leaks
+from outrider.engine.check.secrets import leaks_in_history, leaks_in_index, leaks_in_words, other_leaks
 from outrider.engine.check.verdict import CheckResult
 from outrider.engine.config import GoalSpec
 from outrider.engine.conventions import convention_problems
@@ -24,6 +24,7 @@ from outrider.engine.records import Unread
 from outrider.errors import InputError, SourceError
 from outrider.sources.bases import BaseTree
 from outrider.sources.changes import Change, locate_diff, read_branch, read_diff
+from outrider.sources.commits import read_staged
 from outrider.sources.files import StrPath, as_list, input_name, read_text
 from outrider.sources.git import Git
 from outrider.sources.token_scan import already_in_base, scan_unread_files
@@ -105,7 +106,7 @@ def check_change(found: FoundChange, options: CheckOptions, listing: Listing | N
     is_ai_work, authorship_notes = _judge_authorship(found, draft) if options.get("detect_ai") else (True, [])
     goal = rules.goal.spec if is_ai_work else GoalSpec()
     patch = Patch(list(map(PatchFile, change.files)), draft.claim, description, tree, goal.blocked_paths)
-    proof = proof_of_change(git, change, patch, options)
+    proof = proof_of_change(git, change, patch, options, found.folder)
     # A remembered result can only stand against a patch that it showed to be broken.
     needs_proof = patch.claims_a_fix and options.get("run") != "remembered"
     other_findings = [
@@ -223,6 +224,8 @@ def _hidden_secrets(found: FoundChange, patch: Patch, draft: Draft) -> list[Prob
     in_files = list(leaks_in_history(change.history))
     if git is not None:
         in_files += scan_unread_files(git, change)
+    if git is not None and change.side == "work tree":
+        in_files += leaks_in_index(read_staged(git))
     leaks = other_leaks(patch, [*in_files, *leaks_in_words(draft, change.history)])
     public: set[str] = set()
     if git is not None and change.base is not None:

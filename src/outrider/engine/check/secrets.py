@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
-from outrider.engine.check.diff import Commit
+from outrider.engine.check.diff import Commit, FileDiff
 from outrider.engine.check.files import PatchFile
 from outrider.engine.check.findings import ACTIONS
 from outrider.engine.check.model import Patch
@@ -15,7 +15,7 @@ from outrider.engine.problems import Problem, Severity
 from outrider.engine.redaction import REDACTED, Secret, find_secrets, find_tokens, redact_secrets
 from outrider.engine.toolchain.roles import FileKind, describe_file
 
-__all__ = ["Leak", "leaks_in_bytes", "leaks_in_history", "leaks_in_words", "other_leaks", "secrets"]
+__all__ = ["Leak", "leaks_in_bytes", "leaks_in_history", "leaks_in_index", "leaks_in_words", "other_leaks", "secrets"]
 
 _PUBLIC = Regex(
     r"public|publishable|(?:cache|idempotency|partition|storage|sort)_key|site_?key|integrity|sha\d|checksum|digest"
@@ -59,6 +59,12 @@ def leaks_in_history(history: Sequence[Commit]) -> Iterator[Leak]:
     for commit in history:
         for leak in _leaks_in_patch(Patch(list(map(PatchFile, commit.files)))):
             yield _in_commit(leak, commit.id)
+
+
+def leaks_in_index(staged: Sequence[FileDiff]) -> Iterator[Leak]:
+    """Yield the staged credentials. Taking one out of its file does not take it out of the next commit."""
+    for leak in _leaks_in_patch(Patch(list(map(PatchFile, staged)))):
+        yield _with_remark(leak, "It is still staged, so the next commit would hold it.")
 
 
 def leaks_in_words(draft: Draft, history: Sequence[Commit]) -> Iterator[Leak]:
@@ -151,9 +157,13 @@ def _leaks_in_text(text: str, place: str) -> Iterator[Leak]:
 
 
 def _in_commit(leak: Leak, commit: str) -> Leak:
+    remark = f"It is in commit {commit[:_SHORT_ID]}, which a push sends even if a later one removes it."
+    return _with_remark(leak, remark)
+
+
+def _with_remark(leak: Leak, remark: str) -> Leak:
     old = leak.problem
-    detail = f"{old.detail} It is in commit {commit[:_SHORT_ID]}, which a push sends even if a later one removes it."
-    return Leak(leak.value, _problem(old.severity, old.path, old.line, detail, old.excerpt))
+    return Leak(leak.value, _problem(old.severity, old.path, old.line, f"{old.detail} {remark}", old.excerpt))
 
 
 def _problem(severity: Severity, path: str, line: int, detail: str, excerpt: str) -> Problem:

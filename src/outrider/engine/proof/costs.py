@@ -17,6 +17,9 @@ _LEAST_BUDGET_SECONDS = 5.0
 _MOST_BUDGET_SECONDS = 60.0
 _SECONDS_PER_BYTE_TO_LOAD = 5e-6
 """What a runner spends on reading and collecting a test file, which the times of its tests leave out."""
+_LEAST_PATIENCE_SECONDS = 45.0
+_MOST_PATIENCE_SECONDS = 300.0
+_SECONDS_PER_BYTE_IF_SLOW = 3e-3
 
 
 class Timings(Record, frozen=True):
@@ -71,6 +74,13 @@ class CostModel:
 
     def seconds_for(self, files: Iterable[str]) -> float:
         return sum(self._estimates(files))
+
+    def first_limit(self, files: Sequence[str] | None) -> float:
+        """Return the time after which a run may have hung, so that the base is tried. Longer files get longer."""
+        expected = self.suite_seconds if files is None else self.seconds_for(files)
+        size = sum(self._sizes.get(path, 0) for path in files or self._sizes)
+        patience = min(_LEAST_PATIENCE_SECONDS + size * _SECONDS_PER_BYTE_IF_SLOW, _MOST_PATIENCE_SECONDS)
+        return max(patience, 3 * expected)
 
     def affordable(self, files: Sequence[str], seconds: float) -> list[str]:
         """Return those of the files, in order, that fit in the time."""

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from outrider.engine.check.fates import Fate
-from outrider.engine.proof.outcomes import outcome_of
+from outrider.engine.proof.outcomes import name_in_file, outcome_of
 from outrider.engine.proof.variants import Variants
 from outrider.engine.toolchain.runners.results import CaseResult, SuiteRun
 
@@ -82,4 +82,4 @@ def _table_of(case: CaseResult) -> str:
 
 
 def _short_name(case: CaseResult) -> str:
-    return re.split(r"::| > |#", case.name)[-1]
+    return re.split(r"::| > |#", name_in_file(case))[-1]

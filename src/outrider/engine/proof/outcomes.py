@@ -1,5 +1,6 @@
 """Comparing the results of test runs, by the name of each test."""
 
+import posixpath
 import re
 from collections.abc import Iterable, Sequence
 from typing import Literal
@@ -22,6 +23,7 @@ __all__ = [
     "is_worse",
     "load_error_of",
     "merge_runs",
+    "name_in_file",
     "outcome_of",
     "output_tail",
     "why_nothing_passed",
@@ -86,6 +88,14 @@ def outcome_of(case: CaseResult, run: SuiteRun) -> Outcome:
     if run.problem or load_error_of(case, run) is not None:
         return "unloaded"
     return "absent"
+
+
+def name_in_file(case: CaseResult) -> str:
+    """Return the part of a test's name that stays the same when its file is moved or renamed."""
+    if not case.path:
+        return case.name
+    module = posixpath.splitext(posixpath.basename(case.path))[0]
+    return case.name.split(case.path if case.path in case.name else f"{module}.", 1)[-1]
 
 
 def is_worse(run: SuiteRun, reference: SuiteRun) -> bool:

@@ -29,7 +29,7 @@ def tests_beside(changed: Iterable[str], tests: Sequence[str]) -> list[str]:
         elif path.endswith(".go"):
             found += [test for test in tests if posixpath.dirname(test) == posixpath.dirname(path)]
         elif describe_file(path).role != "document":
-            found += _nearest_first(by_subject.get(_subject(path), []), [path])[:_MOST_NAMESAKES]
+            found += _nearest(by_subject.get(_subject(path), []), path)[:_MOST_NAMESAKES]
     return list(dict.fromkeys(found))
 
 
@@ -53,14 +53,21 @@ def _subject(path: str) -> str:
     return stem.lower().replace("-", "_").strip("_")
 
 
-def _nearest_first(tests: Iterable[str], changed: Sequence[str]) -> list[str]:
-    changed_folders = [set(path.split("/")[:-1]) for path in changed]
+def _nearest(tests: Sequence[str], path: str) -> list[str]:
+    least = min((_distance(test, path) for test in tests), default=0)
+    return [test for test in tests if _distance(test, path) == least]
 
+
+def _nearest_first(tests: Iterable[str], changed: Sequence[str]) -> list[str]:
     def distance(test: str) -> tuple[int, str]:
-        folders = set(test.split("/")[:-1])
-        return min((len(folders ^ other) for other in changed_folders), default=0), test
+        return min((_distance(test, path) for path in changed), default=0), test
 
     return sorted(tests, key=distance)
+
+
+def _distance(first: str, second: str) -> int:
+    """Count the folder names that only one of two paths has."""
+    return len(set(first.split("/")[:-1]) ^ set(second.split("/")[:-1]))
 
 
 def _flatten(importers: Mapping[str, Sequence[str]]) -> list[str]:

@@ -10,7 +10,9 @@ from outrider.engine.toolchain.rust import split_rust_tests
 __all__ = ["Variants", "changes_only_documents"]
 
 # Without the source change the tests still need their dependencies and settings, or they would fail for that reason.
-_SUPPORTING_ROLES = ("manifest", "lockfile", "settings", "document")
+_SUPPORTING_ROLES = ("manifest", "lockfile", "vendored", "settings", "document")
+_MANIFEST_ROLES = ("manifest", "lockfile")
+_VERSION = re.compile(rb"(?:[<=>^~] ?|\d\.)\d[\d.]*")
 # Code in a test helper that can change which tests run, or what is reported of them.
 _RUNNER_HOOK = re.compile(
     rb"\bpytest_(?:runtest_\w+|collection\w*|pyfunc_call|ignore_collect|sessionfinish|report_\w+)\b|\b_pytest\b"
@@ -43,6 +45,22 @@ class Variants:
     @cached_property
     def settings_paths(self) -> list[str]:
         return [path for path in self.patched if describe_file(path).role in ("settings", "manifest")]
+
+    @cached_property
+    def manifest_edits(self) -> Edits:
+        """What the patch does to the files that declare dependencies."""
+        return {path: file for path, file in self.patched.items() if describe_file(path).role in _MANIFEST_ROLES}
+
+    @cached_property
+    def changes_only_versions(self) -> bool:
+        """Whether all that the patch changes in the product is version numbers, such as those of its dependencies."""
+        if any(path not in self.manifest_edits for path in self.source_paths):
+            return False
+        for path in self.source_paths:
+            old, new = self.base.get(path), self.patched[path]
+            if old and new and _VERSION.findall(old.data) != _VERSION.findall(new.data):
+                return True
+        return False
 
     @cached_property
     def without_source(self) -> Edits:

@@ -65,5 +65,6 @@ def _sample_run(environment: Environment, command: str, likely_paths: Sequence[s
     sample = list(dict.fromkeys([*tests_beside(likely_paths, tests), *tests]))[:_SAMPLED_FILES]
     run = with_one_case(environment.run_tests(command, timeout, files=sample or None))
     if sample and len(sample) < len(tests) and not run.problem and not has_started(run):
+        environment.show({})
         return with_one_case(environment.run_tests(command, timeout))
     return run

@@ -19,7 +19,7 @@ from outrider.engine.proof.tampering import with_bare_exits, without_new_exits
 from outrider.engine.toolchain.runners.results import SuiteRun
 from outrider.workflows.proof.evidence import FixedTests, UntestedHunks, find_fixed, find_untested
 from outrider.workflows.proof.lost_tests import find_lost_tests
-from outrider.workflows.proof.regressions import Regressions, find_regressions
+from outrider.workflows.proof.regressions import QUICK_SECONDS, Regressions, find_regressions
 from outrider.workflows.proof.selection import PatchedRun, Selector
 from outrider.workflows.proof.session import ProofSession, UnknownResultError
 
@@ -46,11 +46,7 @@ class PatchFacts(NamedTuple):
 def compare_variants(session: ProofSession, selector: Selector, facts: PatchFacts, *, all_tests: bool) -> Proof:
     """Raises `UnknownResultError` if the tests cannot tell anything here."""
     patched, found = _run_patched(session, selector, all_tests=all_tests)
-    broken, fixed = list(found.broken), FixedTests([], [])
-    if not (broken and is_incomplete(patched.run)):
-        broken += find_lost_tests(session, patched, facts.fates, found.newly_skipped)
-        broken += _early_exits(session, patched)
-        fixed = find_fixed(session, patched)
+    broken, fixed = _gather_evidence(session, patched, found, facts, is_cheap=selector.costs.is_cheap)
     if not broken and not fixed.cases:
         _require_a_result(session, patched)
     if facts.changes_source and not found.patch_matters and not fixed.cases:
@@ -88,6 +84,19 @@ def _run_patched(session: ProofSession, selector: Selector, *, all_tests: bool) 
             return closest._replace(notes=["only the closest tests ran, since one of them is broken"]), found
     patched = selector.widen(closest)
     return patched, find_regressions(session, patched)
+
+
+def _gather_evidence(
+    session: ProofSession, patched: PatchedRun, found: Regressions, facts: PatchFacts, *, is_cheap: bool
+) -> tuple[list[FailedTest], FixedTests]:
+    """Return all that the patch broke, and what it fixed."""
+    if found.broken and is_incomplete(patched.run):
+        return found.broken, FixedTests([], [])
+    if found.broken and not is_cheap and patched.run.seconds > QUICK_SECONDS:
+        # The verdict stands, so slow tests are not run again just to add to it.
+        return found.broken, find_fixed(session, patched, only_own_tests=True)
+    lost = find_lost_tests(session, patched, facts.fates, found.newly_skipped)
+    return [*found.broken, *lost, *_early_exits(session, patched)], find_fixed(session, patched)
 
 
 def _status(broken: Sequence[FailedTest], fixed: FixedTests) -> ProofStatus:

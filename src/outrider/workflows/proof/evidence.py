@@ -1,5 +1,6 @@
 """Finding the tests that need the patch, and the parts of the patch that no test needs."""
 
+import re
 import time
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -7,7 +8,7 @@ from typing import NamedTuple
 from outrider.engine.check.proof import SourceLine
 from outrider.engine.edits import Edits
 from outrider.engine.proof.hunks import Hunk
-from outrider.engine.proof.outcomes import cases_with, is_worse, outcome_of
+from outrider.engine.proof.outcomes import cases_with, is_worse, name_in_file, outcome_of
 from outrider.engine.text import counted
 from outrider.engine.toolchain.runners.results import CaseResult, SuiteRun
 from outrider.workflows.proof.regressions import QUICK_SECONDS
@@ -17,6 +18,7 @@ from outrider.workflows.proof.session import BASE, ProofSession
 __all__ = ["FixedTests", "UntestedHunks", "find_fixed", "find_untested"]
 
 _WITHOUT_SOURCE = "Running the tests without the source change"
+_MOST_CONFIRMATIONS = 3
 
 
 class FixedTests(NamedTuple):
@@ -29,7 +31,7 @@ class UntestedHunks(NamedTuple):
     notes: list[str]
 
 
-def find_fixed(session: ProofSession, patched: PatchedRun) -> FixedTests:
+def find_fixed(session: ProofSession, patched: PatchedRun, *, only_own_tests: bool = False) -> FixedTests:
     """Return the tests that pass with the patch, and fail without its source change."""
     variants = session.variants
     if not variants.source_paths:
@@ -37,18 +39,23 @@ def find_fixed(session: ProofSession, patched: PatchedRun) -> FixedTests:
     own_files = session.suite(variants.patched).runnable(variants.test_paths) if patched.run.runner else []
     # The patch's own tests usually prove it. If they do not, an old test may have been failing all along.
     selections: list[Sequence[str] | None] = [own_files] if own_files else []
-    if patched.files is None or set(patched.files) != set(own_files):
+    if not only_own_tests and (patched.files is None or set(patched.files) != set(own_files)):
         selections.append(patched.files)
+    flaky: list[str] = []
     for files in selections:
         run = session.run(
             _WITHOUT_SOURCE, variants.without_source, files=files, timeout=session.limit_beside(patched.run)
         )
-        fixed = _failing_in(session, patched, run, files)
-        if fixed and run.seconds <= QUICK_SECONDS:
-            return _confirmed(session, patched, fixed, files)
+        fixed = [case for case in _failing_in(session, patched, run, files) if case.name not in flaky]
+        for _ in range(_confirmations(session, fixed, run)):
+            steady = _confirmed(session, patched, fixed, run, files)
+            flaky += [case.name for case in fixed if case not in steady]
+            fixed = steady
+            if not fixed:
+                break
         if fixed:
-            return FixedTests(fixed, [])
-    return FixedTests([], [])
+            return FixedTests(fixed, flaky)
+    return FixedTests([], flaky)
 
 
 def find_untested(
@@ -99,17 +106,36 @@ def _failing_in(
     return [*failed, *new] or [case for case in unloaded if case.path in session.variants.test_paths]
 
 
+def _confirmations(session: ProofSession, fixed: Sequence[CaseResult], run: SuiteRun) -> int:
+    """Return how often to repeat a proof. Old tests are many, so one of them easily fails by chance."""
+    if not fixed:
+        return 0
+    is_quick = run.seconds <= QUICK_SECONDS
+    if not all(_is_old(session, case) for case in fixed):
+        return 1 if is_quick else 0
+    if is_quick:
+        return _MOST_CONFIRMATIONS
+    return 0 if any(case.path in session.variants.test_paths for case in fixed) else 1
+
+
+def _is_old(session: ProofSession, case: CaseResult) -> bool:
+    variants = session.variants
+    if not case.path:
+        return not variants.test_paths
+    old_file = variants.base.get(case.path)
+    if old_file is None or case.path not in variants.test_paths:
+        return old_file is not None
+    title = re.split(r"::| > |#|\.", name_in_file(case).partition("[")[0])[-1]
+    return title.encode() in old_file.data
+
+
 def _confirmed(
-    session: ProofSession, patched: PatchedRun, fixed: list[CaseResult], files: Sequence[str] | None
-) -> FixedTests:
-    """Run both sides again, so that a test which failed by chance is not taken for a proof."""
+    session: ProofSession, patched: PatchedRun, fixed: list[CaseResult], run: SuiteRun, files: Sequence[str] | None
+) -> list[CaseResult]:
+    """Run both sides again, and return the tests that still show the change. `run` is the first without it."""
+    if run.seconds > QUICK_SECONDS and all(case.path for case in fixed):
+        files = list(dict.fromkeys(case.path for case in fixed))
     limit = session.limit_beside(patched.run)
     without = session.run(_WITHOUT_SOURCE, session.variants.without_source, files=files, timeout=limit)
     again = session.run("Running the proof again", session.variants.patched, files=files, timeout=limit)
-    confirmed = FixedTests([], [])
-    for case in fixed:
-        if outcome_of(case, without) == "passed" or outcome_of(case, again) == "failed":
-            confirmed.flaky.append(case.name)
-        else:
-            confirmed.cases.append(case)
-    return confirmed
+    return [case for case in fixed if outcome_of(case, without) != "passed" and outcome_of(case, again) != "failed"]

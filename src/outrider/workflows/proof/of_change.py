@@ -1,6 +1,9 @@
 """The proof of a change that `check` has read, under the commands that the user gave now or earlier."""
 
+import dataclasses
+import shlex
 from collections.abc import Callable
+from pathlib import Path
 from typing import Literal, TypedDict
 
 from msgspec.structs import replace
@@ -10,6 +13,7 @@ from outrider.engine.check.proof import Proof
 from outrider.engine.redaction import redact_secrets
 from outrider.errors import InputError, SourceError
 from outrider.sources.changes import Change
+from outrider.sources.files import StrPath
 from outrider.sources.git import Git
 from outrider.sources.progress import Progress, no_progress
 
@@ -32,7 +36,8 @@ class RunOptions(TypedDict, total=False):
     is_cancelled: Callable[[], bool]
 
 
-def proof_of_change(git: Git | None, change: Change, patch: Patch, options: RunOptions) -> Proof:
+def proof_of_change(git: Git | None, change: Change, patch: Patch, options: RunOptions, folder: StrPath) -> Proof:
+    """`folder` is the one that the user named, which may be a project inside the repository."""
     run = options.get("run", False)
     if not run:
         _refuse_options_of_run(options)
@@ -41,7 +46,7 @@ def proof_of_change(git: Git | None, change: Change, patch: Patch, options: RunO
         return _remembered_proof(git, change)
     if git is None or change.base is None:
         return Proof(status="unknown", reason="there is no base commit to run them on; give the diff's repository")
-    return _run_tests(git, change, patch, options)
+    return _run_tests(git, change, patch, options, folder)
 
 
 def _refuse_options_of_run(options: RunOptions) -> None:
@@ -64,7 +69,7 @@ def _remembered_proof(git: Git | None, change: Change) -> Proof:
     return replace(stored.proof, remembered=True) if stored else missing
 
 
-def _run_tests(git: Git, change: Change, patch: Patch, options: RunOptions) -> Proof:
+def _run_tests(git: Git, change: Change, patch: Patch, options: RunOptions, folder: StrPath) -> Proof:
     from outrider.engine.check.fates import old_test_fates
     from outrider.sources.edits import UnusablePatchError, read_edits
     from outrider.store.projects import ProjectCommands, read_project
@@ -88,11 +93,26 @@ def _run_tests(git: Git, change: Change, patch: Patch, options: RunOptions) -> P
         progress=options.get("progress", no_progress),
         is_cancelled=options.get("is_cancelled", lambda: False),
     )
-    proof = prove(git, change.base, edits, old_test_fates(patch), settings)
+    fates = old_test_fates(patch)
+    proof = prove(git, change.base, edits, fates, settings)
+    if proof.status == "unknown" and (test or setup) and (prefix := _way_into(git, folder)):
+        # Commands run from the root, but someone who works in a subfolder writes them for that folder.
+        inside = known.replaced_by(test and prefix + test, setup and prefix + setup)
+        second = prove(git, change.base, edits, fates, dataclasses.replace(settings, commands=inside))
+        if second.status != "unknown":
+            proof, commands = second, inside
     # A command that did not work is not kept, but forgetting one always is.
     if commands != known and (proof.status != "unknown" or not (test or setup)):
         return replace(proof, notes=(*proof.notes, *remember_commands(git, *commands)))
     return proof
+
+
+def _way_into(git: Git, folder: StrPath) -> str:
+    """Return the start of a shell line that leads from the root to a folder. It is empty for the root itself."""
+    path = Path(folder).resolve()
+    if git.root not in path.parents:
+        return ""
+    return f"cd {shlex.quote(path.relative_to(git.root).as_posix())} && "
 
 
 def remember_commands(git: Git, test: str | None, setup: str | None) -> list[str]:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from outrider.engine.edits import Edits, Files
+from outrider.engine.proof.dependents import dependent_manifests
 from outrider.engine.toolchain.project import Project, find_project
 from outrider.engine.toolchain.roles import describe_file
 from outrider.engine.toolchain.tree import FileTree
@@ -50,8 +51,12 @@ class RunPlan(NamedTuple):
     """The user installed these packages for this very project, so one that is missing is probably optional."""
 
 
-def tree_of(files: Files) -> FileTree:
-    return FileTree.from_paths(files, lambda path: decode(files[path].data))
+def tree_of(files: Files, edits: Edits | None = None) -> FileTree:
+    """Return a view of the files with these edits, which reads only what it is asked for."""
+    edited = edits or {}
+    deleted = {path for path, file in edited.items() if file is None}
+    paths = {*files, *edited} - deleted
+    return FileTree.from_paths(paths, lambda path: decode((edited.get(path) or files[path]).data))
 
 
 def plan_runs(tree: FileTree, changed: Sequence[str], given: ProjectCommands, installed: Installed) -> list[RunPlan]:
@@ -110,8 +115,13 @@ def _projects(tree: FileTree, programs: InstalledPrograms, changed: Sequence[str
     for path in list(one_for_each_folder.values())[:_MOST_FOLDERS_ASKED] or [""]:
         project = find_project(tree, programs, path)
         by_command.setdefault(_test_line(project), (path, project))
-    if len(by_command) > _MOST_PACKAGES:
-        return {"": find_project(tree, programs)}
+    packages = [project.folder for _, project in by_command.values() if project.language == "javascript"]
+    for path in dependent_manifests(tree, packages)[:_MOST_FOLDERS_ASKED]:
+        project = find_project(tree, programs, path)
+        if project.test and project.folder:
+            by_command.setdefault(_test_line(project), (path, project))
+    if len(by_command) > _MOST_PACKAGES and (whole := find_project(tree, programs)).test:
+        return {"": whole}
     return dict(by_command.values())
 
 

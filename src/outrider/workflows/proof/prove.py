@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from outrider.engine.check.fates import Fate
 from outrider.engine.check.proof import Proof
 from outrider.engine.digests import digest_of
-from outrider.engine.edits import Edits, apply_edits
+from outrider.engine.edits import Edits
 from outrider.engine.proof.costs import Timings
 from outrider.engine.proof.hunks import changes_source, code_hunks
 from outrider.engine.proof.outcomes import output_tail
@@ -46,12 +46,30 @@ def prove(git: Git, base: str, edits: Edits, fates: Sequence[Fate], settings: Pr
     prover = _Prover(git, base, Variants(CommitFiles(git, base), edits), fates, installed, settings)
     proof = prover.prove()
     seconds, test_seconds = round(time.monotonic() - started, 3), round(prover.test_seconds, 3)
-    command = proof.command and redact_secrets(proof.command)
-    proof = replace(proof, command=command, seconds=seconds, test_seconds=test_seconds)
+    proof = replace(_redacted(proof), seconds=seconds, test_seconds=test_seconds)
     # What kept the tests from running is usually outside the patch, and may be mended at any time.
     if proof.status != "unknown":
         PROOFS.put(key, StoredProof(proof, conditions))
     return proof
+
+
+def _redacted(proof: Proof) -> Proof:
+    """A command may hold a credential, and so may a test that is named for its command or its parameters."""
+    failures = [
+        replace(failure, name=redact_secrets(failure.name), detail=redact_secrets(failure.detail))
+        for failure in proof.failures
+    ]
+    return replace(
+        proof,
+        command=proof.command and redact_secrets(proof.command),
+        reason=redact_secrets(proof.reason),
+        fixed=tuple(map(redact_secrets, proof.fixed)),
+        broken=tuple(map(redact_secrets, proof.broken)),
+        already_failing=tuple(map(redact_secrets, proof.already_failing)),
+        flaky=tuple(map(redact_secrets, proof.flaky)),
+        failures=tuple(failures),
+        notes=tuple(map(redact_secrets, proof.notes)),
+    )
 
 
 def _conditions(settings: ProofSettings, installed: Installed, fates: Sequence[Fate]) -> str:
@@ -77,9 +95,24 @@ class _Prover:
         plans = self._plans()
         if not plans:
             return Proof(status="unknown", reason="no test command was found in the repository")
+        fresh = [plan for plan in plans if plan.setup]
+        if not self.variants.changes_only_versions or not fresh:
+            return self._try_in_turn(plans)
+        # The user's own packages are the same with and without such a patch, so they are the last resort.
+        proof = self._try_in_turn(fresh)
+        if proof.status != "unknown" or plans == fresh:
+            return proof
+        borrowed, _ = self._try_plan(plans[0])
+        return replace(borrowed, notes=(*borrowed.notes, f"the new versions were not installed: {proof.reason}"))
+
+    def _try_in_turn(self, plans: Sequence[RunPlan]) -> Proof:
         best = None
         for plan in plans:
             proof, lacks_packages = self._try_plan(plan)
+            # A test that fails for want of a dependency which the patch declares says nothing about the patch.
+            awaits_dependency = lacks_packages and proof.status == "broken" and self._changes_manifests(plan)
+            if awaits_dependency and not plan.setup and plan is not plans[-1]:
+                continue
             if best is None or proof.status != "unknown" or best.status == "unknown":
                 best = proof
             if not self._needs_fresh_setup(plan, proof, lacks_packages):
@@ -87,21 +120,29 @@ class _Prover:
         assert best is not None
         return best
 
+    def _changes_manifests(self, plan: RunPlan) -> bool:
+        return bool(self.variants.manifest_edits) or not set(plan.manifests).isdisjoint(self.variants.patched)
+
     def _plans(self) -> list[RunPlan]:
-        base, edits = self.variants.base, self.variants.patched
-        plans = plan_runs(tree_of(base), list(edits), self.settings.commands, self.installed)
-        if plans or not self.variants.test_paths:
-            return plans
-        # The patch brings the project's first tests, so the base cannot say how to run them.
-        return plan_runs(tree_of(apply_edits(base, edits)), list(edits), self.settings.commands, self.installed)
+        plans = self._plans_under({})
+        if not plans and self.variants.test_paths:
+            # The patch brings the project's first tests, so the base cannot say how to run them.
+            return self._plans_under(self.variants.patched)
+        if plans and self.variants.manifest_edits and not any(plan.setup for plan in plans):
+            # It may bring the first dependency, which the base sees no need to install.
+            plans += [plan for plan in self._plans_under(self.variants.manifest_edits) if plan.setup]
+        return plans
+
+    def _plans_under(self, edits: Edits) -> list[RunPlan]:
+        tree = tree_of(self.variants.base, edits)
+        return plan_runs(tree, list(self.variants.patched), self.settings.commands, self.installed)
 
     def _needs_fresh_setup(self, plan: RunPlan, proof: Proof, lacks_packages: bool) -> bool:
         if proof.status == "unknown":
             return True
         if plan.setup:
             return False
-        changes_dependencies = not set(plan.manifests).isdisjoint(self.variants.patched)
-        if changes_dependencies and proof.status == "broken":
+        if self._changes_manifests(plan) and proof.status == "broken":
             return True
         return lacks_packages and not plan.is_users_own
 
@@ -120,15 +161,18 @@ class _Prover:
     def _compare(self, plan: RunPlan, environment: Environment) -> Proof:
         settings = self.settings
         session = ProofSession(environment, plan.test, self.variants, settings.timeout, settings.progress)
+        if self.variants.changes_only_versions:
+            session.build_command = plan.setup
         try:
-            try:
-                return self._compare_in(session)
-            except CopyIgnoredError:
-                if not plan.setup:
-                    raise
-                # The tests load what set-up built or installed, so it has to be done again for each variant.
-                session.build_command = plan.setup
-                return self._compare_in(session)
+            return self._compare_in(session)
+        except UnknownResultError as error:
+            may_need_a_build = isinstance(error, CopyIgnoredError) or environment.has_old_setup
+            if session.build_command or not plan.setup or not may_need_a_build:
+                return _unknown(plan, str(error), error.output)
+        # The tests load what set-up built or installed, so it has to be done again for each variant.
+        session.build_command = plan.setup
+        try:
+            return self._compare_in(session)
         except UnknownResultError as error:
             return _unknown(plan, str(error), error.output)
 
@@ -152,4 +196,4 @@ class _Prover:
 
 
 def _unknown(plan: RunPlan, reason: str, output: str) -> Proof:
-    return Proof(status="unknown", command=plan.test, reason=redact_secrets(reason), output=output)
+    return Proof(status="unknown", command=plan.test, reason=reason, output=output)

@@ -9,6 +9,7 @@ from outrider.engine.proof.outcomes import (
     has_started,
     is_incomplete,
     load_error_of,
+    name_in_file,
     outcome_of,
     output_tail,
     why_nothing_passed,
@@ -69,10 +70,12 @@ def _tests_can_pass(session: ProofSession, patched: PatchedRun, before: SuiteRun
 
 def _sort_failures(session: ProofSession, patched: PatchedRun, before: SuiteRun, found: Regressions) -> None:
     after, test_paths = patched.run, session.variants.test_paths
+    moved_failures = _failures_in_removed_files(session, patched)
     suspects = []
     for case in after.failures:
         outcome = outcome_of(case, before)
-        if outcome == "failed" or (outcome == "unloaded" and case.path not in ("", *test_paths)):
+        is_moved = outcome == "absent" and name_in_file(case) in moved_failures
+        if outcome == "failed" or is_moved or (outcome == "unloaded" and case.path not in ("", *test_paths)):
             found.already_failing.append(case.name)
         else:
             suspects.append(case)
@@ -84,6 +87,18 @@ def _sort_failures(session: ProofSession, patched: PatchedRun, before: SuiteRun,
         found.patch_matters |= passed_before and (not test_paths or case.path not in ("", *test_paths))
         detail = "passed without the patch, and fails with it" if passed_before else "fails"
         found.broken.append(describe_failure(case, after, detail))
+
+
+def _failures_in_removed_files(session: ProofSession, patched: PatchedRun) -> set[str]:
+    """Return the tests that failed in files which the patch may have renamed. They are not new under the new name."""
+    variants = session.variants
+    removed = [path for path in variants.test_paths if variants.patched[path] is None]
+    is_in_new_file = any(case.path and case.path not in variants.base for case in patched.run.failures)
+    if not removed or not is_in_new_file:
+        return set()
+    limit = session.limit_beside(patched.run)
+    run = session.run("Running the tests without the patch", BASE, files=removed, timeout=limit)
+    return {name_in_file(case) for case in run.failures if case.path in removed}
 
 
 def _steady_failures(

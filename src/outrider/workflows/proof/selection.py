@@ -15,8 +15,6 @@ from outrider.workflows.proof.session import BASE, ProofSession, UnknownResultEr
 
 __all__ = ["PatchedRun", "Selector"]
 
-_FIRST_LIMIT_SECONDS = 45.0
-"""After this long the base is tried too, so that a patch that hangs is known long before the time limit."""
 _MOST_FILES = 400
 """More paths than this may not fit on a command line."""
 _FILES_FOR_A_START = 3
@@ -95,8 +93,7 @@ class Selector:
         return PatchedRun(merge_runs(runs), files, closest, notes)
 
     def _run_required(self, files: Sequence[str] | None) -> SuiteRun:
-        expected = self.costs.suite_seconds if files is None else self.costs.seconds_for(files)
-        limit = max(_FIRST_LIMIT_SECONDS, 3 * expected)
+        limit = self.costs.first_limit(files)
         run = self._run_unless_slow(files, limit)
         if run is None and limit < self._session.timeout:
             run = self._run_unless_slow(files, self._session.timeout)

@@ -53,7 +53,7 @@ class ProofSession:
         self.progress(activity, 0, None)
         self.environment.show(edits)
         if self.build_command:
-            built = self.environment.run_setup(self.build_command, self.timeout)
+            built = self.environment.rebuild(self.build_command, self.timeout)
             if built.exit_code != 0:
                 return SuiteRun(self.command, "", {}, {}, 1, built.output, built.seconds, "the build failed")
         limit = min(timeout or self.timeout, self.timeout)

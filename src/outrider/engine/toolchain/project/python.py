@@ -12,7 +12,7 @@ from outrider.engine.toolchain.runners.calls import RunnerStep, split_line
 from outrider.engine.toolchain.runners.protocol import shell_path
 from outrider.engine.toolchain.runners.pytest import SETTINGS_FILES
 from outrider.engine.toolchain.tasks import task_lines, tox_setting
-from outrider.engine.toolchain.tree import FileTree, is_inside, join, list_at, table_at
+from outrider.engine.toolchain.tree import FileTree, folders_above, is_inside, join, list_at, table_at
 
 MANIFESTS = ("pyproject.toml", "setup.py", "setup.cfg", "Pipfile", "manage.py", "requirements.txt")
 
@@ -343,6 +343,19 @@ def _package_folder(query: ProjectQuery) -> str:
         if not folder or not re.search(r"(?:^|/)(?:tests?|docs?)(?:/|$)", folder):
             return folder
         folder = posixpath.dirname(folder)
+    return _folder_with_tests(query)
+
+
+def _folder_with_tests(query: ProjectQuery) -> str:
+    """Without a manifest, a project is the outermost folder that has a folder of tests and is no package itself."""
+    imports_from_root = re.compile(rf"^(?:from|import) {re.escape(query.folder.partition('/')[0])}\.", re.MULTILINE)
+    if any(imports_from_root.search(query.tree.text(path)) for path in query.tests[:_SAMPLED_TESTS]):
+        return ""
+    for folder in reversed(list(folders_above(query.folder))):
+        if posixpath.basename(folder) == "src" or query.tree.is_file(join(folder, "__init__.py")):
+            break
+        if any(query.tree.is_folder(join(folder, name)) for name in ("tests", "test")):
+            return folder
     return ""
 
 
