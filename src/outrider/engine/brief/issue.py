@@ -56,15 +56,20 @@ def describe_issue(issue: Issue) -> str:
 
 def find_earlier_pulls(issue: Issue, listing: Listing) -> tuple[EarlierPull, ...]:
     """Return the latest pull requests that meant to close the issue, and were closed or merged."""
-    found = {}
-    for link in issue.links:
-        if link.closes and is_same_repo(link.repo, issue.repo):
-            found[link.number] = EarlierPull(link.number, link.state or "open")
+    found = _linked_pulls(issue)
     for pull in listing.pulls:
         if is_same_repo(pull.repo, issue.repo) and (pull.number in found or issue.number in issues_closed_by(pull)):
             found[pull.number] = _describe_pull(pull)
     ended = [pull for _, pull in sorted(found.items()) if pull.state != "open"]
     return tuple(ended[-_MOST_PULLS:])
+
+
+def _linked_pulls(issue: Issue) -> dict[int, EarlierPull]:
+    linked = {}
+    for link in issue.links:
+        if link.closes and is_same_repo(link.repo, issue.repo):
+            linked[link.number] = EarlierPull(link.number, link.state or "open")
+    return linked
 
 
 def _describe_comment(comment: Comment) -> str:
