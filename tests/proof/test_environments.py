@@ -1,12 +1,15 @@
 """Where the tests run, which of them run, and what is remembered."""
 
+import os
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
 from outrider import ask_governor, check
+from outrider.engine.proof.related import tests_beside as beside
 from tests.proof.projects import (
     DEBT,
     DEPOSIT,
@@ -130,6 +133,21 @@ def test_in_a_slow_suite_only_the_related_tests_run(start, monkeypatch):
     assert check(repo, run=True, all_tests=True).proof.already_failing == ("test_other.T.test_other",)
 
 
+def test_of_the_tests_with_a_files_name_only_the_nearest_run_first():
+    tests = ["app/core/tests/test_basic.py", "app/physics/tests/test_basic.py"]
+    assert beside(["app/core/basic.py"], tests) == tests[:1]
+    assert beside(["app/basic.py"], tests) == tests
+
+
+def test_a_failure_for_want_of_a_package_is_not_remembered(start, tmp_path, monkeypatch):
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path / "packages"))
+    repo = start(project={"a.py": "A = 1\n"})
+    repo.write({"a.py": "import helper\n"})
+    assert check(repo, run=True, test_cmd="python -S a.py").proof.status == "broken"
+    repo.write({tmp_path / "packages/helper.py": ""})
+    assert check(repo, run=True).proof.status == "unproven"
+
+
 def test_the_governor_objects_to_a_patch_that_is_known_to_be_broken(start):
     repo = start(project=SCRIPT_PROJECT)
     repo.write({"total.sh": "echo 0\n"})
@@ -171,6 +189,7 @@ def test_a_new_version_of_a_dependency_is_installed_before_it_is_judged(start):
     assert proof.status == "broken"
 
 
+@pytest.mark.slow
 def test_a_project_in_a_subfolder_needs_no_manifest_and_may_give_its_own_command(start):
     tests = {"tests/test_a.py": suite("import a", a="assert a.A == 1")}
     repo = start(project={f"service/{path}": text for path, text in ({"a.py": "A = 1\n"} | tests).items()})
@@ -197,6 +216,20 @@ def test_a_token_that_is_still_staged_is_found(start):
     assert [problem.code for problem in check(repo).problems if problem.severity == "error"] == ["secret"]
     repo.git("add", "--all")
     assert check(repo).passed
+
+
+RUSTUP_HOME = os.environ.get("RUSTUP_HOME", str(Path.home() / ".rustup"))
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not shutil.which("cargo"), reason="needs cargo")
+def test_the_inline_tests_of_a_new_rust_module_prove_it(start, monkeypatch):
+    monkeypatch.setenv("RUSTUP_HOME", RUSTUP_HOME)
+    library = "#[test]\nfn starts() {}\n"
+    repo = start(project={"Cargo.toml": '[package]\nname = "a"\nversion = "0.1.0"\n', "src/lib.rs": library})
+    module = "pub fn two() -> i32 { 2 }\n\n#[test]\nfn is_two() { assert_eq!(two(), 2); }\n"
+    repo.write({"src/lib.rs": "pub mod two;\n" + library, "src/two.rs": module})
+    assert check(repo, run=True).proof.status == "proven"
 
 
 needs_node = pytest.mark.skipif(not shutil.which("npm"), reason="needs npm")

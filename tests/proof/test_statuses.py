@@ -107,7 +107,8 @@ def test_a_failing_test_is_still_excused_when_its_file_is_renamed(start):
     assert (proof.already_failing, proof.broken) == (("test_other.T.test_old",), ("test_other.T.test_new",))
 
 
-def test_an_old_test_that_fails_by_chance_is_no_proof(start):
+def test_an_old_test_that_fails_by_chance_is_no_proof(start, monkeypatch):
+    monkeypatch.setattr("outrider.workflows.proof.evidence.QUICK_SECONDS", 60)
     # It passes and fails in turn, just as a proof would, but for the third time without the source change.
     counter = (
         "import os, shop.prices\nRUNS = os.environ['TMPDIR'] + '/runs'\nwith open(RUNS, 'a') as runs: runs.write('x')"
@@ -125,6 +126,7 @@ def test_an_old_test_that_failed_all_along_proves_the_fix(start):
     assert check(repo, run=True, title=TITLE).proof.fixed == (DEBT,)
 
 
+@pytest.mark.slow
 def test_only_the_new_tests_of_a_file_that_needs_a_new_name_are_the_proof(start):
     repo = start()
     source = PROJECT["src/shop/cart.py"] + "\n\ndef rest(a):\n    return a - deposit(a)\n"

@@ -32,7 +32,8 @@ def read_commits(git: Git, start: str | None, tip: str) -> list[Commit]:
 
 def read_staged(git: Git) -> list[FileDiff]:
     """Return what the next commit would add, whatever has become of those files in the work tree since."""
-    return _files_of(decode(git.run("diff", "--cached", "--unified=0", *DIFF_OPTIONS, "--")))
+    without_conflicts = "--diff-filter=u"
+    return _files_of(decode(git.run("diff", "--cached", "--unified=0", without_conflicts, *DIFF_OPTIONS, "--")))
 
 
 def _own_changes_of_merge(git: Git, commit: str) -> str:

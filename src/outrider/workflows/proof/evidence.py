@@ -2,7 +2,7 @@
 
 import re
 import time
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from outrider.engine.check.proof import SourceLine
@@ -93,7 +93,10 @@ def _failing_in(
 ) -> list[CaseResult]:
     """Return the tests that passed with the patch and fail in this run of `files`."""
     passed = cases_with(patched.run, "passed")
-    failed = [case for case in passed if outcome_of(case, run) == "failed"]
+    # Rust keeps tests in the file that they test, so those of a new file go when the source change does.
+    new_sources = {path for path in session.variants.source_paths if path not in session.variants.base}
+    new_sources.intersection_update(session.variants.test_paths)
+    failed = [case for case in passed if outcome_of(case, run) == "failed" or _went_with(case, new_sources, run)]
     selected = [case for case in passed if files is None or case.path in files or not case.path]
     unloaded = [case for case in selected if outcome_of(case, run) == "unloaded"]
     if not unloaded:
@@ -104,6 +107,10 @@ def _failing_in(
     )
     new = [case for case in unloaded if outcome_of(case, before) != "passed"]
     return [*failed, *new] or [case for case in unloaded if case.path in session.variants.test_paths]
+
+
+def _went_with(case: CaseResult, paths: Collection[str], run: SuiteRun) -> bool:
+    return case.path in paths and outcome_of(case, run) == "absent"
 
 
 def _confirmations(session: ProofSession, fixed: Sequence[CaseResult], run: SuiteRun) -> int:

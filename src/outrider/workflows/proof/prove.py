@@ -18,6 +18,7 @@ from outrider.engine.proof.outcomes import output_tail
 from outrider.engine.proof.tampering import find_meddling
 from outrider.engine.proof.variants import Variants, changes_only_documents
 from outrider.engine.redaction import redact_secrets
+from outrider.engine.toolchain.installed import lacks_package
 from outrider.harness.environment import Environment, SetupFailedError, open_environment
 from outrider.harness.repository import CommitFiles
 from outrider.sources.git import Git
@@ -49,7 +50,9 @@ def prove(git: Git, base: str, edits: Edits, fates: Sequence[Fate], settings: Pr
     proof = replace(_redacted(proof), seconds=seconds, test_seconds=test_seconds)
     # What kept the tests from running is usually outside the patch, and may be mended at any time.
     if proof.status != "unknown":
-        PROOFS.put(key, StoredProof(proof, conditions))
+        # A package may be installed where no stamp shows it, so a failure for want of one is not taken on trust.
+        is_settled = not any(lacks_package(failure.output) for failure in proof.failures)
+        PROOFS.put(key, StoredProof(proof, conditions if is_settled else ""))
     return proof
 
 
@@ -76,7 +79,8 @@ def _conditions(settings: ProofSettings, installed: Installed, fates: Sequence[F
     test, setup = settings.commands
     path = os.environ.get("PATH", "")
     packages = f"{path} {installed.stamp}"
-    return digest_of(test or "", setup or "", str(settings.sandbox), packages, repr(fates), cache_version())
+    limits = f"{settings.sandbox} {settings.timeout}"
+    return digest_of(test or "", setup or "", limits, packages, repr(fates), cache_version())
 
 
 @dataclass
