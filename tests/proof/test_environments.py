@@ -84,6 +84,7 @@ def test_any_command_counts_by_its_exit_code_and_is_remembered_once_it_works(sta
     assert check(repo, run=True, test_cmd="").proof.status == "unknown"
 
 
+@pytest.mark.slow
 def test_an_exit_before_the_tests_can_fail_is_no_pass(start):
     repo = start(project={"total.sh": "total() { echo 0; }\n", "tests/run.sh": ". ./total.sh\n"})
     repo.write({"tests/run.sh": '. ./total.sh\ntest "$(total)" = 3\n', "total.sh": "total() { echo 0; }\nexit 0\n"})
@@ -139,6 +140,7 @@ def test_of_the_tests_with_a_files_name_only_the_nearest_run_first():
     assert beside(["app/basic.py"], tests) == tests
 
 
+@pytest.mark.slow
 def test_a_failure_for_want_of_a_package_is_not_remembered(start, tmp_path, monkeypatch):
     monkeypatch.setenv("PYTHONPATH", str(tmp_path / "packages"))
     repo = start(project={"a.py": "A = 1\n"})
@@ -174,6 +176,7 @@ def test_packages_that_nothing_ignores_are_not_the_source_change(start):
     assert check(repo, run=True, test_cmd=command).proof.status == "unproven"
 
 
+@pytest.mark.slow
 def test_a_build_of_one_patch_is_not_tested_in_place_of_the_next(start):
     repo = start(project={".gitignore": "out/\n", "a.py": "A = 1\n"})
     repo.write({"a.py": "A = 2\n"})

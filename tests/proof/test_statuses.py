@@ -100,6 +100,7 @@ def test_old_failures_and_flaky_tests_are_excused(start):
     assert set(proof.already_failing) == {"test_misc.T.test_old", "tests/test_broken.py"}
 
 
+@pytest.mark.slow
 def test_a_failing_test_is_still_excused_when_its_file_is_renamed(start):
     repo = start({"tests/test_misc.py": suite("", old="assert 1 == 2")})
     repo.write({"tests/test_misc.py": None, "tests/test_other.py": suite("", old="assert 1 == 2", new="assert 1 == 3")})
@@ -107,6 +108,7 @@ def test_a_failing_test_is_still_excused_when_its_file_is_renamed(start):
     assert (proof.already_failing, proof.broken) == (("test_other.T.test_old",), ("test_other.T.test_new",))
 
 
+@pytest.mark.slow
 def test_an_old_test_that_fails_by_chance_is_no_proof(start, monkeypatch):
     monkeypatch.setattr("outrider.workflows.proof.evidence.QUICK_SECONDS", 60)
     # It passes and fails in turn, just as a proof would, but for the third time without the source change.

@@ -2,7 +2,7 @@
 
 import re
 import time
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from outrider.engine.check.proof import SourceLine
@@ -33,29 +33,28 @@ class UntestedHunks(NamedTuple):
 
 def find_fixed(session: ProofSession, patched: PatchedRun, *, only_own_tests: bool = False) -> FixedTests:
     """Return the tests that pass with the patch, and fail without its source change."""
-    variants = session.variants
-    if not variants.source_paths:
-        return FixedTests([], [])
-    own_files = session.suite(variants.patched).runnable(variants.test_paths) if patched.run.runner else []
-    # The patch's own tests usually prove it. If they do not, an old test may have been failing all along.
-    selections: list[Sequence[str] | None] = [own_files] if own_files else []
-    if not only_own_tests and (patched.files is None or set(patched.files) != set(own_files)):
-        selections.append(patched.files)
     flaky: list[str] = []
-    for files in selections:
-        run = session.run(
-            _WITHOUT_SOURCE, variants.without_source, files=files, timeout=session.limit_beside(patched.run)
-        )
-        fixed = [case for case in _failing_in(session, patched, run, files) if case.name not in flaky]
-        for _ in range(_confirmations(session, fixed, run)):
-            steady = _confirmed(session, patched, fixed, run, files)
-            flaky += [case.name for case in fixed if case not in steady]
-            fixed = steady
-            if not fixed:
-                break
+    for files in _selections(session, patched, only_own_tests):
+        limit = session.limit_beside(patched.run)
+        run = session.run(_WITHOUT_SOURCE, session.variants.without_source, files=files, timeout=limit)
+        candidates = [case for case in _failing_in(session, patched, run, files) if case.name not in flaky]
+        fixed = _confirmed(session, patched, candidates, run, files)
+        flaky += [case.name for case in candidates if case not in fixed]
         if fixed:
             return FixedTests(fixed, flaky)
     return FixedTests([], flaky)
+
+
+def _selections(session: ProofSession, patched: PatchedRun, only_own_tests: bool) -> list[Sequence[str] | None]:
+    """The patch's own tests usually prove it. If they do not, an old test may have been failing all along."""
+    variants = session.variants
+    if not variants.source_paths:
+        return []
+    own_files = session.suite(variants.patched).runnable(variants.test_paths) if patched.run.runner else []
+    selections: list[Sequence[str] | None] = [own_files] if own_files else []
+    if not only_own_tests and (patched.files is None or set(patched.files) != set(own_files)):
+        selections.append(patched.files)
+    return selections
 
 
 def find_untested(
@@ -93,30 +92,31 @@ def _failing_in(
 ) -> list[CaseResult]:
     """Return the tests that passed with the patch and fail in this run of `files`."""
     passed = cases_with(patched.run, "passed")
-    # Rust keeps tests in the file that they test, so those of a new file go when the source change does.
-    new_sources = {path for path in session.variants.source_paths if path not in session.variants.base}
-    new_sources.intersection_update(session.variants.test_paths)
-    failed = [case for case in passed if outcome_of(case, run) == "failed" or _went_with(case, new_sources, run)]
-    selected = [case for case in passed if files is None or case.path in files or not case.path]
-    unloaded = [case for case in selected if outcome_of(case, run) == "unloaded"]
+    failed = [case for case in passed if outcome_of(case, run) == "failed" or _went_with_source(session, case, run)]
+    unloaded = [case for case in passed if _is_in(case, files) and outcome_of(case, run) == "unloaded"]
     if not unloaded:
         return failed
     # One new import keeps a whole file from loading. Its tests that passed before the patch show nothing.
-    before = session.run(
-        "Running the tests without the patch", BASE, files=files, timeout=session.limit_beside(patched.run)
-    )
+    limit = session.limit_beside(patched.run)
+    before = session.run("Running the tests without the patch", BASE, files=files, timeout=limit)
     new = [case for case in unloaded if outcome_of(case, before) != "passed"]
     return [*failed, *new] or [case for case in unloaded if case.path in session.variants.test_paths]
 
 
-def _went_with(case: CaseResult, paths: Collection[str], run: SuiteRun) -> bool:
-    return case.path in paths and outcome_of(case, run) == "absent"
+def _is_in(case: CaseResult, files: Sequence[str] | None) -> bool:
+    return files is None or not case.path or case.path in files
+
+
+def _went_with_source(session: ProofSession, case: CaseResult, run: SuiteRun) -> bool:
+    """Rust keeps tests in the file that they test, so those of a new file go when the source change does."""
+    variants = session.variants
+    if case.path in variants.base or outcome_of(case, run) != "absent":
+        return False
+    return case.path in variants.source_paths and case.path in variants.test_paths
 
 
 def _confirmations(session: ProofSession, fixed: Sequence[CaseResult], run: SuiteRun) -> int:
     """Return how often to repeat a proof. Old tests are many, so one of them easily fails by chance."""
-    if not fixed:
-        return 0
     is_quick = run.seconds <= QUICK_SECONDS
     if not all(_is_old(session, case) for case in fixed):
         return 1 if is_quick else 0
@@ -139,10 +139,18 @@ def _is_old(session: ProofSession, case: CaseResult) -> bool:
 def _confirmed(
     session: ProofSession, patched: PatchedRun, fixed: list[CaseResult], run: SuiteRun, files: Sequence[str] | None
 ) -> list[CaseResult]:
-    """Run both sides again, and return the tests that still show the change. `run` is the first without it."""
+    """Repeat both sides, and return the tests that always show the change. `run` is the first without it."""
     if run.seconds > QUICK_SECONDS and all(case.path for case in fixed):
         files = list(dict.fromkeys(case.path for case in fixed))
     limit = session.limit_beside(patched.run)
-    without = session.run(_WITHOUT_SOURCE, session.variants.without_source, files=files, timeout=limit)
-    again = session.run("Running the proof again", session.variants.patched, files=files, timeout=limit)
-    return [case for case in fixed if outcome_of(case, without) != "passed" and outcome_of(case, again) != "failed"]
+    for _ in range(_confirmations(session, fixed, run)):
+        if not fixed:
+            break
+        without = session.run(_WITHOUT_SOURCE, session.variants.without_source, files=files, timeout=limit)
+        again = session.run("Running the proof again", session.variants.patched, files=files, timeout=limit)
+        fixed = [case for case in fixed if _shows_change(case, without, again)]
+    return fixed
+
+
+def _shows_change(case: CaseResult, without: SuiteRun, patched: SuiteRun) -> bool:
+    return outcome_of(case, without) != "passed" and outcome_of(case, patched) != "failed"

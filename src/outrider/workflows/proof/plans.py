@@ -70,16 +70,9 @@ def plan_runs(tree: FileTree, changed: Sequence[str], given: ProjectCommands, in
     fresh_test = given.test or _joined([_test_line(project) for project in projects.values()])
     fresh = RunPlan(fresh_test, given.setup or _joined([each.setup_line for each in projects.values()]), manifests)
 
-    python = None
-    lines = []
-    for path, project in projects.items():
-        if project.language == "python":
-            python = python or installed.python_for(project.folder)
-            if python or project.setup_line:
-                project = find_project(tree, programs, path, python="python" if python else "python3")
-        lines.append(_test_line(project))
+    test, python = _borrowed_command(tree, projects, installed)
     is_users_own = bool(installed.node_modules) or (python is not None and python.is_relative_to(installed.root))
-    borrowed = RunPlan(given.test or _joined(lines), "", manifests, python, is_users_own)
+    borrowed = RunPlan(given.test or test, "", manifests, python, is_users_own)
 
     if given.setup:
         # The user's set-up need not make the environment in which the found command expects to run.
@@ -87,6 +80,19 @@ def plan_runs(tree: FileTree, changed: Sequence[str], given: ProjectCommands, in
     else:
         plans = [borrowed, fresh] if fresh.setup else [borrowed]
     return [plan for plan in dict.fromkeys(plans) if plan.test]
+
+
+def _borrowed_command(tree: FileTree, projects: dict[str, Project], installed: Installed) -> tuple[str, Path | None]:
+    """Return the test command for the user's own packages, and the Python environment that it uses."""
+    python = None
+    lines = []
+    for path, project in projects.items():
+        if project.language == "python":
+            python = python or installed.python_for(project.folder)
+            if python or project.setup_line:
+                project = find_project(tree, InstalledPrograms(), path, python="python" if python else "python3")
+        lines.append(_test_line(project))
+    return _joined(lines), python
 
 
 def environment_request(
@@ -107,12 +113,9 @@ def environment_request(
 
 
 def _projects(tree: FileTree, programs: InstalledPrograms, changed: Sequence[str]) -> dict[str, Project]:
-    """Return each package that the patch touches, under one of its changed files."""
-    code = [path for path in changed if describe_file(path).role in ("source", "test")]
-    others = [path for path in changed if describe_file(path).role != "document"]
-    one_for_each_folder = {(path.rpartition("/")[0], path.rpartition(".")[2]): path for path in code or others}
+    """Return each package that the patch touches or that depends on one, under one of its files."""
     by_command: dict[str, tuple[str, Project]] = {}
-    for path in list(one_for_each_folder.values())[:_MOST_FOLDERS_ASKED] or [""]:
+    for path in _one_for_each_folder(changed)[:_MOST_FOLDERS_ASKED] or [""]:
         project = find_project(tree, programs, path)
         by_command.setdefault(_test_line(project), (path, project))
     packages = [project.folder for _, project in by_command.values() if project.language == "javascript"]
@@ -123,6 +126,13 @@ def _projects(tree: FileTree, programs: InstalledPrograms, changed: Sequence[str
     if len(by_command) > _MOST_PACKAGES and (whole := find_project(tree, programs)).test:
         return {"": whole}
     return dict(by_command.values())
+
+
+def _one_for_each_folder(changed: Sequence[str]) -> list[str]:
+    """Return a changed file for each folder and file ending. Code decides, if any has changed."""
+    code = [path for path in changed if describe_file(path).role in ("source", "test")]
+    others = [path for path in changed if describe_file(path).role != "document"]
+    return list({(path.rpartition("/")[0], path.rpartition(".")[2]): path for path in code or others}.values())
 
 
 def _test_line(project: Project) -> str:

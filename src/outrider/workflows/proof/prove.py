@@ -51,9 +51,12 @@ def prove(git: Git, base: str, edits: Edits, fates: Sequence[Fate], settings: Pr
     # What kept the tests from running is usually outside the patch, and may be mended at any time.
     if proof.status != "unknown":
         # A package may be installed where no stamp shows it, so a failure for want of one is not taken on trust.
-        is_settled = not any(lacks_package(failure.output) for failure in proof.failures)
-        PROOFS.put(key, StoredProof(proof, conditions if is_settled else ""))
+        PROOFS.put(key, StoredProof(proof, "" if _wants_a_package(proof) else conditions))
     return proof
+
+
+def _wants_a_package(proof: Proof) -> bool:
+    return any(lacks_package(failure.output) for failure in proof.failures)
 
 
 def _redacted(proof: Proof) -> Proof:
@@ -114,8 +117,7 @@ class _Prover:
         for plan in plans:
             proof, lacks_packages = self._try_plan(plan)
             # A test that fails for want of a dependency which the patch declares says nothing about the patch.
-            awaits_dependency = lacks_packages and proof.status == "broken" and self._changes_manifests(plan)
-            if awaits_dependency and not plan.setup and plan is not plans[-1]:
+            if plan is not plans[-1] and _wants_a_package(proof) and self._changes_manifests(plan):
                 continue
             if best is None or proof.status != "unknown" or best.status == "unknown":
                 best = proof

@@ -105,12 +105,7 @@ def _steady_failures(
     session: ProofSession, patched: PatchedRun, suspects: list[CaseResult], before: SuiteRun, found: Regressions
 ) -> list[CaseResult]:
     """Return the suspects that fail with the patch each time, and that do not fail without it."""
-    steady = list(suspects)
-    for _ in range(_MOST_RETRIES):
-        again = patched.run_again(session, _AGAIN, session.variants.patched, steady)
-        steady = [case for case in steady if outcome_of(case, again) != "passed"]
-        if not steady or again.seconds > QUICK_SECONDS:
-            break
+    steady = _fail_each_time(session, patched, suspects)
     steady_names = {case.name for case in steady}
     pass_alone = [case for case in suspects if case.name not in steady_names]
 
@@ -123,6 +118,15 @@ def _steady_failures(
     if pass_alone:
         steady += _fail_among_others(session, patched, pass_alone, found)
     return steady
+
+
+def _fail_each_time(session: ProofSession, patched: PatchedRun, cases: list[CaseResult]) -> list[CaseResult]:
+    for _ in range(_MOST_RETRIES):
+        again = patched.run_again(session, _AGAIN, session.variants.patched, cases)
+        cases = [case for case in cases if outcome_of(case, again) != "passed"]
+        if not cases or again.seconds > QUICK_SECONDS:
+            break
+    return cases
 
 
 def _fail_among_others(
