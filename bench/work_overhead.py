@@ -10,8 +10,8 @@ from tests.repositories import Repository
 from tests.work.scene import GOOD, TASK, TEST_COMMAND, Scene
 
 _SIZES = (30, 1_500, 15_000)
-_ROUNDS = 5
-_REPEATS = 3
+_ROUNDS = 4
+_REPEATS = 2
 
 
 def make_scene(folder: Path, files: int) -> Scene:

@@ -134,6 +134,9 @@ def _apply_options(settings: WorkSettings, options: WorkOptions) -> WorkSettings
 def _new_run(git: Git, folder: Path, settings: WorkSettings, options: WorkOptions) -> WorkRun:
     notes = []
     default = Branches(git).default
+    base = default.commit if default else git.find_commit("HEAD")
+    if base is None:
+        raise InputError(f"{git.root} has no commit to start from; make one")
     if default is None:
         notes.append("the clone has no default branch, so the work starts from HEAD")
     if not has_identity(git):
@@ -143,7 +146,7 @@ def _new_run(git: Git, folder: Path, settings: WorkSettings, options: WorkOption
         run_id=run_id,
         repo=os.fspath(git.root if git.bare else folder),
         started_at=resolve_now(options.get("now")),
-        base=default.commit if default else git.commit("HEAD"),
+        base=base,
         base_branch=default.short_name if default else "HEAD",
         workspaces=os.fspath(workspaces_folder(run_id, git.root)),
         caps=load_caps(),
