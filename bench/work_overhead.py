@@ -1,4 +1,4 @@
-"""What `work` itself costs. The agent and the tests are shell scripts that take a few milliseconds."""
+"""What `work` itself costs, in CPU seconds. The agent and the tests are shell scripts that take a few milliseconds."""
 
 import shutil
 import statistics
@@ -39,7 +39,7 @@ def time_run(scene: Scene, rounds: int) -> Cost:
 
 def main() -> None:
     options(__doc__).parse_args()
-    print("| Files | First run | A run of one round | Each further round | The same, on the clock |")
+    print("| Files | First run | A run of one round | Each further round |")
     for files in _SIZES:
         with scratch() as folder:
             scene = make_scene(folder, files)
@@ -47,8 +47,7 @@ def main() -> None:
             pairs = [(time_run(scene, 1), time_run(scene, _ROUNDS)) for _ in range(_REPEATS)]
         one = statistics.median(short.cpu for short, _ in pairs)
         cpu = statistics.median(long.cpu - short.cpu for short, long in pairs) / (_ROUNDS - 1)
-        wall = statistics.median(long.wall - short.wall for short, long in pairs) / (_ROUNDS - 1)
-        print(f"| {files:,} | {first.cpu:.1f} | {one:.1f} | {cpu:.2f} | {wall:.2f} |", flush=True)
+        print(f"| {files:,} | {first.cpu:.1f} | {one:.1f} | {cpu:.2f} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -151,11 +151,11 @@ class IssueChooser:
     def _assign(self, issue: Issue, rules: RepoRules) -> Assignment:
         subfolder = Path(self.run.repo).relative_to(self.git.root)
         listing = self._listing if issue.number else Listing()
-        brief = brief_issue(self._base_copy / subfolder, rules, issue, listing=listing, progress=self.progress)
+        brief = brief_issue(self._base_folder / subfolder, rules, issue, listing=listing, progress=self.progress)
         page = brief_markdown(brief, submitting=False)
         # A folder that is a project of its own has its paths from there.
         prefix = ""
-        if subfolder.parts and brief.files and not (self._base_copy / brief.files[0].path).exists():
+        if subfolder.parts and brief.files and not (self._base_folder / brief.files[0].path).exists():
             prefix = f"{subfolder.as_posix()}/"
             page += f"\nThe project is in the folder `{prefix}`. The paths and commands above are meant from there.\n"
         paths = tuple(prefix + file.path for file in brief.files[:1])
@@ -173,8 +173,11 @@ class IssueChooser:
         return is_same_repo(repo.partition("/")[2], self._repository.name.partition("/")[2])
 
     @cached_property
-    def _base_copy(self) -> Path:
-        """The brief must describe the commit that the agent gets, and not the user's work tree."""
+    def _base_folder(self) -> Path:
+        """The brief must describe the commit that the agent gets, so the user's work tree serves only if it is that."""
+        is_at_base = not self.git.bare and self.git.find_commit("HEAD") == self.run.base
+        if is_at_base and not self.git.run("status", "--porcelain", "--untracked-files=normal"):
+            return self.git.root
         self.progress("Copying the repository", 0, None)
         scratch = self.resources.enter_context(self.resources.enter_context(Shell()).scratch())
         return Workspace.from_commit(scratch / "base", self.git, self.run.base).path
