@@ -41,15 +41,16 @@ def round_prompt(brief: str, move: NextRound, finished: Sequence[WorkRound], fir
     """
     own = rounds_by(move.agent.name, finished)
     previous = move.previous
-    if own and previous == own[-1] and own[-1].conversation and own[-1].number >= first_number:
-        return _sent_back(own[-1])
+    is_finished = previous in own
+    if previous and is_finished and _knows_the_brief(previous, first_number):
+        return _sent_back(previous)
     parts = [brief.strip(), _HOW_TO_WORK]
     if own:
         parts.append(_sent_back(own[-1]))
     elif finished and finished[-1].patch_id:
         lead = "Another agent's patch was refused for these problems. It has been taken out, and you start afresh."
         parts.append(f"## An earlier try\n\n{lead}\n\n{fence(agent_feedback(finished[-1].problems))}")
-    if previous and previous.patch_id and previous not in own:
+    if not is_finished and _has_edits(previous):
         parts.append("## Your unfinished work\n\nYou were interrupted. Your edits are in the files; finish them.")
     return "\n\n".join(parts)
 
@@ -61,6 +62,14 @@ def find_summary(rounds: Sequence[WorkRound]) -> AgentSummary | None:
             subject, _, text = blocks[-1].strip().partition("\n")
             return AgentSummary(subject.strip(), text.strip())
     return None
+
+
+def _has_edits(previous: WorkRound | None) -> bool:
+    return previous is not None and bool(previous.patch_id)
+
+
+def _knows_the_brief(previous: WorkRound, first_number: int) -> bool:
+    return previous.conversation is not None and previous.number >= first_number
 
 
 def _sent_back(last: WorkRound) -> str:
