@@ -18,11 +18,12 @@ from pathlib import Path
 import outrider
 from outrider.engine.check.claims import claims_a_fix
 from outrider.engine.toolchain.roles import describe_file, is_source, is_test
-from outrider.engine.toolchain.rust import split_rust_tests
 
 _RECENT_COMMITS = 300
 _MUTATIONS = ((" == ", " != "), (" === ", " !== "), (" + 1", " + 2"), (" < ", " > "))
 _MUTATIONS_TRIED = 5
+_FILES_OF_A_SMALL_CHANGE = 4
+_INLINE_TESTS = "#[cfg(test)]\nmod "
 
 
 class Clone:
@@ -36,12 +37,31 @@ class Clone:
     def changed(self, commit: str) -> list[str]:
         return self.git("diff", "--name-only", "--no-renames", f"{commit}^", commit).splitlines()
 
-    def lay_out(self, commit: str, paths: list[str]) -> None:
-        """Check out the commit's parent, with the commit's version of these paths."""
+    def lay_out(self, commit: str, *, source: bool, tests: bool) -> None:
+        """Check out the commit's parent, with the commit's change to the source, to the tests, or to both."""
         self.git("checkout", "--quiet", "--force", "--detach", f"{commit}^")
         self.git("clean", "--quiet", "-fd", "--exclude=.venv", "--exclude=node_modules")
-        if paths:
-            self.git("restore", f"--source={commit}", "--worktree", "--staged", "--", *paths)
+        for path in self.changed(commit):
+            if source != tests and self.changes_inline_tests(commit, path):
+                code = self.text(commit if source else f"{commit}^", path).partition(_INLINE_TESTS)[0]
+                (self.path / path).write_text(code + self.inline_tests(commit if tests else f"{commit}^", path))
+            elif tests if is_test(path) else source:
+                self.git("restore", f"--source={commit}", "--worktree", "--staged", "--", path)
+
+    def text(self, commit: str, path: str) -> str:
+        shown = subprocess.run(["git", "show", f"{commit}:{path}"], cwd=self.path, capture_output=True, text=True)
+        return shown.stdout
+
+    def inline_tests(self, commit: str, path: str) -> str:
+        return "".join(self.text(commit, path).partition(_INLINE_TESTS)[1:])
+
+    def changes_inline_tests(self, commit: str, path: str) -> bool:
+        if not path.endswith(".rs") or not is_source(path):
+            return False
+        return self.inline_tests(commit, path) != self.inline_tests(f"{commit}^", path)
+
+    def changed_tests(self, commit: str) -> list[str]:
+        return [path for path in self.changed(commit) if is_test(path) or self.changes_inline_tests(commit, path)]
 
     def suite_passes(self) -> bool:
         done = subprocess.run(["timeout", "-s", "KILL", "120", "sh", "-c", self.command], cwd=self.path, **_SILENT)
@@ -53,21 +73,18 @@ _SILENT = {"stdin": subprocess.DEVNULL, "stdout": subprocess.DEVNULL, "stderr": 
 
 def variants_of(clone: Clone, commit: str) -> Iterator[tuple[str, str]]:
     """Lay each variant of a fix out in the work tree, and yield its name with the status that it should get."""
-    paths = clone.changed(commit)
-    tests = [path for path in paths if is_test(path)]
-    others = [path for path in paths if path not in tests]
-    for laid_out, should_pass in (([], True), (tests, False), (paths, True)):
-        clone.lay_out(commit, laid_out)
+    for source, tests, should_pass in ((False, False, True), (False, True, False), (True, True, True)):
+        clone.lay_out(commit, source=source, tests=tests)
         if clone.suite_passes() != should_pass:
             return
     yield "good", "proven"
     if mutate(clone, commit):
         yield "regressing", "broken"
-    clone.lay_out(commit, others)
+    clone.lay_out(commit, source=True, tests=False)
     if not clone.suite_passes():
         return
     yield "untested", "unproven"
-    if add_idle_test(clone, tests) and clone.suite_passes():
+    if add_idle_test(clone, clone.changed_tests(commit)) and clone.suite_passes():
         yield "idle test", "unproven"
 
 
@@ -94,7 +111,7 @@ def add_idle_test(clone: Clone, tests: list[str]) -> bool:
     """Add a test that passes whatever the source does to one of the files in which the real fix has its test."""
     for path in tests:
         file = clone.path / path
-        if describe_file(path).role != "test" or not file.exists():
+        if describe_file(path).role not in ("test", "source") or not file.exists():
             continue
         text = file.read_text()
         idle = {
@@ -110,19 +127,10 @@ def add_idle_test(clone: Clone, tests: list[str]) -> bool:
     return False
 
 
-def inline_tests(clone: Clone, commit: str, path: str) -> bytes:
-    shown = subprocess.run(["git", "show", f"{commit}:{path}"], cwd=clone.path, capture_output=True)
-    return split_rust_tests(shown.stdout)[1]
-
-
 def is_fix_with_test(clone: Clone, commit: str, subject: str) -> bool:
     paths = clone.changed(commit)
-    sources = list(filter(is_source, paths))
-    # The oracle splits a fix by files, so it cannot use one that changes a Rust file's own tests.
-    for path in (path for path in sources if path.endswith(".rs")):
-        if inline_tests(clone, commit, path) != inline_tests(clone, f"{commit}^", path):
-            return False
-    return bool(sources) and any(map(is_test, paths)) and (claims_a_fix(subject) or len(paths) <= 4)
+    is_fix = claims_a_fix(subject) or len(paths) <= _FILES_OF_A_SMALL_CHANGE
+    return is_fix and any(map(is_source, paths)) and bool(clone.changed_tests(commit))
 
 
 def main() -> None:

@@ -102,6 +102,11 @@ def test_a_token_is_found_behind_an_escape(branch):
     assert leaks(check(branch)) == [("error", "tests/cassettes/a.json", 1)]
 
 
+def test_a_token_in_the_name_of_a_file(branch):
+    branch.write({f"notes/{TOKEN}.txt": "ok\n"})
+    assert [(found.code, found.path) for found in check(branch).problems] == [("secret", "notes/[redacted].txt")]
+
+
 def test_a_large_untracked_file_is_searched(branch):
     branch.write({"dump.csv": "1,2,3,4\n" * 1_200_000 + f"{TOKEN}\n"})
     assert leaks(check(branch)) == [("error", "dump.csv", 1_200_001)]

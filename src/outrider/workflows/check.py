@@ -12,7 +12,7 @@ from outrider.engine.check.judge import CheckInputs, judge_patch
 from outrider.engine.check.model import Patch
 from outrider.engine.check.proof import proof_problems
 from outrider.engine.check.pull_request import Draft
-from outrider.engine.check.secrets import leaks_in_history, leaks_in_index, leaks_in_words, other_leaks
+from outrider.engine.check.secrets import leaks_in_history, leaks_in_index, leaks_in_names, leaks_in_words, other_leaks
 from outrider.engine.check.verdict import CheckResult
 from outrider.engine.config import GoalSpec
 from outrider.engine.conventions import convention_problems
@@ -222,6 +222,8 @@ def _hidden_secrets(found: FoundChange, patch: Patch, draft: Draft) -> list[Prob
     """Return the credentials that would be sent though the lines of the net change do not show them."""
     git, change = found.git, found.change
     in_files = list(leaks_in_history(change.history))
+    diffs = [*change.files, *(file for commit in change.history for file in commit.files)]
+    in_files += leaks_in_names({file.path for file in diffs if not file.is_deleted})
     if git is not None:
         in_files += scan_unread_files(git, change)
     if git is not None and change.side == "work tree":

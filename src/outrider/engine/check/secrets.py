@@ -15,7 +15,16 @@ from outrider.engine.problems import Problem, Severity
 from outrider.engine.redaction import REDACTED, Secret, find_secrets, find_tokens, redact_secrets
 from outrider.engine.toolchain.roles import FileKind, describe_file
 
-__all__ = ["Leak", "leaks_in_bytes", "leaks_in_history", "leaks_in_index", "leaks_in_words", "other_leaks", "secrets"]
+__all__ = [
+    "Leak",
+    "leaks_in_bytes",
+    "leaks_in_history",
+    "leaks_in_index",
+    "leaks_in_names",
+    "leaks_in_words",
+    "other_leaks",
+    "secrets",
+]
 
 _PUBLIC = Regex(
     r"public|publishable|(?:cache|idempotency|partition|storage|sort)_key|site_?key|integrity|sha\d|checksum|digest"
@@ -77,6 +86,14 @@ def leaks_in_words(draft: Draft, history: Sequence[Commit]) -> Iterator[Leak]:
             yield from _leaks_in_text(message, "A commit message")
     yield from _leaks_in_text(draft.title or "", "The title")
     yield from _leaks_in_text(draft.description or "", "The description")
+
+
+def leaks_in_names(paths: Iterable[str]) -> Iterator[Leak]:
+    """Yield the services' tokens in the names of files, as a recorder that names a cassette by its request writes."""
+    for path in paths:
+        for secret in find_tokens(path):
+            problem = _problem("error", path, 1, f"The file's name holds what looks like a real {secret.kind}.", "")
+            yield Leak(path[secret.start : secret.end], problem)
 
 
 def leaks_in_bytes(data: bytes, path: str, first_line: int, commit: str) -> Iterator[Leak]:
