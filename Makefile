@@ -30,6 +30,6 @@ lint: .venv/installed-dev
 
 # make bench DATA="--corpora PATH --clones PATH" adds the figures that need real data; see docs/benchmarks/README.md.
 bench: .venv/installed-dev
-	@for area in workflows policy scout map check governor init replay learn; do \
+	@for area in workflows work_overhead policy scout map check governor init replay learn; do \
 		printf '\n## %s\n' $$area; $(BIN)/python -m bench.$$area $(DATA) || exit; \
 	done

@@ -2,7 +2,7 @@
 
     VIRTUAL_ENV=ENV python -m bench.proof_sympy CLONE --corpora PATH
 
-CLONE is a scratch clone of sympy; its work tree is overwritten. ENV has Python 3.9, mpmath 1.3 and pytest 7.
+CLONE is a scratch clone of sympy; its work tree is overwritten. ENV has Python 3.9, mpmath 1.3, pytest 7 and py.
 """
 
 import gzip
@@ -24,6 +24,7 @@ def main() -> None:
         diffs = {patch["id"]: patch["diff"] for patch in map(json.loads, lines)}
     runs = map(json.loads, (folder / "sympy-runs.jsonl").read_text().splitlines())
     regressions = [run for run in runs if run["related_tests"].get("n_broke_not_updated")]
+    regressions.sort(key=lambda run: run["related_tests"]["cpu"])
 
     proofs = []
     for run in regressions:

@@ -49,9 +49,9 @@ def test_a_command_gets_its_task_and_its_own_key_and_no_other(run, home, monkeyp
         (home / f".{client}").mkdir()
         (home / f".{client}/login").write_text(f"login-of-{client}\n")
     (home / ".codex/config.toml").write_text("settings\n")
-    for name in ("OPENAI_API_KEY", "MY_TOKEN", "GH_TOKEN"):
+    for name in ("OPENAI_API_KEY", "MY_API_KEY", "GH_TOKEN"):
         monkeypatch.setenv(name, "x")
-    line = 'cat "$OUTRIDER_TASK_FILE" ~/.codex/login ~/.cl*/login 2>/dev/null; echo $OUTRIDER_ROUND $MY_TOKEN; '
+    line = 'cat "$OUTRIDER_TASK_FILE" ~/.codex/login ~/.cl*/login 2>/dev/null; echo $OUTRIDER_ROUND $MY_API_KEY; '
     line += "env | grep -oE '^(OPENAI_API_KEY|GH_TOKEN)'; touch ~/.codex/session"
     result = run(f"codex={line}", round_number=2)
     assert result.output.split() == ["Fix", "it", "login-of-codex", "2", "x", "OPENAI_API_KEY"]
@@ -105,3 +105,9 @@ def test_odd_output_gives_no_crash_and_no_absurd_figure(events, noise):
     for client in CLIENTS.values():
         usage = client.read(ClientOutput(1, text, noise, text.partition("\n")[0])).usage
         assert all(figure is None or figure >= 0 for figure in (usage.cost_usd, usage.input_tokens, usage.turns))
+
+
+def test_a_command_keeps_its_own_key_but_no_other_credential_that_it_mentions():
+    kept = parse_agent('mine=agent --key "$MINE_API_KEY" --token "${GH_TOKEN}" $AWS_SECRET_ACCESS_KEY').variables
+    assert "MINE_API_KEY" in kept
+    assert not {"GH_TOKEN", "AWS_SECRET_ACCESS_KEY"} & set(kept)

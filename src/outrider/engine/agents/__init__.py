@@ -53,10 +53,10 @@ class AgentChoice(NamedTuple):
 
     @property
     def variables(self) -> tuple[str, ...]:
-        """Patterns for its own variables. A command keeps the providers' keys, and any variable that it mentions."""
+        """Patterns for its own variables. A command keeps the providers' keys, and each API key that it mentions."""
         patterns = [pattern for client in self.clients_used for pattern in client.variables]
         if self.command:
-            patterns += [*PROVIDER_VARIABLES, *re.findall(r"\$\{?(\w+)", self.command)]
+            patterns += [*PROVIDER_VARIABLES, *re.findall(r"\$\{?(\w+_API_KEY)\b", self.command)]
         return tuple(patterns)
 
 

@@ -72,6 +72,8 @@ class Selector:
             # The suite may end early for reasons of its own, and the related tests must still count.
             if not whole.problem:
                 return PatchedRun(merge_runs([first, whole]), None, closest.files)
+        if is_incomplete(first) and not has_started(first):
+            return closest  # More files would not load either.
         return self._add_importers(first, closest.files)
 
     @cached_property
@@ -82,7 +84,7 @@ class Selector:
         related = [path for path in self._importing_tests if path not in closest]
         chosen = self.costs.affordable(related, self.costs.budget)[:_MOST_FILES]
         runs, files = [first], list(closest)
-        if chosen and (has_started(first) or not is_incomplete(first)):
+        if chosen:
             more = self._run_unless_slow(chosen, 3 * self.costs.budget + first.seconds)
             if more is not None:
                 runs.append(more)
