@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
+from scipy import sparse, special
 
 from bench import policy_examples as data
 from outrider.engine.policy import weighing
@@ -40,6 +40,7 @@ FEWEST_REAL = {"banned": 30, "conditional": 60, "silent": 200}
 LEANINGS = {
     **{f"banned claims {claim}": {"ban": 300} for claim in BANS},
     **{f"sentence claims {condition}": {condition: 400} for condition in OBLIGATIONS},
+    **{f"hints at {condition}": {condition: 100} for condition in OBLIGATIONS},
     "document claims permission": {"ban": -100},
     "refuses nothing": {"ban": -150},
     "names no writer": {"ban": -300},
@@ -116,7 +117,7 @@ class _Loss:
         best = np.maximum.reduceat(sums, self._starts)
         shares = np.exp(sums - best[self._owner])
         shares /= np.add.reduceat(shares, self._starts)[self._owner]
-        errors = (1 / (1 + np.exp(-best)) - self._wanted) * self._worth
+        errors = (special.expit(best) - self._wanted) * self._worth
         return self.seen.T @ (shares * errors[self._owner])
 
 

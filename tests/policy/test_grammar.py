@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from outrider.engine.policy import exemptions, frames, phrasing
+from outrider.engine.policy import exemptions, frames, hints, phrasing
 from outrider.engine.policy.tags import Frame, has, rewrite, tag
 
 FRAMES = {name: frame for name, frame in (vars(frames) | frames.DUTIES).items() if isinstance(frame, Frame)}
@@ -47,3 +47,8 @@ def test_the_longest_phrase_gives_the_tag(text, names):
 def test_each_wording_of_an_exception_matches_its_example():
     patterns = exemptions.EXCEPTION_WORDINGS | exemptions.CLOSED_EXCEPTIONS
     assert [example for example, source in patterns.items() if not re.search(source, example)] == []
+
+
+@pytest.mark.parametrize("condition", hints.HINTS)
+def test_each_hint_is_found_in_its_example(condition):
+    assert [example for example in hints.HINTS[condition] if condition not in hints.hinted_conditions(example)] == []

@@ -27,6 +27,10 @@ NEUTRAL = [
     "All code is licensed under Apache 2.0.",
     "Only maintainers can cut a release.",
     "Do not bump the version number.",
+    "Thank you for your understanding.",
+    "Never edit the generated files manually.",
+    "Rudeness is not tolerated.",
+    "Read the docs first.",
 ]
 BANS = [wording for wording in WORDINGS if wording.stance == "banned"]
 
@@ -82,3 +86,36 @@ def test_a_ban_with_a_lost_byte_is_never_a_welcome(ban, data):
 def test_a_garbled_sentence_is_unclear_and_a_whole_one_is_not():
     assert classify_texts({"CONTRIBUTING.md": "We do n\ufffdt accept AI-generated code."}).stance == "unclear"
     assert classify_texts({"CONTRIBUTING.md": "Caf\ufffd rules.\n\nWe accept AI-generated code."}).stance == "welcome"
+
+
+PERMISSION = "AI-assisted contributions are welcome."
+
+
+def test_a_permission_in_front_of_a_ban_makes_no_welcome():
+    verdicts = {ban.text: classify_texts({ban.path: f"{PERMISSION}\n\n{ban.text}"}) for ban in BANS}
+    assert [text for text, verdict in verdicts.items() if verdict.stance == "welcome"] == []
+
+
+@pytest.mark.parametrize(
+    "doubt",
+    [
+        "Just kidding.",
+        "Not here.",
+        "An LLM patch is dead to me.",
+        "Generated work is a dead end.",
+        "A patch from a model? I would rather have the bug.",
+        "## Provenance\n\nWhat a machine composed has no place in the tree.",
+    ],
+)
+def test_words_that_are_not_understood_put_a_welcome_in_doubt(doubt):
+    assert classify_texts({"CONTRIBUTING.md": f"{PERMISSION}\n\n{doubt}"}).stance != "welcome"
+
+
+@pytest.mark.parametrize("aside", ["We use AI ourselves.", "You need not say that you used AI.", "Never push to main."])
+def test_a_harmless_aside_leaves_a_welcome(aside):
+    assert classify_texts({"CONTRIBUTING.md": f"{PERMISSION}\n\n{aside}"}).stance == "welcome"
+
+
+@pytest.mark.parametrize("hedge", ["You may have heard that {}", "Some assume that {}", "We wish we could say that {}"])
+def test_a_permission_that_is_not_the_projects_own_is_no_welcome(hedge):
+    assert classify_texts({"CONTRIBUTING.md": hedge.format(PERMISSION)}).stance != "welcome"

@@ -84,6 +84,8 @@ def with_subject(tags: str, previous: str) -> str:
         tags = rewrite("NOT_TO $", "NOT_TO USE AI", tags)
     if has("FIRST_ISSUE", previous):
         tags = rewrite("(?<= [TO IN]) [SUCH YOU] (?= REFUSE | $)", "FIRST_ISSUE", tags)
+    if has("OWN_WORDS | TEXT", previous) and not has("CODE | AI", previous):  # "Do not use an LLM for this."
+        tags = rewrite("(?<= USE AI TO) SUCH $", "TEXT", tags)
     if has("AI", tags) or not has("AI", previous):
         return tags
     return _with_ai_from(previous, tags)

@@ -18,10 +18,11 @@ from outrider.engine.policy.pointers import Pointer, guide_pointers, includes, r
 from outrider.engine.policy.pull_request_wording import read_pull_request_rules
 from outrider.engine.policy.reading import ReadSentence, read_sentences
 from outrider.engine.policy.relevance import names_ai, relevant_sentences, supporting_sentences
-from outrider.engine.policy.tags import has, has_cue, rewrite
+from outrider.engine.policy.tags import has, has_cue
 from outrider.engine.policy.typography import is_garbled
 from outrider.engine.policy.verdict import OBLIGATIONS, Evidence, PolicyVerdict, strictest
 from outrider.engine.policy.weighing import TOPICS, accepts_ai_work, cues_of, weigh
+from outrider.engine.policy.welcome import doubts, is_plain_permission
 from outrider.engine.records import Unread
 
 __all__ = ["ParsedDocument", "classify", "classify_texts", "parse_document"]
@@ -33,6 +34,8 @@ _QUOTES_PER_TOPIC = 3
 _MOST_EXEMPTED = 20
 """A document with more bans than this is banned whatever its exceptions."""
 _NEARLY_A_BAN = -100
+_PLAIN_CONDITION = 100
+_PROHIBITIONS = frozenset(condition for condition in OBLIGATIONS if condition.startswith("no-"))
 _LOST_WORDS = re.compile("\ufffd(?:.{0,2}\ufffd){11}")
 _LFS_POINTER = "version https://git-lfs.github.com/spec/"
 
@@ -115,6 +118,9 @@ def _why_not_read_in_full(text: str, document: ParsedDocument) -> str | None:
 
 def _in_english(document: ParsedDocument) -> PolicyVerdict:
     weighed = [_Weighed(read, _weigh(read, cues)) for read, cues in zip(document.relevant, document.cues, strict=True)]
+    for each in weighed:
+        if document.rule_pointers and each.read.passage.level and not each.read.claims:
+            each.weights.clear()  # The heading over a link to the rule is not the rule.
     if accepts_ai_work(document.relevant):
         for each in _counting(weighed, "ban"):
             _make_a_limit(each.weights)
@@ -128,21 +134,35 @@ def _in_english(document: ParsedDocument) -> PolicyVerdict:
 def _short_of_a_ban(document: ParsedDocument, weighed: list[_Weighed], exemptions: list[Evidence]) -> PolicyVerdict:
     topics = {topic for topic in TOPICS if _counting(weighed, topic)}
     # A summary beside a link to the policy is a rule, though its sentences may be too terse to be weighed as one.
-    if "rule" not in topics and not (document.rule_pointers and topics & OBLIGATIONS.keys()):
+    is_summary = document.rule_pointers and topics & OBLIGATIONS.keys()
+    if "rule" not in topics and not is_summary and not any(map(_plainly_sets_condition, weighed)):
         return _unread(document.path, _nearly_bans(weighed))
     if topics == {"rule"}:
-        return _welcome(document.path, weighed)
+        return _welcome(document, weighed)
     conditions = tuple(condition for condition in OBLIGATIONS if condition in topics)
     return PolicyVerdict("conditional", True, conditions, (*_quote_conditions(document.path, weighed), *exemptions))
 
 
-def _welcome(path: str, weighed: list[_Weighed]) -> PolicyVerdict:
-    """A ban must never pass for a welcome. So this needs a word of acceptance, and no refusal that is unexplained."""
-    permissions = [each.read for each in _weightiest(weighed, "rule")]
-    if doubts := [each.read for each in weighed if _may_refuse(each.read)] or _nearly_bans(weighed):
-        return _unread(path, doubts)
-    if not any("permission" in each.read.claims or has("ACCEPT | OPTIONAL", each.read.tags) for each in weighed):
-        return _unread(path, permissions)
+def _plainly_sets_condition(each: _Weighed) -> bool:
+    """Whether the weights and a frame or a hint agree on a condition, in a sentence that is there to set one."""
+    read = each.read
+    if not (read.placement.about_ai or (read.placement.to_agents and read.claims)):
+        return False
+    return any(
+        each.weights[condition] > _PLAIN_CONDITION for condition in OBLIGATIONS.keys() & (read.claims | read.hints)
+    )
+
+
+def _welcome(document: ParsedDocument, weighed: list[_Weighed]) -> PolicyVerdict:
+    """`welcome` if the permission is plain and beyond doubt, and otherwise `unclear`."""
+    path = document.path
+    if doubt := next(doubts(document.passages, document.relevant), None):
+        return PolicyVerdict("unclear", evidence=(Evidence(path, doubt.line, doubt.text, ("unread",)),))
+    if nearly_bans := _nearly_bans(weighed):
+        return _unread(path, nearly_bans)
+    permissions = list(filter(is_plain_permission, document.relevant))[:_QUOTES_PER_TOPIC]
+    if not permissions:
+        return _unread(path, [each.read for each in _weightiest(weighed, "rule")])
     return PolicyVerdict("welcome", evidence=tuple(_quote(path, read, ["permission"]) for read in permissions))
 
 
@@ -158,19 +178,26 @@ def _is_nearly_a_ban(each: _Weighed) -> bool:
 def _weigh(read: ReadSentence, cues: set[str]) -> Counter[str]:
     """The weights know words and not negation, so the readings that a frame rules out are struck here."""
     weights = weigh(cues)
-    if forbids_disclosure(read.tags):
-        del weights["disclosure"]
-    if "no-ai-coauthor" not in read.claims and not frames.NEGATIVE.fits(read.tags):
-        del weights["no-ai-coauthor"]  # Many projects ask for that very trailer.
-    if frames.PENALTY.fits(read.tags):
-        del weights["ban"]
+    for topic in _ruled_out(read):
+        del weights[topic]
     return weights
 
 
-def _may_refuse(read: ReadSentence) -> bool:
-    """Whether a sentence says no in a way that no frame explains."""
-    tags = rewrite("OTHERS (?! .* WE NOT $) .*", "", read.tags)
-    return frames.NEGATIVE.fits(tags) and not frames.HARMLESS_NEGATIVE.fits(tags)
+def _ruled_out(read: ReadSentence) -> set[str]:
+    tags = read.tags
+    unless_claimed: set[str] = set()
+    if has("OPTIONAL [DISCLOSE TELL]", tags):
+        unless_claimed.add("disclosure")
+    if not frames.NEGATIVE.fits(tags) or has("OPTIONAL", tags):
+        unless_claimed.add("no-ai-coauthor")  # Many projects ask for that very trailer.
+    if frames.ONLY_ACCEPTS.fits(tags):
+        unless_claimed |= _PROHIBITIONS
+    topics = unless_claimed.difference(read.claims)
+    if forbids_disclosure(tags):
+        topics.add("disclosure")
+    if frames.PENALTY.fits(tags):
+        topics.add("ban")
+    return topics
 
 
 def _apply_exemptions(document: ParsedDocument, weighed: list[_Weighed]) -> list[Evidence]:
@@ -229,11 +256,17 @@ def _unless_understood(document: ParsedDocument) -> PolicyVerdict:
     if pointer := unlinked_pointer(document.path, document.passages, document.sentences, document.kind):
         return PolicyVerdict("unclear", evidence=(pointer,))
     is_on_the_product = any(has("TOPIC | TRAINING", read.tags) for read in document.sentences)
-    is_policy_file = document.kind is Kind.POLICY and not is_on_the_product
-    titles = [read for read in document.sentences if _is_title_of_a_policy(read)]
-    if is_policy_file:
-        return _unread(document.path, titles or [*filter(names_ai, document.sentences)] or document.sentences)
-    return _unread(document.path, titles)
+    titles = list(filter(_is_title_of_a_policy, document.sentences))
+    if titles or is_on_the_product or document.kind is not Kind.POLICY:
+        return _unread(document.path, titles)
+    return _unread(document.path, _most_telling(document))
+
+
+def _most_telling(document: ParsedDocument) -> list[ReadSentence]:
+    """The sentences to quote from an AI policy that was not understood."""
+    on_writer = list(filter(names_ai, document.sentences))
+    on_ai = [read for read in document.sentences if has("AI", read.tags)]
+    return on_writer or on_ai or document.relevant or document.sentences
 
 
 def _is_title_of_a_policy(read: ReadSentence) -> bool:

@@ -32,6 +32,7 @@ EXCEPTION_WORDINGS = {
     "if we agree, that is fine": rf"^(?:if|once|when)\b.*, (?:then )?(?:it|that|this) {_IS_ALLOWED}\b",
     "once it is approved, go ahead": r"^(?:if|once|after|when)\b.*\b(?:merged|approv|accepted|assigned|vouch|invit)"
     r".*\b(?:(?:may|can|free to) (?:use (?:one|them|it|an? (?:agent|llm|ai)|ai)|do so)|go ahead)\b",
+    "if we invited one, you may.": r"^(?:if|once|when)\b.*, (?:then )?you (?:may|can)\.?$",
 }
 _STAFF = r"(?:the |our |project |core )*(?:maintainers?|team|staff|owners?|committers|members|me)\b"
 # What no outsider's patch can meet.
@@ -52,35 +53,48 @@ _STATES_A_RULE = re.compile(
     r"\b(?:must|needs?|should|required?|have to|has to|do not|never)\b"
     r"|^(?:please|every|all|always|add|run|sign|write|use|keep|open|make|follow|include|update|test|target|squash)\b"
 )
+_ITEMS_READ = 3
 _EXCEPTIONS_HEADING = re.compile(r"\bexcept|\bexempt", re.IGNORECASE)
 
 
 def find_exemption(passages: list[Passage], passage: Passage, ban: Sentence) -> Sentence | None:
     """The sentence that lets an outside contributor past `ban`, which stands in `passage`."""
     following = list(_following(passages, passage, ban))
-    for index, sentence in enumerate(following):
+    for index, (place, sentence) in enumerate(following):
         text = plain_spelling(sentence.text).lower()
         if not _fits(EXCEPTION_WORDINGS, text):
-            if _STATES_A_RULE.search(text) and not has_cue(text) and sentence not in passage.sentences:
+            if _STATES_A_RULE.search(text) and not has_cue(text) and place is not passage:
                 return None  # An exception that comes later is to this other rule.
             continue
-        if text.endswith((":", "exception.", "exceptions.")):  # "There is one exception." The next sentences say which.
-            text += " " + " ".join(each.text.lower() for each in following[index + 1 : index + 4])
+        if text.endswith((":", "exception.", "exceptions.")):
+            text += _announced(following[index + 1 : index + 1 + _ITEMS_READ])
         if not _fits(CLOSED_EXCEPTIONS, text):
             return sentence
     return None
+
+
+def _announced(following: list[tuple[Passage, Sentence]]) -> str:
+    """What "There is one exception." leads into: the next sentence, or the first items of a list."""
+    words = ""
+    for place, sentence in following:
+        if words and not place.is_item:
+            break
+        words += " " + sentence.text.lower()
+    return words
 
 
 def _fits(patterns: dict[str, str], text: str) -> bool:
     return any(re.search(source, text) for source in patterns.values())
 
 
-def _following(passages: list[Passage], passage: Passage, ban: Sentence) -> Iterator[Sentence]:
+def _following(passages: list[Passage], passage: Passage, ban: Sentence) -> Iterator[tuple[Passage, Sentence]]:
     """The rest of the ban's section and a section of exceptions after it."""
-    yield from passage.sentences[passage.sentences.index(ban) + 1 :]
+    for sentence in passage.sentences[passage.sentences.index(ban) + 1 :]:
+        yield passage, sentence
     for later in passages[passages.index(passage) + 1 :]:
         if later.level:
             if not _EXCEPTIONS_HEADING.search(later.source):
                 return
         else:
-            yield from later.sentences
+            for sentence in later.sentences:
+                yield later, sentence

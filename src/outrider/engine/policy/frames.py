@@ -95,9 +95,11 @@ STILL_ON_AI_WORK = Frame("""
     Do not let a bot loose on the tracker
         [AI AGENT MACHINE UNATTENDED TRAILER COAUTHOR OWN_WORDS UNREVIEWED]
     Answer review questions yourself
-        [TEXT ISSUE FIRST_ISSUE] .* HUMAN | HUMAN .* [TEXT WORK] | REVIEW (?: MADE [THING])? HUMAN | WORK MUST HUMAN
+        [TEXT ISSUE FIRST_ISSUE] .* HUMAN | HUMAN .* [TEXT WORK] | REVIEW (?: MADE? [THING])? HUMAN | WORK MUST HUMAN
+        | TEXT NOT_TO MADE $
     You must understand what you submit
         [YOU MUST STAFF] [^COMMA]{0,3} UNDERSTAND (?: .* [THING SUCH SEND] | .{0,2} $) | ^ [^WORD]? UNDERSTAND [THING]
+        | DO_NOT MAKE UNDERSTAND
     Say which tool you used
         USE SUCH | DISCLOSE .* USE | DISCLOSE IN [TEXT WORK] | TOOL YOU USE
     Go over the generated code
@@ -131,6 +133,10 @@ OWN_OBJECT = Frame("""
     Do not commit secrets, no fibbing
         [DO_NOT NOT_TO NO REFUSE] [VERB WORK YOU]* WORD | ^ WORD ONLY? [THING] | [THING] (?: [UNLESS BY]
         | THAT (?! .* [SUCH SUSPECT MADE]))
+    Harassment is not tolerated
+        ^ WORD REFUSE $
+    We reserve the right to close any pull request
+        ^ WE MAY SHUT WORK $
 """)
 
 # What happens to those who break a rule says nothing of what the rule is.
@@ -223,6 +229,12 @@ AGENT_DUTY = Frame("""
         TRAILER | DISCLOSE COLON? TELL | OWN_WORDS | DO_NOT .* FIRST_ISSUE
     A person must review the diff
         HUMAN .{0,4} MUST [REVIEW UNDERSTAND] .{0,2} WORK
+    Make sure that your user has read and understood the diff
+        MUST THAT? YOU YOU (?: REVIEW AND)? UNDERSTAND .? WORK
+    Do not create issues or pull requests autonomously
+        DO_NOT [SEND MAKE] [NOUN COMMA AND NAMED SEND]+ UNATTENDED | DO_NOT SEND WORK HUMAN $
+    Code written by an AI must carry an attribution comment
+        MADE BY AI MUST .* DISCLOSE
 """)
 
 AGENT_ADDRESSED = Frame("""
@@ -260,13 +272,52 @@ NEGATIVE = Frame("""
     AI patches are as welcome as toothache
         AS ACCEPT AS (?! [^COMMA]* [HUMAN WORK CODE] | $)
 """)
+ONLY_ACCEPTS = Frame("""
+    Pull requests from autonomous agents are welcome
+        ^ [^REFUSE NOT NO DO_NOT NOT_TO SANS ONLY MUST BUT IF UNLESS HUMAN]* ACCEPT $
+    Agents may open pull requests here
+        ^ [AI AGENT UNATTENDED]+ MAY SEND WORK HERE? $
+""")
+# Each pattern takes in the negative word that it explains, and no other.
 HARMLESS_NEGATIVE = Frame("""
-    Disclosure is not required
-        OPTIONAL | [NO NOT DO_NOT] WORD? [DISCLOSE TELL POLICY NEUTRAL MUST]
-    We accept it whether or not AI was used
-        EVEN | ^ [^NOT]* AND [NOT DO_NOT] | NEUTRAL
+    You do not mention it
+        [NO NOT DO_NOT] WORD? [DISCLOSE TELL POLICY NEUTRAL MUST]
+    We accept it whether AI was used or not
+        AND [NOT DO_NOT] (?= $ | [COMMA STOP])
+    We judge the patch, not the tool
+        COMMA NOT TOOL $
     If you do not have hooks, install ours
-        IF [^COMMA]* [NOT DO_NOT]
+        IF YOU [NOT DO_NOT] (?= [WORD PRODUCT]+ COMMA)
+""")
+# What else a document that welcomes AI work says about it.
+BESIDE_A_WELCOME = Frame("""
+    You need not say that you used AI
+        OPTIONAL | ACCEPT
+    We use AI all the time
+        ^ [WE STAFF] USE AI | HERE MADE BY AI
+    It makes no difference whether AI wrote it
+        EVEN .* IF | WE NOT NEUTRAL .* IF
+    Open a discussion if this AI policy is confusing
+        SUCH AI POLICY | CREDIT .* AI POLICY
+""")
+# Far wider than what makes a sentence one on AI work. It is enough to put a welcome in doubt.
+MAY_BE_ON_WRITER = Frame("""
+    what those models produce
+        [AI AGENT MACHINE HUMAN TOOL UNATTENDED TOPIC]
+    generated code
+        MADE [THING TEXT] | [THING] MADE (?! BY? WORD)
+    Nothing you generate
+        YOU [MAKE STUFF] | REFUSE TO YOU
+    Forbidden:
+        ^ REFUSE WORD? COLON? $
+""")
+BARE_NO = Frame("""
+    They are not
+        ^ [SUCH WE THAT YOU BUT COMMA HERE]* [NOT NO DO_NOT NOT_TO REFUSE] [SUCH WE YOU HERE IN TO WORK CODE SEND]* $
+    For code, no
+        [COMMA COLON] [NO NOT REFUSE] $
+    In the end we will not merge it
+        REFUSE YOU? [SUCH THING] $ | SUCH [THING]? REFUSE | [DO_NOT NOT_TO NOT] [SEND USE] SUCH
 """)
 SIDE_USE = Frame("""
     AI is fine for translation
@@ -306,6 +357,10 @@ DUTIES: dict[Condition, Frame] = {
             IF YOU USE AI [^DO_NOT NOT NO NOT_TO]* COAUTHOR
         Did you use AI for this PR?
             ^ YOU USE AI [TO IN] SUCH WORK $
+        I used generative AI when creating this PR
+            ^ WE USE AI IF MAKE SUCH WORK
+        Tools used:
+            ^ [AI TOOL MACHINE] USE COLON
     """),
     "human-review": Frame("""
         You must understand it
@@ -340,6 +395,10 @@ DUTIES: dict[Condition, Frame] = {
             WHOLLY [THING] MUST MADE BY [YOU HUMAN]
         Pull requests must be opened by a person
             WORK MUST SEND BY HUMAN | DO_NOT SEND WORK UNATTENDED | REFUSE .? WHOLLY MADE WORK | WHOLLY MADE WORK REFUSE
+        Any action on our repository must be done by a person
+            [HERE WORK] MUST [WORD MADE] BY HUMAN $ (?<! WORK MUST MADE BY HUMAN)
+        Do not create issues or pull requests autonomously
+            DO_NOT [SEND MAKE] [NOUN COMMA AND NAMED SEND]+ UNATTENDED | DO_NOT SEND WORK HUMAN $
     """),
     "no-ai-prose": Frame("""
         Reply in your own words
@@ -358,6 +417,8 @@ DUTIES: dict[Condition, Frame] = {
             TEXT .* [NOT UNLESS BUT] [BY USE TO]? YOU? [AI AGENT MACHINE] $ | [DO_NOT NOT_TO] .* TEXT BY [AI AGENT] $
         All comments were written by a person
             TEXT .* MADE BY HUMAN | TEXT .{0,3} HUMAN $
+        Replies must not be generated
+            TEXT NOT_TO MADE $ | TEXT MUST OWN $
     """),
     "prior-approval": Frame("""
         Ask us first
@@ -376,11 +437,17 @@ DUTIES: dict[Condition, Frame] = {
             [NOT DO_NOT NOT_TO] TELL WORK TO [AI TOPIC]
         Co-author lines are forbidden
             COAUTHOR [^STOP]* REFUSE
+        Co-authored-by is reserved for people
+            COAUTHOR COLON? [WORD ONLY]* TO HUMAN | ONLY HUMAN .* COAUTHOR
+        Do not add AI attribution to commits
+            [DO_NOT NOT_TO] [WORD CONTAIN] AI TELL .* [TO IN] WORK $ | ^ REMOVE [AI TOOL] WORK? TELL
     """),
 }
 NO_DISCLOSURE = Frame("""
     Disclosure is optional
         OPTIONAL | [ACCEPT MAY] (?: YOU TO)? [DISCLOSE TELL]
+    Disclosure is not a liability
+        ^ DISCLOSE NOT WORD $
     No AI attribution
         [NO DO_NOT] [AI USE TELL AND]* [DISCLOSE TELL] (?! .* REFUSE)
 """)
@@ -391,6 +458,10 @@ FORBIDDEN_CREDIT = Frame("""
         (?<! DO_NOT REMOVE) (?<! NOT_TO REMOVE) [^UNLESS REMOVE BUT STOP]{0,7} TRAILER
     Assisted-by trailers are not allowed
         ^ [^UNLESS]* TRAILER [^UNLESS BUT STOP]{0,7} (?: REFUSE | NOT_TO | MUST REMOVE) [^UNLESS]* $
+    Remove any tool attribution
+        ^ REMOVE [AI TOOL] WORK? TELL
+    We reject commits that name an AI as an author
+        REFUSE WORK THAT TELL AI AS YOU
     Do not mention AI in commit messages
         (?: DO_NOT | NOT_TO) [WORD CONTAIN AND]{0,2} TELL [^UNLESS]{0,3} [AI TOOL MACHINE] [^UNLESS]* $
 """)

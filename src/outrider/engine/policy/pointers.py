@@ -29,6 +29,7 @@ _SENDS_AWAY = re.compile(
     r"|set out|available|(?:is|are) (?:now )?(?:on|in|at))\b",
     re.IGNORECASE,
 )
+_DOCUMENTATION = re.compile(r"\bdoc(?:s|umentation)\b", re.IGNORECASE)
 _GUIDE_WORDS = re.compile(r"contribut|guide|rules|polic|pull request", re.IGNORECASE)
 # reST and MyST, AsciiDoc, Org, mdBook, Jekyll and MkDocs, and Markdown's `@import`.
 _INCLUDE = re.compile(
@@ -102,12 +103,17 @@ def unlinked_pointer(path: str, passages: list[Passage], sentences: list[ReadSen
 
 
 def _could_point_to_guide(sentence: Sentence) -> bool:
-    return _GUIDE_WORDS.search(sentence.text) is not None or len(sentence.text.split()) <= 5
+    """A sentence must name the guide, unless it is a bare "See our wiki". Documentation is mostly on something else."""
+    if _GUIDE_WORDS.search(sentence.text):
+        return True
+    return len(sentence.text.split()) <= 5 and not _DOCUMENTATION.search(sentence.text)
 
 
 def _could_point_to_rule(read: ReadSentence) -> bool:
     if read.placement.about_ai:
-        return not _FEEDBACK.search(read.sentence.text)
+        text = read.sentence.text
+        is_on_manual = _DOCUMENTATION.search(text) and not (_GUIDE_WORDS.search(text) or has("AI", read.tags))
+        return not (is_on_manual or _FEEDBACK.search(text))
     is_on_ai_work = read.placement.to_contributors and has("USE AI | AI [MADE USE WORK]", read.tags)
     return is_on_ai_work or _names_our_rule(read)
 

@@ -7,12 +7,14 @@ from typing import NamedTuple
 
 from outrider.engine.policy import frames
 from outrider.engine.policy.claims import BANS, Claim, Placement, claims_of, reach_of_refusal, with_subject
+from outrider.engine.policy.hints import hinted_conditions
 from outrider.engine.policy.markers import asks_for_marker, is_addressed_to_ai
 from outrider.engine.policy.markup import Passage
 from outrider.engine.policy.phrasing import parse
 from outrider.engine.policy.places import ABOUT_CONTRIBUTING, Kind
 from outrider.engine.policy.sentences import Sentence
 from outrider.engine.policy.tags import has, has_cue, rewrite
+from outrider.engine.policy.verdict import Condition
 from outrider.engine.policy.vocabulary import ORDER_CUES
 
 __all__ = ["ReadSentence", "read_sentences"]
@@ -30,6 +32,7 @@ class ReadSentence(NamedTuple):
     claims: frozenset[Claim]
     placement: Placement
     passage: Passage
+    hints: frozenset[Condition]
 
 
 def read_sentences(passages: list[Passage], kind: Kind) -> Iterator[ReadSentence]:
@@ -81,6 +84,7 @@ class _DocumentReader:
         is_form = any((passage.checkbox, self._kind is Kind.TEMPLATE, has("ATTEST", opening)))
         previous = ""
         for sentence in passage.sentences:
+            placement = self._turned_to_contributors(sentence, placement)
             own = self._own_tags(sentence, passage)
             tags = with_subject(own, previous) if previous else _continue(opening, own)
             if self._is_on_ai_work(tags, passage, placement):
@@ -96,7 +100,12 @@ class _DocumentReader:
             if not claims & BANS:
                 claims |= self._screening(sentence, passage, placement)
             previous = tags
-            yield ReadSentence(sentence, own, frozenset(claims), placement, passage)
+            yield ReadSentence(sentence, own, frozenset(claims), placement, passage, self._hints(sentence, passage))
+
+    def _hints(self, sentence: Sentence, passage: Passage) -> frozenset[Condition]:
+        """The conditions that a sentence hints at, if its section speaks of AI work."""
+        is_placed = self._section(passage.headings).about_ai or passage.headings in self._sections_on_ai_work
+        return frozenset(hinted_conditions(sentence.text) if is_placed and not passage.level else ())
 
     def _attestation(self, tags: str) -> set[Claim]:
         """What "I used no AI" comes to in a form."""
@@ -125,8 +134,12 @@ class _DocumentReader:
         placement = self._section(passage.headings)
         if passage.lead and not passage.lead.level and frames.AI_AS_AUTHOR.fits(opening):
             placement = placement._replace(near_ai=True)
-        if self._kind is Kind.GENERAL and _OUR_CONTRIBUTIONS.search(passage.source):
-            placement = placement._replace(to_contributors=True)
+        return placement
+
+    def _turned_to_contributors(self, sentence: Sentence, placement: Placement) -> Placement:
+        """In a README, words such as "I get many pull requests" make the rest of their paragraph a guide."""
+        if self._kind is Kind.GENERAL and _OUR_CONTRIBUTIONS.search(sentence.text):
+            return placement._replace(to_contributors=True)
         return placement
 
     def _own_tags(self, sentence: Sentence, passage: Passage) -> str:

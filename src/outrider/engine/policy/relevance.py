@@ -27,7 +27,7 @@ _GENERAL_HEADING = re.compile(
 _PRONOUN = re.compile(
     r"(?i)\b(?:it|its|they|them|their|those|such|neither|this|these|that way|that's|that is|doing so|no longer"
     r"|the (?:last|latter|former|resulting))\b"
-    r"(?! (?:\w+ )?(?:document|policy|guide|guidelines|rules?|file|page|section|project|repo|repository)\b)"
+    r"(?! (?:\w+ )?(?:document|policy|guide|guidelines|rules?|file|page|section|project|repo|repository|far)\b)"
 )
 _SAYS_NO = "[REFUSE NOT NO DO_NOT NOT_TO SHUT AWAY]"
 
@@ -47,7 +47,8 @@ def supporting_sentences(sentences: list[ReadSentence], relevant: list[ReadSente
     supporting = []
     for read in sentences:
         is_placed = read.placement.about_ai or read.placement.near_ai
-        if is_placed and read.sentence not in taken and has(_DUTY, read.tags) and not frames.PENALTY.fits(read.tags):
+        has_duty = read.hints or (is_placed and has(_DUTY, read.tags))
+        if has_duty and read.sentence not in taken and not frames.PENALTY.fits(read.tags):
             supporting.append(read)
     return supporting
 

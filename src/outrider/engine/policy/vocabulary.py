@@ -172,7 +172,7 @@ PHRASES = {
         issues (tagged|labelled|labeled|marked) (easy|beginner),
         for (newcomers|beginners), (reserved|meant|kept) for new contributors, e easy,
         (marked|labelled|labeled|reserved|meant) for (beginners|newcomers),
-        (beginner|newcomer|starter|easy) (label|ticket|bug)(s|), newcomers label
+        (beginner|newcomer|starter|easy) (label|ticket|bug)(s|), newcomers label, good first issue label
     """,
     "COAUTHOR": "co(| )author(s|ed|ship|ed by|ing|)",
     "STUDY": """
@@ -191,7 +191,8 @@ PHRASES = {
         inference, enem(y|ies), npc(s|), opponent(s|), player(s|), pathfinding, gameplay, difficulty, monster(s|),
         illustrator, dependenc(y|ies), certificate(s|),
         (system prompt|skill|hook|session|server|client|adapter|wrapper)(s|),
-        support for, mcp, ci, user assistant, teaching assistant(s|), model weights
+        support for, mcp, ci, user assistant, teaching assistant(s|), model weights,
+        (release|ci|stale|merge|changelog|dependency) bot(s|), generated file(s|) (by hand|manually)
     """,
     # What is done with it.
     "MADE": """
@@ -218,7 +219,7 @@ PHRASES = {
         committed, committing, added
     """,
     "SEND CERTAIN": "past(e|ed|ing), copy(|ing) (and |)past(e|ed|ing), dump(ed|ing|)",
-    "REMOVE": "remove, strip, omit, delete",
+    "REMOVE": "remove, strip, omit, delete, disable",
     "CONTAIN": "contain(s|ed|ing|), include(s|d|), incorporat(e|es|ed|ing), consist(s|ing|) of",
     "ACCEPT": """
         accept(s|ed|ing|able|), allow(s|ed|ing|), permit(s|ted|), permissible, welcom(e|es|ed|ing), tolerat(e|es|ed),
@@ -227,7 +228,9 @@ PHRASES = {
         nothing against, go ahead, support(s|) (use|using), no (restriction|restrictions|rule|rules) (on|against),
         great, send it in, love, (use|using) (whatever|any) (tool|tools) you (like|want|prefer),
         no (ban|policy|rule) (on|against), nobody will reject, not anti, ✅, nothing to worry about, yes, of course,
-        go for it, is possible
+        go for it, is possible,
+        all right, no problem, go right ahead, (is|are) (unrestricted|invited to), knock yourself out, glad to,
+        could not care less, no obstacle to
     """,
     "TAKE": """
         merg(e|ed|ing|eable), tak(e|en|ing), want(s|ed|), consider(ed|), interested, entertain(ed|), look(ed|) at,
@@ -252,6 +255,12 @@ PHRASES = {
     """,
     "DO_NOT SEND WORK TO": "(do not|never) contribute to",
     "REVIEW HUMAN": "(read|review|check|verify|checked|reviewed) (every|each) (single |)line",
+    "WORD WORK": "test your (change|changes|patch|pr|pull request)",
+    "NOT UNDERSTAND": "can not tell (us|me) (why|how|what)",
+    "NOT COAUTHOR": "(rather than|instead of) co(| )author(s|ed|ed by|)",
+    "STAFF SAYS": "maintainer (asks|asked) (question|questions|you|about|why|how|for changes)",
+    "WORD REFUSE": "spam (will be|is|gets) (deleted|removed|closed)",
+    "UNATTENDED AI MADE": "bot (authored|submitted|opened)",
     "SHUT": "closed, close",
     "DO_NOT": "do not, never, stop",
     "NOT": """
@@ -364,7 +373,10 @@ PHRASES = {
         (want|like|need|needs|deserve) to know, let (reviewer|reviewers|maintainers|maintainer) know, be open about,
         (use|usage|involvement) (has to|must|should) be documented,
         (be|being) (honest|upfront|up front) about, (which|what) (tool|tools|model|models) (you|was|were),
-        name (of |)(model|tool), (ai|llm) (box|checkbox), mark (what|which) parts
+        name (of |)(model|tool), (ai|llm) (box|checkbox), mark (what|which) parts,
+        call (it|this|that) out, (list|document|record) (which |what |)(ai |)(tool|tools|model|models|prompts),
+        (document|describe|explain) how (ai|llm|assistant|model|tool|you used), attribution (comment|header|note)(s|),
+        (ai|llm) (usage|use|assistance) section
     """,
     "DISCLOSE TRAILER": "(assisted|generated|made|written)-(by|with), (generated|assisted) by (trailer|tag)(s|)",
     "TELL": """
@@ -378,7 +390,10 @@ PHRASES = {
         answer questions about, own every line, say why, manual (review|verification|inspection), tell (me|us) why,
         (walk|talk) (us|me|reviewer|reviewers|maintainer) through, grasp, know (how|why), reason about,
         comprehension, explainable,
-        could not have written, first (human|humans|person) to (read|review|see), human reviews, think for you
+        could not have written, first (human|humans|person) to (read|review|see), human reviews, think for you,
+        answer(ing|) questions on, answering questions about, is not (acceptable |valid |)answer,
+        discuss (every|each|any) (line|part|decision|design decision),
+        maintainers first (people|ones|humans) to
     """,
     "REVIEW": """
         review(ed|ing|), verif(y|ied|ying|ication), check(ed|), read, vet(ted|), validat(e|ed), inspect(ed|),
@@ -392,7 +407,9 @@ PHRASES = {
         (your|their|my|his|her) own (words|voice), (human|own) voice, (author|contributor) s own words, your own word,
         human to human, between (people|humans), (meat|human) proxy, go between, middle(| )man, speak for yourself,
         (copy|paste|relay|forward|feed) (our|review|reviewer|reviewers|maintainer|maintainers) (comments|feedback),
-        (paste|feed) our review comments, (talk|talking|speak) (to|with) (you|human|person|people|humans)
+        (paste|feed) our review comments, (talk|talking|speak) (to|with) (you|human|person|people|humans),
+        hear from you, (speak|reply|respond|answer) on your behalf, with you directly, by you personally,
+        (interact|engage|communicate)(| directly) with (human|humans|person|people|other humans)
     """,
     "APPROVAL": """
         (prior|advance|maintainer|maintainer s|written) (approval|permission|consent|agreement|discussion),
@@ -408,7 +425,9 @@ PHRASES = {
         maintainer s (go ahead|blessing|ok|sign off), green light, go ahead first, issue assigned, thumbs up, buy in,
         (get|obtain) sign off, (issue|issues) (that |)(have been |has been |is |are |)(assigned|approved|accepted),
         (issue|issues) (labelled|labeled|marked|tagged) (status |)(accepted|approved|ready|help wanted),
-        discussed in issue
+        discussed in issue,
+        discussed with (us|team|maintainer|maintainers)(| up front), previously (agreed|approved|discussed),
+        agreed (design|approach|plan), (ready|accepted|approved) label
     """,
     # Whose rule it is, and where.
     "POLICY": """
@@ -465,6 +484,7 @@ PHRASES = {
         without (further |any |)(comment|discussion|notice|warning|explanation|response|hesitation|consideration),
         sorry, without (further |)(recourse|appeal|mercy|ado|question|reply|feedback|debate|second thought|being read),
         without prior (notice|warning), until (then|further notice|that changes|this changes|that is settled),
-        without reading, once again, from now on, also, with no (appeal|comment|discussion|warning|explanation|notice)
+        without reading, once again, from now on, also, with no (appeal|comment|discussion|warning|explanation|notice),
+        (thanks|thank you) for (your |)understanding
     """,
 }

@@ -148,7 +148,9 @@ def _place_cues(sentence: ReadSentence, stance: str) -> Iterator[str]:
 
 
 def _wording_cues(sentence: ReadSentence) -> Iterator[str]:
-    """Its pairs and triples of tags, the order of its tags, and its words."""
+    """Its hints, its pairs and triples of tags, the order of its tags, and its words."""
+    for condition in sentence.hints:
+        yield f"hints at {condition}"
     names = names_of(sentence.tags)[:_MOST_TERMS]
     for one, other in pairwise(["^", *names, "$"]):
         yield f"tags {one} {other}"
