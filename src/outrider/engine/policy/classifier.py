@@ -197,6 +197,8 @@ def _ruled_out(read: ReadSentence) -> set[str]:
         topics.add("disclosure")
     if frames.PENALTY.fits(tags):
         topics.add("ban")
+    if read.claims == {"permission"} and frames.BARE_PERMISSION.fits(tags):
+        topics |= {"limit", *OBLIGATIONS}
     return topics
 
 

@@ -135,6 +135,14 @@ OWN_OBJECT = Frame("""
         | THAT (?! .* [SUCH SUSPECT MADE]))
     Harassment is not tolerated
         ^ WORD REFUSE $
+""")
+
+# These have a pronoun or a refusal, and still are not about the AI work beside them.
+ON_SOMETHING_ELSE = Frame("""
+    It does not run with old compilers
+        ^ SUCH NOT [WORD MAKE] [BY IN] WORD+ $
+    Stale pull requests are closed after a month
+        ^ WORD WORK REFUSE WORD+ $
     We reserve the right to close any pull request
         ^ WE MAY SHUT WORK $
 """)
@@ -272,6 +280,12 @@ NEGATIVE = Frame("""
     AI patches are as welcome as toothache
         AS ACCEPT AS (?! [^COMMA]* [HUMAN WORK CODE] | $)
 """)
+BARE_PERMISSION = Frame("""
+    You may use AI
+        ^ YOU MAY USE AI HERE? $
+    AI-assisted patches are welcome
+        ^ USE? AI [MADE USE THING]* ACCEPT HERE? $
+""")
 ONLY_ACCEPTS = Frame("""
     Pull requests from autonomous agents are welcome
         ^ [^REFUSE NOT NO DO_NOT NOT_TO SANS ONLY MUST BUT IF UNLESS HUMAN]* ACCEPT $
@@ -305,7 +319,7 @@ MAY_BE_ON_WRITER = Frame("""
     what those models produce
         [AI AGENT MACHINE HUMAN TOOL UNATTENDED TOPIC]
     generated code
-        MADE [THING TEXT] | [THING] MADE (?! BY? WORD)
+        MADE [NOUN] | [THING] MADE (?! BY? WORD)
     Nothing you generate
         YOU [MAKE STUFF] | REFUSE TO YOU
     Forbidden:
@@ -434,7 +448,7 @@ DUTIES: dict[Condition, Frame] = {
         Remove co-author lines
             [REFUSE NOT_TO DO_NOT NO NOT REMOVE DISCOURAGE] [^STOP]* COAUTHOR
         Do not credit commits to AI
-            [NOT DO_NOT NOT_TO] TELL WORK TO [AI TOPIC]
+            [NOT DO_NOT NOT_TO] TELL WORK TO AI
         Co-author lines are forbidden
             COAUTHOR [^STOP]* REFUSE
         Co-authored-by is reserved for people
@@ -474,4 +488,6 @@ OTHER_LIMIT = Frame("""
         POOR .* REFUSE | DO_NOT POOR
     Only use AI for small things
         ACCEPT .* [UNLESS CERTAIN ONLY] | ONLY [USE TAKE ACCEPT] AI
+    Generated images are not accepted
+        ^ MADE MEDIA REFUSE
 """)

@@ -21,7 +21,7 @@ _NO = (
     r"|closed?|block\w*|remov\w+|strip|delet\w+|hidden|unwelcome|unacceptable|discourag\w+|instead of|rather than"
     r"|leave (?:it|them) out|disable"
 )
-_MUST = r"must|should|needs?|ha(?:ve|s) to|requir\w+|expect\w*|please|make sure|ensure|only|responsib\w+|condition"
+_MUST = r"must|should|needs?|ha(?:ve|s) to|requir\w+|expect\w*|please|make sure|ensure|only|responsib\w+|condition|job"
 _PROSE = (
     r"descriptions?|comments?|repl(?:y|ies|ying)|respon(?:d|ding|ses?)|answer(?:s|ing)?|messages?|conversations?"
     r"|communicat\w+|discussions|reports|summar(?:y|ies)|(?:pr|request|issue) (?:text|bod(?:y|ies))|prose|essays?"
@@ -44,7 +44,8 @@ HINTS: dict[Condition, dict[str, tuple[str, ...]]] = {
     },
     "human-review": {
         "Never trust the output without checking it": (
-            r"(?:read|check|review|verify|verifi|inspect|audit|vett|validat)(?:ed|ing)|skimmed|scrutiny",
+            r"(?:read|check|review|verify|verifi|inspect|audit|vett|validat)(?:ed|ing)|skimmed|scrutiny"
+            r"|(?:job|duty|responsibility|up to you) to (?:check|review|verify|read)",
             r"output|generated|suggestions?|personally|every (?:line|change)|yourself",
             f"{_NO}|{_MUST}",
         ),
@@ -74,6 +75,7 @@ HINTS: dict[Condition, dict[str, tuple[str, ...]]] = {
         "A model must not be the primary author": (
             r"(?:primary|main|sole|principal) (?:author|source|driver)|(?:most|all|bulk|majority) of the (?:work|code)"
             r"|(?:entire|whole|complete) (?:prs?|pull requests?|patch\w*|features?|contributions?)|assistive(?:ly)?"
+            r"|support(?:ive|ing) tool|human creative control|heavily (?:\w+ ){0,3}(?:ai|llms?)"
             r"|(?:entire|whol|most|large|pure|sole|primari|predominant|complete|ful|substantial)ly "
             r"(?:\w+ ){0,2}(?:generated|written|produced|created|authored)",
             f"{_NO}|{_MUST}",
@@ -93,7 +95,8 @@ HINTS: dict[Condition, dict[str, tuple[str, ...]]] = {
         ),
         "Write to us as yourself": (
             f"{_PROSE}|write to|talk|speak|engage",
-            r"yourself|themselves|personally|own (?:writing|words|voice)|directly with (?:you|the \w+|reviewers)",
+            r"yourself|myself|themselves|personally|hand ?written|by hand"
+            r"|own (?:writing|words|voice)|directly with (?:you|the \w+|reviewers)",
         ),
     },
     "prior-approval": {

@@ -30,7 +30,7 @@ WHAT_IS_AI = Frame(r"""
     used to develop AI systems
         USE TO MAKE AI (?! [MADE THING]) -> TRAINING
     changes to the AI
-        ([WORK CODE] TO) THE? AI (?! [MADE USE MAKE]) -> \1 TOPIC
+        (?<! TELL) ([WORK CODE] TO) THE? AI (?! [MADE USE MAKE]) -> \1 TOPIC
     the LLM, Claude settings
         (?<! [BY USE]) (?: THE AI (?! [MADE USE POLICY THING]) | (?<! [MADE NAME]) AI (?= [WORD NAME])) -> MACHINE
     agent-written code

@@ -14,7 +14,7 @@ from outrider.engine.policy.phrasing import parse
 from outrider.engine.policy.places import ABOUT_CONTRIBUTING, Kind
 from outrider.engine.policy.sentences import Sentence
 from outrider.engine.policy.tags import has, has_cue, rewrite
-from outrider.engine.policy.verdict import Condition
+from outrider.engine.policy.verdict import OBLIGATIONS, Condition
 from outrider.engine.policy.vocabulary import ORDER_CUES
 
 __all__ = ["ReadSentence", "read_sentences"]
@@ -94,7 +94,7 @@ class _DocumentReader:
                 claims &= {"disclosure"} if is_form else set()
                 tags = rewrite("ACCEPT", "", tags)  # The answer decides.
             elif is_form and _attests_no_ai(own):
-                claims = self._attestation(own)
+                claims = self._attestation(own, claims)
             else:
                 claims = self._as_placed(claims, own, passage)
             if not claims & BANS:
@@ -107,9 +107,10 @@ class _DocumentReader:
         is_placed = self._section(passage.headings).about_ai or passage.headings in self._sections_on_ai_work
         return frozenset(hinted_conditions(sentence.text) if is_placed and not passage.level else ())
 
-    def _attestation(self, tags: str) -> set[Claim]:
-        """What "I used no AI" comes to in a form."""
-        return {"disclosure"} if self._offers_choice() else reach_of_refusal(tags)
+    def _attestation(self, tags: str, claims: set[Claim]) -> set[Claim]:
+        """What "I used no AI" comes to in a form. The duties that the same sentence attests still hold."""
+        duties = claims & OBLIGATIONS.keys()
+        return {"disclosure", *duties} if self._offers_choice() else reach_of_refusal(tags)
 
     def _is_on_ai_work(self, tags: str, passage: Passage, placement: Placement) -> bool:
         """Once a section of a guide has spoken of AI work, a later paragraph can go on without naming it."""

@@ -85,15 +85,19 @@ def _is_headed_by_ai(sentence: ReadSentence) -> bool:
 def _is_on_ai(sentence: ReadSentence, *, has_subject: bool, follows_on: bool) -> bool:
     """`has_subject` says that AI was named earlier, and `follows_on` that this was in the same passage."""
     tags = sentence.tags
-    if frames.PENALTY.fits(tags):
+    if frames.PENALTY.fits(tags) or frames.ON_SOMETHING_ELSE.fits(tags):
         return False
     if names_ai(sentence) or (follows_on and _PRONOUN.search(sentence.sentence.text)):
         return True
     if sentence.placement.to_agents:  # An order to an agent is about AI without saying so.
-        is_refusal = has(_SAYS_NO, tags) and has("[HERE WORK CODE SEND MAKE]", tags)
-        return is_refusal and not has("UNLESS | BEFORE", tags)  # Those are steps of a task.
+        return _refuses_work(tags)
     # A refusal of something that it does not name, as in "They will be closed".
     return has_subject and has(_SAYS_NO, tags) and not frames.OWN_OBJECT.fits(tags)
+
+
+def _refuses_work(tags: str) -> bool:
+    is_refusal = has(_SAYS_NO, tags) and has("[HERE WORK CODE SEND MAKE]", tags)
+    return is_refusal and not has("UNLESS | BEFORE", tags)  # Those are steps of a task.
 
 
 def _with_bare_refusals(sentences: list[ReadSentence]) -> list[ReadSentence]:
