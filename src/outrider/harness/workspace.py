@@ -19,8 +19,8 @@ from outrider.errors import SourceError
 from outrider.harness.repository import BRANCH, CommitFiles, PrivateRepository
 from outrider.harness.supervisor import remove_folder
 from outrider.harness.worktree import find_leftovers, find_new_files, read_file, remove_path, stat_file, write_files
-from outrider.sources.blobs import list_tree, split_fields
-from outrider.sources.git import Git
+from outrider.sources.blobs import list_tree
+from outrider.sources.git import Git, split_fields
 
 __all__ = ["MAX_EDIT_BYTES", "EditsTooLargeError", "Workspace"]
 

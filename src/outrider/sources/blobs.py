@@ -1,15 +1,14 @@
 """The files of a commit as exact bytes, read from git's object store."""
 
-import os
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from outrider.engine.edits import EXECUTABLE, REGULAR, SYMLINK
 from outrider.engine.replay.history import BlobRef
 from outrider.errors import SourceError
-from outrider.sources.git import Git
+from outrider.sources.git import Git, split_fields
 
-__all__ = ["MAX_SNAPSHOT_BYTES", "BlobRef", "TreeListing", "blob_ref", "list_tree", "read_blobs", "split_fields"]
+__all__ = ["MAX_SNAPSHOT_BYTES", "BlobRef", "TreeListing", "blob_ref", "list_tree", "read_blobs"]
 
 MAX_SNAPSHOT_BYTES = 2**30
 _DELETED, _SUBMODULE = "000000", "160000"
@@ -20,11 +19,6 @@ class TreeListing(NamedTuple):
     files: dict[str, BlobRef]
     submodules: dict[str, str]
     """The commit of each."""
-
-
-def split_fields(output: bytes) -> list[str]:
-    """Split the output of a git command that was given `-z`."""
-    return os.fsdecode(output).split("\0")[:-1]
 
 
 def blob_ref(mode: str, object_id: str) -> BlobRef | None:

@@ -14,7 +14,7 @@ from outrider.engine.toolchain.roles import describe_file
 from outrider.sources.bases import find_base, merge_base
 from outrider.sources.commits import DIFF_OPTIONS, read_commits
 from outrider.sources.files import decode
-from outrider.sources.git import Git
+from outrider.sources.git import Git, split_fields
 from outrider.sources.trees import MAX_DOCUMENT_BYTES
 
 __all__ = ["Change", "add_whole_files", "hook_index", "locate_diff", "read_branch", "read_diff"]
@@ -186,9 +186,7 @@ def _is_text_by_name(path: str) -> bool:
 
 
 def _add_untracked(git: Git, change: Change) -> None:
-    add_whole_files(
-        git, change, os.fsdecode(git.run("ls-files", "-z", "--others", "--exclude-standard")).split("\0")[:-1]
-    )
+    add_whole_files(git, change, split_fields(git.run("ls-files", "-z", "--others", "--exclude-standard")))
 
 
 def add_whole_files(git: Git, change: Change, paths: Sequence[str]) -> None:

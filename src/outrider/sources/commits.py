@@ -2,7 +2,7 @@
 
 from outrider.engine.check.diff import Commit, FileDiff, parse_diff
 from outrider.sources.files import decode
-from outrider.sources.git import Git
+from outrider.sources.git import Git, split_fields
 
 __all__ = ["DIFF_OPTIONS", "read_commits", "read_staged"]
 
@@ -39,7 +39,7 @@ def read_staged(git: Git) -> list[FileDiff]:
 def _own_changes_of_merge(git: Git, commit: str) -> str:
     """Return the diff of the files in which a merge differs from all of its parents, as a resolved conflict does."""
     listing = git.run("diff-tree", "-r", "-c", "-z", "--name-only", "--no-commit-id", commit)
-    paths = listing.decode(errors="surrogateescape").split("\0")[:-1]
+    paths = split_fields(listing)
     if not paths:
         return ""
     literal = {"GIT_LITERAL_PATHSPECS": "1"}

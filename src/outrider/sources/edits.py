@@ -7,9 +7,9 @@ from collections.abc import Mapping
 from outrider.engine.edits import FileContent
 from outrider.engine.text import strip_colours
 from outrider.errors import SourceError
-from outrider.sources.blobs import read_blobs, split_fields
+from outrider.sources.blobs import read_blobs
 from outrider.sources.changes import Change, hook_index
-from outrider.sources.git import Git
+from outrider.sources.git import Git, split_fields
 from outrider.sources.installed import untracked_by_products
 
 __all__ = ["UnusablePatchError", "read_edits", "scratch_index"]

@@ -11,7 +11,7 @@ from typing import Self
 from outrider.errors import InputError, SourceError
 from outrider.sources.files import StrPath
 
-__all__ = ["Git", "detached_environment"]
+__all__ = ["Git", "detached_environment", "split_fields"]
 
 # Each of these would let a repository's configuration start a program, or reach the network.
 _SAFE_SETTINGS = {
@@ -86,6 +86,11 @@ _REPOSITORY_VARIABLES = {
     "GIT_PREFIX",
     "GIT_WORK_TREE",
 }
+
+
+def split_fields(output: bytes) -> list[str]:
+    """Split the output of a git command that was given `-z`."""
+    return os.fsdecode(output).split("\0")[:-1]
 
 
 def detached_environment() -> dict[str, str]:

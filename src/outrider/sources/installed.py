@@ -10,8 +10,7 @@ from outrider.engine.toolchain.by_products import is_by_product
 from outrider.engine.toolchain.installed import is_generated_folder, is_needed_by_tests
 from outrider.engine.toolchain.roles import describe_file
 from outrider.engine.toolchain.tree import folders_above
-from outrider.sources.blobs import split_fields
-from outrider.sources.git import Git
+from outrider.sources.git import Git, split_fields
 
 __all__ = ["Installed", "find_installed", "untracked_by_products"]
 

@@ -7,8 +7,8 @@ from datetime import datetime
 from outrider.engine.edits import FileContent, is_safe_path
 from outrider.engine.replay.history import BlobRef, HistoryCommit, PathChange
 from outrider.errors import SourceError
-from outrider.sources.blobs import MAX_SNAPSHOT_BYTES, blob_ref, list_tree, read_blobs, split_fields
-from outrider.sources.git import Git
+from outrider.sources.blobs import MAX_SNAPSHOT_BYTES, blob_ref, list_tree, read_blobs
+from outrider.sources.git import Git, split_fields
 
 __all__ = ["CommitReader"]
 

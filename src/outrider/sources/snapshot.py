@@ -16,7 +16,7 @@ from outrider.engine.map.roles import is_code
 from outrider.errors import SourceError
 from outrider.sources.files import StrPath
 from outrider.sources.folders import walk_unignored
-from outrider.sources.git import Git
+from outrider.sources.git import Git, split_fields
 from outrider.sources.history import identify_history, read_history
 from outrider.sources.progress import Progress
 from outrider.sources.trees import FolderTree
@@ -113,7 +113,7 @@ class _CommitSnapshot(Snapshot):
         super().__init__(git.root, git, commit)
         # In a partial clone, asking for an absent blob ends the command, so they are listed beforehand.
         absent = set(git.text("rev-list", "--objects", "--missing=print", "--quiet", f"{commit}^{{tree}}").split())
-        for row in _rows(git.run("ls-tree", "-r", "-z", commit)):
+        for row in split_fields(git.run("ls-tree", "-r", "-z", commit)):
             facts, _, path = row.partition("\t")
             mode, _, blob = facts.split(" ")
             if absent and f"?{blob}" in absent and is_code(path):
@@ -170,8 +170,8 @@ class _FolderSnapshot(Snapshot):
         with ThreadPoolExecutor(2) as pool:
             changed = pool.submit(git.run, "diff-files", "--name-only", "-z", "--relative", "--ignore-submodules")
             untracked = pool.submit(git.run, "ls-files", "-z", "--others", "--exclude-standard")
-            rows = _rows(git.run("ls-files", "-z", "-v", "--stage"))
-        others = {path.removesuffix("/") for path in _rows(changed.result() + untracked.result())}
+            rows = split_fields(git.run("ls-files", "-z", "-v", "--stage"))
+        others = {path.removesuffix("/") for path in split_fields(changed.result() + untracked.result())}
         for row in rows:
             facts, _, path = row.partition("\t")
             tag, mode, blob, _ = facts.split(" ")
@@ -209,10 +209,6 @@ class _FolderSnapshot(Snapshot):
         """Read one byte more than a file may have, at most."""
         with open(self._prefix + path, "rb") as stream:
             return stream.read(min(os.fstat(stream.fileno()).st_size, MAX_FILE_BYTES) + 1)
-
-
-def _rows(output: bytes) -> list[str]:
-    return os.fsdecode(output).split("\0")[:-1]
 
 
 def _blob_id(data: bytes) -> str:

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from outrider.engine.toolchain.by_products import is_by_product
 from outrider.errors import SourceError
-from outrider.sources.git import Git
+from outrider.sources.git import Git, split_fields
 
 __all__ = [
     "WorkTreeStatus",
@@ -46,7 +46,7 @@ def read_status(git: Git) -> WorkTreeStatus:
     head = git.find_commit("HEAD")
     listing = git.run("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules")
     changed_at, facts = {}, []
-    for entry in os.fsdecode(listing).split("\0")[:-1]:
+    for entry in split_fields(listing):
         is_new, path = entry.startswith("??"), entry[3:]
         if is_new and any(map(is_by_product, path.split("/"))):
             continue

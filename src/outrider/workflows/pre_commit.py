@@ -9,9 +9,8 @@ from outrider.engine.check.model import Patch
 from outrider.engine.check.rules import find_faults
 from outrider.engine.problems import Problem
 from outrider.errors import InputError
-from outrider.sources.blobs import split_fields
 from outrider.sources.changes import Change, add_whole_files, hook_index
-from outrider.sources.git import Git
+from outrider.sources.git import Git, split_fields
 from outrider.workflows.check import CheckOptions, CheckResult, FoundChange, check, check_change, read_change
 
 __all__ = ["check_for_pre_commit"]
