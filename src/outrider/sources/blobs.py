@@ -7,12 +7,12 @@ from outrider.engine.edits import EXECUTABLE, REGULAR, SYMLINK
 from outrider.engine.replay.history import BlobRef
 from outrider.errors import SourceError
 from outrider.sources.git import Git, split_fields
+from outrider.sources.git_objects import stream_blobs
 
 __all__ = ["MAX_SNAPSHOT_BYTES", "BlobRef", "TreeListing", "blob_ref", "list_tree", "read_blobs"]
 
 MAX_SNAPSHOT_BYTES = 2**30
 _DELETED, _SUBMODULE = "000000", "160000"
-_BATCH = 50  # This many requests fit in a pipe while git waits for us to read.
 
 
 class TreeListing(NamedTuple):
@@ -43,21 +43,10 @@ def list_tree(git: Git, commit: str) -> TreeListing:
 
 def read_blobs(git: Git, object_ids: Sequence[str], room: int = MAX_SNAPSHOT_BYTES) -> Iterator[tuple[str, bytes]]:
     """Yield each id with its bytes. Raises `SourceError` if one is absent, or if together they exceed `room`."""
-    if not object_ids:
-        return
-    with git.start("cat-file", "--batch") as process:
-        assert process.stdin and process.stdout
-        for start in range(0, len(object_ids), _BATCH):
-            batch = object_ids[start : start + _BATCH]
-            process.stdin.write("".join(f"{object_id}\n" for object_id in batch).encode())
-            process.stdin.flush()
-            for object_id in batch:
-                header = process.stdout.readline().split()
-                if len(header) != 3:
-                    raise SourceError(f"file {object_id[:12]} is absent from this clone; fetch the history in full")
-                size = int(header[2])
-                room -= size
-                if room < 0:
-                    raise SourceError(f"the files are larger than the limit of {MAX_SNAPSHOT_BYTES:,} bytes")
-                yield object_id, process.stdout.read(size)
-                process.stdout.read(1)
+    for object_id, content in zip(object_ids, stream_blobs(git, object_ids, room), strict=True):
+        if content in ("missing", "failed"):
+            raise SourceError(f"file {object_id[:12]} is absent from this clone; fetch the history in full")
+        if isinstance(content, str) or len(content) > room:
+            raise SourceError(f"the files are larger than the limit of {MAX_SNAPSHOT_BYTES:,} bytes")
+        room -= len(content)
+        yield object_id, content

@@ -13,8 +13,9 @@ from outrider.engine.check.series import squash
 from outrider.engine.toolchain.roles import describe_file
 from outrider.sources.bases import find_base, merge_base
 from outrider.sources.commits import DIFF_OPTIONS, read_commits
-from outrider.sources.files import decode
+from outrider.sources.files import MAX_TEXT_BYTES, decode
 from outrider.sources.git import Git, split_fields
+from outrider.sources.git_objects import stream_blobs
 from outrider.sources.trees import MAX_DOCUMENT_BYTES
 
 __all__ = ["Change", "add_whole_files", "hook_index", "locate_diff", "read_branch", "read_diff"]
@@ -232,17 +233,11 @@ def _is_written_by_a_tool(path: str) -> bool:
 
 def _old_texts(git: Git, commit: str, files: list[FileDiff]) -> dict[str, str]:
     paths = [file.old_path for file in files if file.old_path.isprintable()]
-    request = b"".join(os.fsencode(f"{commit}:{path}\n") for path in paths)
-    output, start, texts = git.attempt("cat-file", "--batch", stdin=request).stdout if paths else b"", 0, {}
-    for path in paths:
-        end = output.find(b"\n", start)
-        match output[start:end].split() if end >= 0 else []:
-            case [_, kind, size] if size.isdigit():
-                start = end + int(size) + 2
-                if kind == b"blob":
-                    texts[path] = decode(output[end + 1 : start - 1])
-            case _:
-                start = max(start, end + 1)
+    contents = stream_blobs(git, [f"{commit}:{path}" for path in paths], MAX_TEXT_BYTES)
+    texts = {}
+    for path, content in zip(paths, contents, strict=True):
+        if isinstance(content, bytes):
+            texts[path] = decode(content)
     return texts
 
 

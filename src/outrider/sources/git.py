@@ -4,6 +4,7 @@ import os
 import re
 import subprocess
 from collections.abc import Mapping
+from copy import copy
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Self
@@ -104,7 +105,7 @@ class Git:
     def __init__(self, root: StrPath, *, bare: bool = False, variables: Mapping[str, str] | None = None) -> None:
         self.root = Path(root)
         self.bare = bare
-        self._variables = dict(variables or {})
+        self.variables = dict(variables or {})
 
     @classmethod
     def find(cls, folder: StrPath) -> Self | None:
@@ -131,7 +132,9 @@ class Git:
 
     def with_variables(self, variables: Mapping[str, str]) -> Self:
         """Return the same repository with more variables for every command, such as those of a scratch index."""
-        return type(self)(self.root, bare=self.bare, variables={**self._variables, **variables})
+        view = copy(self)  # It keeps what has already been asked of git.
+        view.variables = {**self.variables, **variables}
+        return view
 
     @cached_property
     def common_folder(self) -> Path:
@@ -166,7 +169,7 @@ class Git:
         pipe = subprocess.PIPE
         # Under `safe.bareRepository=explicit`, which Copilot CLI sets, git does not find a bare repository by itself.
         own = {"GIT_DIR": os.path.abspath(self.root)} if self.bare else {}
-        environment = _environment(settings, {**own, **self._variables, **(env or {})})
+        environment = _environment(settings, {**own, **self.variables, **(env or {})})
         return subprocess.Popen(line, stdin=pipe, stdout=pipe, stderr=pipe, env=environment)
 
     def find_commit(self, revision: str) -> str | None:

@@ -6,10 +6,7 @@ import stat
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Iterator
-from contextlib import suppress
 from pathlib import Path
-from threading import Thread
-from typing import IO
 
 from outrider.engine.map.outline import MAX_FILE_BYTES, OVERSIZED, UNSUPPORTED
 from outrider.engine.map.roles import is_code
@@ -17,6 +14,7 @@ from outrider.errors import SourceError
 from outrider.sources.files import StrPath
 from outrider.sources.folders import walk_unignored
 from outrider.sources.git import Git, split_fields
+from outrider.sources.git_objects import stream_blobs
 from outrider.sources.history import identify_history, read_history
 from outrider.sources.progress import Progress
 from outrider.sources.trees import FolderTree
@@ -75,37 +73,16 @@ class Snapshot(ABC):
             self.blobs[path] = blob
 
     def _read_blobs(self, paths: Collection[str]) -> Iterator[tuple[str, bytes]]:
-        if not paths or self.git is None:
+        if self.git is None:
             return
-        request = "".join(f"{self.blobs[path]}\n" for path in paths).encode()
-        with self.git.start("cat-file", "--batch", "--buffer") as process:
-            assert process.stdin and process.stdout
-            Thread(target=_feed, args=(process.stdin, request), daemon=True).start()
-            for path in paths:
-                data = self._next_blob(process.stdout, path)
-                if data is not None:
-                    yield path, data
-
-    def _next_blob(self, output: IO[bytes], path: str) -> bytes | None:
-        match output.readline().split():
-            case [_, b"blob", size] if int(size) <= MAX_FILE_BYTES:
-                data = output.read(int(size) + 1)
-                if len(data) > int(size):
-                    return data[:-1]
-            case [_, b"blob", size]:
-                for left in range(int(size) + 1, 0, -MAX_FILE_BYTES):
-                    output.read(min(left, MAX_FILE_BYTES))
-                self.skipped[path] = OVERSIZED
-                return None
-            case [_, b"missing"]:
-                self.skipped[path] = _ABSENT
-                return None
-        raise SourceError(f"git cannot read {path} in {self.root}; `git fsck` may say why")
-
-
-def _feed(pipe: IO[bytes], request: bytes) -> None:
-    with suppress(OSError, ValueError), pipe:  # The reader may have stopped early.
-        pipe.write(request)
+        contents = stream_blobs(self.git, [self.blobs[path] for path in paths], MAX_FILE_BYTES)
+        for path, content in zip(paths, contents, strict=True):
+            if isinstance(content, bytes):
+                yield path, content
+            elif content == "failed":
+                raise SourceError(f"git cannot read {path} in {self.root}; `git fsck` may say why")
+            else:
+                self.skipped[path] = OVERSIZED if content == "too-large" else _ABSENT
 
 
 class _CommitSnapshot(Snapshot):

@@ -1,4 +1,4 @@
-"""Recording a work tree as a git tree, and combining such trees.
+"""Recording a work tree as a git tree.
 
 The user's index, stash and refs are not touched. The objects are unreferenced, and git prunes them by itself.
 """
@@ -7,19 +7,18 @@ import os
 import re
 import stat
 import zlib
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from outrider.engine.toolchain.by_products import is_by_product
 from outrider.errors import SourceError
 from outrider.sources.git import Git, split_fields
+from outrider.sources.scratch_index import IndexEntry, changed_entries, scratch_index, stage_files
 
 __all__ = [
     "WorkTreeStatus",
     "checkouts_since",
     "differences",
-    "overlay",
     "read_status",
     "record_work_tree",
     "scratch_commit",
@@ -60,34 +59,18 @@ def read_status(git: Git) -> WorkTreeStatus:
     return WorkTreeStatus(head, changed_at, zlib.crc32(ascii((head, facts)).encode()))
 
 
-def record_work_tree(git: Git, commit: str | None, paths: Iterable[str]) -> str:
+def record_work_tree(git: Git, commit: str | None, paths: Collection[str]) -> str:
     """Return the tree of a commit, with these files as they are on disk."""
-    listing = b"".join(os.fsencode(path) + b"\0" for path in paths)
-    if commit and not listing:
+    if commit and not paths:
         return git.text("rev-parse", f"{commit}^{{tree}}")
-    with _scratch_index(git, commit) as scratch:
-        scratch.run("update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=listing)
-        return scratch.text("write-tree")
+    with scratch_index(git, commit) as view:
+        stage_files(view, paths)
+        return view.text("write-tree")
 
 
-def differences(git: Git, old: str, new: str) -> dict[str, str]:
-    """Return the mode and object in `new` of each path that differs between two trees."""
-    fields = os.fsdecode(git.run("diff-tree", "-r", "-z", "--no-renames", "--no-abbrev", old, new)).split("\0")
-    entries = {}
-    for header, path in zip(fields[0::2], fields[1::2], strict=False):
-        _, mode, _, object_id, _ = header.split()
-        entries[path] = f"{mode} {object_id}"
-    return entries
-
-
-def overlay(git: Git, tree: str, entries: Mapping[str, str]) -> str:
-    """Return a tree with some of the entries that `differences` gave."""
-    if not entries:
-        return tree
-    listing = b"".join(os.fsencode(f"{entry}\t{path}\0") for path, entry in entries.items())
-    with _scratch_index(git, tree) as scratch:
-        scratch.run("update-index", "--add", "--replace", "-z", "--index-info", stdin=listing)
-        return scratch.text("write-tree")
+def differences(git: Git, old: str, new: str) -> dict[str, IndexEntry]:
+    """Return the entry in `new` of each path that differs between two trees."""
+    return {path: change.new for path, change in changed_entries(git, old, new).items()}
 
 
 def checkouts_since(git: Git, start: str) -> list[tuple[str, str]]:
@@ -118,16 +101,6 @@ def scratch_commit(git: Git, tree: str, parents: Sequence[str], message: str) ->
     options = [f"-p{parent}" for parent in parents]
     text = message.encode(errors="replace")
     return git.run("commit-tree", "--no-gpg-sign", *options, tree, stdin=text, env=identity).decode().strip()
-
-
-@contextmanager
-def _scratch_index(git: Git, tree: str | None) -> Iterator[Git]:
-    import tempfile  # A stop with nothing new never comes here, and should not pay for this.
-
-    with tempfile.TemporaryDirectory(prefix="outrider-index-") as folder:
-        scratch = git.with_variables({"GIT_INDEX_FILE": os.path.join(folder, "index")})
-        scratch.run("read-tree", tree or "--empty")
-        yield scratch
 
 
 def _stat_nearest(path: str) -> os.stat_result:

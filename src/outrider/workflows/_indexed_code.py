@@ -1,6 +1,5 @@
 """A repository's code as the map needs it, worked out once for each blob and then taken from the index."""
 
-import hashlib
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -9,6 +8,7 @@ from itertools import chain
 from msgspec import msgpack
 from msgspec.structs import replace
 
+from outrider.engine.digests import digest_of
 from outrider.engine.map.digest import Digest, digest_texts
 from outrider.engine.map.history import COMMITS, CommitIndex, index_commits
 from outrider.engine.map.outline import BINARY, OVERSIZED, Entry, SourceFile, is_binary, outline_file
@@ -38,7 +38,7 @@ _OPENING_LENGTH = 300
 class _StoredShard(Record, frozen=True):
     """A shard is stored under its folder and its first path, so that each edit replaces it and adds nothing."""
 
-    listing: bytes
+    listing: str
     """The hash of its files' paths and blob ids."""
     shard: Shard
     skipped: dict[str, str]
@@ -104,9 +104,9 @@ class IndexedCode:
     def _shard_key(self, paths: Sequence[str]) -> str:
         return f"shard {str(self._snapshot.root)!a} {paths[0]!a}"
 
-    def _listing(self, paths: Sequence[str]) -> bytes:
+    def _listing(self, paths: Sequence[str]) -> str:
         names = "\0".join([*paths, *map(self._snapshot.blobs.__getitem__, paths)])
-        return hashlib.sha256(names.encode(errors="surrogatepass")).digest()
+        return digest_of(names)
 
     def _stored_shards(self, groups: Sequence[Sequence[str]]) -> Iterator[Shard | None]:
         rows = code_index.load(list(map(self._shard_key, groups)))

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import hashlib
 import os
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
+from outrider.engine.digests import digest_of
 from outrider.engine.map.outline import BINARY, DEFAULT_BUDGET, OVERSIZED
 from outrider.engine.map.result import RankedFile, RankedSpan, RepoMap
 from outrider.errors import InputError
@@ -102,4 +102,4 @@ def take_snapshot(repo: StrPath, rev: str | None = None, progress: Progress = no
 def _answer_key(snapshot: Snapshot, question: str) -> str:
     blobs, skipped = snapshot.blobs, snapshot.skipped
     facts = "\0".join([question, snapshot.history_key, *blobs, *blobs.values(), *skipped, *skipped.values()])
-    return f"map {hashlib.sha256(facts.encode(errors='surrogatepass')).hexdigest()}"
+    return f"map {digest_of(facts)}"

@@ -10,6 +10,7 @@ import msgspec
 
 from outrider.sources.files import MAX_TEXT_BYTES
 from outrider.sources.git import Git
+from outrider.sources.git_objects import stream_blobs
 from outrider.sources.transcripts._log import Log, Schema
 
 __all__ = ["Checkpoint", "find_checkpoints", "open_checkpoints"]
@@ -99,20 +100,8 @@ def _sizes(git: Git, blobs: Sequence[str]) -> list[int]:
 
 def _blobs(git: Git, blobs: Sequence[str]) -> Iterator[bytes | None]:
     """Yield the content of each blob, or None if its id is empty or the clone lacks it."""
-    if not blobs:
-        return
-    with git.start("cat-file", "--batch") as process:
-        assert process.stdin and process.stdout
-        for blob in blobs:
-            process.stdin.write(f"{blob}\n".encode())
-            process.stdin.flush()
-            header = process.stdout.readline().split()
-            if len(header) != 3:
-                yield None
-                continue
-            content = process.stdout.read(int(header[2]))
-            process.stdout.readline()
-            yield content
+    for content in stream_blobs(git, blobs, MAX_TEXT_BYTES):
+        yield content if isinstance(content, bytes) else None
 
 
 def _metadata(description: bytes | None) -> _CheckpointMetadata:

@@ -1,14 +1,8 @@
 """Telling an agent's changes to a work tree from those of the user, and from what a pull or a checkout brings."""
 
 from outrider.sources.git import Git
-from outrider.sources.work_trees import (
-    checkouts_since,
-    differences,
-    overlay,
-    read_status,
-    record_work_tree,
-    scratch_commit,
-)
+from outrider.sources.scratch_index import overlay
+from outrider.sources.work_trees import checkouts_since, differences, read_status, record_work_tree, scratch_commit
 from outrider.store.conversations import WatchedTree
 
 __all__ = ["commits_to_compare", "take_agents_changes", "take_users_changes", "watch_from_now", "watch_from_time"]
@@ -75,4 +69,5 @@ def _follow_checkout(git: Git, watched: WatchedTree, start: str, end: str) -> No
     for path, entry in differences(git, start, end).items():
         if path in in_patch and path not in edited_before:
             brought[path] = entry
-    watched.base = overlay(git, watched.base, brought)
+    if brought:
+        watched.base = overlay(git, watched.base, brought)

@@ -1,15 +1,14 @@
 """Turning an agent's edits into a commit and a branch, without the user's index or work tree."""
 
 import os
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
 
 from outrider.engine.edits import Edits
-from outrider.sources.edits import scratch_index
 from outrider.sources.git import Git
+from outrider.sources.scratch_index import ABSENT_MODE, IndexEntry, overlay, scratch_folder, scratch_objects
 
 __all__ = ["create_branch", "has_identity", "trial_commit"]
 
@@ -29,8 +28,7 @@ def has_identity(git: Git) -> bool:
 @contextmanager
 def trial_commit(git: Git, base: str, edits: Edits, message: str) -> Iterator[tuple[Git, str]]:
     """Give a commit of the edits, and a view of the repository that holds it. The repository itself gains nothing."""
-    with tempfile.TemporaryDirectory(prefix="outrider-") as scratch:
-        view = git.with_variables(scratch_index(git, scratch) | _STAND_IN_IDENTITY)
+    with scratch_objects(git.with_variables(_STAND_IN_IDENTITY)) as view:
         yield view, _commit(view, _write_tree(view, base, edits), base, message)
 
 
@@ -56,15 +54,11 @@ def _commit(git: Git, tree: str, parent: str, message: str) -> str:
 
 
 def _write_tree(git: Git, base: str, edits: Edits) -> str:
-    with tempfile.TemporaryDirectory(prefix="outrider-") as scratch:
-        index = {"GIT_INDEX_FILE": f"{scratch}/index"}
-        blobs = _write_blobs(git, edits, Path(scratch))
-        # The deletions come first, so that a file can take the place of a folder.
-        entries = [f"0 {'0' * len(base)}\t{path}\0" for path, file in edits.items() if file is None]
-        entries += [f"{file.mode} {blobs[path]}\t{path}\0" for path, file in edits.items() if file]
-        git.run("read-tree", base, env=index)
-        git.run("update-index", "--replace", "-z", "--index-info", stdin=os.fsencode("".join(entries)), env=index)
-        return git.run("write-tree", env=index).decode().strip()
+    with scratch_folder() as scratch:
+        blobs = _write_blobs(git, edits, scratch)
+    absent = IndexEntry(ABSENT_MODE, "0" * len(base))
+    entries = {path: IndexEntry(file.mode, blobs[path]) if file else absent for path, file in edits.items()}
+    return overlay(git, base, entries)
 
 
 def _write_blobs(git: Git, edits: Edits, scratch: Path) -> dict[str, str]:
