@@ -5,7 +5,7 @@ import os
 import sys
 from pathlib import Path
 
-from bench.measure import OUTRIDER, median, options, run, scratch
+from bench.measure import OUTRIDER, compile_package, median, options, run, scratch
 from tests.init.scene import BREAK, PROJECT, TEST_COMMAND
 from tests.repositories import Repository
 
@@ -16,10 +16,10 @@ HANDSHAKE = ({"id": 1, "method": "initialize", "params": {}}, {"id": 2, "method"
 
 def main() -> None:
     options(__doc__).parse_args()
+    compile_package()
     with scratch() as folder:
-        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # An installed package has its bytecode.
         os.environ.pop("CLAUDE_CONFIG_DIR", None)
-        os.environ |= {"PYTHONPYCACHEPREFIX": str(folder / "bytecode"), "HOME": str(folder)}
+        os.environ["HOME"] = str(folder)
         for size in SIZES:
             time_turns(folder / f"{size} files", size)
         time_idle_hook()

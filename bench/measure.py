@@ -1,7 +1,9 @@
 """What the benchmarks share: their options, their data, and measuring CPU time and memory."""
 
 import argparse
+import compileall
 import os
+import resource
 import subprocess
 import sys
 import tempfile
@@ -10,6 +12,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
+
+import outrider
 
 OUTRIDER = str(Path(sys.executable).with_name("outrider"))
 
@@ -53,6 +57,11 @@ def find_clone(clones: Path | None, repo: str) -> Path | None:
     return None
 
 
+def compile_package() -> None:
+    """An installed package has its bytecode, which a checkout may lack."""
+    compileall.compile_dir(Path(outrider.__file__).parent, quiet=1)
+
+
 @contextmanager
 def scratch() -> Iterator[Path]:
     """A temporary folder that also holds OUTRIDER_HOME, so that caches start cold and the user's data is safe."""
@@ -87,11 +96,11 @@ def median(measure: Callable[[], Cost], repeats: int = 5) -> Cost:
 
 def cpu_of(work: Callable[[], object]) -> float:
     """CPU seconds of a call in this process, with the children that it waited for."""
-    started = _cpu_so_far()
+    started = cpu_so_far()
     work()
-    return _cpu_so_far() - started
+    return cpu_so_far() - started
 
 
-def _cpu_so_far() -> float:
-    times = os.times()
-    return time.process_time() + times.children_user + times.children_system
+def cpu_so_far() -> float:
+    children = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return time.process_time() + children.ru_utime + children.ru_stime

@@ -1,12 +1,10 @@
 """What `work` itself costs, in CPU seconds. The agent and the tests are shell scripts that take a few milliseconds."""
 
-import shutil
 import statistics
 from pathlib import Path
 
-from bench.inputs import LIBRARY
-from bench.measure import OUTRIDER, Cost, options, run, scratch
-from tests.repositories import Repository
+from bench.inputs import library_repository
+from bench.measure import OUTRIDER, Cost, compile_package, options, run, scratch
 from tests.work.scene import GOOD, TASK, TEST_COMMAND, Scene
 
 _SIZES = (30, 1_500, 15_000)
@@ -16,13 +14,7 @@ _REPEATS = 2
 
 def make_scene(folder: Path, files: int) -> Scene:
     """The project is padded with Python's own library."""
-    repo = Repository(folder / "repo")
-    sources = [path for path in sorted(LIBRARY.rglob("*.py")) if "site-packages" not in path.parts][:1_500]
-    for number in range(files):
-        source = sources[number % len(sources)]
-        target = repo.path / f"copy{number // len(sources)}" / source.relative_to(LIBRARY)
-        target.parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(source, target)
+    repo = library_repository(folder / "repo", files)
     (folder / "outrider-home").mkdir()
     (folder / "outrider-home" / "policy.yml").write_text(f"maxIterations: {_ROUNDS}\n")
     return Scene(repo, folder, folder)
@@ -39,6 +31,7 @@ def time_run(scene: Scene, rounds: int) -> Cost:
 
 def main() -> None:
     options(__doc__).parse_args()
+    compile_package()
     print("| Files | First run | A run of one round | Each further round |")
     for files in _SIZES:
         with scratch() as folder:

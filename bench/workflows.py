@@ -1,114 +1,131 @@
-"""Time every workflow through the library, the command line and MCP, on a small input and a large one."""
+"""Time every workflow through the command line, the library and MCP, and print the table as Markdown."""
 
+import json
 import os
 import statistics
 import subprocess
 import time
 from collections.abc import Callable, Iterator
-from contextlib import chdir
+from contextlib import chdir, contextmanager, suppress
 from functools import partial
-from typing import Any, NamedTuple
 
+import psutil
 from anyio.from_thread import start_blocking_portal
 from mcp import Client, StdioServerParameters
 
 import outrider
 from bench import measure
-from bench.inputs import NOW, SIZES, TASK, Inputs, make_inputs
+from bench.inputs import SIZES, Inputs
+from bench.jobs import ROWS, Job, Row
 
-REPEATS = 3
-
-
-class Job(NamedTuple):
-    name: str
-    library: Callable[[], object]
-    words: list[str]
-    """What follows the name on the command line."""
-    tool_arguments: dict[str, Any] | None = None
+Clock = Callable[[], float]
+Front = Callable[[Job], object]
+"""It runs a job, and returns its result as text or as a record."""
 
 
-def jobs(inputs: Inputs) -> Iterator[Job]:
-    repo, issues, logs, plan = inputs
-    yield Job("policy", partial(outrider.policy, repo), [repo], {"target": repo})
-    yield Job(
-        "scout",
-        partial(outrider.scout, repo, issues=issues),
-        [repo, "--issues", issues],
-        {"target": repo, "issues": [issues]},
-    )
-    for name, workflow in (("map", outrider.map_repository), ("brief", outrider.brief)):
-        yield Job(name, partial(workflow, repo, task=TASK), [repo, "--task", TASK], {"repo": repo, "task": TASK})
-    yield Job("check", partial(outrider.check, repo), [repo], {"repo": repo})
-    yield Job("learn", partial(outrider.learn, logs), [logs], {"paths": [logs]})
-    yield Job("score", partial(outrider.score, repo, issues=[issues]), [repo, "--issues", issues])
-    yield Job(
-        "plan create", partial(outrider.create_plan, plan, "plan", force=True), [plan, "--stage", "plan", "--force"]
-    )
-    for action in ("comment", "open_pr"):
-        yield Job(f"governor ask {action}", partial(outrider.ask_governor, action, repo), [repo])
-    yield Job("governor status", partial(outrider.governor_status, repo), [repo])
-    yield Job(
-        "track-record",
-        partial(outrider.track_record, "author", repo, pulls=[issues]),
-        ["author", repo, "--prs", issues],
-    )
-    yield Job("replay mine", partial(outrider.replay_mine, repo), [repo])
-    yield Job(
-        "replay run",
-        partial(outrider.replay_run, repo, agents=["oracle"], tasks=3, resume=False),
-        [repo, "--agent", "oracle", "--tasks", "3", "--fresh"],
-    )
-    yield Job("replay report", outrider.replay_report, [])
-    yield Job("calibrate", partial(outrider.calibrate, repo, now=NOW), [repo, "--now", NOW])
-
-
-def seconds(work: Callable[[], object], repeats: int = REPEATS) -> str:
-    """The median wall time, as a cell of the table."""
-    times = []
-    for _ in range(repeats):
-        started = time.perf_counter()
-        work()
-        times.append(time.perf_counter() - started)
-    return f"{statistics.median(times):.3f}"
-
-
-def run_command(job: Job) -> None:
-    done = subprocess.run([measure.OUTRIDER, *job.name.split(), *job.words, "--json"], stdout=subprocess.DEVNULL)
+def run_command(job: Job) -> str:
+    words = job.words if job.event else [*job.words, "--json"]
+    done = subprocess.run([measure.OUTRIDER, *words], input=json.dumps(job.event), capture_output=True, text=True)
     if done.returncode > 1:
-        raise SystemExit(f"{job.name} failed")
+        raise SystemExit(f"`outrider {' '.join(words)}` failed: {done.stderr}")
+    return done.stdout
 
 
-def time_size(name: str) -> None:
-    print(f"\n{name}: {SIZES[name]}; seconds of wall time")
-    print("| Workflow | CLI, first run | CLI | Library | MCP |\n|---|---|---|---|---|")
-    with measure.scratch() as folder, chdir(folder), start_blocking_portal() as portal:
-        inputs = make_inputs(folder, SIZES[name])
-        server = StdioServerParameters(command=measure.OUTRIDER, args=["mcp"], env=dict(os.environ))
-        with portal.wrap_async_context_manager(Client(server)) as client:
+def run_library(job: Job) -> object:
+    return job.library()
 
-            def call_tool(job: Job) -> None:
-                if (result := portal.call(client.call_tool, job.name, job.tool_arguments)).is_error:
-                    raise SystemExit(f"{job.name} failed: {result.content}")
 
-            for job in jobs(inputs):
-                command = partial(run_command, job)
-                served = partial(call_tool, job)
-                cells = (
-                    seconds(command, 1),
-                    seconds(command),
-                    seconds(job.library),
-                    job.tool_arguments and seconds(served),
-                )
-                print(f"| `{job.name}` | {' | '.join(cell or '' for cell in cells)} |", flush=True)
+@contextmanager
+def mcp_front() -> Iterator[Front]:
+    server = StdioServerParameters(command=measure.OUTRIDER, args=["mcp"], env=dict(os.environ))
+    with start_blocking_portal() as portal, portal.wrap_async_context_manager(Client(server)) as client:
+
+        def call_tool(job: Job) -> str:
+            result = portal.call(client.call_tool, *job.tool)
+            if result.is_error:
+                raise SystemExit(f"the tool {job.tool[0]} failed: {result.content}")
+            return result.content[0].text
+
+        yield call_tool
+
+
+def cpu_clock() -> float:
+    """Return the CPU seconds of this process and all that it has started, a running MCP server included."""
+    seconds = measure.cpu_so_far()
+    for child in psutil.Process().children(recursive=True):
+        with suppress(psutil.Error):
+            seconds += sum(child.cpu_times()[:4])
+    return seconds
+
+
+class Timer:
+    def __init__(self, inputs: Inputs, clock: Clock, repeats: int) -> None:
+        self.inputs = inputs
+        self.clock = clock
+        self.repeats = repeats
+
+    def cells(self, row: Row) -> list[str]:
+        """Time one row in a home of its own, so that it finds no cache of another's, and `init` no real settings."""
+        with measure.scratch() as home:
+            os.environ["HOME"] = str(home)
+            os.environ.pop("CLAUDE_CONFIG_DIR", None)
+            row.set_up(self.inputs)
+            fronts = row.job(self.inputs)
+            cells = [self._median(row, run_command, 1), self._median(row, run_command, self.repeats), "", ""]
+            if fronts.library:
+                cells[2] = self._warm_median(row, run_library)
+            if fronts.tool:
+                with mcp_front() as call_tool:
+                    cells[3] = self._warm_median(row, call_tool)
+        return cells
+
+    def _warm_median(self, row: Row, front: Front) -> str:
+        self._seconds(row, front)
+        return self._median(row, front, self.repeats)
+
+    def _median(self, row: Row, front: Front, repeats: int) -> str:
+        seconds = statistics.median(self._seconds(row, front) for _ in range(repeats))
+        return f"{seconds:.3f}" if seconds < 0.1 else f"{seconds:.2f}"
+
+    def _seconds(self, row: Row, front: Front) -> float:
+        job = row.job(self.inputs)
+        started = self.clock()
+        result = front(job)
+        seconds = self.clock() - started
+        text = result if isinstance(result, str) else outrider.to_json(result)
+        if job.shows not in text:
+            raise SystemExit(f"the result of `{job.words[0]}` lacks {job.shows}: {text[:2000]}")
+        return seconds
+
+
+def choose_rows(wanted: list[str] | None) -> dict[str, Row]:
+    names = {label.replace("`", ""): label for label in ROWS}
+    for name in wanted or ():
+        if name not in names:
+            raise SystemExit(f"there is no row {name!r}; choose from: {'; '.join(names)}")
+    return {names[name]: ROWS[names[name]] for name in wanted or names}
 
 
 def main() -> None:
     parser = measure.options(__doc__)
-    parser.add_argument("--only", choices=list(SIZES))
-    only = parser.parse_args().only
-    print(f"`outrider --help`: {measure.median(partial(measure.run, [measure.OUTRIDER, '--help']), 9).wall:.3f} s")
-    for name in [only] if only else SIZES:
-        time_size(name)
+    parser.add_argument("--row", action="append", help="only this row, such as 'check --run'; repeatable")
+    parser.add_argument("--size", action="append", choices=list(SIZES), help="by default small and large; repeatable")
+    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--cpu", action="store_true", help="count CPU time, which a busy machine disturbs less")
+    options = parser.parse_args()
+    rows, sizes = choose_rows(options.row), options.size or ["small", "large"]
+    clock = cpu_clock if options.cpu else time.perf_counter
+
+    measure.compile_package()
+    start_up = measure.median(partial(measure.run, [measure.OUTRIDER, "--help"]), 9)
+    print(f"`outrider --help` takes {start_up.cpu if options.cpu else start_up.wall:.2f} s.\n")
+    headings = " | ".join(f"{size.title()}: first | CLI | Library | MCP" for size in sizes)
+    print(f"| Workflow | {headings} |\n|---|{'--:|' * 4 * len(sizes)}", flush=True)
+    with measure.scratch() as folder, chdir(folder):
+        timers = [Timer(Inputs(folder / size, SIZES[size]), clock, options.repeats) for size in sizes]
+        for label, row in rows.items():
+            cells = [cell for timer in timers for cell in timer.cells(row)]
+            print(f"| {label} | {' | '.join(cells)} |", flush=True)
 
 
 if __name__ == "__main__":
