@@ -2,6 +2,7 @@
 
 import os
 from importlib import import_module
+from itertools import chain
 from typing import Any
 
 import click
@@ -12,29 +13,23 @@ from outrider.errors import explain
 
 __all__ = ["app"]
 
-# Each is the `command` of the module of that name, which imports its workflow only when it runs.
-_COMMANDS = (
-    "work",
-    "init",
-    "policy",
-    "scout",
-    "map",
-    "brief",
-    "plan",
-    "check",
-    "score",
-    "governor",
-    "hook",
-    "track-record",
-    "replay",
-    "calibrate",
-    "learn",
-    "mcp",
-    "call",
-    "config",
-)
+# The commands, under the headings of `--help`. Each is the `command` of the module of that name, which imports its
+# workflow only when it runs.
+_SECTIONS = {
+    "Everyday commands": ("work", "init", "check", "scout", "learn"),
+    "Prepare a task": ("policy", "brief", "map", "plan"),
+    "Limit and measure an agent": ("governor", "replay", "calibrate", "config"),
+    "For agents and other programs": ("mcp", "hook", "call"),
+    "For repositories that opt in": ("track-record", "score"),
+}
+_COMMANDS = tuple(chain.from_iterable(_SECTIONS.values()))
 _INTERRUPTED = 130
 _READER_LEFT = 141
+
+
+def _load_command(name: str) -> click.Command:
+    command: click.Command = import_module(f"outrider.cli.{name.replace('-', '_')}").command
+    return command
 
 
 class _App(click.Group):
@@ -44,8 +39,18 @@ class _App(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _COMMANDS:
             return None
-        command: click.Command = import_module(f"outrider.cli.{cmd_name.replace('-', '_')}").command
-        return command
+        return _load_command(cmd_name)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        # Names are padded to one width, so that the summaries line up across the sections.
+        name_width = max(map(len, _COMMANDS))
+        for heading, names in _SECTIONS.items():
+            rows = []
+            for name in names:
+                summary = _load_command(name).get_short_help_str(formatter.width)
+                rows.append((name.ljust(name_width), summary))
+            with formatter.section(heading):
+                formatter.write_dl(rows)
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
@@ -65,14 +70,20 @@ class _App(click.Group):
             ctx.exit(failure.exit_code)
 
 
-@click.group(cls=_App, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.group(
+    cls=_App,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    epilog="`outrider COMMAND --help` explains a command. The exit code is 0 for success, 1 for a verdict of no, 2 for "
+    "bad usage or input, and 3 if GitHub, git, the disk or the agent's provider failed.",
+)
 @click.version_option(__version__, message="outrider %(version)s")
 def app() -> None:
-    """The deterministic layer around a coding agent. It never calls a model and never writes to GitHub.
+    """Take an issue to a tested branch with your own coding agent.
+
+    outrider picks the issue, briefs the agent and checks its patch. It never calls a model and never writes to GitHub.
 
     \b
-    Example:
-      outrider scout pallets/click
-
-    Exit codes: 0 done; 1 a verdict of no; 2 bad usage or input; 3 GitHub, git or the disk failed.
+    Examples, in a clone of your project:
+      outrider work --agent claude   # take the best issue to a branch, unattended
+      outrider init                  # add the checks to the agent that you chat with
     """

@@ -14,12 +14,16 @@ if TYPE_CHECKING:
 @click.argument("repo", default=".", type=click.Path())
 @click.option("--issue", metavar="N", type=click.IntRange(1), help="The number of the issue to work on.")
 @click.option(
-    "--issues", multiple=True, metavar="FILE", type=click.Path(), help="Read the issue from this export. Repeatable."
+    "--issues",
+    multiple=True,
+    metavar="FILE",
+    type=click.Path(),
+    help="Read the issue from this saved `gh` export. Repeatable.",
 )
-@click.option("--task", metavar="TEXT", help="Work on this in place of an issue; - reads standard input.")
+@click.option("--task", metavar="TEXT", help="Describe a task instead of naming an issue; - reads standard input.")
 @click.option("--task-file", metavar="FILE", help="Read the task from a file, or from standard input with -.")
 @click.option(
-    "--budget", metavar="CHARS", type=int, default=16000, show_default=True, help="The most that the page should take."
+    "--budget", metavar="CHARS", type=int, default=16000, show_default=True, help="The length limit of the page."
 )
 @now_option
 @json_option
@@ -33,11 +37,12 @@ def command(
     now: "datetime | None",
     as_json: bool,
 ) -> None:
-    """Print the one page that an agent needs for a task.
+    """Write an agent's prompt for an issue or a task.
 
-    The task is an issue, or a text. REPO is a folder, owner/name or a GitHub address; code is read only from a clone.
-    Exits 1, and prints the reason in place of a brief, if the repository bans AI work, takes no pull requests or
-    opts out.
+    The Markdown page holds the task, the project's rules, the likely code and the test commands. REPO is a folder (by
+    default the current one), owner/name or a GitHub URL. Code is read only from a folder.
+
+    If the repository bans AI work, takes no pull requests or opts out, the page says only that and the exit code is 1.
 
     \b
     Example:

@@ -10,10 +10,10 @@ from outrider.cli.common import json_option, print_json
 @click.option("--list", "listing", is_flag=True, help="Print the operations with their JSON Schemas.")
 @json_option
 def command(file: str, listing: bool, as_json: bool) -> None:
-    """Run the engine's operations on JSON Lines.
+    """Call outrider's pure functions over JSON Lines.
 
-    Each line of FILE (by default, standard input) is {"id", "op", "input"}. Each is answered at once and in order,
-    with {"id", "output"} or {"id", "error"}. The output is always JSON.
+    Each line of FILE (by default, standard input) is a request, {"id", "op", "input"}. Each is answered at once and in
+    order, with {"id", "output"} or {"id", "error"}. The output is always JSON.
 
     \b
     Example:

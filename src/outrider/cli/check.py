@@ -22,30 +22,37 @@ if TYPE_CHECKING:
 
 @click.command("check")
 @click.argument("paths", nargs=-1, metavar="[REPO]")
-@click.option("--base", metavar="REF", help="Compare with the merge base of this ref. By default it is found.")
-@click.option("--head", metavar="REF", help="Judge this commit in place of the work tree.")
-@click.option("--staged", is_flag=True, help="Judge what is staged, by default against HEAD.")
-@click.option("--diff", metavar="FILE", help="Judge a diff or the output of git format-patch.")
-@click.option("--run", is_flag=True, help="Run the tests, with and without the patch, on a confined copy.")
+@click.option("--base", metavar="REF", help="The branch that the work goes into. By default it is detected.")
+@click.option("--head", metavar="REF", help="Check this commit instead of the work tree.")
+@click.option("--staged", is_flag=True, help="Check what is staged, by default against HEAD.")
+@click.option("--diff", metavar="FILE", help="Check a diff, or the output of git format-patch.")
+@click.option("--run", is_flag=True, help="Run the tests, with and without the patch, in a sandboxed copy.")
 @test_options
 @click.option("--all-tests", is_flag=True, help="Run the whole suite, however long it takes.")
-@click.option("--timeout", type=click.FloatRange(0, min_open=True), metavar="SECONDS", help="Limit each run (900).")
-@click.option("--rerun", is_flag=True, help="Run the tests even if this patch has a remembered result.")
+@click.option(
+    "--timeout",
+    type=click.FloatRange(0, min_open=True),
+    metavar="SECONDS",
+    help="The time limit for set-up and for each test run.  [default: 900]",
+)
+@click.option("--rerun", is_flag=True, help="Run the tests even if this patch has a cached result.")
 @sandbox_option
 @click.option("--title", help="The pull request's title.")
 @click.option("--description", help="The pull request's description.")
 @click.option("--description-file", metavar="FILE", help="Read the description from a file.")
-@click.option("--commit-message", "commit_messages", multiple=True, help="One more commit message. Repeatable.")
+@click.option("--commit-message", "commit_messages", multiple=True, help="Check this commit message too. Repeatable.")
 @click.option("--label", "labels", multiple=True, help="A label of the pull request. Repeatable.")
-@click.option("--issues", metavar="FILE", multiple=True, help="An export to search for competing pull requests.")
-@click.option("--login", default="", help="The contributor's GitHub login, for the predicted gate.")
-@click.option("--accept", metavar="CODE[:GLOB[:LINE]]", multiple=True, help="Accept these findings. Repeatable.")
+@click.option(
+    "--issues", metavar="FILE", multiple=True, help="Look for competing pull requests in this saved `gh` export."
+)
+@click.option("--login", default="", help="The author's GitHub login, for rules that depend on the author.")
+@click.option(
+    "--accept", metavar="CODE[:GLOB[:LINE]]", multiple=True, help="Let the findings with this code pass. Repeatable."
+)
 @click.option("--annotations", is_flag=True, help="Print GitHub Actions annotations before the report.")
 @click.option("--summary", metavar="FILE", help="Add the report to this file as Markdown, for a job summary.")
 @click.option("--detect-ai", is_flag=True, help="Apply the AI policy only if the patch shows AI authorship.")
-@click.option(
-    "--pre-commit", is_flag=True, help="Take files from pre-commit in place of REPO, and judge what it means."
-)
+@click.option("--pre-commit", is_flag=True, help="Run as a pre-commit hook, which passes file names instead of REPO.")
 @json_option
 def command(
     paths: tuple[str, ...],
@@ -58,9 +65,11 @@ def command(
 ) -> None:
     """Say whether a patch is fit to submit.
 
-    It judges the current branch against its merge base, with uncommitted and new files, or a diff. With --run it also
-    runs the tests: nothing may break, and a fix needs a test that fails without it. The exit code is 1 if it finds an
-    error.
+    It looks for weakened tests, stubs, secrets, leftover files and breaches of the project's AI policy. The patch is
+    all that the current branch has changed, including uncommitted and new files.
+
+    With --run it also runs the tests: nothing may break, and a fix needs a test that fails without it. The exit code is
+    1 if it finds an error.
 
     \b
     Example:

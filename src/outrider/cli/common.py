@@ -39,17 +39,17 @@ def parse_time_option(context: click.Context, parameter: click.Parameter, value:
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 sandbox_option = click.option(
-    "--no-sandbox", "sandbox", flag_value=False, default=True, help="Run commands unconfined, with all of your rights."
+    "--no-sandbox", "sandbox", flag_value=False, default=True, help="Run commands without a sandbox, with your rights."
 )
 now_option = click.option(
-    "--now", metavar="TIME", callback=parse_time_option, help="Take this ISO 8601 time as the present."
+    "--now", metavar="TIME", callback=parse_time_option, help="Use this ISO 8601 time in place of the current time."
 )
 
 
 def test_options(command: _Command) -> _Command:
     """Add the two options by which a user says how a repository's tests are run."""
-    setup_help = "The command that installs what the tests need. It is remembered; '' forgets it."
-    test_help = "The command that runs the tests. By default it is found. It is remembered; '' forgets it."
+    setup_help = "The command that installs what the tests need. It is saved for this repository; '' clears it."
+    test_help = "The test command, in place of the detected one. It is saved for this repository; '' clears it."
     command = click.option("--setup", metavar="CMD", help=setup_help)(command)
     return click.option("--test-cmd", metavar="CMD", help=test_help)(command)
 

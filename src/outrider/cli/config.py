@@ -9,9 +9,10 @@ from outrider.cli.common import json_option, print_json, print_text
 @click.argument("repo", default=".", type=click.Path())
 @json_option
 def command(repo: str, as_json: bool) -> None:
-    """Show where settings and data live, and what is in force.
+    """Show the settings in force, and where data is stored.
 
-    Lists your own settings and those of the repository in the folder REPO. It creates nothing and shows no token.
+    It lists your own limits (the operator policy) and the settings of the repository in the folder REPO. It creates
+    nothing and shows no token.
 
     \b
     Example:

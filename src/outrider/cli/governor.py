@@ -25,8 +25,8 @@ if TYPE_CHECKING:
 def command() -> None:
     """Decide whether an agent may submit something now.
 
-    Nothing goes through unattended unless both the operator and the repository allow it. Every decision is
-    recorded.
+    A submission is a pull request, an issue or a comment. By default a person must approve each one. It goes through
+    unattended only if both you and the repository have opted in. Every decision is recorded in a ledger.
 
     \b
     Example:
@@ -37,7 +37,7 @@ def command() -> None:
 @command.command()
 @click.argument("action", type=click.Choice(["open_pr", "open_issue", "comment"]))
 @click.argument("repo", default=".")
-@click.option("--target", metavar="OWNER/NAME", help="Where it goes, if that is not the repository of the folder REPO.")
+@click.option("--target", metavar="OWNER/NAME", help="The repository that receives it, if that is not REPO's own.")
 @click.option("--title", help="The title that will be sent.")
 @click.option("--description", help="The description or comment that will be sent.")
 @click.option("--description-file", metavar="FILE", help="Read the description from a file.")
@@ -47,10 +47,10 @@ def command() -> None:
 @now_option
 @json_option
 def ask(description: str | None, description_file: str | None, as_json: bool, **question: Any) -> None:
-    """Ask whether an action may go ahead. Exits 0 only if it may.
+    """Ask whether a submission may be sent. Exits 0 only if it may.
 
-    REPO is a folder (by default this one), owner/name or a GitHub address. A pull request needs its folder, and is
-    judged by its commits, not by the work tree.
+    REPO is a folder (by default this one), owner/name or a GitHub URL. For a pull request it must be a folder. Only
+    commits are checked, so commit your work first.
 
     \b
     Example:
@@ -70,14 +70,17 @@ def ask(description: str | None, description_file: str | None, as_json: bool, **
 
 @command.command()
 @click.argument("repo", default=".")
-@click.option("--budget", type=float, default=0, help="The budget spent since the last report.")
+@click.option("--budget", type=float, default=0, help="The money spent since the last report.")
 @click.option("--turns", type=int, default=0, help="The turns taken since the last report.")
 @click.option("--elapsed-ms", type=float, default=0, help="The milliseconds that passed since the last report.")
 @click.option("--outcome", type=click.Choice(["done", "failed", "requeued"]), help="How the attempt ended, if it has.")
 @now_option
 @json_option
 def report(as_json: bool, **usage: Any) -> None:
-    """Report an attempt's usage or outcome. Exits 1 if the run must halt.
+    """Record what an agent has spent, or how its attempt ended.
+
+    This is for a program of your own that drives an agent. The exit code is 1 if a cap in the operator policy is
+    reached, and the agent must stop.
 
     \b
     Example:
@@ -98,7 +101,7 @@ def report(as_json: bool, **usage: Any) -> None:
 def status(repo: str, now: "datetime | None", as_json: bool) -> None:
     """Say what is allowed now, and how to change that.
 
-    REPO is a folder (by default this one), owner/name or a GitHub address.
+    REPO is a folder (by default this one), owner/name or a GitHub URL.
 
     \b
     Example:
@@ -111,7 +114,7 @@ def status(repo: str, now: "datetime | None", as_json: bool) -> None:
 
 
 @command.command()
-@click.option("--reason", default="", help="Why. The agent is told this.")
+@click.option("--reason", default="", help="The reason, which the agent is shown.")
 @now_option
 @json_option
 def pause(reason: str, now: "datetime | None", as_json: bool) -> None:
@@ -132,7 +135,9 @@ def pause(reason: str, now: "datetime | None", as_json: bool) -> None:
 @now_option
 @json_option
 def resume(repo: str | None, now: "datetime | None", as_json: bool) -> None:
-    """Lift the pause or, with REPO, clear its halt, usage and record.
+    """Turn the kill switch off, or reset one repository.
+
+    With REPO, it clears that repository's halt and usage, and stops counting its earlier closed pull requests.
 
     \b
     Example:
@@ -145,19 +150,22 @@ def resume(repo: str | None, now: "datetime | None", as_json: bool) -> None:
 
 
 @command.command()
-@click.option("--repo", metavar="REPO", help="Only this repository: a folder or owner/name.")
-@click.option("--action", help="Only this action, such as open_pr.")
+@click.option("--repo", metavar="REPO", help="Show only this repository: a folder or owner/name.")
+@click.option("--action", help="Show only this action, such as open_pr.")
 @click.option(
     "--type",
     "event_type",
     type=click.Choice(["allowed", "denied", "throttled", "kill_switch"]),
-    help="Only events of this type.",
+    help="Show only events of this type.",
 )
-@click.option("--decision", help="Only this decision, such as allow, ask, deny or dry_run.")
-@click.option("--since", metavar="TIME", callback=parse_time_option, help="From this time on.")
-@click.option("--until", metavar="TIME", callback=parse_time_option, help="Before this time.")
+@click.option("--decision", help="Show only this decision, such as allow, ask, deny or dry_run.")
+@click.option("--since", metavar="TIME", callback=parse_time_option, help="Show only events from this time on.")
+@click.option("--until", metavar="TIME", callback=parse_time_option, help="Show only events before this time.")
 @click.option(
-    "--limit", metavar="N", type=click.IntRange(0), help="The last N; 0 for all. By default 20, and all in an export."
+    "--limit",
+    metavar="N",
+    type=click.IntRange(0),
+    help="Show the last N events; 0 shows all.  [default: 20, or all with --csv or --json]",
 )
 @click.option("--csv", "as_csv", is_flag=True, help="Print CSV that is safe to open in a spreadsheet.")
 @json_option
@@ -191,9 +199,9 @@ def ledger(limit: int | None, as_csv: bool, as_json: bool, **filters: Any) -> No
 @now_option
 @json_option
 def sync(login: str, files: tuple[str, ...], now: "datetime | None", as_json: bool) -> None:
-    """Record what became of LOGIN's pull requests.
+    """Record which of LOGIN's pull requests were merged or closed.
 
-    Each outcome is kept beside what was predicted for it.
+    The governor slows or stops submissions to a repository that closes most of them unmerged.
 
     \b
     Example:

@@ -7,16 +7,23 @@ from outrider.engine.hook.clients import HOOK_CLIENTS
 
 
 @click.command("hook")
-@click.option("--client", type=click.Choice(list(HOOK_CLIENTS)), help="Whose event it is. By default it is recognised.")
+@click.option(
+    "--client", type=click.Choice(list(HOOK_CLIENTS)), help="The agent that sends the event. By default it is detected."
+)
 @click.option("--init-only", is_flag=True, help="Guard submissions only in repositories where `init` was run.")
-@click.option("--install", "settings", metavar="FILE", help="Add the guard to this settings file of Claude Code.")
+@click.option(
+    "--install",
+    "settings",
+    metavar="FILE",
+    help="Guard submissions in every repository, through this Claude Code settings file.",
+)
 @json_option
 def command(client: str | None, init_only: bool, settings: str | None, as_json: bool) -> None:
-    """Answer the hook events of an agent's client.
+    """Handle a hook event from a coding agent.
 
-    It reads the event on standard input. It puts the governor before pull requests, issues and comments, and sends an
-    agent back when it stops over a broken patch. `outrider init` installs it. It guards against mistakes, and is no
-    sandbox.
+    `outrider init` installs the hook, and the agent runs it with an event on standard input. It asks the governor
+    before each pull request, issue and comment, and sends the agent back if it stops with a broken patch. It guards
+    against mistakes, and is not a sandbox.
 
     \b
     Example:

@@ -13,15 +13,18 @@ from outrider.cli.common import at_most_one, json_option, print_json, print_text
 @click.option("--agent", "agents", metavar="NAME", multiple=True, help="Set up only this agent. Repeatable.")
 @test_options
 @click.option("--dry-run", is_flag=True, help="Show what would change, and change nothing.")
-@click.option("--undo", is_flag=True, help="Take outrider out again.")
-@click.option("--yes", "-y", is_flag=True, help="Do not ask first. Without a terminal it never asks.")
+@click.option("--undo", is_flag=True, help="Remove what `init` added.")
+@click.option("--yes", "-y", is_flag=True, help="Do not ask for confirmation. It asks only in a terminal.")
 @json_option
 def command(repo: str, undo: bool, yes: bool, as_json: bool, dry_run: bool, **options: Any) -> None:
-    """Put outrider into the agents that you use.
+    """Add outrider's checks and tools to your coding agents.
 
-    It gives claude, codex, gemini, copilot, opencode and cursor the MCP server, a skill, and hooks that check each
-    patch and guard each submission in this repository. It edits only your own settings, outside the repository. Run it
-    again to see what is broken; the exit code is then 1.
+    It sets up whichever of claude, codex, gemini, copilot, opencode and cursor are installed. Each gets the MCP server,
+    a skill and hooks. In REPO, by default the current folder, the hooks send the agent back when its patch breaks a
+    test, and hold its pull requests, issues and comments for your approval.
+
+    It edits your agents' own settings, and no tracked file. Run it again to repair the set-up. The exit code is 1 if
+    something is left for you to fix.
 
     \b
     Example:

@@ -52,14 +52,25 @@ def _parse_rules(context: click.Context, parameter: click.Parameter, values: tup
 _logs = _options(
     click.argument("paths", nargs=-1, metavar="[PATH]...", type=_PATH, shell_complete=_complete),
     click.option(
-        "--repo", metavar="FOLDER", default=".", type=_PATH, help="The project, for its logs and its instruction files."
+        "--repo",
+        metavar="FOLDER",
+        default=".",
+        type=_PATH,
+        help="The project whose logs and instruction files are read.",
     ),
-    click.option("--until", metavar="TIME", callback=parse_time_option, help="Leave out what happened later."),
+    click.option("--until", metavar="TIME", callback=parse_time_option, help="Ignore events after this time."),
     json_option,
 )
 _review_files = _options(
-    click.option("--packet", metavar="FILE", type=_PATH, help="The packet. By default, in outrider's data folder."),
-    click.option("--decisions", metavar="FILE", type=_PATH, help="The decisions. By default, there too."),
+    click.option(
+        "--packet", metavar="FILE", type=_PATH, help="The packet file. By default it is in outrider's data folder."
+    ),
+    click.option(
+        "--decisions",
+        metavar="FILE",
+        type=_PATH,
+        help="The decisions file. By default it is in outrider's data folder.",
+    ),
 )
 _keeping = _options(
     click.option("--write", metavar="FILE", type=_PATH, help="Add the rules to this file, and show the diff."),
@@ -75,10 +86,12 @@ _keeping = _options(
     default=10,
     show_default=True,
     type=click.IntRange(0),
-    help="Findings to print; 0 for all. JSON has all.",
+    help="How many findings to print; 0 prints all, as --json does.",
 )
-@click.option("--html", metavar="FILE", type=_PATH, help="Also write all findings as one self-contained page.")
-@click.option("--instructions", metavar="FILE", type=_PATH, multiple=True, help="One more instruction file.")
+@click.option("--html", metavar="FILE", type=_PATH, help="Also write all findings as a self-contained HTML page.")
+@click.option(
+    "--instructions", metavar="FILE", type=_PATH, multiple=True, help="Read this instruction file too. Repeatable."
+)
 @_keeping
 @click.option("--only", metavar="ID", multiple=True, help="With --write: keep just this finding. Repeatable.")
 @click.option(
@@ -89,7 +102,9 @@ _keeping = _options(
     callback=_parse_rules,
     help="With --write: keep a finding or a correction in your own words. Repeatable.",
 )
-@click.option("--corrections", is_flag=True, help="List the corrections that gave no rule, instead of the findings.")
+@click.option(
+    "--corrections", is_flag=True, help="List your corrections of the agent that gave no rule, instead of the findings."
+)
 def command(
     paths: tuple[str, ...], as_json: bool, limit: int, html: str | None, corrections: bool, **options: Any
 ) -> None:
@@ -105,10 +120,10 @@ def command(
       outrider learn --write AGENTS.md
 
     \b
-    Subcommands, for a reviewed choice of rules:
-      review  Match or abstain on each group of episodes, in the terminal.
-      packet  Write a packet without private text, for another reviewer.
-      apply   Check that reviewer's decisions and rank the candidates.
+    Subcommands, to review groups of similar failures before you keep rules:
+      review  Review each group yourself, in the terminal.
+      packet  Export the groups without private text, for another reviewer.
+      apply   Apply that reviewer's decisions.
     """
     gc.disable()  # Logs make millions of objects, and none of them is in a cycle.
     from outrider.report.progress import progress_bar
@@ -139,9 +154,10 @@ def command(
 @_logs
 @_review_files
 def _packet(paths: tuple[str, ...], as_json: bool, **options: Any) -> None:
-    """Write the review packet and a template for the decisions.
+    """Export groups of similar failures for another reviewer.
 
-    The packet holds no prompt, command, output, path or session id, so anyone may review it.
+    It writes a packet, and a file for the reviewer's decisions. The packet holds no prompt, command, output, path or
+    session id, so anyone may see it.
 
     \b
     Example:
@@ -161,7 +177,7 @@ def _packet(paths: tuple[str, ...], as_json: bool, **options: Any) -> None:
 @_review_files
 @_keeping
 def _apply(paths: tuple[str, ...], as_json: bool, **options: Any) -> None:
-    """Check the decisions on a packet, and rank the matched groups.
+    """Apply a reviewer's decisions, and rank the groups that they matched.
 
     Give the same logs as to `learn packet`. A stale packet or an invalid decision is an error, and changes nothing.
 
@@ -183,9 +199,9 @@ def _apply(paths: tuple[str, ...], as_json: bool, **options: Any) -> None:
 @_review_files
 @_keeping
 def _review(paths: tuple[str, ...], as_json: bool, **options: Any) -> None:
-    """Match or abstain on each group of episodes, with its evidence in view.
+    """Review each group of similar failures, with its evidence.
 
-    Match a group if its episodes show the same mistake. Quitting abstains on the rest.
+    Answer "match" if a group shows one mistake, and "abstain" if not. Quitting abstains on the remaining groups.
 
     \b
     Example:

@@ -7,7 +7,7 @@ from outrider.cli.common import json_option, print_json, print_text, text_or_fil
 
 @click.command("map")
 @click.argument("repo", default=".")
-@click.option("--rev", metavar="REV", help="Read this commit, and nothing newer, in place of the files on disk.")
+@click.option("--rev", metavar="REV", help="Read this commit instead of the files on disk.")
 @click.option("--task", metavar="TEXT", help="Rank the files for this task. Its first line is its title.")
 @click.option("--task-file", metavar="FILE", help="Read the task from a file, or from standard input with -.")
 @click.option(
@@ -16,7 +16,7 @@ from outrider.cli.common import json_option, print_json, print_text, text_or_fil
     type=click.IntRange(0),
     default=8000,
     show_default=True,
-    help="The most text to print, or with --json the longest outline.",
+    help="The length limit of the output, or with --json of the outline.",
 )
 @click.option("--limit", metavar="N", type=int, default=20, show_default=True, help="How many files to list.")
 @json_option
@@ -26,7 +26,7 @@ def command(
     """Outline a repository, and rank its files for a task.
 
     REPO is a folder, with or without git, or a bare repository. With a task, it shows the files and the lines that
-    the fix is likely to change, with the files' matching symbols and their tests. With none, it is an overview.
+    the fix is likely to change, with their symbols and tests. Without a task, it gives an overview.
 
     \b
     Example:

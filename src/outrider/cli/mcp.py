@@ -8,10 +8,10 @@ from outrider.cli.common import json_option
 @click.command("mcp")
 @json_option
 def command(as_json: bool) -> None:
-    """Serve some of these commands to an agent, over MCP.
+    """Run the MCP server that gives an agent outrider's tools.
 
-    They are policy, scout, map, brief, check and learn. It speaks the Model Context Protocol, which is always JSON, on
-    standard input and output. `outrider init` registers it.
+    The tools are `policy`, `scout`, `map`, `brief`, `check`, `learn` and `keep_rule`. The server speaks the Model
+    Context Protocol on standard input and output, so --json changes nothing. `outrider init` registers it for you.
 
     \b
     Example:

@@ -12,7 +12,9 @@ if TYPE_CHECKING:
 
 @click.group("plan")
 def command() -> None:
-    """Keep a plan of steps in a file. A plan records work, and never runs any.
+    """Track the steps of a task in a JSON file.
+
+    A plan records each step's dependencies and result. outrider never runs the steps.
 
     \b
     Example:
@@ -25,7 +27,11 @@ def command() -> None:
 @click.argument("file")
 @click.option("--stage", metavar="STAGE", help="Use a template: discover, analyze, plan, prepare, create or manage.")
 @click.option("--subject", default="", help="What the work is about, for the template's titles.")
-@click.option("--mode", type=click.Choice(["paused", "dry_run", "live"]), help="The mode of the coding-agent step.")
+@click.option(
+    "--mode",
+    type=click.Choice(["paused", "dry_run", "live"]),
+    help="The mode to record on the template's coding-agent step.",
+)
 @click.option("--steps", metavar="FILE", help="Use your own steps, from a JSON or YAML list.")
 @click.option("--force", is_flag=True, help="Replace FILE if it exists.")
 @json_option
@@ -49,9 +55,9 @@ def create(as_json: bool, **options: Any) -> None:
     type=click.Choice(["running", "completed", "failed", "skipped"]),
     default="completed",
     show_default=True,
-    help="What became of the step.",
+    help="The step's new status.",
 )
-@click.option("--error", metavar="TEXT", help="Why it failed.")
+@click.option("--error", metavar="TEXT", help="The reason why the step failed.")
 @json_option
 def advance(as_json: bool, **options: Any) -> None:
     """Start STEP or record its result.
@@ -86,7 +92,9 @@ def show(file: str, as_json: bool) -> None:
 @click.argument("file")
 @json_option
 def validate(file: str, as_json: bool) -> None:
-    """Exit 1 on repeated ids, unknown dependencies or a cycle.
+    """Check a plan for errors.
+
+    The exit code is 1 if it has repeated ids, unknown dependencies or a cycle.
 
     \b
     Example:

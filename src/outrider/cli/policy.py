@@ -10,11 +10,11 @@ from outrider.errors import SourceError
 @click.argument("targets", metavar="[TARGET]...", nargs=-1)
 @json_option
 def command(targets: tuple[str, ...], as_json: bool) -> None:
-    """Say whether AI work is welcome in a project.
+    """Read a project's AI policy: is AI work welcome there?
 
-    A TARGET is a file, a folder, owner/name or a GitHub address, by default the current folder. The answer is
-    banned, conditional, welcome, silent or unclear, with the sentences that show it. Exits 1 if any target bans AI
-    work.
+    A TARGET is a file, a folder, owner/name or a GitHub URL, by default the current folder; - is standard input. The
+    answer is banned, conditional, welcome, silent or unclear, with the sentences that show it. The exit code is 1 if
+    any target bans AI work.
 
     \b
     Example:

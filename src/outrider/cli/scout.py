@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     multiple=True,
     metavar="FILE",
     type=click.Path(),
-    help="Read this saved export of issues or pull requests, and fetch nothing. Repeatable.",
+    help="Read issues or pull requests from this saved `gh` export, and fetch nothing. Repeatable.",
 )
 @click.option(
     "--prs",
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     multiple=True,
     metavar="FILE",
     type=click.Path(),
-    help="An export that holds only pull requests. Repeatable.",
+    help="Read everything in this export as a pull request. Repeatable.",
 )
 @click.option(
     "--limit",
@@ -47,7 +47,7 @@ if TYPE_CHECKING:
     "page",
     metavar="FILE",
     type=click.Path(dir_okay=False),
-    help="Also write the result as one self-contained page.",
+    help="Also write the result as a self-contained HTML page.",
 )
 @now_option
 @json_option
@@ -61,10 +61,11 @@ def command(
     now: "datetime | None",
     as_json: bool,
 ) -> None:
-    """Rank the open issues that are free and wanted.
+    """Rank the open issues that an agent could take.
 
-    A TARGET is owner/name, a GitHub address or a clone, by default the current folder. With --issues it is the
-    folder that supplies the AI policy and the goal spec.
+    It leaves out issues that are taken, blocked or declined, and ranks the rest by how likely they are to be wanted and
+    fixed. A TARGET is owner/name, a GitHub URL or a clone, by default the current folder. With --issues it is the
+    folder from which the project's rules are read.
 
     \b
     Example:

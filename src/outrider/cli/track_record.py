@@ -15,9 +15,10 @@ from outrider.cli.common import json_option, now_option, print_json, print_text,
 @now_option
 @json_option
 def command(as_json: bool, **options: Any) -> None:
-    """Print a Markdown block on LOGIN's public pull requests.
+    """Summarise a contributor's public pull requests.
 
-    The block is printed only if REPO, a folder or owner/name, has turned it on in its .loopover.yml.
+    It prints a Markdown block on the GitHub user LOGIN, for a pull request's description. The block is printed only if
+    REPO, a folder or owner/name, has turned it on in its repo config (see docs/configuration.md).
 
     \b
     Example:

@@ -26,26 +26,30 @@ _Function = Callable[..., None]
 _COUNT = click.IntRange(1)
 _SECONDS = click.FloatRange(0, min_open=True)
 
-_html_option = click.option("--html", metavar="FILE", help="Also write a page with each diff, round and proof.")
-_all_option = click.option("--all", "everywhere", is_flag=True, help="The runs of every repository.")
+_html_option = click.option("--html", metavar="FILE", help="Also write an HTML page of the diffs, rounds and tests.")
+_all_option = click.option("--all", "everywhere", is_flag=True, help="Include the runs of every repository.")
 _RUN_OPTIONS = (
     click.option(
         "--agent",
         "agents",
         multiple=True,
         metavar="NAME[=COMMAND]",
-        help="claude, codex, gemini, opencode, copilot, aider or mini, with :MODEL if you like; or your own command. "
-        "Repeat it, and the next takes over when one fails.",
+        help="The agent: claude, codex, gemini, opencode, copilot, aider or mini, optionally as NAME:MODEL, or a "
+        "shell command of your own. If you give several, the next one takes over when one fails.",
     ),
     test_options,
-    click.option("--related-tests", is_flag=True, default=None, help="Accept a patch without running the whole suite."),
+    click.option("--related-tests", is_flag=True, default=None, help="Require only the related tests, not the suite."),
     click.option(
         "--timeout",
         type=_SECONDS,
         metavar="SECONDS",
-        help="For set-up, or one run of the tests.",
+        help="The time limit for set-up and for each test run.  [default: 900]",
     ),
-    click.option("--submit", metavar="COMMAND", help="Send a ready branch with this command, if the governor allows."),
+    click.option(
+        "--submit",
+        metavar="COMMAND",
+        help="Run this command to send a ready branch, if `outrider governor` allows it.",
+    ),
     click.option("--jobs", "-j", type=_COUNT, metavar="N", help="Work on this many issues at once."),
     click.option("--scheduler", metavar="ADDRESS", help="Run the agents on this Dask cluster."),
     sandbox_option,
@@ -64,24 +68,27 @@ def _run_options(function: _Function) -> _Function:
 @click.command("work", cls=CommandWithSubcommands)
 @click.argument("repo", default=".", type=click.Path())
 @click.option("--issue", multiple=True, type=_COUNT, metavar="N", help="Work on this issue. Repeatable.")
-@click.option("--task", metavar="TEXT", help="Work on this in place of an issue.")
+@click.option("--task", metavar="TEXT", help="Work on this task instead of an issue.")
 @click.option("--task-file", metavar="FILE", help="Read the task from a file, or from standard input with -.")
-@click.option("--top", type=_COUNT, metavar="N", help="Work on scout's best N issues. By default, the best one.")
-@click.option("--issues", multiple=True, metavar="FILE", help="Read the issues from this export. Repeatable.")
+@click.option("--top", type=_COUNT, metavar="N", help="Work on the N issues that `scout` ranks best.  [default: 1]")
+@click.option("--issues", multiple=True, metavar="FILE", help="Read issues from this saved `gh` export. Repeatable.")
 @click.option("--again", is_flag=True, help="Also take an issue that was tried before and has not changed.")
 @_run_options
 def command(task: str | None, task_file: str | None, **options: Any) -> None:
     """Take an issue to a proven branch, with your own agent.
 
-    The agent works confined in a copy of the default branch, and its patch goes back to it until `check --run` passes.
-    The branch is then made in REPO, and nothing is pushed. Exits 0 if an item is ready, 3 if all are errors, else 1.
+    The agent works in a sandboxed copy of the default branch. outrider sends its patch back until a test fails without
+    the fix and passes with it, and no other test breaks. It then creates a branch in REPO, a clone that is by default
+    the current folder. It pushes nothing.
+
+    The exit code is 0 if a branch is ready, 3 if every issue ended in an error, and otherwise 1.
 
     \b
     Subcommands:
       list     List the runs.
       show     Show a run's diffs, rounds and proofs.
-      resume   Go on with an unfinished run.
-      clean    Remove what interrupted runs left.
+      resume   Continue an unfinished run.
+      clean    Remove the workspaces of interrupted runs.
 
     \b
     Example:
@@ -99,9 +106,9 @@ def command(task: str | None, task_file: str | None, **options: Any) -> None:
 @click.argument("run_id", metavar="[ID]", required=False)
 @_run_options
 def resume(sandbox: bool, **options: Any) -> None:
-    """Go on with an unfinished run, by default this repository's latest.
+    """Continue an unfinished run, by default this repository's latest.
 
-    No finished round is repeated. An option that is not given is as it was in the run, apart from --scheduler.
+    No finished round is repeated. The run keeps its options unless you give new ones, except for --scheduler.
 
     \b
     Example:
@@ -117,7 +124,7 @@ def resume(sandbox: bool, **options: Any) -> None:
 @_all_option
 @json_option
 def list_runs(repo: str | None, everywhere: bool, as_json: bool) -> None:
-    """List the runs in a repository, the newest first. Outside any, list all.
+    """List a repository's runs, newest first. Outside a repository, list all runs.
 
     \b
     Example:
@@ -135,13 +142,15 @@ def list_runs(repo: str | None, everywhere: bool, as_json: bool) -> None:
 
 @click.command("show")
 @click.argument("run_id", metavar="[ID]", required=False)
-@click.option("--issue", type=_COUNT, metavar="N", help="Only the item for this issue.")
+@click.option("--issue", type=_COUNT, metavar="N", help="Show only this issue.")
 @click.option("--patch", is_flag=True, help="Print only the last patch, exactly, for `git apply`.")
 @click.option("--body", is_flag=True, help="Print only the pull request's description.")
 @_html_option
 @json_option
 def show(run_id: str | None, issue: int | None, patch: bool, body: bool, html: str | None, as_json: bool) -> None:
-    """Show a run's diffs, each round's problems, and the proofs. By default it is this repository's latest run.
+    """Show a run's diffs, each round's problems, and the test results.
+
+    Without an ID, it shows this repository's latest run.
 
     \b
     Example:
