@@ -157,7 +157,7 @@ def test_the_policy_is_enforced(branch):
     on_main(branch, {"CONTRIBUTING.md": rules})
     branch.write({"CONTRIBUTING.md": "Anything goes.\n"})
     assert check(branch).passed and check(branch, description="Written with AI help.").passed
-    assert check(branch, description="Fixes #1").failures == ("the policy's disclosure condition is broken",)
+    assert check(branch, description="Fixes #1").failures == ("the AI policy's disclosure condition is broken",)
     on_main(branch, {"CONTRIBUTING.md": "We do not accept AI-generated contributions.\n"})
     assert check(branch).failures == ("the repository bans AI work",)
 

@@ -20,7 +20,7 @@ _SECTIONS = {
     "Prepare a task": ("policy", "brief", "map", "plan"),
     "Limit and measure an agent": ("governor", "replay", "calibrate", "config"),
     "For agents and other programs": ("mcp", "hook", "call"),
-    "For repositories that opt in": ("track-record", "score"),
+    "Less common": ("track-record", "score"),
 }
 _COMMANDS = tuple(chain.from_iterable(_SECTIONS.values()))
 _INTERRUPTED = 130
@@ -84,6 +84,6 @@ def app() -> None:
 
     \b
     Examples, in a clone of your project:
-      outrider work --agent claude   # take the best issue to a branch, unattended
-      outrider init                  # add the checks to the agent that you chat with
+      outrider work --agent claude   # take the best issue to a branch
+      outrider init                  # add the checks to your agent's chats
     """

@@ -21,10 +21,10 @@ def describe_config(config: Configuration) -> str:
         "",
         "Environment",
         *(f"  {name}: {'not set' if value is None else value}" for name, value in config.environment.items()),
-        *_section("Your policy (policy.yml in the settings folder)", config.operator_policy, in_full=True),
+        *_section("Your operator policy (policy.yml in the settings folder)", config.operator_policy, in_full=True),
         *_section("The repository's goal spec", config.goal_spec),
-        *_section("The repository's manifest", config.manifest),
-        *_section("The repository's switches", config.switches),
+        *_section("The repository's focus manifest", config.manifest),
+        *_section("The repo config", config.switches),
     ]
     return "\n".join(lines)
 

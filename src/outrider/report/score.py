@@ -12,7 +12,7 @@ __all__ = ["show_score"]
 
 _OBSTACLES = {
     "repo_not_registered": "The repository is not in the registry.",
-    "inactive_allocation": "The repository has no share of the emissions.",
+    "inactive_allocation": "The repository has no share of the rewards.",
     "metadata_only": "The estimate rests on metadata alone.",
     "branch_ineligible": "The branch is not eligible for the issue bonus.",
     "branch_eligibility_missing": "It is unknown whether the branch is eligible for the issue bonus.",
@@ -85,7 +85,7 @@ def _preview_lines(preview: ScorePreview) -> list[str]:
 def _outlook_lines(outlook: RewardRisk) -> list[str]:
     upside, risk = outlook.reward_upside, outlook.risk_breakdown
     return [
-        f"  Reward: {_words(outlook.lane.lane)} lane, {upside.repo_slice:.2%} of the emissions; "
+        f"  Reward: {_words(outlook.lane.lane)} lane, {upside.repo_slice:.2%} of the rewards; "
         f"a typical pull request scores {upside.current_estimated_score:.2f}",
         f"  Risk: {risk.queue_burden} queue ({risk.queue_burden_score:g} of 100), "
         f"{risk.review_churn_risk} review churn, "

@@ -177,7 +177,7 @@ def _issue_cautions(issue: Issue, listing: Listing, upstream: _Upstream, now: da
     if exclusion := why_excluded(issue, listing, own_repository, ScoutRules(rules.policy, rules.goal.spec, now)):
         cautions.append(f"{exclusion.reason}: {exclusion.detail}")
     if upstream.fetched_issue and issue.repo not in (repository.name, None):
-        cautions.append(f"moved: it is now {issue.repo}#{issue.number}, whose policy was not read")
+        cautions.append(f"moved: it is now {issue.repo}#{issue.number}, whose AI policy was not read")
     return tuple(cautions)
 
 

@@ -36,7 +36,7 @@ from outrider.workflows.settings import find_operator_file, load_operator_policy
 
 __all__ = ["CheckOptions", "CheckResult", "FoundChange", "check", "check_change", "read_change"]
 
-_NO_REPOSITORY = "the diff's repository is not at hand; give its path to apply its policy, manifest and dependencies"
+_NO_REPOSITORY = "the diff's repository is not at hand; give its path to apply its AI policy, settings and dependencies"
 _LONGEST_DESCRIPTION = 20_000
 
 

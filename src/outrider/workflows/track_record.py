@@ -26,8 +26,7 @@ from outrider.workflows.settings import Loaded, load_repo_config
 __all__ = ["TrackRecord", "track_record"]
 
 _SWITCHED_OFF = (
-    "the track record is off, so there is no block; "
-    "a repository turns it on with `trackRecordSummary: {enabled: true}` in its .loopover.yml"
+    "the track record is off, so there is no block; a repository turns it on with `trackRecordSummary: {enabled: true}`"
 )
 
 
@@ -67,7 +66,8 @@ def track_record(
     if not any(fold(pull.author) == summary.login for pull in public):
         notes.append(f"found no public pull request by {login}")
     if not enabled:
-        notes.append(_SWITCHED_OFF)
+        file = config.path or "its repo config (see outrider's docs/configuration.md)"
+        notes.append(f"{_SWITCHED_OFF} in {file}")
     return TrackRecord(summary, render_markdown(summary), tuple(notes))
 
 

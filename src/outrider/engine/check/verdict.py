@@ -97,7 +97,7 @@ def describe_failures(problems: Sequence[Problem]) -> tuple[str, ...]:
             failures.append(_FAILURES[problem.code])
         elif problem.code.startswith(_CONDITION_PREFIX):
             condition = problem.code.removeprefix(_CONDITION_PREFIX).replace("_", "-")
-            failures.append(f"the policy's {condition} condition is broken")
+            failures.append(f"the AI policy's {condition} condition is broken")
         else:
             other_errors += 1
     if other_errors:

@@ -103,8 +103,8 @@ def missing_consents(operator: Operator, rules: SubmissionRules) -> Iterator[Obj
         action = "Fetch that branch, and run `git remote set-head origin --auto`."
         yield Objection("repo_not_live", "person", detail, action)
     elif not is_live(rules.goal.execution.live_mode_opt_in):
-        file = rules.goal_path or ".loopover-miner.yml"
-        action = f"Maintainers can push `execution: {{liveModeOptIn: live}}` in {file} to the default branch."
+        file = rules.goal_path or "a goal spec (see outrider's docs/configuration.md)"
+        action = f"On the default branch, maintainers can set `execution: {{liveModeOptIn: live}}` in {file}."
         yield Objection("repo_not_live", "person", f"No opt-in to unattended writes was found in {rules.repo}.", action)
 
 

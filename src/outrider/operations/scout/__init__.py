@@ -52,7 +52,7 @@ def _resolve_fatigue(
     repo_full_name: str = "",
     cache: object = None,
 ) -> fatigue.FatigueVerdict:
-    """The policy verdict on the documents, with the fatigue beside it. A cache entry of no use is ignored."""
+    """The AI policy of the documents, with the fatigue beside it. A cache entry of no use is ignored."""
     entry = None
     with suppress(InputError):
         entry = convert(cache, fatigue_cache.CacheEntry, tolerant=True)

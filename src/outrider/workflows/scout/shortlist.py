@@ -160,7 +160,7 @@ def _shortlist(
 def _only_folder(targets: Sequence[StrPath]) -> StrPath:
     if len(targets) > 1 or (targets and not os.path.isdir(targets[0])):
         given = " ".join(os.fspath(target) for target in targets)
-        raise InputError(f"with --issues the target is one folder, which supplies the policy; {given} is not that")
+        raise InputError(f"with --issues the target is one folder, which supplies the AI policy; {given} is not that")
     return targets[0] if targets else "."
 
 
