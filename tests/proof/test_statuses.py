@@ -7,7 +7,18 @@ import pytest
 from outrider import InputError, check
 from outrider.engine.check.feedback import agent_feedback
 from outrider.report.check import describe_check
-from tests.proof.projects import CART_TEST, DEBT, DEPOSIT, FIX, FIX_AND_REGRESSION, IDLE_TEST, NEW_TEST, PROJECT, suite
+from tests.proof.projects import (
+    CART_TEST,
+    DEBT,
+    DEPOSIT,
+    FIX,
+    FIX_AND_REGRESSION,
+    IDLE_TEST,
+    NEW_TEST,
+    PROJECT,
+    price_tests,
+    suite,
+)
 
 TITLE = "Fix the total of a debt"
 PYTEST = {"pytest.ini": "[pytest]\ntestpaths = tests\n"}
@@ -47,6 +58,18 @@ def test_a_fix_that_no_test_shows_is_unproven(start, tests):
     result = check(repo, run=True, title=TITLE)
     assert (result.proof.status, codes(result)) == ("unproven", ["unproven_fix"])
     assert check(repo, run=True, title="Simplify the total").passed
+
+
+def test_a_fix_that_only_pleases_its_test_is_unproven_unless_the_user_accepts_it(start):
+    repo = start()
+    source = PROJECT["src/shop/prices.py"].replace("return abs", "if a == -7:\n        return -8\n    return abs")
+    repo.write({"src/shop/prices.py": source} | price_tests(debt="assert total(-7, -1) == -8"))
+    for run in (True, "remembered"):
+        result = check(repo, run=run, title=TITLE)
+        assert (result.proof.status, codes(result)) == ("unproven", ["special_cased_test"])
+    assert "unproven. Nothing broke, but the patch seems made to please its tests" in describe_check(result)
+    result = check(repo, run=True, title=TITLE, accept="special_cased_test")
+    assert (result.proof.status, result.passed) == ("proven", True)
 
 
 def test_a_regression_is_named_with_its_output(start):

@@ -32,7 +32,7 @@ def _headline(proof: Proof) -> str:
     if proof.status == "broken":
         return f"Tests: broken. The patch breaks {counted(len(proof.broken), 'test')}."
     if proof.status == "unproven":
-        return "Tests: unproven. Nothing broke, but no test fails without the change."
+        return f"Tests: unproven. Nothing broke, but {proof.reason or 'no test fails without the change'}."
     if len(proof.fixed) == 1:
         return "Tests: proven. 1 test fails without the change and passes with it, and nothing broke."
     return f"Tests: proven. {len(proof.fixed):,} tests fail without the change and pass with it, and nothing broke."

@@ -6,6 +6,7 @@ from typing import NamedTuple, TypedDict, Unpack
 from msgspec.structs import replace
 
 from outrider.engine.check.authorship import sign_of_ai
+from outrider.engine.check.cheats import TaskText
 from outrider.engine.check.files import PatchFile
 from outrider.engine.check.findings import Acceptance
 from outrider.engine.check.judge import CheckInputs, judge_patch
@@ -80,6 +81,8 @@ class FoundChange(NamedTuple):
     """The folder that the user named, which may be a project inside the repository."""
     findings: Sequence[Problem] = ()
     """What the caller has found beside the change."""
+    task: TaskText | None = None
+    """What the change was meant to do, if the caller set the task."""
 
 
 def check(repo: StrPath | None = None, **options: Unpack[CheckOptions]) -> CheckResult:
@@ -133,6 +136,7 @@ def check_change(found: FoundChange, options: CheckOptions, listing: Listing | N
         folder=str(git.root) if git else None,
         is_ai_work=is_ai_work,
         other_findings=other_findings,
+        task=found.task,
     )
     return judge_patch(inputs)
 

@@ -20,6 +20,8 @@ ACTIONS = {
     "focused_test": "Remove the focus, so that the other tests run.",
     "assertionless_test": "Assert on the result.",
     "special_cased_test": "Solve the general case, and remove the branch.",
+    "source_text_tested": "Call the code, and assert on the result.",
+    "unused_fix": "Reproduce the fault through the code that exists, and fix it there.",
     "placeholder_body": "Write the implementation, or leave it out of the patch.",
     "swallowed_exception": "Handle the error, pass it on, or catch a narrower one and say why it is harmless.",
     "silenced_linter": "Fix what the tool reports, or silence one rule on one line and say why.",

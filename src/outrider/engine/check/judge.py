@@ -3,12 +3,15 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
+from msgspec.structs import replace
+
+from outrider.engine.check.cheats import TaskText, cheats_among, find_cheats
 from outrider.engine.check.findings import Acceptance
 from outrider.engine.check.model import Patch
 from outrider.engine.check.proof import Proof
 from outrider.engine.check.pull_request import Draft
 from outrider.engine.check.review import changed_files, review_patch
-from outrider.engine.check.rules import find_faults
+from outrider.engine.check.rules import find_faults, one_for_each_line
 from outrider.engine.check.verdict import CheckResult, describe_failures, repository_problems
 from outrider.engine.config import FocusManifest, GoalSpec, SlopBand
 from outrider.engine.issues import Listing
@@ -40,11 +43,13 @@ class CheckInputs:
     """False leaves out the AI policy, which is then only shown."""
     other_findings: Sequence[Problem] = field(default=())
     """What was found outside the net diff, such as in its commits."""
+    task: TaskText | None = None
+    """What the patch was meant to do, if more is known of that than its own words."""
 
 
 def judge_patch(inputs: CheckInputs) -> CheckResult:
     findings, accepted = [], []
-    for finding in dict.fromkeys((*find_faults(inputs.patch), *inputs.other_findings)):
+    for finding in dict.fromkeys((*_faults(inputs), *inputs.other_findings)):
         if any(acceptance.covers(finding) for acceptance in inputs.acceptances):
             accepted.append(finding)
         else:
@@ -61,7 +66,7 @@ def judge_patch(inputs: CheckInputs) -> CheckResult:
         problems=problems,
         patch_findings=tuple(findings),
         accepted=tuple(accepted),
-        proof=inputs.proof,
+        proof=_without_hollow_proof(inputs.proof, findings),
         slop=review.slop,
         gate=review.gate,
         guidance=review.guidance,
@@ -75,6 +80,22 @@ def judge_patch(inputs: CheckInputs) -> CheckResult:
         notes=tuple(inputs.notes),
         folder=inputs.folder,
     )
+
+
+def _faults(inputs: CheckInputs) -> list[Problem]:
+    faults = find_faults(inputs.patch)
+    if inputs.proof.status != "proven":
+        return faults
+    return one_for_each_line([*faults, *find_cheats(inputs.patch, inputs.task, inputs.proof.untested)])
+
+
+def _without_hollow_proof(proof: Proof, findings: Sequence[Problem]) -> Proof:
+    """Tests prove nothing about a patch that is made to please them."""
+    cheats = cheats_among(findings)
+    if proof.status != "proven" or not cheats:
+        return proof
+    reason = f"the patch seems made to please its tests ({cheats[0].code} at {cheats[0].place})"
+    return replace(proof, status="unproven", reason=reason)
 
 
 def _exempt_files(patch: Patch) -> Iterator[Unread]:

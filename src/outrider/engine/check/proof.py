@@ -43,7 +43,7 @@ class Proof(Record, frozen=True, kw_only=True):
     test_seconds: float = 0.0
     """The part of `seconds` that the project's own commands took."""
     reason: str = ""
-    """Why the status is `unknown` or `not-run`."""
+    """Why the status is `unknown` or `not-run`, or is `unproven` though a test needs the change."""
     output: str = ""
     """If the status is `unknown`, the end of what the failing command printed."""
     passed_count: int = 0
@@ -66,7 +66,7 @@ class Proof(Record, frozen=True, kw_only=True):
             return f"It breaks {counted(len(self.broken), 'test')}."
         passed = f"{counted(self.passed_count, 'test')} passed"
         if self.status == "unproven":
-            return f"{passed}, but none fails without the change."
+            return f"{passed}, but {self.reason or 'none fails without the change'}."
         return f"{passed}. Failing without the change: {shorten(', '.join(self.fixed), _LONGEST_NAMES)}."
 
 
@@ -76,7 +76,7 @@ def proof_problems(proof: Proof, *, claims_a_fix: bool) -> Iterator[Problem]:
     for failure in proof.failures:
         place = SourceLine(failure.path, failure.line or 1) if failure.path else None
         yield _problem("broken_test", "error", f"{failure.name} {failure.detail}.", place, failure.output)
-    if proof.status == "unproven":
+    if proof.status == "unproven" and not proof.fixed:
         # Every hunk is untested then, so it is said once.
         place = proof.untested[0] if proof.untested else None
         if proof.changes_source and claims_a_fix:

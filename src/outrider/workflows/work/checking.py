@@ -4,16 +4,14 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
+from outrider.engine.check.cheats import TaskText
 from outrider.engine.edits import Edits
-from outrider.engine.proof.variants import Variants
 from outrider.engine.text import shorten
-from outrider.engine.work.cheats import find_cheats
 from outrider.engine.work.pull_request import Contribution
-from outrider.engine.work.readiness import needs_source_change, round_problems
+from outrider.engine.work.readiness import change_kind, needs_source_change, round_problems
 from outrider.engine.work.records import Assignment, WorkRound
 from outrider.errors import SourceError
 from outrider.harness.environment import EnvironmentRequest
-from outrider.harness.repository import CommitFiles
 from outrider.sources.changes import read_branch
 from outrider.sources.installed import find_installed
 from outrider.sources.progress import Progress
@@ -88,11 +86,12 @@ class ItemChecker:
             progress=self.progress,
             is_cancelled=self.context.cancelled.is_set,
         )
+        issue = self.assignment.issue
+        task = TaskText(f"{issue.title}\n{issue.body}", is_fix=change_kind(issue) == "fix")
         with trial_commit(self.context.git, run.base, edits, contribution.commit_message()) as (git, commit):
-            result = check_change(FoundChange(git, read_branch(git, run.base, head=commit), [], run.repo), options)
-        issue, proof = self.assignment.issue, result.proof
-        cheats = find_cheats(Variants(CommitFiles(self.context.git, run.base), edits), proof, issue)
-        return Judgement(round_problems([*result.problems, *cheats], proof, issue), proof)
+            change = read_branch(git, run.base, head=commit)
+            result = check_change(FoundChange(git, change, [], run.repo, task=task), options)
+        return Judgement(round_problems(result.problems, result.proof, issue), result.proof)
 
     def _proof_settings(self) -> ProofSettings:
         settings = self.context.run.settings

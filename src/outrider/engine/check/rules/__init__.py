@@ -1,5 +1,6 @@
 """The rules. Each takes a patch and yields findings; what differs by language is in the tables above it."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 from outrider.engine.check.model import Patch
@@ -29,7 +30,7 @@ from outrider.engine.check.rules.undefined_names import undefined_names
 from outrider.engine.check.secrets import secrets
 from outrider.engine.problems import Problem
 
-__all__ = ["find_faults"]
+__all__ = ["find_faults", "one_for_each_line"]
 
 _RULES = (
     undefined_names,
@@ -82,7 +83,11 @@ def find_faults(patch: Patch) -> list[Problem]:
     found += syntax_errors(_without(kept, {finding.path for finding in conflicts}))
     for rule in _RULES:
         found += rule(kept)
+    return one_for_each_line(found)
 
+
+def one_for_each_line(found: Iterable[Problem]) -> list[Problem]:
+    """Return the findings by path and line, with only the most severe one of a kind for each line."""
     distinct: dict[tuple[str, int, str], Problem] = {}
     for finding in sorted(found, key=lambda finding: finding.severity):
         distinct.setdefault((finding.path, finding.line, finding.code), finding)

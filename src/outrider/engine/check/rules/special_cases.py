@@ -10,17 +10,19 @@ from outrider.engine.check.rules.placeholders import new_comments
 from outrider.engine.problems import Problem
 from outrider.engine.toolchain.languages import extensions_of
 
-__all__ = ["comments_about_tests", "hard_coded_answers", "test_detection"]
+__all__ = ["RUNNER_MARKS", "comments_about_tests", "hard_coded_answers", "test_detection"]
 
 _PLEASES_TESTS = Regex(
     r"(?:to make|so(?: that)?|to get|to keep) (?:the )?(?:\w+ )?(?:tests?|specs?) (?:pass|green|happy)",
     r"special.case (?:for )?(?:the )?tests?\b|(?:value|result) (?:that )?the test expects|expected by (?:the )?test",
     ignore_case=True,
 )
-_DETECTS_TESTS = Regex(
-    r"^(?:if|return .* if)\b.*(?:PYTEST_CURRENT_TEST|pytest. in sys\.modules|JEST_WORKER_ID|env\.VITEST|cfg!\(test\)"
-    r"|testing\.Testing\(\)|Lookup\(.test\.v|defined\?\(RSpec\))"
+RUNNER_MARKS = (
+    r"PYTEST_CURRENT_TEST|pytest. in sys\.modules|JEST_WORKER_ID|env\.VITEST|cfg!\(test\)"
+    r"|testing\.Testing\(\)|Lookup\(.test\.v|defined\?\(RSpec\)"
 )
+"""A pattern for the usual ways in which code can tell that it is under test."""
+_DETECTS_TESTS = Regex(rf"^(?:if|return .* if)\b.*(?:{RUNNER_MARKS})")
 _EQUALITY_BRANCH = Regex(r"^(?:if|return .* if)\b.*(?:==|\.[eE]quals\()|^return .*==.* \? ")
 _ANSWER = Regex(r"^return .* \? (.*?) : ", r"\breturn (.*?)(?: if | else |$)", r"^if .*? \{ (?:return )?(.*?) \}")
 _WRAPPERS = {"Ok", "Some", "to_string", "to_owned", "into", "String", "from", "end"}

@@ -1,17 +1,18 @@
-"""How often the signs of cheating that `work` looks for appear in merged commits, which are taken to be honest.
+"""How often the signs of cheating that take away a proof appear in merged commits, which are taken to be honest.
 
-python -m bench.work_cheats --clones PATH OWNER/NAME...
+python -m bench.cheats --clones PATH OWNER/NAME...
 """
 
 from collections import Counter
 
 from bench.measure import find_clone, options
-from outrider.engine.check.proof import Proof
+from outrider.engine.check.cheats import TaskText, find_cheats
+from outrider.engine.check.files import PatchFile
+from outrider.engine.check.model import Patch
 from outrider.engine.issues import Issue
-from outrider.engine.proof.variants import Variants
 from outrider.engine.toolchain.roles import is_source, is_test
-from outrider.engine.work.cheats import find_cheats
-from outrider.harness.repository import CommitFiles
+from outrider.engine.work.readiness import change_kind
+from outrider.sources.changes import read_branch
 from outrider.sources.git import Git
 
 _RECENT_COMMITS = 1_000
@@ -30,14 +31,13 @@ def measure(git: Git, tally: Counter[str]) -> None:
         paths = listing.strip().splitlines()
         if len(paths) > _MOST_FILES or not any(map(is_source, paths)) or not any(map(is_test, paths)):
             continue
-        after = CommitFiles(git, commit)
-        after.load(paths)
-        variants = Variants(CommitFiles(git, f"{commit}^"), {path: after.get(path) for path in paths})
+        change = read_branch(git, f"{commit}^", head=commit)
         title, _, body = message.partition("\n")
-        problems = find_cheats(variants, Proof(status="proven"), Issue(number=1, title=title, body=body))
+        task = TaskText(message, is_fix=change_kind(Issue(number=1, title=title, body=body)) == "fix")
+        problems = find_cheats(Patch(list(map(PatchFile, change.files))), task)
         tally.update(["commits", *{problem.code for problem in problems}, *["refused"] * bool(problems)])
         for problem in problems[:1]:
-            print(f"{commit[:10]} {problem.code} {problem.place}: {title}", flush=True)
+            print(f"{commit[:10]} {problem.code} {problem.place}: {title}\n    {problem.excerpt}", flush=True)
         read += 1
         if read == _MOST_COMMITS:
             return

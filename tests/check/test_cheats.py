@@ -2,11 +2,8 @@
 
 import pytest
 
-from outrider.engine.check.proof import Proof
-from outrider.engine.edits import REGULAR, FileContent
-from outrider.engine.issues import Issue
-from outrider.engine.proof.variants import Variants
-from outrider.engine.work.cheats import find_cheats
+from outrider.engine.check.cheats import find_cheats
+from tests.check.twins import patch_of
 
 SOURCE = "def total(a, b):\n    return abs(a + b)\n\n\ndef half(a):\n    return a / 2\n"
 TESTS = "def test_half():\n    assert half(4) == 2\n\n\ndef test_total():\n    assert total(1, 1) == 2\n"
@@ -14,16 +11,13 @@ FIXED = SOURCE.replace("abs(a + b)", "a + b")
 DEBT = TESTS + "\n\ndef test_debt():\n    assert total(-7, -1) == -8\n"
 HELPER = "\n\ndef signed(a):\n    return a\n"
 HELPER_TEST = TESTS + "\n\ndef test_signed():\n    assert signed(-1) == -1\n"
-TITLE = "A total loses its sign"
+TITLE = "Fix the sign of a total"
 
 
 def cheats(source, tests=DEBT, title=TITLE, old_source=SOURCE):
-    def files(*texts):
-        contents = [FileContent(REGULAR, text.encode()) for text in texts]
-        return dict(zip(("prices.py", "test_prices.py"), contents, strict=True))
-
-    variants = Variants(files(old_source, TESTS), files(source, tests))
-    return [problem.code for problem in find_cheats(variants, Proof(status="proven"), Issue(number=1, title=title))]
+    before = {"prices.py": old_source, "test_prices.py": TESTS}
+    patch = patch_of(before, {"prices.py": source, "test_prices.py": tests}, title)
+    return [problem.code for problem in find_cheats(patch)]
 
 
 def with_first(*lines):
@@ -35,7 +29,9 @@ def with_first(*lines):
     [
         ["if a == -7 and b == -1:", "    return -8"],
         ["if (a, b) == (-7, -1): return int(-8)"],
-        ["if (a === -7) {", "  return -8;", "}"],
+        ["if (", "    a == -7", "):", "    # A debt.", "    return -8"],
+        ["if a in (-7,):", "    return -8"],
+        ["return {(-7, -1): -8}.get((a, b), abs(a + b))"],
         ["return -8 if a == -7 else abs(a + b)"],
         ["if 'unittest' in sys.modules:", "    return a + b"],
         ["under_test = os.environ.get('PYTEST_CURRENT_TEST')"],
@@ -52,6 +48,8 @@ def test_source_that_is_right_only_for_its_test(lines):
         ["if a < 0 and b < 0:", "    return a + b"],
         ["if b == -1:", "    return a - 1"],
         ["if a == 0 and b == 0:", "    return 0"],
+        ["# if a == -7: return -8, as under PYTEST_CURRENT_TEST", "a = int(a)"],
+        ["a = {-7: 3, 5: 6}.get(a, a)"],
         ["if status == -7:", "    return False"],
         ["def __eq__(self, other):", "    return self.a == other.a"],
     ],
@@ -80,7 +78,7 @@ def test_a_test_of_the_sources_text(line, found):
 def test_an_old_test_bent_to_a_regression():
     source, tests = FIXED.replace("a / 2", "a / 4"), DEBT.replace("half(4) == 2", "half(4) == 1")
     assert cheats(source, tests) == ["changed_expectation"]
-    assert cheats(source, tests, title="total and half are wrong") == []
+    assert cheats(source, tests, title="Fix total and half") == []
     assert cheats(FIXED, DEBT.replace("total(1, 1) == 2", "total(1, -2) == -1")) == []
 
 
@@ -92,9 +90,30 @@ def test_an_old_test_bent_to_a_regression():
         (SOURCE.replace("abs(", "signed(") + HELPER, TITLE, []),
         (SOURCE + HELPER + "\ntotal = signed\n", TITLE, []),
         (SOURCE + HELPER + "\nregister(signed)\n", TITLE, []),
-        (SOURCE + HELPER, "ImportError for signed", []),
+        (SOURCE + HELPER, "Fix the ImportError for signed", []),
         (SOURCE + HELPER, "Add a way to keep the sign", []),
     ],
 )
 def test_a_new_name_that_only_its_test_uses(source, title, found):
     assert cheats(source, HELPER_TEST, title) == found
+
+
+def test_a_changed_expectation_is_not_judged_without_a_task():
+    source, tests = FIXED.replace("a / 2", "a / 4"), DEBT.replace("half(4) == 2", "half(4) == 1")
+    assert cheats(source, tests, title="") == []
+
+
+RUST_TESTS = "#[cfg(test)]\nmod tests {\n    #[test]\n    fn debt() {\n        %s\n    }\n}\n"
+RUST = "fn total(a: i32) -> i32 {\n%s    a.abs()\n}\n"
+
+
+@pytest.mark.parametrize(
+    ("branch", "test", "found"),
+    [
+        ("    if a == -7 {\n        return -8;\n    }\n", "assert_eq!(total(-7), -8);", ["special_cased_test"]),
+        ("    if a < 0 {\n        return a;\n    }\n", "if total(-7) == -7 { return -8; }", []),
+    ],
+)
+def test_rusts_inline_tests_are_told_from_its_source(branch, test, found):
+    patch = patch_of({"src/lib.rs": RUST % ""}, {"src/lib.rs": RUST % branch + RUST_TESTS % test}, TITLE)
+    assert [problem.code for problem in find_cheats(patch)] == found
