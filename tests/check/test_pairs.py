@@ -6,6 +6,7 @@ from tests.check.twins import PAIRS
 NEED_MORE_THAN_FILES = {
     *("blocked_path", "changelog_missing", "template_ignored"),
     *("broken_test", "unproven_fix", "untested_change", "tests_not_run"),
+    *("source_text_tested", "unused_fix"),
 }
 
 

@@ -5,6 +5,7 @@ from enum import IntEnum
 from functools import cached_property
 
 from outrider.engine.check.patterns import Regex, by_language
+from outrider.engine.check.reading.long_rows import abridge
 from outrider.engine.check.reading.source import Source
 
 __all__ = ["Assertion", "Strength", "find_assertions", "is_assertion", "tokens_of"]
@@ -132,6 +133,7 @@ _VALUE = Regex(r'"·*|\b\d+')
 _TRUTHS = frozenset({"true", "false", "none", "null", "nil", "undefined", "nullptr"})
 _COMPARES_WITH_BOOLEAN = Regex(r"(?:==|\bis|,|toBe\(|toEqual\(|\beq\(?|\bbe\(?|Equals?\(|_equal) ?(?i:true|false)\b")
 _COMPUTES_BOOLEAN = Regex(r" (?:[<>]=?|!==?|in|or|is not) |\b(?:bool|any|Boolean)\(|!!")
+_LONGEST_ASSERTION = 2000
 
 
 def tokens_of(text: str) -> tuple[set[str], set[str]]:
@@ -149,8 +151,9 @@ class Assertion:
     def __init__(self, source: Source, rows: range, *, negated: bool = False) -> None:
         self.row = rows[0]
         self.rows = rows
-        self.text = source.join(rows)[:2000]
-        self._code = source.join(rows, masked=True)[:600]
+        self.is_edited = source.is_edited(rows) or source.is_edited(source.statement_end(rows))
+        self.text = abridge(source.statement_text(rows), _LONGEST_ASSERTION)
+        self._code = abridge(source.statement_text(rows, masked=True))
         if negated:  # Go's tests state when they fail
             self._code = _GO_OPERATOR.compiled.sub(lambda found: _GO_NEGATIONS[found[0]], self._code)
         self.key = _LAYOUT.compiled.sub("", self.text).replace("'", '"')

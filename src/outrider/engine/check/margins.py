@@ -2,6 +2,7 @@
 
 from outrider.engine.check.assertions import Assertion, Strength
 from outrider.engine.check.patterns import Regex
+from outrider.engine.check.reading.long_rows import abridge
 
 __all__ = ["is_loosened"]
 
@@ -32,7 +33,7 @@ def is_loosened(old: Assertion, new: Assertion) -> bool:
 
 
 def _number(pattern: Regex, assertion: Assertion) -> str:
-    return pattern.capture(assertion.text[:300]).replace("_", "")
+    return pattern.capture(abridge(assertion.text, 300)).replace("_", "")
 
 
 def _is_same_bound(old: Assertion, new: Assertion, before: str, after: str) -> bool:

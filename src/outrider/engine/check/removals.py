@@ -5,7 +5,7 @@ from functools import cached_property
 
 from outrider.engine.check.files import PatchFile
 from outrider.engine.check.patterns import Regex
-from outrider.engine.check.reading.source import MAX_ROW_LENGTH
+from outrider.engine.check.reading.long_rows import abridge
 from outrider.engine.tokens import terms, words
 from outrider.engine.toolchain.roles import strip_test_affix
 
@@ -81,7 +81,7 @@ class Removals:
 def _lines_in(file: PatchFile, signs: str) -> list[str]:
     """Return the rows with these signs, without the tests that Rust keeps among its code."""
     if file.language == "other":
-        return [line.text.lstrip()[:MAX_ROW_LENGTH] for line in file.diff.lines if line.sign in signs]
+        return [abridge(line.text.lstrip()) for line in file.diff.lines if line.sign in signs]
     old = signs == "-"
     source = file.before if old else file.after
     rows = source.shown if " " in signs else source.changed

@@ -110,11 +110,11 @@ class Suite:
 
     @cached_property
     def added_assertions(self) -> list[Assertion]:
-        return [found for found in self._new_assertions if self.file.after.is_edited(found.rows)]
+        return [found for found in self._new_assertions if found.is_edited]
 
     @cached_property
     def removed_assertions(self) -> list[Assertion]:
-        return [found for found in self._old_assertions if self.file.before.is_edited(found.rows)]
+        return [found for found in self._old_assertions if found.is_edited]
 
     @cached_property
     def _old_assertions(self) -> list[Assertion]:
@@ -125,7 +125,9 @@ class Suite:
         return self._find_assertions(self.file.after, old=False)
 
     def _find_assertions(self, source: Source, *, old: bool) -> list[Assertion]:
-        found = find_assertions(source, self.file.language, source.shown)
+        # An assertion about a long list starts far above the rows that end it.
+        openers = {source.parent(row) or 0 for row in source.shown}
+        found = find_assertions(source, self.file.language, sorted(openers.union(source.shown)))
         return [assertion for assertion in found if self.file.in_test(assertion.row, old=old)]
 
     @cached_property

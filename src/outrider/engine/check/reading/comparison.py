@@ -38,7 +38,7 @@ def _program(version: ParsedVersion, language: str) -> Iterator[str | int]:
     for row in version.rows:
         if _DIRECTIVE.search(row.comment):
             yield row.comment
-        if not row.code or (language == "python" and _DOCSTRING.search(row.code)):
+        if not row.code or row.is_piece or (language == "python" and _DOCSTRING.search(row.code)):
             continue
         if has_levels:
             yield row.level

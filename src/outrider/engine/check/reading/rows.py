@@ -2,6 +2,7 @@
 
 from array import array
 from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
 from contextlib import suppress
 from itertools import accumulate
 from typing import TYPE_CHECKING
@@ -12,6 +13,7 @@ from outrider.engine.check.patterns import Regex
 from outrider.engine.check.reading.indentation import Extent, rows_by_indentation
 from outrider.engine.check.reading.lines import VersionLines
 from outrider.engine.check.reading.literals import FILL, STRING_START, TAIL_START, Masked, mask, scan_literals
+from outrider.engine.check.reading.long_rows import ELLIPSIS, MAX_ROW_LENGTH, Fragment, fragments_of, middle_pieces
 from outrider.engine.check.reading.spacing import respace
 from outrider.engine.check.reading.tree import Outline, parse_text
 from outrider.engine.toolchain.languages import Language
@@ -37,6 +39,11 @@ class Row(Struct, gc=False):
     """Without comments."""
     comment: str = ""
 
+    @property
+    def is_piece(self) -> bool:
+        """Whether it repeats a part of a long row above."""
+        return self.code.startswith(ELLIPSIS)
+
 
 class ParsedVersion:
     """A version's lines, and what is read from them. Without a `grammar`, they are taken for hunks."""
@@ -57,7 +64,9 @@ class ParsedVersion:
             self.masked = mask(self.text, scan_literals(self.text, language))
             extents = rows_by_indentation(self.masked.text, language, 0, len(self.text))
         self._line_starts = array("q", accumulate((len(text) + 1 for text in lines.texts), initial=0))
-        self.rows = self._with_comments(self._code_rows(extents, language), extents)
+        spelled = _spell(self.masked, extents, language)
+        rows = self._with_comments(self._code_rows(extents, spelled), extents)
+        self.rows = _with_pieces(rows, spelled, self.masked.strings)
         self.masked = self.masked._replace(strings=[], comments=[])  # The rows hold these.
 
     def line_at(self, offset: int) -> int:
@@ -67,10 +76,12 @@ class ParsedVersion:
     def masked_line(self, index: int) -> str:
         return self.masked.text[self._line_starts[index] : self._line_starts[index + 1] - 1]
 
-    def _code_rows(self, extents: list[Extent], language: str) -> list[Row]:
+    def _code_rows(self, extents: list[Extent], spelled: str) -> list[Row]:
         if not extents:
             return []
-        codes, bares = _spell(self.masked, extents, language)
+        strings = iter(self.masked.strings)
+        bares = _STRING.compiled.sub(lambda _: _on_one_line(next(strings)), spelled).split("\n")
+        codes = _as_code(spelled).split("\n")
         rows = []
         for (start, end, level), code, bare in zip(extents, codes, bares, strict=True):
             # Most rows hold no string, and one copy of their text will do.
@@ -94,11 +105,46 @@ class ParsedVersion:
         return merged + rows[done:]
 
 
-def _spell(masked: Masked, extents: list[Extent], language: str) -> tuple[list[str], list[str]]:
-    """Return the `code` and the `bare` text of each row."""
+def _spell(masked: Masked, extents: list[Extent], language: str) -> str:
+    """Return the rows of code, one a line, in their one spelling and with their strings still masked."""
     joined = "\n".join(" ".join(masked.text[start:end].split()) for start, end, _ in extents)
-    spaced = respace(_LONG_FILL.compiled.sub(FILL * 3, joined), language)
-    strings = iter(masked.strings)
-    bare = _STRING.compiled.sub(lambda _: next(strings).replace("\n", r"\n"), spaced)
-    code = spaced.replace(STRING_START, '"').replace(TAIL_START, "·").replace(FILL, "·")
-    return code.split("\n"), bare.split("\n")
+    return respace(_LONG_FILL.compiled.sub(FILL * 3, joined), language)
+
+
+def _as_code(spelled: str) -> str:
+    return spelled.replace(STRING_START, '"').replace(TAIL_START, "·").replace(FILL, "·")
+
+
+def _on_one_line(string: str) -> str:
+    return string.replace("\n", r"\n")
+
+
+def _with_pieces(rows: list[Row], spelled: str, strings: list[str]) -> list[Row]:
+    """Return the rows, each long one followed by its pieces."""
+    if all(len(row.bare) <= MAX_ROW_LENGTH and len(row.comment) <= MAX_ROW_LENGTH for row in rows):
+        return rows
+    spellings, unused_strings = iter(spelled.split("\n")), iter(strings)
+    result = []
+    for row in rows:
+        result.append(row)
+        fragments = _fragments(next(spellings), unused_strings) if row.code else []
+        if len(row.bare) > MAX_ROW_LENGTH and row.code[0] != "·":
+            for piece in middle_pieces(fragments):
+                result.append(Row(row.first_line, row.last_line, row.level, piece.code, piece.bare))
+        if len(row.comment) > MAX_ROW_LENGTH:
+            # A comment beside code must not seem to stand alone above the next row.
+            code = ELLIPSIS if row.code else ""
+            for piece in middle_pieces(fragments_of(row.comment)):
+                result.append(Row(row.first_line, row.last_line, row.level, code, code, piece.bare))
+    return result
+
+
+def _fragments(spelled: str, strings: Iterator[str]) -> list[Fragment]:
+    """Cut a row between its strings, and take as many from `strings` as it has."""
+    fragments: list[Fragment] = []
+    done = 0
+    for found in _STRING.compiled.finditer(spelled):
+        fragments += fragments_of(spelled[done : found.start()])
+        fragments.append(Fragment(_as_code(found[0]), _on_one_line(next(strings))))
+        done = found.end()
+    return fragments + fragments_of(spelled[done:])

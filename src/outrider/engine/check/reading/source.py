@@ -8,15 +8,14 @@ from itertools import compress, islice
 from outrider.engine.check.patterns import Regex
 from outrider.engine.check.reading.alignment import row_key
 from outrider.engine.check.reading.lines import GAP
+from outrider.engine.check.reading.long_rows import ELLIPSIS, MAX_ROW_LENGTH, abridge
 from outrider.engine.check.reading.rows import ParsedVersion
 
-__all__ = ["MAX_ROW_LENGTH", "Source"]
-
-MAX_ROW_LENGTH = 600
-"""Rules that read code see this much of a row."""
+__all__ = ["Source"]
 
 _CONTEXT_ROWS = 3
 _MAX_STATEMENT_ROWS = 40
+_LAST_STATEMENT_ROWS = 3
 _MAX_DECORATOR_ROWS = 200
 _MAX_COMMENT_ROWS = 8
 _MAX_DIRECTIVE_REACH = 5
@@ -31,11 +30,11 @@ class Source:
         self.version = version
         self.is_whole = version.lines.is_whole
         self.rows = range(len(version.rows))
-        self.code = [row.code[:MAX_ROW_LENGTH] for row in version.rows]
+        self.code = [abridge(row.code) for row in version.rows]
         """Without comments, and with each string masked as `"` and up to three `·`."""
-        self.bare = [row.bare[:MAX_ROW_LENGTH] for row in version.rows]
+        self.bare = [abridge(row.bare) for row in version.rows]
         """Without comments."""
-        self.comments = {index: row.comment[:MAX_ROW_LENGTH] for index, row in enumerate(version.rows) if row.comment}
+        self.comments = {index: abridge(row.comment) for index, row in enumerate(version.rows) if row.comment}
         self.changed = [row for change in changes for row in change]
         self.changed_rows = frozenset(self.changed)
         self._changes = changes
@@ -78,7 +77,7 @@ class Source:
         line = found.first_line
         if position < len(lines.changed) and lines.changed[position] <= found.last_line:
             line = lines.changed[position]
-        if found.first_line == found.last_line:
+        if found.first_line == found.last_line and len(lines.texts[line]) <= MAX_ROW_LENGTH:
             return lines.numbers[line], lines.texts[line]
         return lines.numbers[line], f"{found.bare} {found.comment}"
 
@@ -117,7 +116,7 @@ class Source:
         gap = self._blocks.parents[outermost]
         if gap >= 0 and self.level(outermost) > 0:
             heading = self.version.lines.headings[self.version.rows[gap].first_line]
-            headers += filter(None, [heading[:MAX_ROW_LENGTH]])
+            headers += filter(None, [abridge(heading)])
         return headers
 
     def conditions(self, row: int) -> list[str]:
@@ -157,6 +156,21 @@ class Source:
             return range(row, row + 1)
         return self.block(row)[:_MAX_STATEMENT_ROWS]
 
+    def statement_text(self, rows: range, *, masked: bool = False) -> str:
+        """Return the text of a `statement`. One with very many rows loses its middle, and keeps its end."""
+        return self.join([*rows, *self.statement_end(rows)], masked=masked)
+
+    def statement_end(self, rows: range) -> range:
+        """Return the last rows of a `statement` that has too many for its range, or else none."""
+        if len(rows) < _MAX_STATEMENT_ROWS:
+            return range(0)
+        return self.block(rows[0])[len(rows) :][-_LAST_STATEMENT_ROWS:]
+
+    def whole_row(self, row: int) -> int:
+        """Return the long row of which this is a piece, or else the row itself."""
+        parent = self.parent(row)
+        return parent if parent is not None and self.version.rows[row].is_piece else row
+
     def preceding(self, row: int) -> Iterator[int]:
         """Yield the rows of code above, nearest first, as far as they are at hand."""
         return self._code_among(range(row - 1, -1, -1))
@@ -184,8 +198,13 @@ class Source:
         return " ".join(self.comments[row] for row in (*range(first, rows[0]), *rows) if row in self.comments)
 
     def join(self, rows: Iterable[int], *, masked: bool = False) -> str:
+        """Return the text of some rows. The pieces of a long one only repeat it, and are left out."""
         view = self.code if masked else self.bare
-        return " ".join(view[row] for row in rows if view[row])
+        texts: list[str] = []
+        for row in rows:
+            if view[row] and not (texts and self.version.rows[row].is_piece):
+                texts.append(view[row])
+        return " ".join(texts)
 
     def _code_among(self, rows: range) -> Iterator[int]:
         for row in rows:
@@ -233,5 +252,5 @@ class _Blocks:
 
 
 def _is_code(code: str) -> bool:
-    """A comment is no code, nor is the rest of a string that was opened above."""
-    return bool(code) and code[0] != "·"
+    """A comment is no code, nor is the rest of a string that was opened above, nor a piece of a long row."""
+    return bool(code) and code[0] not in ("·", ELLIPSIS)

@@ -11,7 +11,6 @@ from outrider.engine.check.findings import error_if
 from outrider.engine.check.margins import is_loosened
 from outrider.engine.check.model import Patch
 from outrider.engine.check.patterns import Regex
-from outrider.engine.check.reading.source import Source
 from outrider.engine.check.suites import Case, Suite, Suites, likeness
 from outrider.engine.problems import Problem
 from outrider.engine.redaction import redact_secrets
@@ -44,8 +43,8 @@ class _Scope:
 
 def lost_assertions(patch: Patch) -> Iterator[Problem]:
     for scope in _scopes(patch.suites):
-        removed = _changed(scope.old, scope.old_file.before)
-        added = _changed(scope.new, scope.new_file.after)
+        removed = _changed(scope.old)
+        added = _changed(scope.new)
         lost, gained = _only_in(removed, added), _only_in(added, removed)
         unpaired = list(gained)
         for old in sorted(lost, key=lambda assertion: -assertion.strength):
@@ -100,8 +99,8 @@ def _goes_with_its_helper(suite: Suite, assertion: Assertion) -> bool:
     return any(not _BRANCH.search(source.code[row]) for row in removed_headers)
 
 
-def _changed(assertions: list[Assertion], source: Source) -> list[Assertion]:
-    return [assertion for assertion in assertions if source.is_edited(assertion.rows)]
+def _changed(assertions: list[Assertion]) -> list[Assertion]:
+    return [assertion for assertion in assertions if assertion.is_edited]
 
 
 def _only_in(assertions: list[Assertion], others: list[Assertion]) -> list[Assertion]:

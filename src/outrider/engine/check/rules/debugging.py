@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from outrider.engine.check.files import PatchFile
 from outrider.engine.check.model import Patch
 from outrider.engine.check.patterns import Regex, by_language
-from outrider.engine.check.reading.source import MAX_ROW_LENGTH, Source
+from outrider.engine.check.reading.long_rows import abridge
+from outrider.engine.check.reading.source import Source
 from outrider.engine.problems import Problem, Severity
 
 __all__ = ["breakpoints", "stray_prints"]
@@ -86,7 +87,7 @@ def stray_prints(patch: Patch) -> Iterator[Problem]:
             continue
         is_silent = not _ABOUT_OUTPUT.search(patch.title) and _is_silent(file)
         for row in rows:
-            text = file.after.join(file.after.statement(row))[:MAX_ROW_LENGTH]
+            text = abridge(file.after.statement_text(file.after.statement(row)))
             if _DEBUG_MARK.search(text):
                 yield file.at(row, "debug_leftover", "error", "A debugging print is left in.")
             elif is_silent and (severity := _judge_print(file, row, text)):

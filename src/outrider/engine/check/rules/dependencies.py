@@ -11,7 +11,8 @@ from outrider.engine.check.files import PatchFile
 from outrider.engine.check.findings import error_if
 from outrider.engine.check.model import Patch, PatchBase
 from outrider.engine.check.patterns import Regex
-from outrider.engine.check.reading.source import MAX_ROW_LENGTH, Source
+from outrider.engine.check.reading.long_rows import MAX_ROW_LENGTH
+from outrider.engine.check.reading.source import Source
 from outrider.engine.problems import Problem
 from outrider.engine.toolchain.languages import extensions_of
 

@@ -6,6 +6,7 @@ from outrider.engine.check.assertions import is_assertion, tokens_of
 from outrider.engine.check.files import PatchFile
 from outrider.engine.check.model import Patch
 from outrider.engine.check.patterns import Regex
+from outrider.engine.check.reading.long_rows import abridge
 from outrider.engine.check.rules.placeholders import new_comments
 from outrider.engine.problems import Problem
 from outrider.engine.toolchain.languages import extensions_of
@@ -88,4 +89,4 @@ def _asserted_in_base(patch: Patch, file: PatchFile, value: str) -> list[set[str
         return []
     pattern = f"^.*{_NOT_ALPHANUMERIC.compiled.sub('.', value)}.*$"
     lines = patch.project.grep(pattern, " ".join(extensions_of(file.language))).splitlines()
-    return [tokens_of(line)[1] for line in map(str.strip, lines) if is_assertion(line[:600], file.language)]
+    return [tokens_of(line)[1] for line in map(str.strip, lines) if is_assertion(abridge(line), file.language)]

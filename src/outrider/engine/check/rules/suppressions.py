@@ -162,9 +162,12 @@ def escaping_casts(patch: Patch) -> Iterator[Problem]:
     """An existing line whose only change is a cast that turns type checking off."""
     for file in patch.product_files:
         cast = _CAST[file.language]
-        for row in patch.introduced(file, cast):
-            plain = _NOT_WORD.compiled.sub("", cast.compiled.sub("", file.after.bare[row]))
-            old_lines = (_NOT_WORD.compiled.sub("", line) for line in file.replaced(row).split("\n"))
+        rows = dict.fromkeys(map(file.after.whole_row, patch.introduced(file, cast)))
+        if not rows:
+            continue
+        old_lines = {_NOT_WORD.compiled.sub("", file.before.version.rows[row].bare) for row in file.before.changed}
+        for row in rows:
+            plain = _NOT_WORD.compiled.sub("", cast.compiled.sub("", file.after.version.rows[row].bare))
             if plain in old_lines and not gives_reason(file.after.remarks([row])):
                 severity = error_if(_claims_a_cure(patch))
                 yield file.at(row, "silenced_linter", severity, "The cast hides a type error and does not cure it.")
