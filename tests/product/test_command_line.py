@@ -19,6 +19,8 @@ def commands(command=app, words=()):
         context = click.Context(command)
         for name in command.list_commands(context):
             yield from commands(command.get_command(context, name), (*words, name))
+    for name, subcommand in getattr(command, "subcommands", {}).items():
+        yield (*words, name), subcommand
 
 
 COMMANDS = {" ".join(("outrider", *words)): command for words, command in commands()}
@@ -35,8 +37,16 @@ def test_each_command_has_an_example_and_speaks_json(name):
 def test_help_explains_every_option_and_cuts_no_summary(name):
     command = COMMANDS[name]
     assert all(option.help for option in command.params if isinstance(option, click.Option))
-    listing = command.get_help(click.Context(command, terminal_width=78)).partition("Commands:")[2]
+    listing = command.get_help(click.Context(command, terminal_width=78)).partition("Options:")[2]
     assert "..." not in listing
+
+
+def test_help_lists_the_everyday_commands_first(outrider):
+    sections = outrider("--help").stdout.partition("Options:")[2].split("\n\n")[1:-1]
+    listed = [line.split()[0] for section in sections for line in section.splitlines()[1:]]
+    assert sections[0].startswith("Everyday commands:")
+    assert listed[:3] == ["work", "init", "check"]
+    assert listed == app.list_commands(click.Context(app))
 
 
 @pytest.mark.parametrize(

@@ -44,11 +44,22 @@ def test_commands_and_options_exist(page):
             command = command.get_command(click.Context(command), words.pop(0))
         if isinstance(command, click.Group) and "--help" not in words and "--version" not in words:
             command = command.resolve_command(click.Context(command), words)[1]
+        if words and words[0] in getattr(command, "subcommands", {}):
+            command = command.subcommands[words[0]]
         known = {"--help"} | {name for option in command.params for name in option.opts + option.secondary_opts}
         assert {word.partition("=")[0] for word in words if word.startswith("--")} <= known, words
 
 
+def anchors(path):
+    """Return the anchors that GitHub makes of a page's headings."""
+    headings = re.findall(r"(?m)^#+ (.+)", path.read_text(encoding="utf-8"))
+    return [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+
+
 @pytest.mark.parametrize("page", PAGES)
-def test_links_lead_to_files(page):
-    targets = re.findall(r"\]\((?!https?:|#)([^)#\s]+)", PAGES[page].read_text(encoding="utf-8"))
-    assert [target for target in targets if not (PAGES[page].parent / target).exists()] == []
+def test_links_lead_to_files_and_headings(page):
+    for link in re.findall(r"\]\((?!https?:)([^)\s]+)", PAGES[page].read_text(encoding="utf-8")):
+        file, _, anchor = link.partition("#")
+        target = PAGES[page].parent / file if file else PAGES[page]
+        assert target.exists(), link
+        assert not anchor or anchor in anchors(target), link

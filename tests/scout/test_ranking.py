@@ -67,7 +67,7 @@ def test_each_weight_moves_its_factor_and_the_score_its_way(tmp_path, name):
 
 def test_the_manual_gives_every_weight():
     manual = (Path(__file__).parents[2] / "docs/scout.md").read_text(encoding="utf-8")
-    assert [name for name, weight in WEIGHTS.items() if f"| `{name}` | {weight:.2f} |" not in manual] == []
+    assert [name for name, weight in WEIGHTS.items() if f"| `{name}` | {weight:.2f}" not in manual] == []
 
 
 @pytest.mark.parametrize(

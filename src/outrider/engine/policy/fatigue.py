@@ -115,7 +115,7 @@ class Fatigue(Record, frozen=True):
 
 
 class FatigueVerdict(PolicyVerdict, frozen=True):
-    """A policy verdict with the fatigue beside it."""
+    """The verdict on an AI policy, with the fatigue beside it."""
 
     source: str = "none"
     """The document that decides the stance."""
