@@ -107,6 +107,53 @@ def test_a_token_in_the_name_of_a_file(branch):
     assert [(found.code, found.path) for found in check(branch).problems] == [("secret", "notes/[redacted].txt")]
 
 
+def test_a_token_in_a_name_is_shown_nowhere(branch, outrider):
+    files = {f"src/{TOKEN}.py": "def pay():\n    breakpoint()\n", f"vendor/{TOKEN}.js": "a\n", f"{TOKEN}.bin": b"\0"}
+    branch.commit(files | {"src/plain.py": "def pay():\n    return 1\n"})
+    for command in (["check"], ["map"], ["map", "--task", "pay"], ["governor", "ask", "open_pr", "--title", "Pay"]):
+        for form in ([], ["--json"]):
+            done = outrider(*command, *form, cwd=branch)
+            assert done.returncode != 2
+            assert TOKEN not in done.stdout + done.stderr
+    paths = {file.path for file in check(branch).changed_files}
+    assert paths == {"src/[redacted].py", "vendor/[redacted].js", "[redacted].bin", "src/plain.py"}
+
+
+NOISE = bytes(number * number % 251 for number in range(5000))
+
+
+@pytest.mark.parametrize("old", [None, NOISE], ids=["literal", "delta"])
+@pytest.mark.parametrize(("added", "found"), [(TOKEN, [("error", "state.bin")]), ("nothing secret", [])])
+def test_a_binary_hunk_is_searched(branch, old, added, found):
+    branch.commit({"state.bin": old} if old else {"other.txt": "\n"})
+    # A delta inserts 127 bytes at a time, so this token lies across two of its steps.
+    branch.commit({"state.bin": NOISE + bytes(range(128, 238)) + added.encode() + b"\0"})
+    diff = branch.git("diff", "--binary", "HEAD^", "HEAD")
+    assert ("\ndelta " in diff) == bool(old)
+    branch.commit({"state.bin": None})
+    for text in (diff, diff.replace("\n", "\r\n"), branch.git("format-patch", "--stdout", "-2")):
+        assert [leak[:2] for leak in leaks(check(diff_text=text))] == found
+
+
+def test_a_token_that_a_delta_copies_in_part_is_found_with_the_repository(repo):
+    repo.commit({"state.bin": NOISE + b" " + TOKEN[:20].encode() + b" "})
+    repo.write({"state.bin": NOISE + b" " + TOKEN.encode() + b" "})
+    assert [leak[:2] for leak in leaks(check(repo, diff_text=repo.git("diff", "--binary") + "\n"))] == [
+        ("error", "state.bin")
+    ]
+
+
+def test_a_binary_file_that_cannot_be_searched_is_not_passed_over(branch):
+    branch.commit({"state.bin": NOISE})
+    [unread] = check(diff_text=branch.git("diff", "main")).skipped
+    assert "not searched for tokens" in unread.reason
+    diff = branch.git("diff", "--binary", "main")
+    with pytest.raises(outrider.InputError, match="line 5: this binary hunk is damaged"):
+        check(diff_text="\n".join(diff.split("\n")[:6]))
+    with pytest.raises(outrider.InputError, match="unpack to over"):
+        check(diff_text=diff.replace("literal 5000", "literal 5000000000"))
+
+
 def test_a_large_untracked_file_is_searched(branch):
     branch.write({"dump.csv": "1,2,3,4\n" * 1_200_000 + f"{TOKEN}\n"})
     assert leaks(check(branch)) == [("error", "dump.csv", 1_200_001)]
@@ -121,6 +168,14 @@ def test_a_binary_file_is_searched_wherever_it_is(branch, data):
     branch.commit()
     branch.commit({"state.bin": None})
     assert leaks(check(branch)) == [("error", "state.bin", 1)]
+
+
+def test_a_diff_saved_with_carriage_returns_alone_is_the_same_diff(branch):
+    branch.write({"app.py": f"KEY = '{TOKEN}'\n"})
+    diff = branch.git("diff") + "\n"
+    assert check(branch, diff_text=diff.replace("\n", "\r")) == check(branch, diff_text=diff)
+    branch.write({"app.py": "KEY = None\rOTHER = None\n"})
+    assert check(diff_text=branch.git("diff")).changed_files[0].additions == 1
 
 
 def test_a_file_cannot_pass_for_the_start_of_a_commit(branch):

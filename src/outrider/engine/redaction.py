@@ -10,7 +10,9 @@ import zlib
 from collections.abc import Iterable, Iterator
 from functools import cache
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar
+
+from msgspec import Struct, structs
 
 __all__ = [
     "REDACTED",
@@ -20,10 +22,13 @@ __all__ = [
     "redact",
     "redact_code",
     "redact_home",
+    "redact_record",
     "redact_secrets",
 ]
 
 REDACTED = "[redacted]"
+
+_T = TypeVar("_T")
 
 
 class Secret(NamedTuple):
@@ -183,6 +188,20 @@ def redact_code(text: str) -> str:
         if secret.issued or (is_literal and may_be_real):
             hidden.append(secret)
     return _hide(text, hidden, keep_lines=True)
+
+
+def redact_record(value: _T) -> _T:
+    """Return a copy of a record with the credentials in all of its texts hidden."""
+    copy: Any = value
+    if isinstance(value, str):
+        copy = redact_code(value)
+    elif isinstance(value, tuple):
+        copy = tuple(map(redact_record, value))
+    elif isinstance(value, Struct):
+        fields = {name: redact_record(field) for name, field in structs.asdict(value).items()}
+        copy = structs.replace(value, **fields)
+    result: _T = copy
+    return result
 
 
 def redact_home(text: str) -> str:

@@ -8,7 +8,7 @@ from typing import Literal
 
 from msgspec.structs import replace
 
-from outrider.engine.check.diff import Commit, FileDiff, Line, parse_diff, split_lines
+from outrider.engine.check.diff import Commit, FileDiff, Line, parse_diff, split_lines, with_line_feeds
 from outrider.engine.check.series import squash
 from outrider.engine.toolchain.roles import describe_file
 from outrider.sources.bases import find_base, merge_base
@@ -26,6 +26,7 @@ _MAX_PARSED_BYTES = 4 * 2**20
 _MAX_WHOLE_FILES = 200
 _DATA_ENDINGS = (".json", ".toml", ".yaml", ".yml")
 _MAX_HIDDEN_TEXT_FILES = 500
+_BINARY_LEFT_OUT = "binary, and not searched for tokens, since only git diff --binary includes it"
 _WIDE_MARK = "\ufffd\ufffd"  # the byte order mark of UTF-16, read as UTF-8
 
 
@@ -84,6 +85,7 @@ def _read_side(git: Git, start: str | None, tip: str | None, *, is_committed: bo
 
 def read_diff(text: str, name: str) -> Change:
     """Return the net change of a diff or a series of patches. Raises `InputError` if it is malformed."""
+    text = with_line_feeds(text)
     diff = parse_diff(text, name)
     return _note_binaries(Change(squash(diff.files), diff.commits, text=text, skipped=diff.omitted))
 
@@ -217,7 +219,10 @@ def _read_new_file(file: FileDiff, data: bytes) -> None:
 
 
 def _note_binaries(change: Change) -> Change:
-    change.skipped |= {file.path: "binary" for file in change.files if file.is_binary and not file.is_deleted}
+    for file in change.files:
+        if file.is_binary and not file.is_deleted:
+            is_left_out = change.side == "diff" and not file.binary_hunks
+            change.skipped[file.path] = _BINARY_LEFT_OUT if is_left_out else "binary"
     return change
 
 

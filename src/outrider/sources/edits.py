@@ -43,6 +43,8 @@ def _paths_to_stage(git: Git, change: Change) -> list[str]:
 
 def _apply(view: Git, diff: str) -> None:
     text = strip_colours(diff).removesuffix("\n") + "\n"
+    if "GIT binary patch" in text:
+        text += "\n"  # git wants a blank line after a binary hunk, and an editor may have trimmed it.
     # A diff may have been saved with other line endings, without its prefixes, or without its last blank lines.
     for spelling in dict.fromkeys((text, text.replace("\r\n", "\n"))):
         for options in (["-p1"], ["-p0"], ["--recount", "--unidiff-zero"]):

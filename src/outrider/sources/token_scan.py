@@ -1,15 +1,17 @@
 """Looking for services' tokens in the files of a change whose lines are not read: binary and very large ones."""
 
+import io
 import os
 import stat
 from collections.abc import Iterator
 from typing import IO
 
+from outrider.engine.check.diff import Commit
 from outrider.engine.check.secrets import Leak, leaks_in_bytes
 from outrider.sources.changes import Change
 from outrider.sources.git import Git
 
-__all__ = ["already_in_base", "scan_unread_files"]
+__all__ = ["already_in_base", "scan_binary_hunks", "scan_unread_files"]
 
 _CHUNK_BYTES = 4 * 2**20
 _OVERLAP_BYTES = 1024
@@ -23,10 +25,36 @@ def scan_unread_files(git: Git, change: Change) -> Iterator[Leak]:
             yield from _scan_work_tree_file(git, path)
         elif change.side == "index":
             yield from _scan_blob(git, "", path)
-    for commit in change.history if change.side != "diff" else ():
+    for commit in change.history:
         for file in commit.files:
             if file.is_binary and not file.is_deleted:
                 yield from _scan_blob(git, commit.id, file.path)
+
+
+def scan_binary_hunks(git: Git | None, change: Change) -> Iterator[Leak]:
+    """Yield the tokens in the binary files of a diff. Raises `InputError` if a hunk is damaged."""
+    for commit in change.history or [Commit("", "", change.files)]:
+        for file in commit.files:
+            for hunk in file.binary_hunks:
+                yield from _scan(io.BytesIO(hunk.added_bytes()), file.path, commit.id)
+    if git is not None and change.base is not None:
+        yield from _scan_applied_deltas(git, change)
+
+
+def _scan_applied_deltas(git: Git, change: Change) -> Iterator[Leak]:
+    """A delta copies what a new token has in common with an old one, so only the whole file shows the token."""
+    paths = [file.path for file in change.files if any(hunk.is_delta for hunk in file.binary_hunks)]
+    if not paths:
+        return
+    from outrider.sources.edits import UnusablePatchError, read_edits
+
+    try:
+        edits = read_edits(git, change)
+    except UnusablePatchError:
+        return  # What the deltas insert has been searched.
+    for path in paths:
+        if file := edits.get(path):
+            yield from _scan(io.BytesIO(file.data), path, "")
 
 
 def already_in_base(git: Git, base: str, values: set[str]) -> set[str]:

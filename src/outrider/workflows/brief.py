@@ -8,11 +8,12 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from outrider.engine.brief.issue import cut, describe_issue, find_earlier_pulls
-from outrider.engine.brief.result import DEFAULT_PAGE_BUDGET, Brief, without_credentials
+from outrider.engine.brief.result import DEFAULT_PAGE_BUDGET, Brief
 from outrider.engine.brief.steps import plan_steps
 from outrider.engine.issues import Issue, Listing, Repository
 from outrider.engine.names import local_name
 from outrider.engine.policy.pull_requests import find_barrier
+from outrider.engine.redaction import redact_record
 from outrider.engine.scout.issue_text import IssueText
 from outrider.engine.toolchain.project import find_project
 from outrider.engine.toolchain.tree import FileTree
@@ -62,7 +63,7 @@ def brief(
     folder, remote = _folder_and_remote(target)
     upstream = _read_upstream(folder, remote, None if exports else number, progress)
     if not _allows_work(upstream.rules):
-        return without_credentials(Brief(False, upstream.rules.policy))
+        return redact_record(Brief(False, upstream.rules.policy))
 
     if number is None:
         subject, listing, cautions = _as_issue(task or ""), Listing(), _task_cautions(upstream.rules)
@@ -72,7 +73,7 @@ def brief(
         cautions = _issue_cautions(subject, listing, upstream, resolve_now(now))
     result = brief_issue(folder, upstream.rules, subject, listing=listing, budget=budget, progress=progress)
     notes = () if folder else (f"No code was read: run this in a clone of {remote}.",)
-    return replace(result, issue_number=number, cautions=without_credentials(cautions), notes=result.notes + notes)
+    return replace(result, issue_number=number, cautions=redact_record(cautions), notes=result.notes + notes)
 
 
 def brief_issue(
@@ -101,7 +102,7 @@ def brief_issue(
     )
     if folder is not None:
         result = _with_project(result, folder, f"{issue.title}\n{issue.body}", progress)
-    return without_credentials(replace(result, plan=plan_steps(_kind_of(issue), result.conventions)))
+    return redact_record(replace(result, plan=plan_steps(_kind_of(issue), result.conventions)))
 
 
 def _kind_of(issue: Issue) -> str | None:

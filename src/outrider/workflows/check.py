@@ -28,7 +28,7 @@ from outrider.sources.changes import Change, locate_diff, read_branch, read_diff
 from outrider.sources.commits import read_staged
 from outrider.sources.files import StrPath, as_list, input_name, read_text
 from outrider.sources.git import Git
-from outrider.sources.token_scan import already_in_base, scan_unread_files
+from outrider.sources.token_scan import already_in_base, scan_binary_hunks, scan_unread_files
 from outrider.sources.trees import MAX_DOCUMENT_BYTES
 from outrider.workflows.conventions import commit_conventions
 from outrider.workflows.proof.of_change import RunOptions, proof_of_change
@@ -228,7 +228,9 @@ def _hidden_secrets(found: FoundChange, patch: Patch, draft: Draft) -> list[Prob
     in_files = list(leaks_in_history(change.history))
     diffs = [*change.files, *(file for commit in change.history for file in commit.files)]
     in_files += leaks_in_names({file.path for file in diffs if not file.is_deleted})
-    if git is not None:
+    if change.side == "diff":
+        in_files += scan_binary_hunks(git, change)
+    elif git is not None:
         in_files += scan_unread_files(git, change)
     if git is not None and change.side == "work tree":
         in_files += leaks_in_index(read_staged(git))

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from outrider.engine.digests import digest_of
 from outrider.engine.map.outline import BINARY, DEFAULT_BUDGET, OVERSIZED
 from outrider.engine.map.result import RankedFile, RankedSpan, RepoMap
+from outrider.engine.redaction import redact_record
 from outrider.errors import InputError
 from outrider.sources.files import StrPath, as_list
 from outrider.sources.progress import Progress, no_progress
@@ -52,7 +53,8 @@ def map_repository(
     from outrider.engine.map.drawing import draw_map
 
     listed = set(snapshot.skipped)
-    result = draw_map(search_code(snapshot, task or "", progress), budget, limit)
+    # Even the name of a file may hold a credential.
+    result = redact_record(draw_map(search_code(snapshot, task or "", progress), budget, limit))
     # Any other reason, such as a grammar that is not installed, may be gone by the next run.
     if {snapshot.skipped[path] for path in snapshot.skipped.keys() - listed} <= {BINARY, OVERSIZED}:
         code_index.put(key, result)

@@ -1,23 +1,16 @@
 """A finished brief."""
 
-from typing import Any, TypeVar
-
-from msgspec import Struct, structs
-
 from outrider.engine.brief.issue import EarlierPull
 from outrider.engine.conventions import Conventions
 from outrider.engine.map.result import RankedFile, RankedSpan, SimilarCommit
 from outrider.engine.plan import Plan
 from outrider.engine.policy import PolicyVerdict
 from outrider.engine.records import Record
-from outrider.engine.redaction import redact_code
 from outrider.engine.toolchain.project import StatedCommand
 
-__all__ = ["DEFAULT_PAGE_BUDGET", "Brief", "CallSite", "CodeExcerpt", "without_credentials"]
+__all__ = ["DEFAULT_PAGE_BUDGET", "Brief", "CallSite", "CodeExcerpt"]
 
 DEFAULT_PAGE_BUDGET = 16_000
-
-_T = TypeVar("_T")
 
 
 class CodeExcerpt(Record, frozen=True):
@@ -63,17 +56,3 @@ class Brief(Record, frozen=True):
     similar_commit: SimilarCommit | None = None
     budget: int = DEFAULT_PAGE_BUDGET
     """The most characters that its page should take."""
-
-
-def without_credentials(value: _T) -> _T:
-    """Return a copy of a record with the credentials in all of its texts hidden."""
-    copy: Any = value
-    if isinstance(value, str):
-        copy = redact_code(value)
-    elif isinstance(value, tuple):
-        copy = tuple(map(without_credentials, value))
-    elif isinstance(value, Struct):
-        fields = {name: without_credentials(field) for name, field in structs.asdict(value).items()}
-        copy = structs.replace(value, **fields)
-    result: _T = copy
-    return result

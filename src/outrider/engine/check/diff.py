@@ -11,12 +11,14 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
+from outrider.engine.check.binary_hunks import MAX_BINARY_BYTES, BinaryHunk
 from outrider.engine.text import counted, strip_colours
 from outrider.errors import InputError
 
-__all__ = ["Commit", "Diff", "FileDiff", "Line", "parse_diff", "split_lines"]
+__all__ = ["Commit", "Diff", "FileDiff", "Line", "parse_diff", "split_lines", "with_line_feeds"]
 
 _HUNK = re.compile(r"@@ -(\d{1,9})(?:,(\d{1,9}))? \+(\d{1,9})(?:,(\d{1,9}))? @@ ?(.*)")
+_BINARY_HUNK = re.compile(r"(literal|delta) (\d{1,18}) *$")
 _MAIL = re.compile(r"From [0-9a-f]{40,64} ")
 _LOG_ENTRY = re.compile(r"commit [0-9a-f]{40,64}\b")
 _QUOTED = re.compile(r'"((?:[^"\\]|\\.)*+)"')
@@ -54,6 +56,7 @@ class FileDiff:
     """The line that git names as enclosing each hunk, by the hunk's first old line."""
     versions: tuple[str, str] | None = None
     """The whole file before and after, where the repository is at hand."""
+    binary_hunks: list[BinaryHunk] = field(default_factory=list)
 
     def apply_to(self, before: str) -> str | None:
         """The text after the change, or None if the diff was not made from this text."""
@@ -95,6 +98,13 @@ def split_lines(text: str) -> list[str]:
     return [line.rstrip("\r") for line in lines] if "\r" in text else lines
 
 
+def with_line_feeds(diff: str) -> str:
+    """Mend a diff that was saved with a carriage return alone at the end of each line."""
+    if "\n" in diff.rstrip():
+        return diff
+    return diff.replace("\r\n", "\n").replace("\r", "\n")
+
+
 def parse_diff(text: str, name: str = "the diff") -> Diff:
     """Read a diff, in which a file may appear once for each commit. Raises `InputError` if it is malformed."""
     if "\x1b" in text and _COLOURED_HEADER.search(text):
@@ -114,6 +124,7 @@ class _DiffReader:
         self._lines = lines
         self._name = name
         self._at = 0
+        self._binary_bytes = 0
 
     def read(self) -> None:
         # Lines may start with a sign in a message and in Subversion's properties, but not after a hunk.
@@ -163,8 +174,11 @@ class _DiffReader:
     def _at_names(self) -> bool:
         return self._peek().startswith("--- ") and self._peek(1).startswith("+++ ")
 
+    def _place(self) -> str:
+        return f"{self._name}, line {min(self._at + 1, len(self._lines))}"
+
     def _error(self, problem: str) -> InputError:
-        return InputError(f"{self._name}, line {min(self._at + 1, len(self._lines))}: {problem}")
+        return InputError(f"{self._place()}: {problem}")
 
     def _read_message(self) -> None:
         from email import message_from_string, policy
@@ -195,7 +209,24 @@ class _DiffReader:
             raise self._error("the header above names no file; make the diff again")
         while self._peek().startswith("@@"):
             self._read_hunk(file)
+        if file.is_binary:
+            self._read_binary_hunk(file)
         self._add(file)
+
+    def _read_binary_hunk(self, file: FileDiff) -> None:
+        """Read the hunk that makes the new file. The one after it only makes the old file again."""
+        header = _BINARY_HUNK.match(self._peek())
+        if not header:
+            return
+        size, place, lines = int(header[2]), self._place(), []
+        self._binary_bytes += size
+        if self._binary_bytes > MAX_BINARY_BYTES:
+            raise self._error(f"its binary files unpack to over {MAX_BINARY_BYTES:,} bytes; check the branch instead")
+        self._at += 1
+        while (line := self._peek().rstrip()) and " " not in line:
+            lines.append(line)
+            self._at += 1
+        file.binary_hunks.append(BinaryHunk(header[1] == "delta", size, lines, place))
 
     def _read_names(self, file: FileDiff) -> None:
         """Read the `---` and `+++` lines."""

@@ -18,6 +18,7 @@ from outrider.engine.issues import Listing
 from outrider.engine.policy.verdict import PolicyVerdict
 from outrider.engine.problems import Problem
 from outrider.engine.records import Unread
+from outrider.engine.redaction import redact_code, redact_record
 
 __all__ = ["CheckInputs", "judge_patch"]
 
@@ -60,7 +61,7 @@ def judge_patch(inputs: CheckInputs) -> CheckResult:
     review = review_patch(files, inputs.draft, policy, inputs.manifest, inputs.listing)
     problems = (*findings, *repository_problems(review, policy, inputs.goal, inputs.slop_threshold))
     failures = describe_failures(problems)
-    return CheckResult(
+    result = CheckResult(
         passed=not failures,
         failures=failures,
         problems=problems,
@@ -80,6 +81,16 @@ def judge_patch(inputs: CheckInputs) -> CheckResult:
         notes=tuple(inputs.notes),
         folder=inputs.folder,
     )
+    # Whatever the result quotes has been redacted, but a path may stand in any part of it.
+    return redact_record(result) if _names_hold_a_credential(inputs) else result
+
+
+def _names_hold_a_credential(inputs: CheckInputs) -> bool:
+    paths = [unread.path for unread in inputs.skipped]
+    for file in inputs.patch.files:
+        paths += (file.path, file.diff.old_path)
+    names = "\n".join(paths)
+    return redact_code(names) != names
 
 
 def _faults(inputs: CheckInputs) -> list[Problem]:

@@ -30,7 +30,9 @@ def _net_change(chain: list[FileDiff]) -> FileDiff:
 
 def _combine(first: FileDiff, second: FileDiff) -> FileDiff:
     lines = list(_compose(deque(first.lines), deque(second.lines)))
-    return FileDiff(second.path, first.old_path, first.is_new, second.is_deleted, second.is_binary, lines)
+    net = FileDiff(second.path, first.old_path, first.is_new, second.is_deleted, second.is_binary, lines)
+    net.binary_hunks = first.binary_hunks + second.binary_hunks
+    return net
 
 
 def _compose(first: deque[Line], second: deque[Line]) -> Iterator[Line]:
