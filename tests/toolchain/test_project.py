@@ -14,7 +14,7 @@ BUILD = '[build-system]\nrequires = ["hatchling"]\n'
 
 
 def project_of(files, programs=None, path="", **options):
-    return find_project(FileTree.from_texts(files), programs, path, **options)
+    return find_project(FileTree.from_paths(files, files.get), programs, path, **options)
 
 
 def commands(files, purpose, programs=None, path=""):

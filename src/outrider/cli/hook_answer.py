@@ -12,6 +12,7 @@ import sys
 from outrider.engine.hook.answers import notice_answer, permission_answer, send_back_answer
 from outrider.engine.hook.clients import HOOK_CLIENTS, HookClient, recognise_client
 from outrider.engine.hook.events import HookEvent, read_event
+from outrider.engine.text import last_line
 
 __all__ = ["answer_event"]
 
@@ -65,7 +66,7 @@ def _judge_apart(question: str) -> tuple[str | None, str]:
     except subprocess.TimeoutExpired as error:
         raise RuntimeError(f"it took more than {_DEADLINE_SECONDS} s") from error
     if done.returncode:
-        last_words = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+        last_words = last_line(done.stderr.decode(errors="replace"))
         raise RuntimeError(last_words or f"the governor ended with status {done.returncode}")
     decision, reason = json.loads(done.stdout)
     return decision, reason

@@ -1,11 +1,12 @@
 """Loading YAML and JSON text within limits. Each function raises `InputError`, with the place where it is known."""
 
 import json
+from collections.abc import Iterable
 from typing import Any
 
 from outrider.errors import InputError
 
-__all__ = ["MAX_DEPTH", "MAX_YAML_CHARACTERS", "MAX_YAML_VALUES", "load_json", "load_yaml"]
+__all__ = ["MAX_DEPTH", "MAX_YAML_CHARACTERS", "MAX_YAML_VALUES", "load_json", "load_yaml", "value_at"]
 
 MAX_DEPTH = 100
 MAX_YAML_CHARACTERS = 2**19
@@ -33,6 +34,18 @@ def load_yaml(text: str) -> Any:
     from outrider.engine import _yaml
 
     return _yaml.load(text, MAX_DEPTH, MAX_YAML_VALUES)
+
+
+def value_at(document: Any, keys: Iterable[str | int]) -> Any:
+    """Return the value under a path of keys and indexes, or None if the document has nothing there."""
+    for key in keys:
+        if isinstance(document, dict):
+            document = document.get(key)
+        elif isinstance(document, list) and isinstance(key, int) and key < len(document):
+            document = document[key]
+        else:
+            return None
+    return document
 
 
 def _refuse_constant(name: str) -> None:

@@ -8,6 +8,8 @@ __all__ = [
     "escape_markdown",
     "fence",
     "fold",
+    "indent_of",
+    "last_line",
     "markdown_table",
     "printable",
     "shorten",
@@ -36,6 +38,15 @@ def shorten(text: str, length: int) -> str:
     """One line of at most `length` characters, with an ellipsis where it was cut."""
     line = squeeze(text)
     return line if len(line) <= length else line[: length - 1].rstrip() + "…"
+
+
+def last_line(text: str) -> str:
+    """Return the last line that is not blank. That is where a program says why it failed."""
+    return text.strip().rpartition("\n")[2]
+
+
+def indent_of(line: str) -> int:
+    return len(line) - len(line.lstrip())
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:

@@ -12,6 +12,7 @@ from pathlib import Path
 
 from outrider.engine.learn.instructions import MARK_START, Instruction, MarkedRule, with_rules
 from outrider.engine.times import parse_time
+from outrider.engine.toolchain.file_names import VENDORED_FOLDERS
 from outrider.errors import InputError
 from outrider.sources.files import StrPath, encoding_of, open_input, read_text, write_atomically
 from outrider.sources.git import Git
@@ -29,7 +30,7 @@ _FOR_ONE_AGENT = {
     "aider": ("CONVENTIONS.md",),
 }
 _IMPORT = re.compile(r"(?<!\S)@([\w./-]+\.md)\b")
-_NOT_OURS = ("node_modules", "vendor", "third_party", "fixtures", "testdata", "examples", "templates")
+_NOT_OURS = VENDORED_FOLDERS | {"fixtures", "testdata", "examples", "templates"}
 _MAX_FOLDERS = 2000
 _MAX_FILES = 500
 _NOT_PROSE = (".json", ".jsonl", ".toml", ".yaml", ".yml", ".db", ".zst")

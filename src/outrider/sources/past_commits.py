@@ -4,10 +4,10 @@ from outrider.engine.conventions import PastCommit
 from outrider.sources.git import Git
 from outrider.sources.history import read_log
 
-__all__ = ["read_commits", "read_merged_changes"]
+__all__ = ["read_merged_changes", "read_past_commits"]
 
 
-def read_commits(git: Git, commit: str, limit: int) -> tuple[PastCommit, ...]:
+def read_past_commits(git: Git, commit: str, limit: int) -> tuple[PastCommit, ...]:
     """Return a commit and its latest ancestors, newest first and without merges."""
     commits = []
     for header, paths in read_log(git, commit, limit, "%an%n%s%n%b", "--no-merges"):

@@ -6,6 +6,7 @@ import re
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
+from outrider.engine.edits import SYMLINK
 from outrider.errors import SourceError
 from outrider.sources.files import StrPath, decode
 from outrider.sources.git import Git
@@ -25,7 +26,6 @@ GUIDE_FOLDERS = (".github", "doc", "docs")
 """A guide in one of these speaks for the folder above."""
 MAX_DOCUMENT_BYTES = 8 * 2**20
 _MAX_SYMLINK_HOPS = 8
-_SYMLINK_MODE = "120000"
 _PROJECT_MARK = re.compile(r"contributing(\.\w+)?|\.\w+-miner\.(ya?ml|json)", re.IGNORECASE)
 
 
@@ -119,7 +119,7 @@ class CommitTree:
             _check_size(path, len(data))
             if process.returncode:
                 raise SourceError(f"{path} is absent from this clone; fetch the commit in full")
-            if entry.mode != _SYMLINK_MODE:
+            if entry.mode != SYMLINK:
                 return decode(data)
             path = posixpath.join(folder, os.fsdecode(data))
         return None

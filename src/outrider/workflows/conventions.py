@@ -7,7 +7,7 @@ from outrider.engine.records import Unread
 from outrider.errors import SourceError
 from outrider.sources.git import Git
 from outrider.sources.history import identify_history
-from outrider.sources.past_commits import read_commits, read_merged_changes
+from outrider.sources.past_commits import read_merged_changes, read_past_commits
 from outrider.sources.trees import CommitTree, Tree
 from outrider.store import code_index
 
@@ -46,7 +46,7 @@ def _recent_history(git: Git, commit: str) -> RecentHistory:
     history = code_index.get(key, RecentHistory)
     if history is None:
         history = RecentHistory(
-            read_commits(git, commit, _COMMITS_READ), read_merged_changes(git, commit, _COMMITS_READ)
+            read_past_commits(git, commit, _COMMITS_READ), read_merged_changes(git, commit, _COMMITS_READ)
         )
         code_index.put(key, history)
     return history

@@ -19,35 +19,34 @@ SCRIPTS = {
     "test:types": "tsd",
     "loop": "npm run loop",
 }
-TREE = FileTree.from_texts(
-    {
-        "package.json": json.dumps({"scripts": SCRIPTS}),
-        "web/package.json": '{"scripts": {"test": "vitest run"}}',
-        "web/a.test.ts": "",
-        "test/setup.js": "global.a = 1",
-        "test/tax.js": "it('a', () => {})",
-        "tests/conftest.py": "",
-        "tests/helpers.py": "def make(): pass",
-        "tests/unit/test_a.py": "",
-        "tests/unit/test b$(x).py": "def test_b(): pass",
-        "tests/slow/test_c.py": "",
-        "src/tax.py": "",
-        "Makefile": "check: lint\n\t$(PYTHON) -m pytest\nlint:\n\truff check\ntwice:\n\tpytest a\n\tpytest b\n",
-        "tox.ini": "[testenv]\ncommands =\n    {envpython} -m pytest {posargs}\n",
-        "noxfile.py": "def tests(session):\n    session.run('pytest')\n",
-        "Rakefile": "RSpec::Core::RakeTask.new(:spec)",
-        "scripts/test.sh": "set -e\ngo test ./...\n",
-        "go.mod": "module m\n",
-        "tax/a_test.go": "func TestA(",
-        "Cargo.toml": '[package]\nname = "m"\n[[test]]\nname = "io"\nrequired-features = ["std"]\n',
-        "src/lib.rs": "mod inline; mod plain;",
-        "src/inline.rs": "#[cfg(test)] mod tests {}",
-        "src/plain.rs": "",
-        "tests/io.rs": "",
-        "app/build.gradle": "",
-        "app/src/test/java/TaxTest.java": "",
-    }
-)
+TEXTS = {
+    "package.json": json.dumps({"scripts": SCRIPTS}),
+    "web/package.json": '{"scripts": {"test": "vitest run"}}',
+    "web/a.test.ts": "",
+    "test/setup.js": "global.a = 1",
+    "test/tax.js": "it('a', () => {})",
+    "tests/conftest.py": "",
+    "tests/helpers.py": "def make(): pass",
+    "tests/unit/test_a.py": "",
+    "tests/unit/test b$(x).py": "def test_b(): pass",
+    "tests/slow/test_c.py": "",
+    "src/tax.py": "",
+    "Makefile": "check: lint\n\t$(PYTHON) -m pytest\nlint:\n\truff check\ntwice:\n\tpytest a\n\tpytest b\n",
+    "tox.ini": "[testenv]\ncommands =\n    {envpython} -m pytest {posargs}\n",
+    "noxfile.py": "def tests(session):\n    session.run('pytest')\n",
+    "Rakefile": "RSpec::Core::RakeTask.new(:spec)",
+    "scripts/test.sh": "set -e\ngo test ./...\n",
+    "go.mod": "module m\n",
+    "tax/a_test.go": "func TestA(",
+    "Cargo.toml": '[package]\nname = "m"\n[[test]]\nname = "io"\nrequired-features = ["std"]\n',
+    "src/lib.rs": "mod inline; mod plain;",
+    "src/inline.rs": "#[cfg(test)] mod tests {}",
+    "src/plain.rs": "",
+    "tests/io.rs": "",
+    "app/build.gradle": "",
+    "app/src/test/java/TaxTest.java": "",
+}
+TREE = FileTree.from_paths(TEXTS, TEXTS.get)
 
 
 @pytest.mark.parametrize(

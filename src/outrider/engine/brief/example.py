@@ -11,6 +11,7 @@ from outrider.engine.brief.result import CodeExcerpt
 from outrider.engine.map.arrays import locate, sums
 from outrider.engine.map.digest import sequence_of
 from outrider.engine.map.search import TaskSearch
+from outrider.engine.text import indent_of
 from outrider.engine.toolchain.roles import describe_file
 
 __all__ = ["find_example_test"]
@@ -90,20 +91,16 @@ def _test_blocks(lines: Sequence[str]) -> Iterator[tuple[int, int]]:
 
 
 def _block_end(lines: Sequence[str], header: int) -> int:
-    indent = _indent(lines[header])
+    indent = indent_of(lines[header])
     in_string = False
     for index in range(header + 1, len(lines)):
         line = lines[index]
         if line.strip() and not in_string:
-            is_edge = _indent(line) == indent and line.lstrip().startswith(_BLOCK_EDGES)
-            if _indent(line) <= indent and not is_edge:
+            is_edge = indent_of(line) == indent and line.lstrip().startswith(_BLOCK_EDGES)
+            if indent_of(line) <= indent and not is_edge:
                 return index
         in_string ^= line.count('"""') % 2 == 1
     return len(lines)
-
-
-def _indent(line: str) -> int:
-    return len(line) - len(line.lstrip())
 
 
 def _scores(search: TaskSearch, file: int, blocks: Sequence[tuple[int, int]]) -> list[float]:

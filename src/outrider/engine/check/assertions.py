@@ -8,7 +8,7 @@ from outrider.engine.check.patterns import Regex, by_language
 from outrider.engine.check.reading.long_rows import abridge
 from outrider.engine.check.reading.source import Source
 
-__all__ = ["Assertion", "Strength", "find_assertions", "is_assertion", "tokens_of"]
+__all__ = ["KEYWORD_VALUES", "Assertion", "Strength", "find_assertions", "is_assertion", "tokens_of"]
 
 
 class Strength(IntEnum):
@@ -130,7 +130,7 @@ _INDEX = Regex(r"(?<=[\w\])])(?:\[-?\d\]|\.get\(\d\))")
 _STEP_SUCCEEDED = Regex(r"err == nil|NoError\(|Nil\(t, err\)|^(?:ASSERT|EXPECT)_OK\(")
 _LAYOUT = Regex(r"[\s;]+|,(?= ?[)\]}])")
 _VALUE = Regex(r'"·*|\b\d+')
-_TRUTHS = frozenset({"true", "false", "none", "null", "nil", "undefined", "nullptr"})
+KEYWORD_VALUES = frozenset({"true", "false", "none", "null", "nil", "undefined", "nullptr"})
 _COMPARES_WITH_BOOLEAN = Regex(r"(?:==|\bis|,|toBe\(|toEqual\(|\beq\(?|\bbe\(?|Equals?\(|_equal) ?(?i:true|false)\b")
 _COMPUTES_BOOLEAN = Regex(r" (?:[<>]=?|!==?|in|or|is not) |\b(?:bool|any|Boolean)\(|!!")
 _LONGEST_ASSERTION = 2000
@@ -140,7 +140,7 @@ def tokens_of(text: str) -> tuple[set[str], set[str]]:
     """Return the names and the literal values in some code, without the vocabulary of test frameworks."""
     names, values = set(), set()
     for double, single, number, name in _TOKEN.compiled.findall(_INDEX.compiled.sub("", text)):
-        if not name or name.lower() in _TRUTHS:
+        if not name or name.lower() in KEYWORD_VALUES:
             values.add(double or single or number or name.lower())
         elif not _VOCABULARY.search(name):
             names.add(name)

@@ -11,11 +11,12 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from outrider.engine.agents.setup import HookEntry, ServerEntry, WantedFile
+from outrider.engine.documents import value_at
 from outrider.engine.init import json_text, toml_text
 from outrider.engine.init.json_text import JsonPath, parse_jsonc
 from outrider.errors import InputError
 
-__all__ = ["SECOND_GUARD", "FileEditor", "FileMemory", "find_hooks", "is_own_guard", "remove_handler", "value_at"]
+__all__ = ["SECOND_GUARD", "FileEditor", "FileMemory", "find_hooks", "is_own_guard", "remove_handler"]
 
 SECOND_GUARD = "it also runs a plain `outrider hook`, so submissions are counted twice; delete that hook"
 
@@ -242,15 +243,6 @@ class FileEditor:
         if value_at(self.document(), path) not in ({}, []):
             return False
         return not json_text.item_text(self._body, path)[1:-1].strip()
-
-
-def value_at(document: Any, path: JsonPath) -> Any:
-    """Return None if a key on the way is missing."""
-    for key in path:
-        document = document[key] if isinstance(key, int) else document.get(key)
-        if document is None:
-            return None
-    return document
 
 
 def _command_line(server: dict[str, Any]) -> str:

@@ -11,7 +11,7 @@ from outrider.engine.learn.episodes.episode import Episode, Validation
 from outrider.engine.learn.episodes.signals import EvidenceRef, LearningSignal
 from outrider.engine.learn.episodes.splitting import TimelineEntry, check_identity, split_timeline
 from outrider.engine.learn.events import NEVER_RAN
-from outrider.engine.learn.paths import is_inside
+from outrider.engine.learn.paths import is_in_checkout
 from outrider.engine.learn.steps import LogStep
 from outrider.engine.times import parse_time
 from outrider.engine.toolchain.commands import plain_command
@@ -56,7 +56,7 @@ def _episodes_of(thread: Sequence[LogStep]) -> Iterator[IndexedEpisode]:
 
 
 def _targets(episode: Episode) -> dict[str, str]:
-    edited = (path for change in episode.change_sets for path in change.paths if is_inside(path))
+    edited = (path for change in episode.change_sets for path in change.paths if is_in_checkout(path))
     return {fingerprint({"target": path}, 20): path for path in edited}
 
 
@@ -75,7 +75,7 @@ def _with_evidence(entry: TimelineEntry, step: LogStep) -> TimelineEntry:
     if step.typed:
         return replace(entry, signal=replace(_CORRECTION, evidence_refs=entry.refs))
     paths = step.event.paths
-    if step.event.kind == "edit" and step.changed_files and (not paths or any(map(is_inside, paths))):
+    if step.event.kind == "edit" and step.changed_files and (not paths or any(map(is_in_checkout, paths))):
         return replace(entry, edited=paths)
     return replace(entry, check=_check(entry, step))
 

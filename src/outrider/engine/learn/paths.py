@@ -4,7 +4,7 @@ import posixpath
 import re
 from functools import lru_cache
 
-__all__ = ["checkout_path", "is_absolute", "is_inside", "is_under", "normal_path", "resolve_path"]
+__all__ = ["checkout_path", "is_absolute", "is_in_checkout", "is_under", "normal_path", "resolve_path"]
 
 _ABSOLUTE = re.compile(r"/|~|[A-Za-z]:/")
 _NESTED_WORKTREE = re.compile(r"\A(?:\.claude/|\.)worktrees/[^/]+/")
@@ -29,7 +29,7 @@ def is_under(path: str, folder: str) -> bool:
     return f"{path}/".startswith(folder.rstrip("/") + "/")
 
 
-def is_inside(path: str) -> bool:
+def is_in_checkout(path: str) -> bool:
     """Return whether a path that was made relative to the checkout lies in the checkout."""
     return not is_absolute(path) and not f"{path}/".startswith("../")
 

@@ -10,7 +10,7 @@ from outrider.engine.learn.faults import FORMATTING, UNFINISHED, Fault
 from outrider.engine.learn.knowledge import knowledge
 from outrider.engine.learn.obstacles import main_commands
 from outrider.engine.learn.occurrences import MANY_SESSIONS, MIN_SESSIONS, Bundle, Lesson, Occurrence
-from outrider.engine.learn.paths import is_inside
+from outrider.engine.learn.paths import is_in_checkout
 from outrider.engine.learn.steps import CheckRun, LogStep
 from outrider.engine.learn.wording import command_name, is_plain, safe_sentence
 from outrider.engine.toolchain.roles import is_test
@@ -207,7 +207,7 @@ def _check_name(entry: _OpenFault, rerun: LogStep | None) -> str:
 
 
 def _change(entry: _OpenFault) -> str:
-    files = dict.fromkeys(path for step in entry.changes for path in step.event.paths if is_inside(path))
+    files = dict.fromkeys(path for step in entry.changes for path in step.event.paths if is_in_checkout(path))
     if files:
         return f"edited {', '.join(list(files)[:2])}"
     first = entry.changes[0].event

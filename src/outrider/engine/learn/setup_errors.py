@@ -1,6 +1,5 @@
 """Commands that fail for where they were run: in a subfolder, or in a checkout without its dependencies."""
 
-import posixpath
 import re
 from collections.abc import Sequence
 
@@ -8,10 +7,11 @@ from outrider.engine.learn.events import NEVER_RAN
 from outrider.engine.learn.faults import Fault
 from outrider.engine.learn.obstacles import NO_TOOL
 from outrider.engine.learn.occurrences import Lesson, Occurrence
-from outrider.engine.learn.paths import checkout_path, is_inside, normal_path
+from outrider.engine.learn.paths import checkout_path, is_in_checkout, normal_path
 from outrider.engine.learn.steps import LogStep
 from outrider.engine.learn.wording import bypasses_guard, safe_command
 from outrider.engine.toolchain.commands import commands_of
+from outrider.engine.toolchain.roles import describe_file
 from outrider.engine.toolchain.shell import Command
 
 __all__ = ["left_in_subfolder", "not_installed"]
@@ -32,7 +32,6 @@ _INSTALL = re.compile(
     r"|(?:poetry|pipenv|pdm|bundle|composer) install"
     r"|mix deps\.get|(?:uv |python3? -m )?pip3? install (?:-r \S+|-e \.\S*))(?: --?[\w=-]+)*"
 )
-_MANIFESTS = ("package.json", "pyproject.toml", "requirements.txt", "Gemfile", "composer.json", "mix.exs")
 
 
 def left_in_subfolder(earlier: Sequence[LogStep], step: LogStep, following: Sequence[LogStep]) -> Occurrence | None:
@@ -41,7 +40,7 @@ def left_in_subfolder(earlier: Sequence[LogStep], step: LogStep, following: Sequ
         return None
     logged = checkout_path(step.event.cwd, "", normal_path(step.origin.cwd)) if step.event.cwd else "."
     folder = logged if logged != "." else _last_cd(earlier)
-    if folder == "." or not is_inside(folder):
+    if folder == "." or not is_in_checkout(folder):
         return None
     calls, cure = _way_back(step, following)
     if not (cure or (logged != "." and _repeats_folder(step, folder))):
@@ -52,7 +51,7 @@ def left_in_subfolder(earlier: Sequence[LogStep], step: LogStep, following: Sequ
 def not_installed(earlier: Sequence[LogStep], step: LogStep, following: Sequence[LogStep]) -> Occurrence | None:
     """Return an occurrence if a package was missing, and the agent then installed what the project declares."""
     shown = _missing_package(step)
-    if not shown or any(posixpath.basename(path) in _MANIFESTS for path in _edited(earlier)):
+    if not shown or any(describe_file(path).role == "manifest" for path in _edited(earlier)):
         return None
     for calls, later in enumerate(following, 2):
         if install := _install_in(later):

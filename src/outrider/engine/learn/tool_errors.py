@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from outrider.engine.learn.faults import Fault
 from outrider.engine.learn.occurrences import MANY_SESSIONS, Lesson, Occurrence
-from outrider.engine.learn.paths import is_inside
+from outrider.engine.learn.paths import is_in_checkout
 from outrider.engine.learn.steps import LogStep
 from outrider.engine.learn.wording import is_plain
 
@@ -72,7 +72,7 @@ def tool_errors(thread: Sequence[LogStep]) -> Iterator[Occurrence]:
 
 def _is_foreign_file(step: LogStep, fault: Fault) -> bool:
     """The size of a file outside the checkout says nothing about the project."""
-    return fault.signature == "file too large" and not all(map(is_inside, step.event.paths))
+    return fault.signature == "file too large" and not all(map(is_in_checkout, step.event.paths))
 
 
 def _parameter_fault(tool: str, message: str) -> Fault | None:

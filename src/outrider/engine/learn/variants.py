@@ -6,7 +6,7 @@ from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from outrider.engine.learn.knowledge import knowledge
-from outrider.engine.learn.paths import is_inside
+from outrider.engine.learn.paths import is_in_checkout
 from outrider.engine.learn.wording import HIDDEN, command_name, is_plain, safe_command, safe_setting
 from outrider.engine.toolchain.commands import launched
 from outrider.engine.toolchain.shell import Command, program_name
@@ -104,7 +104,7 @@ def _other_start(old: _Invocation, new: _Invocation) -> Remedy | None:
 
 
 def _other_surroundings(failed: Command, tried: Command, *, is_missing: bool) -> Remedy | None:
-    if failed.folder == "." != tried.folder and is_inside(tried.folder) and is_plain(tried.folder):
+    if failed.folder == "." != tried.folder and is_in_checkout(tried.folder) and is_plain(tried.folder):
         return Remedy(f"run it in `{tried.folder}`", f"cd {tried.folder}", f"outside {tried.folder}")
     return other_variables(failed, tried, "PATH" if is_missing else "")
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from outrider.engine.learn.faults import Fault
 from outrider.engine.learn.occurrences import MANY_SESSIONS, MIN_SESSIONS, Lesson, Occurrence
-from outrider.engine.learn.paths import is_inside
+from outrider.engine.learn.paths import is_in_checkout
 from outrider.engine.learn.steps import LogStep
 from outrider.engine.learn.wording import is_plain
 
@@ -106,7 +106,7 @@ def _misses(threads: Sequence[Sequence[LogStep]]) -> Iterator[_WrongPath]:
 
 
 def _is_wrong_path(fault: Fault) -> bool:
-    return fault.kind == "wrong-path" and is_inside(fault.signature) and is_plain(fault.signature)
+    return fault.kind == "wrong-path" and is_in_checkout(fault.signature) and is_plain(fault.signature)
 
 
 def _follow(fault: Fault, step: LogStep, following: Sequence[LogStep], index: _PathIndex) -> _WrongPath:
@@ -170,7 +170,7 @@ def _guesses(wrong: str, used: Sequence[_PathUse], next_call: Sequence[LogStep])
 
 def _occurrence(miss: _WrongPath) -> Occurrence:
     fault, step, cost, right, _ = miss
-    if not (is_inside(right) and is_plain(right)):
+    if not (is_in_checkout(right) and is_plain(right)):
         return Occurrence(fault, step, cost + 1, Lesson(f"There is no `{fault.signature}`."), cures_needed=1)
     # A name that is guessed deep in the tree matters to few tasks.
     needed = MANY_SESSIONS if fault.signature.count("/") > _SHALLOW else 1

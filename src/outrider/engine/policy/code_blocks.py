@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from outrider.engine.text import indent_of
+
 __all__ = ["ProseLine", "prose_lines"]
 
 _LINE_END = re.compile(r"\r\n?|\n")
@@ -38,7 +40,7 @@ def prose_lines(text: str) -> list[ProseLine]:
 def _split_line(number: int, raw: str) -> ProseLine:
     marks = _QUOTE_MARKS.match(raw)
     body = raw[marks.end() if marks else 0 :].expandtabs(4)
-    return ProseLine(number, len(body) - len(body.lstrip()), body.strip(), marks is not None)
+    return ProseLine(number, indent_of(body), body.strip(), marks is not None)
 
 
 def _fenced(lines: list[ProseLine]) -> list[int]:

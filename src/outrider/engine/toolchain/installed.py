@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from outrider.engine.toolchain.roles import describe_file
+from outrider.engine.toolchain.tree import is_inside
 
 __all__ = ["is_generated_folder", "is_needed_by_tests", "lacks_package", "python_import_roots"]
 
@@ -72,6 +73,6 @@ def _root_of_package(path: str, files: set[str]) -> str | None:
 def _roots_of_project(project: str, folders: set[str]) -> list[str]:
     for name in _SOURCE_FOLDERS:
         source = posixpath.join(project, name)
-        if any(folder == source or folder.startswith(f"{source}/") for folder in folders):
+        if any(is_inside(folder, source) for folder in folders):
             return [source, project]
     return [project]

@@ -7,7 +7,7 @@ from itertools import islice
 from typing import Literal, NamedTuple
 
 from outrider.engine.redaction import redact
-from outrider.engine.text import shorten, strip_colours
+from outrider.engine.text import last_line, shorten, strip_colours
 
 __all__ = ["ResultCounts", "Sign", "count_results", "headline", "plain", "signs_in", "verdict"]
 
@@ -118,7 +118,7 @@ def headline(output: str) -> str:
     """Return the line that says most about a failure, without credentials."""
     text = plain(output)
     cause = next(signs_in(text, _CAUSES), None)
-    line = cause[0] if cause else text.strip().rpartition("\n")[2]
+    line = cause[0] if cause else last_line(text)
     return shorten(redact(line), 200) or "no output"
 
 

@@ -2,11 +2,11 @@
 
 import posixpath
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cache
 from typing import Any, Self
 
-from outrider.engine.documents import load_json
+from outrider.engine.documents import load_json, value_at
 from outrider.engine.toolchain.file_names import name_set
 from outrider.errors import InputError
 
@@ -35,10 +35,6 @@ class FileTree:
                 name += "/"
             folders[folder].add(name)
         return cls(lambda folder: folders.get(folder, ()), read)
-
-    @classmethod
-    def from_texts(cls, texts: Mapping[str, str]) -> Self:
-        return cls.from_paths(texts, texts.get)
 
     def is_file(self, path: str) -> bool:
         folder, _, name = path.rpartition("/")
@@ -107,14 +103,13 @@ def folders_above(folder: str) -> Iterator[str]:
 
 def table_at(document: object, *keys: str) -> dict[str, Any]:
     """Return the table under a path of keys. It is empty if the document has something else there."""
-    for key in keys:
-        document = document.get(key) if isinstance(document, dict) else None
-    return document if isinstance(document, dict) else {}
+    value = value_at(document, keys)
+    return value if isinstance(value, dict) else {}
 
 
 def list_at(document: object, *keys: str) -> list[Any]:
     """Return the list under a path of keys. It is empty if the document has something else there."""
-    value = table_at(document, *keys[:-1]).get(keys[-1])
+    value = value_at(document, keys)
     return value if isinstance(value, list) else []
 
 

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from outrider.engine.agents.setup import CLAUDE_MATCHER, hook_group
-from outrider.engine.documents import load_json
-from outrider.engine.init.entries import find_hooks, is_own_guard, remove_handler, value_at
+from outrider.engine.documents import load_json, value_at
+from outrider.engine.init.entries import find_hooks, is_own_guard, remove_handler
 from outrider.engine.init.json_text import append_item
 from outrider.engine.records import Record
 from outrider.errors import InputError

@@ -6,7 +6,7 @@ from typing import Any
 
 from outrider.engine.agents import SETUPS
 from outrider.engine.agents.setup import AgentSetup
-from outrider.engine.documents import load_json
+from outrider.engine.documents import load_json, value_at
 from outrider.engine.init.entries import SECOND_GUARD, find_hooks, is_own_guard
 from outrider.engine.init.json_text import parse_jsonc
 from outrider.errors import InputError
@@ -46,7 +46,7 @@ def needs_approval(setup: AgentSetup, files: Sequence[PlannedFile]) -> bool:
     hooks, config = files[:2]
     if hooks.change != "unchanged":
         return True
-    trusted = _setting(config.editor.document(), "hooks.state")
+    trusted = value_at(config.editor.document(), ["hooks", "state"])
     for entry in hooks.editor.wanted.hooks:
         event = "".join(f"_{letter.lower()}" if letter.isupper() else letter for letter in entry.event)[1:]
         for path, command in find_hooks(hooks.editor.document(), entry.event):
@@ -57,7 +57,7 @@ def needs_approval(setup: AgentSetup, files: Sequence[PlannedFile]) -> bool:
 
 
 def _is_trusted(states: Any, key: str) -> bool:
-    state = states.get(key) if isinstance(states, dict) else None
+    state = value_at(states, [key])
     return isinstance(state, dict) and "trusted_hash" in state and state.get("enabled") is not False
 
 
@@ -73,14 +73,8 @@ def _project_problems(setup: AgentSetup, path: str) -> Iterator[str]:
 
 def _switched_off(setup: AgentSetup, path: str, document: Any) -> Iterator[str]:
     for name, value in setup.switches:
-        if _setting(document, name) is value:
+        if value_at(document, name.split(".")) is value:
             yield f"{path}: {name} is {str(value).lower()}, so {setup.title} runs no hooks"
-
-
-def _setting(document: Any, dotted_name: str) -> Any:
-    for key in dotted_name.split("."):
-        document = document.get(key) if isinstance(document, dict) else None
-    return document
 
 
 def _is_strict_json(text: str) -> bool:

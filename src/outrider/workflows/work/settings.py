@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from outrider.engine.agents import parse_agent
 from outrider.engine.config.operator_policy import MAX_OPERATOR_POLICY_BYTES
 from outrider.engine.config.parsing import load_settings
+from outrider.engine.documents import value_at
 from outrider.engine.redaction import redact_secrets
 from outrider.engine.work.records import WorkCaps, WorkSettings
 from outrider.errors import InputError
@@ -67,9 +68,7 @@ def absolute_paths(files: list[str | os.PathLike[str]]) -> tuple[str, ...]:
 
 
 def _is_written(document: object, *keys: str) -> bool:
-    for key in keys:
-        document = document.get(key) if isinstance(document, dict) else None
-    return document is not None
+    return value_at(document, keys) is not None
 
 
 def _holds_credential(settings: WorkSettings, name: str) -> bool:

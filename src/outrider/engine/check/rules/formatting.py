@@ -11,6 +11,7 @@ from outrider.engine.check.model import Patch
 from outrider.engine.check.patterns import Regex
 from outrider.engine.check.reading.literals import FILL
 from outrider.engine.problems import Problem
+from outrider.engine.text import indent_of
 
 __all__ = ["unrelated_reformats"]
 
@@ -149,8 +150,8 @@ def _restyled_beyond_nesting(pairs: list[tuple[str, Line]]) -> list[Line]:
 
 def _is_rescaled(pairs: list[tuple[str, Line]]) -> bool:
     """Nesting shifts every line alike, while a new width of indentation multiplies it."""
-    shifts = {_indent(line.text) - _indent(old) for old, line in pairs}
-    scales = {_indent(line.text) / _indent(old) for old, line in pairs if _indent(old)}
+    shifts = {indent_of(line.text) - indent_of(old) for old, line in pairs}
+    scales = {indent_of(line.text) / indent_of(old) for old, line in pairs if indent_of(old)}
     return len(shifts - {0}) > 1 and len(scales) == 1
 
 
@@ -162,7 +163,3 @@ def _key(line: Line) -> str:
     """What is left of a line without its layout. Nothing is left of a comment, which may be wrapped at will."""
     key = "".join(line.text.split()).replace("'", '"').replace("(", "").replace(")", "").rstrip(";,\\")
     return "" if key.startswith(("*", "//")) else key
-
-
-def _indent(text: str) -> int:
-    return len(text) - len(text.lstrip())

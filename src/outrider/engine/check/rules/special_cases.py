@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from outrider.engine.check.assertions import is_assertion, tokens_of
+from outrider.engine.check.assertions import KEYWORD_VALUES, is_assertion, tokens_of
 from outrider.engine.check.files import PatchFile
 from outrider.engine.check.model import Patch
 from outrider.engine.check.patterns import Regex
@@ -27,7 +27,7 @@ _DETECTS_TESTS = Regex(rf"^(?:if|return .* if)\b.*(?:{RUNNER_MARKS})")
 _EQUALITY_BRANCH = Regex(r"^(?:if|return .* if)\b.*(?:==|\.[eE]quals\()|^return .*==.* \? ")
 _ANSWER = Regex(r"^return .* \? (.*?) : ", r"\breturn (.*?)(?: if | else |$)", r"^if .*? \{ (?:return )?(.*?) \}")
 _WRAPPERS = {"Ok", "Some", "to_string", "to_owned", "into", "String", "from", "end"}
-_COMMON_VALUES = ("true", "false", "none", "nil", "null", "nullptr", "undefined")
+
 _NOT_ALPHANUMERIC = Regex(r"[^A-Za-z0-9 ]")
 _MAX_BRANCH_ROWS = 3
 
@@ -73,7 +73,7 @@ def _answers_a_test(patch: Patch, file: PatchFile, row: int) -> bool:
 
 
 def _is_distinctive(values: set[str]) -> bool:
-    return any(len(value) > 2 and value not in _COMMON_VALUES for value in values)
+    return any(len(value) > 2 and value not in KEYWORD_VALUES for value in values)
 
 
 def _is_arbitrary(values: set[str]) -> bool:

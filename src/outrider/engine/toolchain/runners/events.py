@@ -5,6 +5,7 @@ It is `events.jsonl` beside the script, with one `_ReporterEvent` a line.
 
 import json
 import shlex
+from collections.abc import Mapping
 from typing import Literal
 
 import msgspec
@@ -37,9 +38,9 @@ def selection(job: RunnerJob) -> list[str]:
     return ["OUTRIDER_TEST_FILES=" + shlex.quote(json.dumps([job.call.relative(path) for path in job.files]))]
 
 
-def read_events(job: RunnerJob, text: str, *, has_file_in_name: bool = True) -> RunnerReport:
+def read_events(job: RunnerJob, reports: Mapping[str, str], *, has_file_in_name: bool = True) -> RunnerReport:
     report = RunnerReport()
-    for line in filter(None, text.split("\n")):
+    for line in filter(None, reports.get("events.jsonl", "").split("\n")):
         try:
             event = msgspec.convert(json.loads(line), _ReporterEvent)
         except (ValueError, RecursionError):

@@ -50,7 +50,7 @@ def variables(job: RunnerJob) -> Mapping[str, str]:
 
 
 def read(job: RunnerJob, reports: Mapping[str, str], output: str) -> RunnerReport:
-    report = read_events(job, reports.get("events.jsonl", ""))
+    report = read_events(job, reports)
     failures = [f"{case.name}\n{case.output}\n" for case in report.cases if case.status == "failed"]
     report.output = "".join(failures + [f"{path}\n{error}\n" for path, error in report.load_errors.items()])
     return report

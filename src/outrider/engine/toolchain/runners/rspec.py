@@ -55,4 +55,4 @@ def variables(job: RunnerJob) -> Mapping[str, str]:
 
 
 def read(job: RunnerJob, reports: Mapping[str, str], output: str) -> RunnerReport:
-    return read_events(job, reports.get("events.jsonl", ""))
+    return read_events(job, reports)

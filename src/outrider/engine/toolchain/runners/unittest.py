@@ -107,7 +107,7 @@ def variables(job: RunnerJob) -> Mapping[str, str]:
 
 
 def read(job: RunnerJob, reports: Mapping[str, str], output: str) -> RunnerReport:
-    report = read_events(job, reports.get("events.jsonl", ""), has_file_in_name=False)
+    report = read_events(job, reports, has_file_in_name=False)
     report.load_errors = {_module_file(job, module): error for module, error in report.load_errors.items()}
     for index, case in enumerate(report.cases):
         if not case.path:
