@@ -97,8 +97,6 @@ def command(task: str | None, task_file: str | None, **options: Any) -> None:
     """
     from outrider.workflows.work.run import work
 
-    if not options["agents"]:
-        raise click.UsageError("give an agent, such as --agent claude, or --agent NAME=COMMAND")
     _run(work, task=text_or_file("task", task, task_file), **options)
 
 

@@ -7,11 +7,16 @@ from msgspec.structs import replace
 from outrider.engine.check.cheats import TaskText
 from outrider.engine.edits import Edits
 from outrider.engine.text import shorten
+from outrider.engine.toolchain.project import find_project
+from outrider.engine.toolchain.runners.suite import SuiteCommand
+from outrider.engine.work.commands import commands_section
 from outrider.engine.work.pull_request import Contribution
 from outrider.engine.work.readiness import change_kind, needs_source_change, round_problems
 from outrider.engine.work.records import Assignment, WorkRound
 from outrider.errors import SourceError
 from outrider.harness.environment import EnvironmentRequest
+from outrider.harness.repository import CommitFiles
+from outrider.harness.testrun import InstalledPrograms
 from outrider.sources.changes import read_branch
 from outrider.sources.installed import find_installed
 from outrider.sources.progress import Progress
@@ -19,7 +24,7 @@ from outrider.store.projects import ProjectCommands, read_project
 from outrider.workflows.check import CheckOptions, FoundChange, check_change
 from outrider.workflows.conventions import commit_conventions
 from outrider.workflows.proof.baseline import find_working_plan
-from outrider.workflows.proof.plans import DEFAULT_TIMEOUT, ProofSettings, RunPlan, environment_request
+from outrider.workflows.proof.plans import DEFAULT_TIMEOUT, ProofSettings, RunPlan, environment_request, tree_of
 from outrider.workflows.proof.session import UnknownResultError
 from outrider.workflows.work.commits import trial_commit
 from outrider.workflows.work.context import RunContext
@@ -34,23 +39,34 @@ class ItemChecker:
     assignment: Assignment
     progress: Progress
 
-    def find_environment(self) -> EnvironmentRequest:
-        """Return how to make a workspace in which the base's tests run. Raises `SourceError` if there is no way."""
-        git, base, settings = self.context.git, self.context.run.base, self._proof_settings()
+    def find_plan(self) -> RunPlan:
+        """Return a way to run the base's tests. Raises `SourceError` if there is none."""
+        settings = self._proof_settings()
         try:
-            plan = find_working_plan(git, base, self.assignment.likely_paths, settings)
+            return find_working_plan(self.context.git, self.context.run.base, self.assignment.likely_paths, settings)
         except UnknownResultError as error:
             if needs_source_change(self.assignment.issue) or any(settings.commands):
                 raise SourceError(describe_test_failure(str(error), error.output)) from error
-            plan = RunPlan("")  # A change to documents needs no test.
-        return environment_request(plan, git, base, {}, find_installed(git), settings)
+            return RunPlan("")  # A change to documents needs no test.
+
+    def workspace_request(self, plan: RunPlan) -> EnvironmentRequest:
+        git = self.context.git
+        return environment_request(plan, git, self.context.run.base, {}, find_installed(git), self._proof_settings())
+
+    def describe_commands(self, plan: RunPlan) -> str:
+        """Return the part of the agent's prompt that says how to test and lint under a plan."""
+        tree = tree_of(CommitFiles(self.context.git, self.context.run.base))
+        test_file = self.assignment.example_test
+        path = test_file or next(iter(self.assignment.likely_paths), "")
+        project = find_project(tree, InstalledPrograms(), path, python=_interpreter(plan))
+        return commands_section(SuiteCommand(plan.test, tree), test_file, project)
 
     def judge(self, latest: WorkRound, edits: Edits) -> Judgement:
         """Check a patch with the tests related to it, and one that passes those with the whole suite too."""
         judgement = self._check(latest, edits, all_tests=False)
         proof = judgement.proof
         if proof.status == "unknown":
-            self.find_environment()  # If the base's tests no longer run either, the agent is not to blame.
+            self.find_plan()  # If the base's tests no longer run either, the agent is not to blame.
         is_passing = replace(latest, problems=judgement.problems, proof=proof).passed
         if is_passing and proof.command and not proof.whole_suite and not self.context.run.settings.related_tests:
             judgement = self._check(latest, edits, all_tests=True)
@@ -105,6 +121,13 @@ class ItemChecker:
             progress=self.progress,
             is_cancelled=self.context.cancelled.is_set,
         )
+
+
+def _interpreter(plan: RunPlan) -> str:
+    """Return the Python that has the project's packages, or nothing if set-up makes an environment."""
+    if plan.setup:
+        return ""
+    return "python" if plan.python else "python3"
 
 
 def describe_test_failure(reason: str, output: str) -> str:

@@ -1,6 +1,6 @@
 """Which issues a run takes, and the brief for each."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from datetime import datetime
@@ -81,10 +81,18 @@ class IssueChooser:
             self.run.repo, issues=self.run.settings.exports, limit=limit, now=self.now, progress=self.progress
         )
         self.notes += [note for repo in shortlist.repos for note in repo.notes]
-        issues = islice(self._untried(shortlist.opportunities, tried), count)
-        chosen = [self._consider(issue, self._rules) for issue in issues]
+        chosen = list(islice(self._free_items(self._untried(shortlist.opportunities, tried)), count))
         why_none = "no open issue is free to take and untried; see `outrider scout`, or give --again"
         return chosen or [_nothing_to_do(shortlist.repos[0].objection or why_none)]
+
+    def _free_items(self, issues: Iterable[Issue]) -> Iterator[ChosenItem]:
+        """An issue that is read in full may show what scout's list did not, and then the next one takes its place."""
+        for issue in issues:
+            chosen = self._consider(issue, self._rules)
+            if chosen.assignment:
+                yield chosen
+            else:
+                self.notes.append(f"{chosen.item.name} was passed over: {chosen.item.reason}")
 
     def _untried(self, picks: Sequence[Opportunity], tried: Mapping[str, str]) -> Iterator[Issue]:
         for pick in picks:
@@ -152,12 +160,13 @@ class IssueChooser:
         subfolder = Path(self.run.repo).relative_to(self.git.root)
         listing = self._listing if issue.number else Listing()
         brief = brief_issue(self._base_folder / subfolder, rules, issue, listing=listing, progress=self.progress)
-        page = brief_markdown(brief, submitting=False)
+        # The commands are added once it is known which of them work in the agent's workspace.
+        page = brief_markdown(replace(brief, commands=()), submitting=False)
         # A folder that is a project of its own has its paths from there.
         prefix = ""
         if subfolder.parts and brief.files and not (self._base_folder / brief.files[0].path).exists():
             prefix = f"{subfolder.as_posix()}/"
-            page += f"\nThe project is in the folder `{prefix}`. The paths and commands above are meant from there.\n"
+            page += f"\nThe project is in the folder `{prefix}`. The paths above are meant from there.\n"
         paths = tuple(prefix + file.path for file in brief.files[:1])
         return Assignment(issue, page, paths, prefix + brief.example_test.path if brief.example_test else None)
 

@@ -14,7 +14,7 @@ from outrider.errors import SourceError
 from outrider.harness.agents import output_tail
 from outrider.harness.shell import Shell
 from outrider.sources.git import Git
-from outrider.sources.github.targets import Remote, parse_remote
+from outrider.sources.github.targets import Remote, parse_remote, remote_of
 from outrider.workflows.governor.ask import govern
 from outrider.workflows.work.context import RunContext
 
@@ -40,10 +40,10 @@ def ask_to_send(context: RunContext, issue: Issue, branch: str, words: PullReque
     return msgspec.convert(msgspec.to_builtins(decision), SendingVerdict)
 
 
-def sending_commands(context: RunContext, item: WorkItem) -> tuple[str, ...]:
+def sending_commands(git: Git, run_id: str, item: WorkItem) -> tuple[str, ...]:
     """Return the shell lines that would push an item's branch and open its pull request."""
     assert item.branch and item.pull_request
-    git, target = context.git, context.remote
+    target = remote_of(git)
     remote = _push_remote(git)
     if remote is None:
         return ()
@@ -53,7 +53,7 @@ def sending_commands(context: RunContext, item: WorkItem) -> tuple[str, ...]:
     create = ["gh", "pr", "create", "--repo", str(target), "--head", _head(git, remote, target, item.branch)]
     if item.pull_request.is_facts_only:
         return push, shlex.join([*create, "--web"])
-    show = ["outrider", "work", "show", context.run.run_id, "--body"]
+    show = ["outrider", "work", "show", run_id, "--body"]
     if item.issue_number:
         show += ["--issue", str(item.issue_number)]
     create += ["--title", item.pull_request.title, "--body-file", "-"]

@@ -19,6 +19,7 @@ from outrider.sources.git import Git
 from outrider.store.work import delete_run, list_runs, load_patch, load_run, save_item
 from outrider.workflows.work.claims import hold_run, is_running
 from outrider.workflows.work.commits import trial_commit
+from outrider.workflows.work.delivery import sending_commands
 from outrider.workflows.work.rounds import Journal
 from outrider.workflows.work.workplaces import recover_work
 
@@ -55,7 +56,7 @@ def work_list(repo: StrPath | None = None) -> WorkRuns:
 
 def work_show(run_id: str | None = None, issue: int | None = None) -> WorkRun:
     """Return a run with the diff of each item, or of one issue's. By default it is the current repository's latest."""
-    run = _with_state(find_run(run_id))
+    run = _with_present_remotes(_with_state(find_run(run_id)))
     return with_diffs(run if issue is None else replace(run, items=(_find_item(run, issue),)))
 
 
@@ -137,6 +138,21 @@ def _diff_of(run: WorkRun, edits: Edits) -> str:
 def _with_state(run: WorkRun) -> WorkRun:
     is_unfinished = any(item.can_resume for item in run.items)
     return replace(run, is_running=is_unfinished and is_running(run.run_id))
+
+
+def _with_present_remotes(run: WorkRun) -> WorkRun:
+    """Someone who may not push to the project makes a fork after the run, and the branch must then go there."""
+    if not any(item.commands for item in run.items):
+        return run
+    try:
+        git = Git.open(run.repo)
+    except OutriderError:
+        return run  # The clone is gone, and the diff's note says so.
+    items = []
+    for item in run.items:
+        commands = sending_commands(git, run.run_id, item) if item.commands else ()
+        items.append(replace(item, commands=commands))
+    return replace(run, items=tuple(items))
 
 
 def _remove_workspaces(run: WorkRun) -> list[str]:

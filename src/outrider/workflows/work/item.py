@@ -16,7 +16,7 @@ from outrider.engine.work.prompts import find_summary
 from outrider.engine.work.pull_request import branch_name
 from outrider.engine.work.records import WorkItem, WorkRound, capped_usage
 from outrider.errors import OutriderError
-from outrider.harness.environment import SetupFailedError
+from outrider.harness.environment import EnvironmentRequest, SetupFailedError
 from outrider.harness.shell import CommandCancelledError, Shell
 from outrider.harness.supervisor import remove_folder
 from outrider.store.work import load_assignment, load_patch, save_item
@@ -106,13 +106,13 @@ class StoredItem(Journal):
             return first_move
         self._require_no_objection()
         self._require_no_rival()
-        workplace = self._prepare(shell)
-        brief = self._assignment.brief
+        self._update(plan=self.item.plan.start("prepare"))
+        run_plan = self._checker.find_plan()
+        workplace = self._prepare(shell, self._checker.workspace_request(run_plan))
+        brief = f"{self._assignment.brief}\n{self._checker.describe_commands(run_plan)}"
         return run_rounds(self, brief, context.agents, context.run.caps, workplace, self._checker.judge)
 
-    def _prepare(self, shell: Shell) -> Workplace:
-        self._update(plan=self.item.plan.start("prepare"))
-        request = self._checker.find_environment()
+    def _prepare(self, shell: Shell, request: EnvironmentRequest) -> Workplace:
         if self._context.cluster:
             workplace: Workplace = ClusterWorkplace(self._context.cluster, request)
         else:
@@ -174,11 +174,12 @@ class StoredItem(Journal):
         plan = item.plan.record("governor", "completed")
         ending = next_move(item, context.agents, context.run.caps, {})
         assert isinstance(ending, WorkEnding)
+        commands = delivery.sending_commands(context.git, context.run.run_id, item)
         self._update(
             status=ending.status,
             reason=ending.reason,
             governor=verdict,
-            commands=() if verdict.verdict == "deny" else delivery.sending_commands(context, item),
+            commands=() if verdict.verdict == "deny" else commands,
             plan=plan.start("submit") if is_submitting else plan.record("submit", "skipped"),
         )
         if is_submitting:

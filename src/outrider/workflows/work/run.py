@@ -30,7 +30,7 @@ from outrider.workflows.work.commits import has_identity
 from outrider.workflows.work.context import RunContext
 from outrider.workflows.work.history import find_run, with_diffs
 from outrider.workflows.work.item import StoredItem, new_plan
-from outrider.workflows.work.settings import absolute_paths, load_caps, with_options
+from outrider.workflows.work.settings import absolute_paths, load_caps, require_installed, with_options
 from outrider.workflows.work.workplaces import workspaces_folder
 
 __all__ = ["WorkOptions", "work", "work_resume"]
@@ -159,6 +159,8 @@ def _new_context(run: WorkRun, git: Git, options: WorkOptions) -> RunContext:
     """Refuse what would fail only after an agent had been paid."""
     if run.settings.sandbox:
         require_sandbox()
+    if not options.get("scheduler"):
+        require_installed(run.settings.agents)
     if run.settings.submit and not has_identity(git):
         raise InputError(f"--submit sends commits in your name, and {_NO_IDENTITY}")
     goal, remote = folder_rules(run.repo).goal, remote_of(git)

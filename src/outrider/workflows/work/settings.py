@@ -1,12 +1,14 @@
 """The settings of a run: from the user's options, the operator policy and the repository's goal spec."""
 
 import os
+import shutil
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from msgspec.structs import replace
 
-from outrider.engine.agents import parse_agent
+from outrider.engine.agents import CLIENTS, parse_agent
 from outrider.engine.config.operator_policy import MAX_OPERATOR_POLICY_BYTES
 from outrider.engine.config.parsing import load_settings
 from outrider.engine.documents import value_at
@@ -16,8 +18,9 @@ from outrider.errors import InputError
 from outrider.sources.files import read_text
 from outrider.workflows.settings import load_operator_policy
 
-__all__ = ["absolute_paths", "load_caps", "with_options"]
+__all__ = ["absolute_paths", "load_caps", "require_installed", "with_options"]
 
+_OWN_AGENT = "--agent NAME=COMMAND"
 _COMMAND_FLAGS = {"agents": "--agent", "test_cmd": "--test-cmd", "setup": "--setup", "submit": "--submit"}
 
 
@@ -52,11 +55,28 @@ def with_options(settings: WorkSettings, **options: Any) -> WorkSettings:
 def _validate(settings: WorkSettings) -> None:
     names = [parse_agent(agent).name for agent in settings.agents]
     if not names:
-        raise InputError("give an agent, such as --agent claude, or --agent NAME=COMMAND")
+        raise InputError(f"give an agent: {_agents_to_choose() or '--agent claude, for example'}, or {_OWN_AGENT}")
     if len(set(names)) < len(names):
         raise InputError("two agents have the same name; give each its own")
     if settings.jobs < 1 or (settings.timeout is not None and not settings.timeout > 0):
         raise InputError("--jobs and --timeout must be above 0")
+
+
+def require_installed(agents: Sequence[str]) -> None:
+    """Raise `InputError` if no agent could start here. One that is missing beside others is only passed over."""
+    missing = []
+    for agent in map(parse_agent, agents):
+        if agent.client is None or shutil.which(agent.client.name):
+            return
+        missing.append(agent.client.name)
+    names = " or ".join(dict.fromkeys(missing))
+    raise InputError(
+        f"no program named {names} is on your PATH; install it, or give {_agents_to_choose() or _OWN_AGENT}"
+    )
+
+
+def _agents_to_choose() -> str:
+    return " or ".join(f"--agent {name}" for name in CLIENTS if shutil.which(name))
 
 
 def absolute_paths(files: list[str | os.PathLike[str]]) -> tuple[str, ...]:
