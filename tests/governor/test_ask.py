@@ -1,9 +1,12 @@
 import json
 
 import pytest
+from msgspec.structs import replace
 
+from outrider.engine.governor.objections import Objection
 from outrider.engine.issues import Issue
 from outrider.errors import InputError
+from outrider.report.governor import decision_text
 from outrider.workflows.governor.ask import ask_governor
 from outrider.workflows.governor.control import pause_governor, read_ledger, report_run, resume_governor
 from outrider.workflows.governor.status import governor_status, objections_to_starting
@@ -259,3 +262,10 @@ def test_only_what_no_patch_could_remove_keeps_an_agent_from_starting(repo):
     pause_governor()
     assert reasons("accepted") == ["global_kill_switch_active", "ai_policy_banned"]
     assert len(list(read_ledger())) == 1
+
+
+def test_a_cure_that_several_objections_share_is_said_once(clone):
+    objections = [Objection("broken_test", "fix", f"Test {number} fails.", "Fix the code.") for number in range(2)]
+    objections.append(Objection("secret", "fix", "A token is in it.", "Remove it."))
+    decision = replace(ask_governor("comment", clone, description="Thanks."), objections=tuple(objections))
+    assert "- Test 0 fails. Fix the code.\n- Test 1 fails.\n- A token is in it. Remove it." in decision_text(decision)

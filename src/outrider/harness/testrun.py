@@ -21,6 +21,10 @@ __all__ = ["InstalledPrograms", "folder_tree", "run_tests"]
 _MAX_FILE_BYTES = 256 * 2**20
 # Under CI, runners neither wait for changes nor write new snapshots.
 _VARIABLES = {"CI": "true"}
+# Without a network a download can only fail. `npx vitest` would try again for 70 seconds before it said so.
+_NO_RETRIES = dict.fromkeys(
+    ("npm_config_fetch_retries", "YARN_HTTP_RETRY", "PIP_RETRIES", "UV_HTTP_RETRIES", "CARGO_NET_RETRY"), "0"
+)
 
 
 class InstalledPrograms:
@@ -49,6 +53,8 @@ def run_tests(
     folder = folder.resolve()
     suite = SuiteCommand(command, folder_tree(folder))
     variables = {**_VARIABLES, **(variables or {})}
+    if confinement and not confinement.network:
+        variables |= _NO_RETRIES
     run_once = partial(_run_once, shell, folder, suite, confinement, variables)
     run, unreached = run_once(timeout, files, names)
     while unreached and run.seconds < timeout:

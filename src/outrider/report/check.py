@@ -58,6 +58,8 @@ def _inert(line: str) -> str:
 def _report(result: CheckResult) -> Iterator[str]:
     yield from problem_lines(result.problems)
     yield from proof_lines(result.proof)
+    if result.proof.remembered:
+        yield "  --rerun runs them again."
     if result.slop.findings:
         yield f"Slop: {result.slop.band} ({result.slop.slop_risk} of 100)"
         yield from _advice(result.slop.findings)

@@ -129,7 +129,13 @@ def _record_line(status: GovernorStatus) -> str:
 
 def _objection_lines(objections: tuple[Objection, ...]) -> list[str]:
     shown, more = objections[:_OBJECTIONS_SHOWN], len(objections) - _OBJECTIONS_SHOWN
-    lines = [f"- {squeeze(f'{objection.detail} {objection.action}')}" for objection in shown]
+    lines = []
+    last_action = ""
+    for objection in shown:
+        # Ten broken tests need the same cure, and it is said once.
+        action = "" if objection.action == last_action else objection.action
+        lines.append(f"- {squeeze(f'{objection.detail} {action}')}")
+        last_action = objection.action
     if more > 0:
         lines.append(f"- And {more:,} more; `outrider check` lists a patch's findings.")
     return lines

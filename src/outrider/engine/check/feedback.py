@@ -3,12 +3,16 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
+from msgspec.structs import replace
+
 from outrider.engine.problems import Problem, errors_among
 from outrider.engine.text import squeeze
 
 __all__ = ["agent_feedback", "problem_lines"]
 
 _MOST_OF_A_KIND = 10
+_SHORT_EXCERPT_LINES = 4
+_SHORT_EXCERPT_CHARACTERS = 240
 _MOST_FEEDBACK_CHARACTERS = 8000
 """Clients cut a hook's text at about 10,000 characters."""
 
@@ -18,12 +22,25 @@ def agent_feedback(problems: Sequence[Problem]) -> str:
     errors = errors_among(problems)
     text = "\n".join(problem_lines(errors)).strip()
     if len(text) > _MOST_FEEDBACK_CHARACTERS:
-        # Naming every error matters more than the output of any one.
-        text = "\n".join(problem_lines(errors, most_excerpt_lines=4)).strip()
+        # Every error must be named, and one whole output shows the cause better than a few lines of each.
+        text = "\n".join(problem_lines(_with_fewer_excerpts(errors))).strip()
     return text[:_MOST_FEEDBACK_CHARACTERS]
 
 
-def problem_lines(problems: Sequence[Problem], most_excerpt_lines: int | None = None) -> Iterator[str]:
+def _with_fewer_excerpts(errors: Sequence[Problem]) -> list[Problem]:
+    """Keep the first excerpt whole, and only the end of each other."""
+    shortened = []
+    has_whole = False
+    for error in errors:
+        if has_whole:
+            ending = error.excerpt.splitlines()[-_SHORT_EXCERPT_LINES:]
+            error = replace(error, excerpt="\n".join(ending)[-_SHORT_EXCERPT_CHARACTERS:])
+        has_whole = has_whole or bool(error.excerpt)
+        shortened.append(error)
+    return shortened
+
+
+def problem_lines(problems: Sequence[Problem]) -> Iterator[str]:
     """Yield the problems by kind, the errors first, with a blank line after each kind."""
     ranked = sorted(problems, key=_kind)
     for (severity, code, action), group in groupby(ranked, key=_kind):
@@ -31,8 +48,7 @@ def problem_lines(problems: Sequence[Problem], most_excerpt_lines: int | None = 
         yield f"{severity}: {code}. {action}"
         for problem in alike[:_MOST_OF_A_KIND]:
             yield f"  {_place(problem)}{squeeze(problem.detail)}"
-            excerpt = problem.excerpt.splitlines()
-            yield from (f"    | {line}" for line in excerpt[-(most_excerpt_lines or 0) :])
+            yield from (f"    | {line}" for line in problem.excerpt.splitlines())
         if len(alike) > _MOST_OF_A_KIND:
             yield f"  and {len(alike) - _MOST_OF_A_KIND:,} more"
         yield ""

@@ -58,7 +58,9 @@ def judge_patch(inputs: CheckInputs) -> CheckResult:
 
     files = changed_files([file.diff for file in inputs.patch.files])
     policy = inputs.policy if inputs.is_ai_work else PolicyVerdict("silent")
-    review = review_patch(files, inputs.draft, policy, inputs.manifest, inputs.listing)
+    proof = _without_hollow_proof(inputs.proof, findings)
+    is_proven = proof.status == "proven"
+    review = review_patch(files, inputs.draft, policy, inputs.manifest, inputs.listing, is_proven=is_proven)
     problems = (*findings, *repository_problems(review, policy, inputs.goal, inputs.slop_threshold))
     failures = describe_failures(problems)
     result = CheckResult(
@@ -67,7 +69,7 @@ def judge_patch(inputs: CheckInputs) -> CheckResult:
         problems=problems,
         patch_findings=tuple(findings),
         accepted=tuple(accepted),
-        proof=_without_hollow_proof(inputs.proof, findings),
+        proof=proof,
         slop=review.slop,
         gate=review.gate,
         guidance=review.guidance,

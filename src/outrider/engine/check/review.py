@@ -53,7 +53,13 @@ def changed_files(diffs: Sequence[FileDiff]) -> tuple[ChangedFile, ...]:
 
 
 def review_patch(
-    files: Sequence[ChangedFile], draft: Draft, policy: PolicyVerdict, manifest: FocusManifest, listing: Listing
+    files: Sequence[ChangedFile],
+    draft: Draft,
+    policy: PolicyVerdict,
+    manifest: FocusManifest,
+    listing: Listing,
+    *,
+    is_proven: bool = False,
 ) -> PatchReview:
     """Review a patch by its paths and its words. `listing` holds the repository's issues and pull requests."""
     paths = [file.path for file in files]
@@ -79,7 +85,7 @@ def review_patch(
     )
     issue_labels = [label for issue in listing.issues if issue.number in closed_issues for label in issue.labels]
     return PatchReview(
-        slop=_slop(files, draft, is_duplicate),
+        slop=_slop(files, draft, is_duplicate, is_proven),
         gate=predict_gate(proposal, manifest, listing.issues, other_pulls),
         guidance=_guidance(manifest, proposal),
         conditions=check_conditions(policy.conditions, draft.description, draft.commit_messages, issue_labels),
@@ -87,11 +93,14 @@ def review_patch(
     )
 
 
-def _slop(files: Sequence[ChangedFile], draft: Draft, is_duplicate: bool) -> SlopAssessment:
+def _slop(files: Sequence[ChangedFile], draft: Draft, is_duplicate: bool, is_proven: bool) -> SlopAssessment:
     counted = [file for file in files if _can_be_slop(file.path)]
     signs = slop.signs_in_files(counted, _classify, draft.description) | slop.signs_in_text(draft.commit_messages)
     if is_duplicate:
         signs.add("duplicate_cluster_membership")
+    if is_proven:
+        # One new row in a table of cases, or a Rust test inside its module, adds too few lines to a test file.
+        signs.discard("missing_test_evidence")
     return slop.score_signs(signs)
 
 

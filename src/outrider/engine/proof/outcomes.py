@@ -37,6 +37,11 @@ _COMMAND_NOT_RUNNABLE = (126, 127)
 _MOST_OUTPUT_LINES = 30
 _MOST_OUTPUT_CHARACTERS = 2500
 _BLANK_LINES = re.compile(r"\n\s*\n")
+# A line of a JavaScript or Java stack that lies in a package, the runtime or the test runner.
+_LIBRARY_FRAME = re.compile(
+    r"^[ \t]+at (?:.*(?:node_modules/|[ (]node:)|node:|(?:java\.base/|jdk\.|org\.(?:junit|gradle|apache\.maven)\.)).*",
+    re.MULTILINE,
+)
 
 
 def with_one_case(run: SuiteRun) -> SuiteRun:
@@ -138,6 +143,7 @@ def output_tail(output: str) -> str:
     """Return the end of a command's output, which is where it says what went wrong."""
     # Redacting comes before the last cut, since half a token is not recognised.
     text = redact(output[-10 * _MOST_OUTPUT_CHARACTERS :].strip())
+    text = _LIBRARY_FRAME.sub("", text).strip()
     lines = _BLANK_LINES.sub("\n", text).split("\n")
     return "\n".join(_first_and_last(lines))[-_MOST_OUTPUT_CHARACTERS:]
 
