@@ -24,6 +24,8 @@ def test_the_demo_shows_the_policy_the_table_the_exclusions_and_a_command_that_r
     assert places == sorted(places)
     command = done.stdout.splitlines()[-1].strip()
     assert command == "outrider brief examples/demo --issue 41 --issues examples/issues.json"
+    work = done.stdout.splitlines()[-2].strip()
+    assert work == "outrider work examples/demo --issue 41 --issues examples/issues.json --agent NAME"
     assert "An even split loses a cent" in outrider(*shlex.split(command)[1:]).stdout
 
 

@@ -101,22 +101,28 @@ def show_reviewed(reviewed: "Reviewed") -> None:
 def _summary(learned: Learned) -> str:
     parts = [_log_summary(learned)] if learned.counts.sessions else []
     if learned.work_rounds:
-        parts.append(f"{counted(learned.work_rounds, 'round')} of outrider work.")
-    return " ".join(parts)
+        parts.append(f"Read {counted(learned.work_rounds, 'round')} of `outrider work`.")
+    return "\n".join(parts)
 
 
 def _log_summary(learned: Learned) -> str:
     counts = learned.counts
     agents = ", ".join(f"{agent} {number:,}" for agent, number in learned.agents.items())
-    return (
-        f"{counted(counts.sessions, 'session')} ({agents}), {counted(counts.human_prompts, 'prompt')}, "
-        f"{counted(counts.tool_calls, 'tool call')}, {counted(counts.failed_commands, 'failed command')} "
-        f"and {counts.hidden_failures:,} more that an exit code hid, {counted(counts.repairs, 'repair')}."
-    )
+    facts = [
+        f"{counted(counts.sessions, 'session')} ({agents})",
+        counted(counts.human_prompts, "prompt"),
+        counted(counts.tool_calls, "tool call"),
+        counted(counts.failed_commands, "failed command"),
+    ]
+    if counts.hidden_failures:
+        facts.append(f"{counts.hidden_failures:,} more that failed with exit code 0")
+    if counts.repairs:
+        facts.append(counted(counts.repairs, "repair"))
+    return f"Read {', '.join(facts)}."
 
 
 def _finding(number: int, finding: LogFinding) -> Iterator[RenderableType]:
-    facts = f"{finding.kind}, {counted(finding.session_count, 'session')}, about {counted(finding.cost, 'call')}"
+    facts = f"{finding.kind}, {counted(finding.session_count, 'session')}, about {counted(finding.cost, 'tool call')}"
     yield Text.assemble((f"{number}. {finding.signature}", "bold"), f"  {facts}  ", (f"[{finding.id}]", "dim"))
     home = f"{finding.belongs_in} (written only if you pick it)" if finding.optional else finding.belongs_in
     rows = [("Rule", finding.rule), ("Belongs in", home)]

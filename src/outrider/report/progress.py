@@ -1,21 +1,54 @@
-"""A progress bar, which costs nothing to import when nobody watches."""
+"""Progress on standard error: a bar in a terminal, and in a log a line for each step that takes long."""
 
 import sys
+import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from outrider.engine.text import printable
-from outrider.sources.progress import Progress, no_progress
+from outrider.sources.progress import Progress
 
 __all__ = ["progress_bar"]
 
+_QUIET_SECONDS = 30.0
+
 
 @contextmanager
-def progress_bar() -> Iterator[Progress]:
-    """A bar on standard error that vanishes when the work ends. Silent unless that is a terminal."""
-    if not sys.stderr.isatty():
-        yield no_progress
-        return
+def progress_bar(quiet_seconds: float = _QUIET_SECONDS) -> Iterator[Progress]:
+    """Give a bar that vanishes when the work ends. Without a terminal, nothing is printed for `quiet_seconds`."""
+    with _bar() if sys.stderr.isatty() else _slow_steps(quiet_seconds) as progress:
+        yield progress
+
+
+@contextmanager
+def _slow_steps(quiet_seconds: float) -> Iterator[Progress]:
+    """Whoever reads a log, or waits for a command that an agent ran, must be able to tell slow from stuck."""
+    current = ""
+    has_ended = threading.Event()
+
+    def advance(activity: str, done: int, total: int | None) -> None:
+        nonlocal current
+        current = f"{activity}: {done:,} of {total:,}" if total else activity
+
+    def watch() -> None:
+        printed = ""
+        while not has_ended.wait(quiet_seconds):
+            if current != printed:
+                printed = current
+                with suppress(OSError):  # A reader that has gone does not stop the work.
+                    print(f"{printable(printed)}...", file=sys.stderr, flush=True)
+
+    watcher = threading.Thread(target=watch, daemon=True)
+    watcher.start()
+    try:
+        yield advance
+    finally:
+        has_ended.set()
+        watcher.join()
+
+
+@contextmanager
+def _bar() -> Iterator[Progress]:
     from rich import progress
     from rich.console import Console
 

@@ -1,5 +1,6 @@
 """A shortlist as people read it: in a terminal, or as a page."""
 
+import os
 import shlex
 from collections import Counter
 from collections.abc import Iterator
@@ -18,7 +19,8 @@ from outrider.workflows.scout.shortlist import ScoutedRepo, Shortlist
 __all__ = ["drawn_part", "plain_part", "write_scout_page"]
 
 _SIMILAR_SHOWN = 3
-_SCORE_LEGEND = "Their average score is 1x."
+_SCORE_LEGEND = "A score of 1x is the average of the eligible issues."
+_NEXT_STEP = "Have your agent fix the top pick, or print a brief for it:"
 _LONGEST_TABLE = 200
 """A longer list is printed as plain lines, since laying out a table takes a millisecond a row."""
 
@@ -46,7 +48,7 @@ def plain_part(shortlist: Shortlist) -> str:
     if advice := _no_good_pick(shortlist):
         lines += ["", advice]
     if shortlist.next_command:
-        lines += ["", "Brief an agent on the top pick:", f"  {shlex.join(shortlist.next_command)}"]
+        lines += ["", _NEXT_STEP, *(f"  {command}" for command in _next_commands(shortlist))]
     return "\n".join(lines)
 
 
@@ -61,9 +63,20 @@ def write_scout_page(path: StrPath, shortlist: Shortlist) -> None:
         no_good_pick=_no_good_pick(shortlist),
         repo_lines=_repo_lines,
         exclusion_counts=_exclusion_counts(shortlist),
-        command=shlex.join(shortlist.next_command),
+        next_step=_NEXT_STEP,
+        commands=_next_commands(shortlist),
     )
     write_page(path, page)
+
+
+def _next_commands(shortlist: Shortlist) -> list[str]:
+    """Return the lines of `work` and `brief`. They take the same options, but `work` needs a clone."""
+    if not shortlist.next_command:
+        return []
+    program, _, target, *options = shortlist.next_command
+    clone = target if os.path.isdir(target) else "YOUR_CLONE"
+    work = [program, "work", clone, *options, "--agent", "NAME"]
+    return [shlex.join(work), shlex.join(shortlist.next_command)]
 
 
 def _no_good_pick(shortlist: Shortlist) -> str:
