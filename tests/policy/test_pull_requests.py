@@ -4,7 +4,7 @@ import pytest
 
 from outrider.engine.issues import Comment, Issue
 from outrider.engine.policy import classify_texts
-from outrider.engine.policy.pull_requests import find_barrier
+from outrider.engine.scout.barriers import find_barrier
 
 CLOSED = """\
 I have no time to review code, so this project does not take pull requests. Please file an issue.
@@ -133,6 +133,11 @@ def test_a_named_label_lets_an_issue_through(label, passes):
     ("facts", "passes"),
     [
         ({"labels": ("help wanted",)}, True),
+        ({"labels": ("S-accepted",)}, True),
+        ({"labels": ("ready for humans", "ready for review")}, False),
+        ({"comments": (Comment(association="MEMBER", body="Sure, go ahead."),)}, True),
+        ({"comments": (Comment(association="MEMBER", body="> PRs welcome?\n\nLet me think."),)}, False),
+        ({"comments": [Comment(association="OWNER", body=text) for text in ("PRs welcome", "No PRs, please.")]}, False),
         ({"labels": ("needs-triage", "not confirmed")}, False),
         ({"comments": (Comment(association="MEMBER", body="PRs welcome!"),)}, True),
         ({"comments": (Comment(association="NONE", body="PRs welcome!"),)}, False),

@@ -12,8 +12,8 @@ from outrider.engine.brief.result import DEFAULT_PAGE_BUDGET, Brief
 from outrider.engine.brief.steps import plan_steps
 from outrider.engine.issues import Issue, Listing, Repository
 from outrider.engine.names import local_name
-from outrider.engine.policy.pull_requests import find_barrier
 from outrider.engine.redaction import redact_record
+from outrider.engine.scout.barriers import find_barrier
 from outrider.engine.scout.issue_text import IssueText
 from outrider.engine.toolchain.project import find_project
 from outrider.engine.toolchain.tree import FileTree

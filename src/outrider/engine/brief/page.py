@@ -9,7 +9,7 @@ from outrider.engine.brief.result import Brief, CodeExcerpt
 from outrider.engine.conventions import Conventions
 from outrider.engine.globs import blocking_pattern
 from outrider.engine.policy import PolicyVerdict
-from outrider.engine.policy.pull_requests import find_barrier
+from outrider.engine.scout.barriers import find_barrier
 from outrider.engine.text import fence, shorten, squeeze
 
 __all__ = ["brief_markdown"]

@@ -24,7 +24,6 @@ _AI_COAUTHOR = Regex(
     r"|gemini(?:[ -](?:cli|code|pro|flash|\d)| *<| *$)|chatgpt|gpt-|codex|aider|opencode|windsurf|openhands|deepseek)",
     ignore_case=True,
 )
-_FOR_NEWCOMERS = Regex(r"good.first|first.timer", ignore_case=True)
 
 
 class ConditionCheck(Record, frozen=True):
@@ -76,6 +75,8 @@ def _judge_coauthor(coauthor: str | None, messages: Sequence[str]) -> tuple[Stat
 
 
 def _judge_labels(issue_labels: Sequence[str]) -> tuple[Status, str]:
-    for label in filter(_FOR_NEWCOMERS.search, issue_labels):
+    from outrider.engine.scout.vocabulary import meanings_of  # Few AI policies have this condition.
+
+    if label := meanings_of(tuple(issue_labels)).get("beginner"):
         return "broken", f'It closes an issue labelled "{label}".'
     return _UNKNOWN

@@ -8,9 +8,9 @@ from outrider.engine.governor.rules import SubmissionRules
 from outrider.engine.governor.state import Pause
 from outrider.engine.governor.submission import Action
 from outrider.engine.issues import Issue
-from outrider.engine.policy.pull_requests import find_barrier
 from outrider.engine.policy.verdict import OBLIGATIONS, Condition, PolicyVerdict
 from outrider.engine.records import Record
+from outrider.engine.scout.barriers import find_barrier
 from outrider.engine.text import shorten
 from outrider.engine.times import format_time
 

@@ -7,7 +7,7 @@
 5. `weighing` sets the claims beside each sentence's other cues.
 6. `classifier` draws the verdict, with `exemptions`, `foreign` languages and `pointers` to other documents.
 
-`pull_request_wording` reads whether a project takes pull requests at all, and `pull_requests` applies that.
+`pull_request_wording` reads whether a project takes pull requests at all, and `scout.barriers` applies that.
 """
 
 from typing import TYPE_CHECKING

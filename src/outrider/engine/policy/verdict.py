@@ -81,7 +81,7 @@ class PolicyVerdict(Record, frozen=True):
     """Outside addresses at which the project says that its rule lives."""
     skipped: tuple[Unread, ...] = ()
     pull_requests: tuple[PullRequestRule, ...] = ()
-    """These do not change the stance. `pull_requests.find_barrier` applies them."""
+    """These do not change the stance. `scout.barriers` applies them."""
 
     @property
     def meaning(self) -> str:

@@ -9,9 +9,9 @@ from typing import Literal, cast
 from outrider.engine.config.goal_spec import GoalSpec
 from outrider.engine.globs import blocking_pattern
 from outrider.engine.issues import Issue, Repository
-from outrider.engine.policy.pull_requests import find_barrier
 from outrider.engine.policy.verdict import PolicyVerdict
 from outrider.engine.scout.backlog import Backlog
+from outrider.engine.scout.barriers import find_barrier
 from outrider.engine.scout.issue_text import IssueText, label_meanings, named_paths
 from outrider.engine.scout.signals import shared_label
 from outrider.engine.scout.threads import Thread, WorkClaim

@@ -10,7 +10,7 @@ from outrider.engine.scout.claims import announces_claim, is_claim
 from outrider.engine.scout.refusals import Refusal, find_refusal
 from outrider.engine.scout.vocabulary import Phrases, cited_numbers
 
-__all__ = ["Thread", "WorkClaim", "read_thread"]
+__all__ = ["Thread", "WorkClaim", "is_invited", "read_thread"]
 
 _MAX_COMMENT_CHARACTERS = 2_000
 _QUOTED = re.compile(r"```.*?(?:```|\Z)|<!--.*?(?:-->|\Z)|~~[^~]*~~|\n *>[^\n]*", re.DOTALL)
@@ -65,6 +65,19 @@ def read_thread(issue: Issue, body: Phrases) -> Thread:
             thread.citations += [(comment.author, number) for number in cited_numbers(text)]
             _read_person(thread, comment, phrases)
     return thread
+
+
+def is_invited(issue: Issue) -> bool:
+    """Return whether a maintainer has asked for a pull request, or let someone go ahead, and none has refused since."""
+    for post in reversed((issue, *issue.comments)):
+        if not post.by_maintainer:
+            continue
+        phrases = Phrases(_QUOTED.sub("\n", "\n" + post.body), "comment")
+        if _welcomes(phrases) or _affirms(phrases, "permits"):
+            return True
+        if find_refusal(phrases.sentences("refusal")):
+            return False
+    return False
 
 
 def _claim_in_description(issue: Issue, phrases: Phrases) -> WorkClaim | None:
@@ -125,7 +138,7 @@ def _is_claimant(login: str, claim: WorkClaim) -> bool:
 
 
 def _follow_maintainer(thread: Thread, phrases: Phrases) -> None:
-    welcomes = "welcomes" in phrases and not all(map(_NO_WELCOME.search, phrases.before("welcomes", 30)))
+    welcomes = _welcomes(phrases)
     if "doubts" in phrases and not welcomes:
         thread.opinion = "doubted"
     elif welcomes or _affirms(phrases, "confirms"):
@@ -142,6 +155,10 @@ def _follow_refusal(thread: Thread, phrases: Phrases, welcomes: bool) -> None:
     # "We won't fix this, but a pull request is welcome" is an invitation.
     if refusal and not (welcomes and refusal.reason == "declined"):
         thread.refusal = refusal
+
+
+def _welcomes(phrases: Phrases) -> bool:
+    return "welcomes" in phrases and not all(map(_NO_WELCOME.search, phrases.before("welcomes", 30)))
 
 
 def _affirms(phrases: Phrases, kind: str) -> bool:

@@ -8,19 +8,9 @@ from outrider.engine.records import Record
 
 __all__ = ["Barrier", "find_barrier"]
 
-_ACCEPTING_LABEL = re.compile(
-    r"\b(?:accepted|approved|confirmed|triaged|ready|help wanted|good first issue|up for grabs|accepting"
-    r"|(?:prs?|pull requests?|contributions?|patch(?:es)?) (?:welcomed?|wanted))\b"
-)
-_NEGATED_LABEL = re.compile(r"\b(?:not|non?|un|needs?|awaiting|pending|ready for (?:review|triage))\b")
-_INVITATION = re.compile(
-    r"\b(?:(?:prs?|pull requests?|patch(?:es)?|contributions?) (?:are |is |would be )?(?:very |most )?welcome"
-    r"|(?:happy|glad) to (?:accept|review|take|merge)|would (?:accept|welcome|take|merge) a"
-    r"|feel free to (?:open|send|submit|make) a (?:pr|pull|patch|fix)|go ahead|go for it)",
-    re.IGNORECASE,
-)
+_ACCEPTING_LABELS = ("confirmed", "invitation", "beginner")
+"""Meanings in labels.toml."""
 _ASK_FOR_ACCEPTANCE = "Choose such an issue, or ask a maintainer to accept this one."
-_NEGATION = re.compile(r"\b(?:no|not|never|before|until)\b|n['’]t\b", re.IGNORECASE)
 
 
 class Barrier(Record, frozen=True):
@@ -77,14 +67,11 @@ def _unless_labelled(rules: list[PullRequestRule], issue: Issue | None) -> Barri
 
 
 def _seems_accepted(issue: Issue) -> bool:
-    for label in map(_words, issue.labels):
-        if _ACCEPTING_LABEL.search(label) and not _NEGATED_LABEL.search(label):
-            return True
-    for post in (issue, *issue.comments):
-        for sentence in re.split(r"[.!\n]", post.body) if post.by_maintainer else ():
-            if _INVITATION.search(sentence) and not _NEGATION.search(sentence):
-                return True
-    return False
+    # Few guides come this far, and the hook must not pay for loading these.
+    from outrider.engine.scout.issue_text import label_meanings
+    from outrider.engine.scout.threads import is_invited
+
+    return not label_meanings(issue).keys().isdisjoint(_ACCEPTING_LABELS) or is_invited(issue)
 
 
 def _is_assigned(issue: Issue, login: str) -> bool:
