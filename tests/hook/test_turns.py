@@ -67,6 +67,14 @@ def test_a_broken_test_sends_the_agent_back_until_it_is_mended(shop, monkeypatch
     assert stop(shop) == {}
 
 
+def test_an_agent_that_checks_with_its_own_command_does_not_change_the_hooks(shop):
+    prompt(shop)
+    shop.write(BREAK)
+    proof = check_workflow.check(shop, run=True, test_cmd="true").proof
+    assert "for this run only" in proof.notes[-1]
+    assert "the price is 4" in stop(shop)["reason"]
+
+
 def test_it_gives_up_with_a_word_and_never_checks_one_patch_twice(shop, checks):
     set_policy("maxIterations: 2\n")
     prompt(shop)

@@ -27,7 +27,7 @@ class RunOptions(TypedDict, total=False):
     """`remembered` runs nothing, and gives the result of an earlier run on the same patch if there is one."""
     test_cmd: str | None
     setup: str | None
-    """These two are remembered for the repository. An empty one is forgotten, and found anew."""
+    """These two are remembered for a repository without `init`. An empty one is forgotten, and found anew."""
     all_tests: bool
     timeout: float | None
     sandbox: bool
@@ -117,8 +117,12 @@ def _way_into(git: Git, folder: StrPath) -> str:
 
 def remember_commands(git: Git, test: str | None, setup: str | None) -> list[str]:
     """Store a repository's commands. Return a note if that was not possible."""
+    from outrider.store.init import read_initialized
     from outrider.store.projects import ProjectCommands, save_project
 
+    # The hooks run the stored commands, so an agent that checks one file must not narrow them.
+    if read_initialized(git):
+        return ["the commands hold for this run only; give them to `outrider init` to keep them"]
     if any(command and redact_secrets(command) != command for command in (test, setup)):
         return ["the commands were not remembered, because one seems to hold a credential"]
     try:
