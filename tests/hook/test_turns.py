@@ -129,6 +129,40 @@ def test_what_git_brings_is_not_the_agents(shop, checks, move, works):
     assert ("decision" in stop(shop), checks) == (False, [["more.sh", "name.sh"]] * works)
 
 
+@pytest.mark.parametrize(
+    "steps",
+    [
+        "checkout main; merge fix",
+        "checkout main; checkout fix",
+        "checkout main; commit --allow-empty -m Other; checkout fix; rebase main",
+        "checkout main; STOP; merge fix",
+    ],
+)
+def test_the_agents_own_commit_stays_its_work_when_git_brings_it_back(shop, checks, steps):
+    prompt(shop)
+    shop.git("checkout", "-b", "fix")
+    shop.commit(CONFLICT)
+    for step in steps.split("; "):
+        if step == "STOP":
+            assert stop(shop) == {}
+            prompt(shop)
+        else:
+            shop.git(*step.split())
+    assert (stop(shop)["decision"], checks) == ("block", [["greet.py"]])
+
+
+def test_a_folder_that_became_a_link_and_the_users_git_settings_do_not_stop_the_check(shop, checks):
+    shop.commit({"old/a.sh": "a\n"})
+    for setting in ("core.autocrlf", "core.safecrlf", "core.splitIndex"):
+        shop.git("config", setting, "true")
+    prompt(shop)
+    shutil.rmtree(shop.path / "old")
+    (shop.path / "old").symlink_to("tests")
+    shop.write(CONFLICT)
+    assert stop(shop)["decision"] == "block"
+    assert (sorted(checks[0]), list(shop.path.glob(".git/sharedindex*"))) == (["greet.py", "old", "old/a.sh"], [])
+
+
 def test_it_follows_the_agent_into_a_worktree(shop, checks, tmp_path):
     shop.git("worktree", "add", "-q", tmp_path / "tree")
     (tmp_path / "tree/users.py").write_text(CONFLICT["greet.py"])

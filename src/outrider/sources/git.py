@@ -52,6 +52,8 @@ _PLAIN_OUTPUT = {
     "log.showRoot": "true",
     "submodule.recurse": "false",
 }
+# These would make git refuse a file, misname a message's encoding, or keep part of a scratch index in the repository.
+_PLAIN_WRITING = {"core.safecrlf": "false", "core.splitIndex": "false", "i18n.commitEncoding": "UTF-8"}
 # These variables do the same harm as settings, and `git -c` passes settings on to a hook that outrank ours.
 _OUTPUT_VARIABLES = (
     "GIT_CONFIG_PARAMETERS",
@@ -162,7 +164,7 @@ class Git:
     def start(self, command: str, *arguments: str, env: Mapping[str, str] | None = None) -> subprocess.Popen[bytes]:
         """Start a command with pipes on all three streams."""
         _check_version()
-        settings = _SAFE_SETTINGS | _PLAIN_OUTPUT
+        settings = _SAFE_SETTINGS | _PLAIN_OUTPUT | _PLAIN_WRITING
         if command in _FILTERING_COMMANDS:
             settings |= self._disabled_filters
         line = ["git", "-C", os.fspath(self.root), command, *_GUARDS.get(command, ()), *arguments]

@@ -1,7 +1,7 @@
 """Building and comparing trees without the user's index."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
@@ -66,9 +66,11 @@ def scratch_objects(git: Git) -> Iterator[Git]:
         yield git.with_variables({"GIT_OBJECT_DIRECTORY": os.fspath(folder)})
 
 
-def stage_files(view: Git, paths: Iterable[str]) -> None:
+def stage_files(view: Git, paths: Collection[str]) -> None:
     """Put files in a scratch index as they are on disk, with the line endings and filters that a commit would have."""
-    listing = b"".join(os.fsencode(path) + b"\0" for path in paths)
+    # Git refuses a path below a symlink. `--replace` drops it anyway, when the link takes the place of its folder.
+    links = tuple(f"{path}/" for path in paths if os.path.islink(view.root / path))
+    listing = b"".join(os.fsencode(path) + b"\0" for path in paths if not path.startswith(links))
     view.run("update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=listing)
 
 

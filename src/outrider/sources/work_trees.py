@@ -4,7 +4,6 @@ The user's index, stash and refs are not touched. The objects are unreferenced, 
 """
 
 import os
-import re
 import stat
 import zlib
 from collections.abc import Collection, Sequence
@@ -17,7 +16,6 @@ from outrider.sources.scratch_index import IndexEntry, changed_entries, scratch_
 
 __all__ = [
     "WorkTreeStatus",
-    "checkouts_since",
     "differences",
     "read_status",
     "record_work_tree",
@@ -26,8 +24,6 @@ __all__ = [
 
 _MAX_FILES = 20_000
 _MAX_NEW_FILE_BYTES = 16 * 2**20
-_MAX_REFLOG_ENTRIES = 1000
-_MAKES_A_COMMIT = re.compile(r"commit(?! \(merge\))|cherry-pick|revert|am\b")
 # A fixed author and time make the same commit of the same files.
 _IDENTITY = {"NAME": "outrider", "EMAIL": "outrider@localhost", "DATE": "2000-01-01T00:00:00Z"}
 
@@ -71,28 +67,6 @@ def record_work_tree(git: Git, commit: str | None, paths: Collection[str]) -> st
 def differences(git: Git, old: str, new: str) -> dict[str, IndexEntry]:
     """Return the entry in `new` of each path that differs between two trees."""
     return {path: change.new for path, change in changed_entries(git, old, new).items()}
-
-
-def checkouts_since(git: Git, start: str) -> list[tuple[str, str]]:
-    """Return each move of HEAD since it was at `start` that made no new commit, as from where to where, oldest first.
-
-    A pull, a merge, a rebase and a change of branch are such moves. Several in a row count as one.
-    """
-    log = git.attempt("log", "--walk-reflogs", f"--max-count={_MAX_REFLOG_ENTRIES}", "--format=%H %gs", "HEAD", "--")
-    newest_first = []
-    for line in log.stdout.decode(errors="replace").splitlines():
-        commit, _, subject = line.partition(" ")
-        if commit == start:
-            break
-        newest_first.append((commit, subject))
-    moves: list[tuple[str, str]] = []
-    previous = start
-    for commit, subject in reversed(newest_first):
-        if not _MAKES_A_COMMIT.match(subject):
-            origin = moves.pop()[0] if moves and moves[-1][1] == previous else previous
-            moves.append((origin, commit))
-        previous = commit
-    return moves
 
 
 def scratch_commit(git: Git, tree: str, parents: Sequence[str], message: str) -> str:

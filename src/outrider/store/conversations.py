@@ -19,6 +19,10 @@ class WatchedTree(Struct):
     stamp: int
     errors: tuple[Problem, ...] = ()
     """What the agent was sent back to fix in `latest`."""
+    reflog_entry: str = ""
+    """The newest one at the last look."""
+    own_commits: tuple[str, ...] = ()
+    """The commits that the agent has made. They stay its work when a checkout or a merge brings them back."""
 
 
 class Conversation(Struct):

@@ -1,8 +1,9 @@
 """Telling an agent's changes to a work tree from those of the user, and from what a pull or a checkout brings."""
 
 from outrider.sources.git import Git
-from outrider.sources.scratch_index import overlay
-from outrider.sources.work_trees import checkouts_since, differences, read_status, record_work_tree, scratch_commit
+from outrider.sources.reflog import head_history, latest_entry
+from outrider.sources.scratch_index import IndexEntry, overlay
+from outrider.sources.work_trees import differences, read_status, record_work_tree, scratch_commit
 from outrider.store.conversations import WatchedTree
 
 __all__ = ["commits_to_compare", "take_agents_changes", "take_users_changes", "watch_from_now", "watch_from_time"]
@@ -11,7 +12,7 @@ __all__ = ["commits_to_compare", "take_agents_changes", "take_users_changes", "w
 def watch_from_now(git: Git) -> WatchedTree:
     status = read_status(git)
     tree = record_work_tree(git, status.head, status.changed_at)
-    return WatchedTree(tree, tree, status.head, status.stamp)
+    return WatchedTree(tree, tree, status.head, status.stamp, reflog_entry=latest_entry(git))
 
 
 def watch_from_time(git: Git, time: float) -> WatchedTree:
@@ -26,18 +27,20 @@ def watch_from_time(git: Git, time: float) -> WatchedTree:
 def take_users_changes(git: Git, watched: WatchedTree) -> None:
     """Add to the base whatever changed since the last look."""
     earlier = watched.latest
+    watched.reflog_entry = latest_entry(git)
     if _look_again(git, watched):
         watched.base = overlay(git, watched.base, differences(git, earlier, watched.latest))
 
 
 def take_agents_changes(git: Git, watched: WatchedTree) -> bool:
     """Look at the work tree after the agent's turn. Return whether the agent's patch is another than before."""
-    earlier_head, earlier_base, earlier = watched.head, watched.base, watched.latest
+    earlier_base, earlier = watched.base, watched.latest
+    moves = _read_moves(git, watched)
     if not _look_again(git, watched):
         return False
-    if earlier_head and watched.head != earlier_head:
-        for start, end in checkouts_since(git, earlier_head):
-            _follow_checkout(git, watched, start, end)
+    own_files = _own_files(git, watched) if moves else set()
+    for start, end in moves:
+        _follow_checkout(git, watched, start, end, own_files)
     return differences(git, earlier_base, earlier) != differences(git, watched.base, watched.latest)
 
 
@@ -61,13 +64,34 @@ def _look_again(git: Git, watched: WatchedTree) -> bool:
     return True
 
 
-def _follow_checkout(git: Git, watched: WatchedTree, start: str, end: str) -> None:
+def _read_moves(git: Git, watched: WatchedTree) -> list[tuple[str, str]]:
+    """Note the commits that the agent has made since the last look, and return the other moves of HEAD."""
+    if watched.head is None:
+        return []
+    history = head_history(git, watched.head, watched.reflog_entry)
+    watched.reflog_entry = history.latest_entry
+    watched.own_commits += tuple(history.commits)
+    return history.moves
+
+
+def _own_files(git: Git, watched: WatchedTree) -> set[tuple[str, IndexEntry]]:
+    """Return each version of a file that one of the agent's commits wrote."""
+    files: set[tuple[str, IndexEntry]] = set()
+    for commit in watched.own_commits:
+        if parent := git.find_commit(f"{commit}^"):
+            files.update(differences(git, parent, commit).items())
+    return files
+
+
+def _follow_checkout(
+    git: Git, watched: WatchedTree, start: str, end: str, own_files: set[tuple[str, IndexEntry]]
+) -> None:
     """Add to the base what a move of HEAD brought, in the files that nobody had edited before it."""
     edited_before = differences(git, start, watched.base)
     in_patch = differences(git, watched.base, watched.latest)
     brought = {}
     for path, entry in differences(git, start, end).items():
-        if path in in_patch and path not in edited_before:
+        if path in in_patch and path not in edited_before and (path, entry) not in own_files:
             brought[path] = entry
     if brought:
         watched.base = overlay(git, watched.base, brought)

@@ -40,11 +40,12 @@ def create_branch(git: Git, base: str, edits: Edits, message: str, name: str) ->
     stem = f"outrider-{name}" if git.find_commit("refs/heads/outrider") else f"outrider/{name}"
     for number in count(1):
         branch = stem if number == 1 else f"{stem}-{number}"
-        existing = git.find_commit(f"refs/heads/{branch}")
-        if existing is None:
+        # This also lists the branches in a folder of that name.
+        existing = git.text("for-each-ref", "--format=%(refname) %(tree) %(parent)", f"refs/heads/{branch}")
+        if not existing:
             git.run("update-ref", f"refs/heads/{branch}", _commit(author, tree, base, message), "")
             break
-        if git.text("show", "--no-patch", "--format=%T %P", existing) == f"{tree} {base}":
+        if existing == f"refs/heads/{branch} {tree} {base}":
             break  # It is this very change, as when a run was interrupted just after it made the branch.
     return branch
 
