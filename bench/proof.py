@@ -11,7 +11,8 @@ import posixpath
 import random
 import statistics
 import subprocess
-from collections import Counter
+import time
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -30,6 +31,8 @@ class Clone:
     def __init__(self, path: Path, command: str) -> None:
         self.path = path
         self.command = command
+        self.suite_seconds = 0.0
+        """The time of the latest run of the suite that passed."""
 
     def git(self, *arguments: str) -> str:
         return subprocess.check_output(["git", *arguments], cwd=self.path, text=True, errors="replace")
@@ -64,7 +67,10 @@ class Clone:
         return [path for path in self.changed(commit) if is_test(path) or self.changes_inline_tests(commit, path)]
 
     def suite_passes(self) -> bool:
+        started = time.monotonic()
         done = subprocess.run(["timeout", "-s", "KILL", "120", "sh", "-c", self.command], cwd=self.path, **_SILENT)
+        if done.returncode == 0:
+            self.suite_seconds = time.monotonic() - started
         return done.returncode == 0
 
 
@@ -146,6 +152,7 @@ def main() -> None:
 
     tally: Counter[str] = Counter()
     own_seconds = []
+    costs = defaultdict(list)
     for commit, subject in commits:
         if tally["good"] >= options.fixes:
             break
@@ -153,6 +160,7 @@ def main() -> None:
             proof = outrider.check(clone.path, base="HEAD", run=True, title=subject).proof
             tally.update([name, "variants", *["right"] * (proof.status == expected)])
             own_seconds.append(proof.seconds - proof.test_seconds)
+            costs[name].append(proof.seconds / clone.suite_seconds)
             if proof.status != expected:
                 print(
                     f"{commit[:10]} {name}: {proof.status}, not {expected}. {proof.reason} {proof.broken[:3]}",
@@ -161,6 +169,8 @@ def main() -> None:
     print(f"{tally['right']} of {tally['variants']} variants got the right status: {dict(tally)}")
     if own_seconds:
         print(f"outrider's own share of a run: {statistics.median(own_seconds):.2f} s at the median", flush=True)
+    for name, ratios in costs.items():
+        print(f"{name}: {statistics.median(ratios):.1f} times a run of the suite, at the median", flush=True)
 
     statuses: Counter[str] = Counter()
     with_code = (commit for commit, _ in commits if any(map(is_source, clone.changed(commit))))

@@ -23,6 +23,13 @@ def no_registry(monkeypatch):
 
 
 @pytest.fixture
+def slow_suite(monkeypatch):
+    """No suite counts as cheap. `selection` comes first, or its import would keep the changed value for good."""
+    for module in ("workflows.proof.selection", "engine.proof.costs"):
+        monkeypatch.setattr(f"outrider.{module}.CHEAP_SUITE_SECONDS", 0)
+
+
+@pytest.fixture
 def start(repo):
     """Commit the project, with any other files, and start a branch."""
 

@@ -1,20 +1,28 @@
 """How long test files are likely to take, from those that have run."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import accumulate
+from typing import NamedTuple
 
 from msgspec import field
 
 from outrider.engine.records import Record
 from outrider.engine.toolchain.runners.results import SuiteRun
 
-__all__ = ["CHEAP_SUITE_SECONDS", "CostModel", "Timings"]
+__all__ = ["CHEAP_SUITE_SECONDS", "MOST_FILES", "Batch", "CostModel", "Timings"]
 
 CHEAP_SUITE_SECONDS = 20.0
 """A suite that is expected to take no longer is run whole."""
+MOST_FILES = 400
+"""More paths than this may not fit on a command line."""
 
 _SHARE_OF_SUITE = 0.025
 _LEAST_BUDGET_SECONDS = 5.0
 _MOST_BUDGET_SECONDS = 60.0
+_PATIENCE = 3
+"""A run may take this many times its estimate."""
+_BATCH_SHARE_OF_BUDGET = 0.25
+_LEAST_START_UPS_IN_A_BATCH = 2
 _SECONDS_PER_BYTE_TO_LOAD = 5e-6
 """What a runner spends on reading and collecting a test file, which the times of its tests leave out."""
 _LEAST_PATIENCE_SECONDS = 45.0
@@ -28,6 +36,12 @@ class Timings(Record, frozen=True):
     file_seconds: dict[str, float] = field(default_factory=dict)
     suite_seconds: float | None = None
     """The time of the whole suite, or the time after which it was stopped."""
+
+
+class Batch(NamedTuple):
+    files: list[str]
+    limit: float
+    """The seconds after which their run is stopped."""
 
 
 class CostModel:
@@ -80,9 +94,25 @@ class CostModel:
         expected = self.suite_seconds if files is None else self.seconds_for(files)
         size = sum(self._sizes.get(path, 0) for path in files or self._sizes)
         patience = min(_LEAST_PATIENCE_SECONDS + size * _SECONDS_PER_BYTE_IF_SLOW, _MOST_PATIENCE_SECONDS)
-        return max(patience, 3 * expected)
+        return max(patience, _PATIENCE * expected)
 
-    def affordable(self, files: Sequence[str], seconds: float) -> list[str]:
+    def next_batch(self, files: Sequence[str], done: Sequence[str], start_up: float) -> Batch:
+        """Return the first of the files that fit in what is left of the budget after those that are `done`.
+
+        `start_up` is what a run costs before its first test. A runner that is slow to start gets larger batches.
+        """
+        seconds_left = self.budget - self.seconds_for(done)
+        waiting = [path for path in files if path not in done]
+        affordable = self._affordable(waiting, seconds_left)[: MOST_FILES - len(done)]
+        if not any(self._file_seconds.values()):
+            # This runner does not time its tests, so one batch would tell nothing about the next.
+            return Batch(affordable, _PATIENCE * seconds_left)
+        enough = max(self.budget * _BATCH_SHARE_OF_BUDGET, start_up * _LEAST_START_UPS_IN_A_BATCH)
+        fitting = sum(total <= enough for total in accumulate(self._estimates(affordable)))
+        batch = affordable[: max(fitting, 1)]
+        return Batch(batch, max(seconds_left, _PATIENCE * self.seconds_for(batch)))
+
+    def _affordable(self, files: Sequence[str], seconds: float) -> list[str]:
         """Return those of the files, in order, that fit in the time."""
         chosen = []
         for path, cost in zip(files, self._estimates(files), strict=True):

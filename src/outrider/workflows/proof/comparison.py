@@ -92,11 +92,14 @@ def _gather_evidence(
     """Return all that the patch broke, and what it fixed."""
     if found.broken and is_incomplete(patched.run):
         return found.broken, FixedTests([], [])
-    if found.broken and not is_cheap and patched.run.seconds > QUICK_SECONDS:
-        # The verdict stands, so slow tests are not run again just to add to it.
+    # Once the verdict stands, slow tests are not all run again just to add to it.
+    is_sparing = bool(found.broken) and patched.run.seconds > QUICK_SECONDS
+    if is_sparing and not is_cheap:
         return found.broken, find_fixed(session, patched, only_own_tests=True)
-    lost = find_lost_tests(session, patched, facts.fates, found.newly_skipped)
-    return [*found.broken, *lost, *_early_exits(session, patched)], find_fixed(session, patched)
+    broken = [*found.broken, *find_lost_tests(session, patched, facts.fates, found), *_early_exits(session, patched)]
+    if is_sparing and patched.closest:
+        patched = patched._replace(files=patched.closest)
+    return broken, find_fixed(session, patched)
 
 
 def _status(broken: Sequence[FailedTest], fixed: FixedTests) -> ProofStatus:

@@ -84,7 +84,20 @@ def _is_missed(
         if is_worse(patched.run_again(session, activity, edits, fixed), patched.run):
             return True
         files = patched.closest
+    elif proving_files := _few_files_of(fixed, patched.run):
+        run = session.run(activity, edits, files=proving_files, timeout=limit)
+        if is_worse(run, patched.run):
+            return True
     return is_worse(session.run(activity, edits, files=files, timeout=limit), patched.run)
+
+
+def _few_files_of(cases: Sequence[CaseResult], run: SuiteRun) -> list[str]:
+    """Return the files of these tests, if they hold so little of a run that it pays to try them first."""
+    paths = {case.path for case in cases}
+    in_these_files = sum(case.path in paths for case in run.cases.values())
+    if not all(paths) or in_these_files > len(run.cases) / 2:
+        return []
+    return sorted(paths)
 
 
 def _failing_in(

@@ -7,6 +7,7 @@ from outrider.engine.check.proof import FailedTest
 from outrider.engine.proof.lost import LostTests
 from outrider.engine.proof.outcomes import cases_with, describe_failure, is_incomplete, outcome_of
 from outrider.engine.toolchain.runners.results import CaseResult
+from outrider.workflows.proof.regressions import Regressions
 from outrider.workflows.proof.selection import PatchedRun
 from outrider.workflows.proof.session import BASE, ProofSession
 
@@ -14,11 +15,11 @@ __all__ = ["find_lost_tests"]
 
 
 def find_lost_tests(
-    session: ProofSession, patched: PatchedRun, fates: Sequence[Fate], newly_skipped: Sequence[CaseResult]
+    session: ProofSession, patched: PatchedRun, fates: Sequence[Fate], found: Regressions
 ) -> list[FailedTest]:
     """Return the old tests that fail on the patched source, and that the patch took out of the suite."""
     variants = session.variants
-    files = _affected_files(session, patched, newly_skipped)
+    files = _affected_files(session, patched, found.newly_skipped)
     if files is not None and not files:
         return []
     limit = session.limit_beside(patched.run)
@@ -30,6 +31,7 @@ def find_lost_tests(
         before = session.run(activity, BASE, files=files, timeout=limit)
     else:
         suspects = [case.name for case in cases_with(old_run, "failed", "skipped") if lost.how_lost(case)]
+        suspects = [name for name in suspects if name not in found.skipped_before]
         if not suspects:
             return []
         before = session.run(activity, BASE, names=suspects, timeout=limit)

@@ -33,6 +33,8 @@ class Regressions:
     flaky: list[str] = field(default_factory=list)
     newly_skipped: list[CaseResult] = field(default_factory=list)
     """The tests that passed, and that the patch's own tests or helpers may be skipping."""
+    skipped_before: set[str] = field(default_factory=set)
+    """The tests that were seen to skip without the patch."""
     patch_matters: bool = False
     """Whether an untouched test behaved differently with the patch, which shows that the copy is under test."""
 
@@ -52,7 +54,7 @@ def find_regressions(session: ProofSession, patched: PatchedRun) -> Regressions:
     if not has_started(after) and not has_started(before) and not _tests_can_pass(session, patched, before):
         raise UnknownResultError(*why_nothing_passed(after))
 
-    found = Regressions()
+    found = Regressions(skipped_before={case.name for case in cases_with(before, "skipped")})
     _sort_failures(session, patched, before, found)
     _find_stopped_tests(session, after, before, found)
     return found

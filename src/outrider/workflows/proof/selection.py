@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from outrider.engine.edits import Edits
-from outrider.engine.proof.costs import CHEAP_SUITE_SECONDS, CostModel, Timings
+from outrider.engine.proof.costs import CHEAP_SUITE_SECONDS, MOST_FILES, CostModel, Timings
 from outrider.engine.proof.outcomes import cases_with, has_started, is_incomplete, merge_runs
 from outrider.engine.proof.related import FindImporters, tests_beside, tests_that_import
 from outrider.engine.text import counted
@@ -15,9 +15,8 @@ from outrider.workflows.proof.session import BASE, ProofSession, UnknownResultEr
 
 __all__ = ["PatchedRun", "Selector"]
 
-_MOST_FILES = 400
-"""More paths than this may not fit on a command line."""
 _FILES_FOR_A_START = 3
+_MOST_BATCHES = 8
 
 
 class PatchedRun(NamedTuple):
@@ -55,7 +54,7 @@ class Selector:
         if all_tests or self.costs.is_known_to_be_cheap or not self._can_narrow:
             return PatchedRun(self._run_required(None), None, closest or None)
         closest = closest or self._importing_tests[:_FILES_FOR_A_START]
-        if not closest or len(closest) > _MOST_FILES or len(closest) == len(self._tests):
+        if not closest or len(closest) > MOST_FILES or len(closest) == len(self._tests):
             return PatchedRun(self._run_required(None), None, None)
         first = self._run_required(closest)
         if not cases_with(first, "passed", "failed") and not is_incomplete(first):
@@ -82,13 +81,21 @@ class Selector:
 
     def _add_importers(self, first: SuiteRun, closest: Sequence[str]) -> PatchedRun:
         related = [path for path in self._importing_tests if path not in closest]
-        chosen = self.costs.affordable(related, self.costs.budget)[:_MOST_FILES]
-        runs, files = [first], list(closest)
-        if chosen:
-            more = self._run_unless_slow(chosen, 3 * self.costs.budget + first.seconds)
-            if more is not None:
-                runs.append(more)
-                files += chosen
+        runs = [first]
+        added: list[str] = []
+        start_up = max(first.seconds - sum(case.seconds for case in first.cases.values()), 0)
+        # A file's time is a guess until it has run, and a run that is stopped gives no result.
+        # So the files run in batches, each of which corrects the guesses for the next.
+        for _ in range(_MOST_BATCHES):
+            batch = self.costs.next_batch(related, added, start_up)
+            more = self._run_unless_slow(batch.files, batch.limit + first.seconds) if batch.files else None
+            if more is None:
+                break
+            runs.append(more)
+            added += batch.files
+            if more.problem:
+                break
+        files = [*closest, *added]
         notes = []
         if left_out := set(related).difference(files):
             notes.append(f"{counted(len(left_out), 'related test file')} did not fit in the time; --all-tests runs all")
