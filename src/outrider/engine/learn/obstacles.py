@@ -37,6 +37,8 @@ _ONLY_LOOK = frozenset(
     select-object select-string out-string out-null write-host get-content get-childitem""".split()  # noqa: SIM905
 )
 _WORD = r"""['"`‘]?(?P<word>[\w.:@/+-]*\w)"""
+# These endings are reserved (RFC 2606), so such a name is not found even where there is a network.
+_MADE_UP_HOST = re.compile(r"(?:lookup|host(?:name)?:?|ENOTFOUND) [\w.-]{1,253}\.(?:invalid|example)(?![\w.-])")
 _NO_PROGRAM = (
     ("not found", rf"command not found: {_WORD}"),
     ("not found", rf"(?:^|\s){_WORD}: (?:command )?not found$"),
@@ -126,7 +128,8 @@ def _known_obstacles(line: str, output: str) -> list[Fault]:
     for obstacle in knowledge().obstacles:
         if not obstacle.applies_to(programs):
             continue
-        found = next(signs_in(output, obstacle.signs.items()), None)
+        signs = signs_in(output, obstacle.signs.items())
+        found = next((sign for sign in signs if not _MADE_UP_HOST.search(sign.string)), None)
         # An obstacle without advice is a catch-all.
         if found and (obstacle.advice or not faults):
             faults.append(Fault(obstacle.kind, obstacle.signature, found.string))
