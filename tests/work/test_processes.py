@@ -165,3 +165,4 @@ def test_the_command_and_its_page_show_other_peoples_text_as_text(scene, outride
     assert "Tests: proven" in page.inner_text(".proof")
     assert "+add() { echo $(($1 + $2)); }" in page.inner_text("main")
     assert page.evaluate("document.documentElement.scrollWidth") == 390
+    assert page.locator("#items").bounding_box()["width"] <= 390
