@@ -1,13 +1,14 @@
 """Which commands test a patch, and the ways to get an environment in which they run."""
 
+import shlex
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
 from outrider.engine.edits import Edits, Files
-from outrider.engine.proof.dependents import dependent_manifests
 from outrider.engine.toolchain.project import Project, find_project
+from outrider.engine.toolchain.project.siblings import dependent_packages, package_folder
 from outrider.engine.toolchain.roles import describe_file
 from outrider.engine.toolchain.tree import FileTree
 from outrider.harness.environment import EnvironmentRequest
@@ -88,11 +89,22 @@ def _borrowed_command(tree: FileTree, projects: dict[str, Project], installed: I
     lines = []
     for path, project in projects.items():
         if project.language == "python":
-            python = python or installed.python_for(project.folder)
+            own = installed.python_for(project.folder)
+            python = python or own
             if python or project.setup_line:
-                project = find_project(tree, InstalledPrograms(), path, python="python" if python else "python3")
+                program = _python_program(own, python, installed.root / project.folder)
+                project = find_project(tree, InstalledPrograms(), path, python=program)
         lines.append(_test_line(project))
     return _joined(lines), python
+
+
+def _python_program(own: Path | None, active: Path | None, folder: Path) -> str:
+    """Return how a package in this folder starts Python. It may have another environment than the active one."""
+    if active is None:
+        return "python3"
+    if own is None or own == active:
+        return "python"
+    return shlex.quote(f"{own.name if own.parent == folder else own}/bin/python")
 
 
 def environment_request(
@@ -115,24 +127,31 @@ def environment_request(
 def _projects(tree: FileTree, programs: InstalledPrograms, changed: Sequence[str]) -> dict[str, Project]:
     """Return each package that the patch touches or that depends on one, under one of its files."""
     by_command: dict[str, tuple[str, Project]] = {}
-    for path in _one_for_each_folder(changed)[:_MOST_FOLDERS_ASKED] or [""]:
+    for path in _samples(tree, changed) or [""]:
         project = find_project(tree, programs, path)
         by_command.setdefault(_test_line(project), (path, project))
-    packages = [project.folder for _, project in by_command.values() if project.language == "javascript"]
-    for path in dependent_manifests(tree, packages)[:_MOST_FOLDERS_ASKED]:
+    product = [path for path in changed if describe_file(path).role not in ("document", "test", "fixture")]
+    for path in dependent_packages(tree, product):
         project = find_project(tree, programs, path)
-        if project.test and project.folder:
+        if project.test:
             by_command.setdefault(_test_line(project), (path, project))
-    if len(by_command) > _MOST_PACKAGES and (whole := find_project(tree, programs)).test:
-        return {"": whole}
-    return dict(by_command.values())
+    projects = dict(by_command.values())
+    # Only in JavaScript does the command at the root usually test all the packages.
+    if len(projects) > _MOST_PACKAGES and all(project.language == "javascript" for project in projects.values()):
+        whole = find_project(tree, programs)
+        if whole.test and not whole.folder:
+            return {"": whole}
+    return projects
 
 
-def _one_for_each_folder(changed: Sequence[str]) -> list[str]:
-    """Return a changed file for each folder and file ending. Code decides, if any has changed."""
+def _samples(tree: FileTree, changed: Sequence[str]) -> list[str]:
+    """Return a changed file of each ending from the first folders, and from every package. Code decides, if any."""
     code = [path for path in changed if describe_file(path).role in ("source", "test")]
     others = [path for path in changed if describe_file(path).role != "document"]
-    return list({(path.rpartition("/")[0], path.rpartition(".")[2]): path for path in code or others}.values())
+    samples = list({(path.rpartition("/")[0], path.rpartition(".")[2]): path for path in code or others}.values())
+    first, rest = samples[:_MOST_FOLDERS_ASKED], samples[_MOST_FOLDERS_ASKED:]
+    by_package = {(package_folder(tree, path), path.rpartition(".")[2]): path for path in rest}
+    return [*first, *by_package.values()]
 
 
 def _test_line(project: Project) -> str:

@@ -7,6 +7,7 @@ import shlex
 from outrider.engine.toolchain.commands import commands_of, launched
 from outrider.engine.toolchain.project.model import Project, ProjectQuery, Purpose, StatedCommand, in_folder
 from outrider.engine.toolchain.project.python_needs import PythonNeeds, find_needs, names_package
+from outrider.engine.toolchain.project.siblings import python_siblings_used_by
 from outrider.engine.toolchain.project.stated import workflow_files
 from outrider.engine.toolchain.runners.calls import RunnerStep, split_line
 from outrider.engine.toolchain.runners.protocol import shell_path
@@ -166,6 +167,9 @@ class _PythonPackage:
             words = ["-e", f".{extras}", *words]
         else:
             words = [*self._dependencies(), *words, *self._packages_of_extras()]
+        # The index may not have a package from next door, or may have a stranger's under its name.
+        for sibling in python_siblings_used_by(self.tree, self.folder):
+            words += ["-e", posixpath.relpath(f"/{sibling}", f"/{self.folder}")]
         if not words:
             return self._create_environment()
         return f"{self._create_environment()} && {self._installer()} {shlex.join(_without_repeats(words))}"
@@ -370,4 +374,4 @@ def _source_targets(tree: FileTree, folder: str) -> list[str]:
 
 
 def _without_repeats(words: list[str]) -> list[str]:
-    return [word for index, word in enumerate(words) if word == "-r" or word not in words[:index]]
+    return [word for index, word in enumerate(words) if word in ("-r", "-e") or word not in words[:index]]
