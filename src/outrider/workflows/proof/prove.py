@@ -3,8 +3,9 @@
 import os
 import time
 from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property, partial
 
 from msgspec.structs import replace
 
@@ -13,6 +14,7 @@ from outrider.engine.check.proof import Proof
 from outrider.engine.digests import digest_of
 from outrider.engine.edits import Edits
 from outrider.engine.proof.costs import Timings
+from outrider.engine.proof.dependencies import version_change
 from outrider.engine.proof.hunks import changes_source, code_hunks
 from outrider.engine.proof.outcomes import output_tail
 from outrider.engine.proof.tampering import find_meddling
@@ -103,12 +105,15 @@ class _Prover:
         if not plans:
             return Proof(status="unknown", reason="no test command was found in the repository")
         fresh = [plan for plan in plans if plan.setup]
-        if not self.variants.changes_only_versions or not fresh:
+        versions = version_change(self.variants, plans[0].manifests)
+        if not fresh or (versions == "none" and not self.variants.changes_only_versions):
             return self._try_in_turn(plans)
         # The user's own packages are the same with and without such a patch, so they are the last resort.
         proof = self._try_in_turn(fresh)
         if proof.status != "unknown" or plans == fresh:
             return proof
+        if versions == "replaces":
+            return replace(proof, reason=f"the patch changes the versions of dependencies, and {proof.reason}")
         borrowed, _ = self._try_plan(plans[0])
         return replace(borrowed, notes=(*borrowed.notes, f"the new versions were not installed: {proof.reason}"))
 
@@ -156,19 +161,35 @@ class _Prover:
         """Return the result under one plan, and whether some test seemed to lack a package."""
         request = environment_request(plan, self.git, self.base, self.variants.patched, self.installed, self.settings)
         try:
-            with open_environment(request, self.settings.progress) as environment:
-                proof = self._compare(plan, environment)
-                self.test_seconds += environment.seconds
+            with open_environment(request, self.settings.progress) as environment, ExitStack() as others:
+                proof = self._compare(plan, environment, others)
+                self._count_seconds(environment)
                 return proof, environment.lacks_packages
         except SetupFailedError as error:
             self.test_seconds += error.seconds
             return _unknown(plan, str(error), output_tail(error.output)), False
 
-    def _compare(self, plan: RunPlan, environment: Environment) -> Proof:
+    def _open_base(self, plan: RunPlan, patched: Environment, stack: ExitStack) -> Environment:
+        """Without this, a test that a new version breaks would fail on the base too, and be excused."""
+        request = environment_request(plan, self.git, self.base, {}, self.installed, self.settings)
+        try:
+            environment = stack.enter_context(open_environment(request, self.settings.progress))
+        except SetupFailedError as error:
+            self.test_seconds += error.seconds
+            return patched  # The old versions cannot be had, which may be why the patch changes them.
+        stack.callback(self._count_seconds, environment)
+        return environment
+
+    def _count_seconds(self, environment: Environment) -> None:
+        self.test_seconds += environment.seconds
+
+    def _compare(self, plan: RunPlan, environment: Environment, stack: ExitStack) -> Proof:
         settings = self.settings
         session = ProofSession(environment, plan.test, self.variants, settings.timeout, settings.progress)
         if self.variants.changes_only_versions:
             session.build_command = plan.setup
+        elif plan.setup and version_change(self.variants, plan.manifests) != "none":
+            session.open_base = cache(partial(self._open_base, plan, environment, stack))
         try:
             return self._compare_in(session)
         except UnknownResultError as error:

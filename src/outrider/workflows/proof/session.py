@@ -1,6 +1,6 @@
 """Running the tests of one patch in a workspace, on any of its variants."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from outrider.engine.edits import Edits
@@ -39,6 +39,8 @@ class ProofSession:
     progress: Progress
     build_command: str = ""
     """What to run before the tests each time, for a project whose tests load what was built."""
+    open_base: Callable[[], Environment] | None = None
+    """Gives the environment with the base's own dependencies, for a patch that changes their versions."""
 
     def run(
         self,
@@ -51,13 +53,14 @@ class ProofSession:
     ) -> SuiteRun:
         """Run the tests on the base with these edits: the given files or names, or else all."""
         self.progress(activity, 0, None)
-        self.environment.show(edits)
+        environment = self.open_base() if self.open_base and not edits else self.environment
+        environment.show(edits)
         if self.build_command:
-            built = self.environment.rebuild(self.build_command, self.timeout)
+            built = environment.rebuild(self.build_command, self.timeout)
             if built.exit_code != 0:
                 return SuiteRun(self.command, "", {}, {}, 1, built.output, built.seconds, "the build failed")
         limit = min(timeout or self.timeout, self.timeout)
-        return with_one_case(self.environment.run_tests(self.command, limit, files=files, names=names))
+        return with_one_case(environment.run_tests(self.command, limit, files=files, names=names))
 
     def suite(self, edits: Edits) -> SuiteCommand:
         """Return the command as it reads against the base with these edits. Use it before the next run."""
