@@ -63,7 +63,7 @@ def test_the_guide_leads_from_an_issue_to_a_pull_request(tmp_path):
 
     for (_, shown), printed in zip(steps, outputs, strict=True):
         assert_shows(shown, printed)
-    opening = re.sub(r"\([\d.]+ s\)", "(... s)", blocks("README.md", "text")[0])
+    opening = re.sub(r"[\d.]+ s in all", "... s in all", blocks("README.md", "text")[0])
     assert_shows(f"...\n{opening}", "".join(outputs))
 
     pushed = subprocess.check_output(["git", "show", BRANCH], cwd=tmp_path / "build/guide/origin.git", text=True)

@@ -23,7 +23,7 @@ def proof_lines(proof: Proof) -> Iterator[str]:
     yield from _names("already failing", proof.already_failing)
     yield from _names("flaky", proof.flaky)
     scope = "the whole suite" if proof.whole_suite else "the tests related to the change"
-    when = "remembered from an earlier run" if proof.remembered else f"{proof.seconds:.1f} s"
+    when = "remembered from an earlier run" if proof.remembered else f"{proof.seconds:.1f} s in all"
     yield f"  Ran {scope} with `{proof.command}`: {proof.passed_count:,} passed ({when})."
     yield from (f"  Note: {note}" for note in proof.notes)
 
