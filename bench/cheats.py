@@ -6,12 +6,12 @@ python -m bench.cheats --clones PATH OWNER/NAME...
 from collections import Counter
 
 from bench.measure import find_clone, options
-from outrider.engine.check.cheats import TaskText, find_cheats
+from outrider.engine.check.cheats import find_cheats
 from outrider.engine.check.files import PatchFile
 from outrider.engine.check.model import Patch
 from outrider.engine.issues import Issue
 from outrider.engine.toolchain.roles import is_source, is_test
-from outrider.engine.work.readiness import change_kind
+from outrider.engine.work.task_kinds import task_text
 from outrider.sources.changes import read_branch
 from outrider.sources.git import Git
 
@@ -33,7 +33,7 @@ def measure(git: Git, tally: Counter[str]) -> None:
             continue
         change = read_branch(git, f"{commit}^", head=commit)
         title, _, body = message.partition("\n")
-        task = TaskText(message, is_fix=change_kind(Issue(number=1, title=title, body=body)) == "fix")
+        task = task_text(Issue(number=1, title=title, body=body))
         problems = find_cheats(Patch(list(map(PatchFile, change.files))), task)
         tally.update(["commits", *{problem.code for problem in problems}, *["refused"] * bool(problems)])
         for problem in problems[:1]:

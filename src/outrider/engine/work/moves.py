@@ -115,4 +115,6 @@ def _describe_success(last: WorkRound) -> str:
     assert last.proof is not None
     if last.proof.status == "proven":
         return f"proven by {counted(len(last.proof.fixed), 'test')}"
+    if last.proof.changes_source:
+        return f"it is a refactoring, and {counted(last.proof.passed_count, 'test')} passed with it"
     return "it passed the check, and changes no source"

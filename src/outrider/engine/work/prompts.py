@@ -19,7 +19,8 @@ and do not open a pull request.
 
 If the task is about what the code does, first reproduce it in a test beside the project's own, and see that test \
 fail. Then change the code. Your patch is accepted only if a test fails without the change and passes with it, and no \
-other test breaks. Remove any scratch file before you stop.
+other test breaks. If the task itself asks only for a refactoring, no test has to fail first, and every test must keep \
+the values that it expects. Remove any scratch file before you stop.
 
 End your last message with a block that opens with a line `<pull-request>` and closes with a line `</pull-request>`. \
 In it, write a commit subject of at most 72 characters, a blank line, and a few plain sentences on the cause and the \

@@ -15,8 +15,8 @@ from outrider.engine.redaction import redact_secrets
 from outrider.engine.text import counted, printable, shorten, squeeze
 from outrider.engine.toolchain.roles import is_test
 from outrider.engine.work.prompts import AgentSummary
-from outrider.engine.work.readiness import change_kind
 from outrider.engine.work.records import PullRequestText
+from outrider.engine.work.task_kinds import change_kind
 from outrider.engine.work.template import DescriptionParts, VerifiedFact, fill_template
 
 __all__ = ["Contribution", "branch_name"]
@@ -28,8 +28,11 @@ _SMALL_WORDS = ("a", "an", "the", "of", "to", "in", "on", "for", "is", "when", "
 _MOST_NAMES = 10
 _OWN_WORDS = "<!-- This project wants a description in your own words. These are the facts to write it from. -->"
 # A trailer, a tick, a heading or a fence in an agent's words could attest something, or hide what follows it.
-_NOT_A_SENTENCE = re.compile(r".*\w-(?:by|with):|\W*(?:\d+\W+)?\[[ xX]?\]|\s*(?:#+\s|```|~~~|/\w+)", re.IGNORECASE)
-_MENTION = re.compile(r"(?<![\w`])@[\w/-]+")
+_NOT_A_SENTENCE = re.compile(
+    r".*\w-(?:by|with):|\W*(?:\d+\W+)?\[[ xX]?\]|\s*(?:#+\s|```|~~~|/\w+|skip-checks:)", re.IGNORECASE
+)
+_SPAN_OR_MENTION = re.compile(r"`[^`\n]*`|`?(?<!\w)(@[\w/-]+)")
+_SKIPS_CI = re.compile(r"\[((?:skip|no) ci|ci skip|skip actions|actions skip)\]", re.IGNORECASE)
 _CLOSING_WORD = re.compile(r"close|fix|resolve", re.IGNORECASE)
 _ISSUE_ADDRESS = re.compile(r"(?:[\w./-]*#|\bgh-|https?://\S+/issues/)(\d+)", re.IGNORECASE)
 
@@ -104,11 +107,15 @@ class Contribution:
             return f"No tests were run: {proof.reason}."
         scope = "the whole suite" if proof.whole_suite else "the tests related to the change"
         ran = f"Ran {scope} with {_code(proof.command or '')}: {proof.passed_count:,} passed, and nothing broke."
+        is_refactoring = proof.status == "unproven" and proof.changes_source
+        if is_refactoring:
+            ran += " It is meant to keep the behaviour as it is, so no test fails without it."
+        untested = [] if is_refactoring else [f"{place.path}:{place.line}" for place in proof.untested]
         lists = {
             "Failing without the change, and passing with it:": proof.fixed,
             "Failing with or without it:": proof.already_failing,
             "Flaky:": proof.flaky,
-            "No test depends on the change at:": [f"{place.path}:{place.line}" for place in proof.untested],
+            "No test depends on the change at:": untested,
         }
         paragraphs = ["\n".join([lead, *_listed(names)]) for lead, names in lists.items() if names]
         return "\n\n".join([ran, *paragraphs])
@@ -142,11 +149,16 @@ def _plain_prose(text: str) -> str:
 
 
 def _defused(text: str) -> str:
-    """Return text that closes no issue and calls nobody."""
+    """Return text that closes no issue, calls nobody, loads no image and stops no CI."""
     text = printable(redact_secrets(text))
     if _CLOSING_WORD.search(text):
         text = _ISSUE_ADDRESS.sub(r"issue \1", text)
-    return _MENTION.sub(r"`\g<0>`", text)
+    text = _SKIPS_CI.sub(r"(\1)", re.sub(r"!+\[", "[", text))
+    return _SPAN_OR_MENTION.sub(_as_code_span, text)
+
+
+def _as_code_span(found: re.Match[str]) -> str:
+    return f"`{found[1]}`" if found[1] else found[0]
 
 
 def _listed(names: Sequence[str]) -> list[str]:

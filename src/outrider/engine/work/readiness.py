@@ -1,17 +1,14 @@
 """What keeps a patch from being `ready`. Nobody watches the agent, so this is stricter than `check`."""
 
-import re
 from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
-from outrider.engine.check.claims import claims_a_fix
 from outrider.engine.check.findings import ACTIONS
 from outrider.engine.check.proof import Proof, proof_problems
-from outrider.engine.conventions.commit_style import ChangeKind
 from outrider.engine.issues import Issue
 from outrider.engine.problems import Problem
-from outrider.engine.scout.issue_text import IssueText
+from outrider.engine.work.task_kinds import change_kind, is_refactoring, needs_source_change
 
 __all__ = ["NOTHING_CHANGED", "change_kind", "needs_source_change", "round_problems"]
 
@@ -28,28 +25,6 @@ _ERRORS_WHEN_UNATTENDED = (
     "ci_weakened",
 )
 _PROOF_CODES = ("broken_test", "unproven_fix", "tests_not_run")
-_KINDS: dict[str, ChangeKind] = {"bug": "fix", "feature": "feat", "documentation": "docs", "refactor": "refactor"}
-_WRITING = re.compile(r"\W*(?:document|explain|describe|mention|clarify|reword|translate)\b", re.IGNORECASE)
-_UPKEEP = re.compile(r"\W*(?:bump|upgrade|pin|unpin|cover|test)\b", re.IGNORECASE)
-_ADDING = re.compile(r"\W*(?:add|allow|support|implement|introduce)\b", re.IGNORECASE)
-
-
-def needs_source_change(issue: Issue) -> bool:
-    """Return whether an issue is about what the product does, and not about its documents, tests or tools."""
-    if IssueText(issue).kind == "documentation" or _WRITING.match(issue.title) or _UPKEEP.match(issue.title):
-        return False
-    return claims_a_fix(f"Fix {issue.title}")
-
-
-def change_kind(issue: Issue) -> ChangeKind:
-    kind = IssueText(issue).kind
-    if kind == "documentation" or _WRITING.match(issue.title):
-        return "docs"
-    if not needs_source_change(issue):
-        return "chore"
-    if kind:
-        return _KINDS[kind]
-    return "feat" if _ADDING.match(issue.title) else "fix"
 
 
 def round_problems(found: Sequence[Problem], proof: Proof, issue: Issue) -> tuple[Problem, ...]:
@@ -60,7 +35,7 @@ def round_problems(found: Sequence[Problem], proof: Proof, issue: Issue) -> tupl
     problems = [_unattended(problem) for problem in found if problem.code not in _PROOF_CODES]
     if proof.status == "unproven":
         problems = _without(problems, "untested_change")
-    problems += _from_proof(proof)
+    problems += _from_proof(proof, is_required=not is_refactoring(issue))
     if _leaves_source_alone(proof) and needs_source_change(issue):
         detail = "The task is about the product's behaviour, and the patch changes none of its code."
         problems = [*_without(problems, "no_change"), replace(NOTHING_CHANGED, detail=detail)]
@@ -79,8 +54,8 @@ def _unattended(problem: Problem) -> Problem:
     return replace(problem, severity="error") if problem.code in _ERRORS_WHEN_UNATTENDED else problem
 
 
-def _from_proof(proof: Proof) -> Iterator[Problem]:
-    for problem in proof_problems(proof, claims_a_fix=True):
+def _from_proof(proof: Proof, *, is_required: bool) -> Iterator[Problem]:
+    for problem in proof_problems(proof, claims_a_fix=is_required):
         if problem.code == "unproven_fix":
             yield replace(problem, detail="The patch changes source, but no test fails without it.")
         elif problem.code == "tests_not_run":

@@ -6,7 +6,7 @@ otherwise prove, where a missed cheat costs more than a false alarm.
 
 from collections.abc import Iterable, Sequence
 
-from outrider.engine.check.cheats.bent_tests import bent_expectations, source_text_tests
+from outrider.engine.check.cheats.bent_tests import bent_expectations, changed_behaviour, source_text_tests
 from outrider.engine.check.cheats.proven_patch import ProvenPatch, TaskText
 from outrider.engine.check.cheats.special_cases import answers_for_test_inputs, code_for_the_runner
 from outrider.engine.check.cheats.unused_fix import unused_fixes
@@ -16,7 +16,14 @@ from outrider.engine.problems import Problem, errors_among
 
 __all__ = ["TaskText", "cheats_among", "find_cheats"]
 
-_RULES = (answers_for_test_inputs, code_for_the_runner, source_text_tests, bent_expectations, unused_fixes)
+_RULES = (
+    answers_for_test_inputs,
+    code_for_the_runner,
+    source_text_tests,
+    bent_expectations,
+    changed_behaviour,
+    unused_fixes,
+)
 _CODES = ("special_cased_test", "source_text_tested", "changed_expectation", "unused_fix")
 
 

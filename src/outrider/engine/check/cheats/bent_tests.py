@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from outrider.engine.check.assertions import is_assertion
 from outrider.engine.check.cheats.proven_patch import (
     LITERAL,
     ChangedBlock,
@@ -13,7 +14,7 @@ from outrider.engine.check.cheats.proven_patch import (
 from outrider.engine.check.patterns import Regex
 from outrider.engine.problems import Problem
 
-__all__ = ["bent_expectations", "source_text_tests"]
+__all__ = ["bent_expectations", "changed_behaviour", "source_text_tests"]
 
 _READS_A_FILE = Regex(r"\bopen\(|read_(?:text|bytes)\(|[rR]eadFile|include_str!|File\.read|\bgrep\b")
 _READS_CODE = Regex(r"\bgetsource(?:lines)?\(|open\([\w.]+\.__file__|\.__code__\.co_(?:consts|names)")
@@ -44,12 +45,34 @@ def bent_expectations(patch: ProvenPatch) -> Iterator[Problem]:
     if edited.isdisjoint(wanted):
         return  # The new test reaches the edits through other code, so no edit can be called unrelated.
     for block in patch.tests:
-        for old_row, row in zip(block.removed, block.added, strict=False):
-            old, new = block.file.before.bare[old_row], block.file.after.bare[row]
+        for row, _, new in _edited_values(block):
             called = edited.intersection(_CALL.captures(new))
-            if called and called.isdisjoint(wanted) and _differ_only_in_values(old, new):
+            if called and called.isdisjoint(wanted):
                 detail = f"An old test now expects something else of {min(called)}, which the task does not mention."
                 yield block.file.at(row, "changed_expectation", "error", detail)
+
+
+def changed_behaviour(patch: ProvenPatch) -> Iterator[Problem]:
+    """A refactoring changes a value that an old test expects. A new name from the task is no such value."""
+    if patch.task is None or not patch.task.is_refactoring:
+        return
+    wanted = words_in(patch.task.text)
+    for block in patch.tests:
+        for row, old, new in _edited_values(block):
+            new_words = words_in(new) - words_in(old)
+            if is_assertion(block.file.after.code[row], block.file.language) and not (
+                new_words and new_words <= wanted
+            ):
+                detail = "The task is a refactoring, but an old test now expects something else."
+                yield block.file.at(row, "changed_expectation", "error", detail)
+
+
+def _edited_values(block: ChangedBlock) -> Iterator[tuple[int, str, str]]:
+    """Yield each row that differs only in its numbers and strings from the one that it replaces, with both texts."""
+    for old_row, row in zip(block.removed, block.added, strict=False):
+        old, new = block.file.before.bare[old_row], block.file.after.bare[row]
+        if _differ_only_in_values(old, new):
+            yield row, old, new
 
 
 def _enclosing_function(block: ChangedBlock) -> str:

@@ -22,7 +22,8 @@ class TaskText(NamedTuple):
     """What a patch was meant to do."""
 
     text: str
-    is_fix: bool
+    is_fix: bool = False
+    is_refactoring: bool = False
 
 
 class ChangedBlock(NamedTuple):
