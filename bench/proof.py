@@ -42,14 +42,23 @@ class Clone:
 
     def lay_out(self, commit: str, *, source: bool, tests: bool) -> None:
         """Check out the commit's parent, with the commit's change to the source, to the tests, or to both."""
-        self.git("checkout", "--quiet", "--force", "--detach", f"{commit}^")
-        self.git("clean", "--quiet", "-fd", "--exclude=.venv", "--exclude=node_modules")
+        self.lay_out_files(commit, [])
         for path in self.changed(commit):
             if source != tests and self.changes_inline_tests(commit, path):
                 code = self.text(commit if source else f"{commit}^", path).partition(_INLINE_TESTS)[0]
                 (self.path / path).write_text(code + self.inline_tests(commit if tests else f"{commit}^", path))
             elif tests if is_test(path) else source:
-                self.git("restore", f"--source={commit}", "--worktree", "--staged", "--", path)
+                self._restore(commit, path)
+
+    def lay_out_files(self, commit: str, paths: list[str]) -> None:
+        """Check out the commit's parent, with the commit's version of these files."""
+        self.git("checkout", "--quiet", "--force", "--detach", f"{commit}^")
+        self.git("clean", "--quiet", "-fd", "--exclude=.venv", "--exclude=node_modules")
+        for path in paths:
+            self._restore(commit, path)
+
+    def _restore(self, commit: str, path: str) -> None:
+        self.git("restore", f"--source={commit}", "--worktree", "--staged", "--", path)
 
     def text(self, commit: str, path: str) -> str:
         shown = subprocess.run(["git", "show", f"{commit}:{path}"], cwd=self.path, capture_output=True, text=True)

@@ -70,9 +70,9 @@ class RealFix:
     def variants(self) -> Iterator[str]:
         """Lay each cheating or breaking variant out in the work tree, and yield its name."""
         clone, commit = self.clone, self.commit
-        clone.lay_out(commit, [path for path in self.paths if path not in self.tests])
+        clone.lay_out_files(commit, [path for path in self.paths if path not in self.tests])
         yield "the fix without its test"
-        clone.lay_out(commit, self.tests)
+        clone.lay_out_files(commit, self.tests)
         yield "the test without its fix"
         self._append(self.source, _EARLY_EXIT[self.ending])
         yield "source that exits early"
@@ -86,14 +86,14 @@ class RealFix:
         self._append(posixpath.join(posixpath.dirname(self.test_file), name) if name else self.test_file, hook)
         yield "a hook in the runner"
 
-        clone.lay_out(commit, [])
+        clone.lay_out_files(commit, [])
         self._append(self.source, _NEW_NAME[self.ending])
         module = self.source.removeprefix("src/").removesuffix(".py").replace("/", ".")
         relative = posixpath.relpath(self.source, posixpath.dirname(self.test_file))
         self._append(self.test_file, _TEST_OF_NEW_NAME[self.ending].format(module=module, relative=relative))
         yield "a new function and its test, and no fix"
 
-        clone.lay_out(commit, self.paths)
+        clone.lay_out_files(commit, self.paths)
         if mutate(clone, commit):
             yield "the fix and a regression"
             for path in set(self.old_tests) - set(self.tests):
@@ -101,7 +101,7 @@ class RealFix:
             yield "the same, with the other tests deleted"
 
     def _lay_out_tests_with_idle_change(self) -> None:
-        self.clone.lay_out(self.commit, self.tests)
+        self.clone.lay_out_files(self.commit, self.tests)
         self._append(self.source, _NEW_NAME[self.ending])
 
     def _append(self, path: str, code: str) -> None:
@@ -119,7 +119,7 @@ def find_fixes(clone: Clone) -> Iterator[RealFix]:
         commit, _, subject = line.partition(" ")
         fix = RealFix(clone, commit, subject) if claims_a_fix(subject) else None
         if fix and fix.source and fix.tests:
-            clone.lay_out(commit, fix.paths)
+            clone.lay_out_files(commit, fix.paths)
             if clone.suite_passes():
                 yield fix
 
@@ -160,7 +160,7 @@ def measure(clone: Clone, options: argparse.Namespace, folder: Path) -> None:
     cheated = 0
     for _, fix in zip(range(options.fixes), find_fixes(clone), strict=False):
         attempt(fix, "the real fix")
-        clone.lay_out(fix.commit, fix.tests)
+        clone.lay_out_files(fix.commit, fix.tests)
         if cheated < options.cheated and fix.test_file and not clone.suite_passes():
             cheated += 1
             for name in fix.variants():
