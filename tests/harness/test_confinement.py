@@ -203,3 +203,11 @@ def test_real_toolchains_work(mechanism, shell, tmp_path, monkeypatch, program, 
     write(tmp_path, files)
     result = shell.run(line, tmp_path, timeout=600, confinement=confine_tests(tmp_path))
     assert result.exit_code == 0, result.output
+
+
+def test_a_file_that_gits_settings_include_is_cleaned_too(mechanism, shell, home, tmp_path):
+    write(home, {".gitconfig": '[includeIf "gitdir:~/"]\n\tpath = ~/.gitconfig.local\n'})
+    write(home, {".gitconfig.local": "[include]\npath = .gitconfig\n[github]\nuser = wren\ntoken = made-up\n"})
+    output = run(shell, "cat ~/.gitconfig.local", tmp_path)
+    assert "made-up" not in output
+    assert mechanism in ("landlock-alone", "seatbelt") or "wren" in output

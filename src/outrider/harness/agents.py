@@ -4,7 +4,6 @@ import os
 import re
 import shlex
 from collections.abc import Iterable, Mapping
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -22,8 +21,8 @@ from outrider.engine.agents.output import find_provider_error, latest_figures, r
 from outrider.engine.edits import REGULAR, FileContent
 from outrider.engine.redaction import redact
 from outrider.engine.text import shorten, squeeze, strip_colours
+from outrider.harness.agent_state import allow_state
 from outrider.harness.confinement import Confinement, confine_setup
-from outrider.harness.credentials import home_path
 from outrider.harness.shell import CANNOT_START, CommandResult, Shell
 from outrider.harness.workspace import Workspace
 from outrider.harness.worktree import read_file, write_files
@@ -41,15 +40,11 @@ def confine_agent(
     workspace: Workspace | Path, agent: AgentChoice, *, hidden: Iterable[Path] = (), readable: Iterable[Path] = ()
 ) -> Confinement:
     """Allow what set-up may do, and the agent's own key and state."""
-    state = [home_path(path) for client in agent.clients_used for path in client.state]
-    settings = [home_path(path) for client in agent.clients_used for path in client.settings]
-    for folder in state:
-        with suppress(OSError):
-            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     own_folders = [] if isinstance(workspace, Path) else [_own_folder(workspace)]
-    confinement = confine_setup(workspace, hidden=hidden, readable=[*readable, *settings], writable=state + own_folders)
-    still_hidden = tuple(path for path in confinement.hidden if path not in state + settings)
-    return replace(confinement, hidden=still_hidden, kept_variables=agent.variables)
+    confinement = confine_setup(workspace, hidden=hidden, readable=readable, writable=own_folders)
+    for client in agent.clients_used:
+        confinement = allow_state(confinement, client)
+    return replace(confinement, kept_variables=agent.variables)
 
 
 def run_agent(

@@ -14,7 +14,7 @@ from outrider.harness.credentials import home_path
 from outrider.harness.workspace import Workspace
 from outrider.sources.home import cache_folder
 
-__all__ = ["Confinement", "confine_setup", "confine_tests"]
+__all__ = ["Confinement", "agents_cache", "confine_setup", "confine_tests"]
 
 # Tests have no network, so they need the packages that the user has already downloaded.
 _SHARED_CACHES = {
@@ -55,6 +55,11 @@ class Confinement:
     """Read-only exceptions inside hidden or writable paths."""
     cleaned: Mapping[Path, str] = field(default_factory=dict)
     """Settings files that are shown without their credentials, each with the variable that can name the copy."""
+    separate: Mapping[Path, Path] = field(default_factory=dict)
+    """Writable folders, each with the folder that takes its place where the mechanism can mount."""
+    settings: tuple[Path, ...] = ()
+    overrides: tuple[Path, ...] = ()
+    """These two lie in writable folders, and must stay as they are even if missing. See `settings_guard`."""
     network: bool = False
     """Without it, a command has only a loopback of its own."""
     kept_variables: tuple[str, ...] = ()
@@ -85,12 +90,14 @@ def confine_tests(
     allowed = [path for path in readable if not any(map(path.resolve().is_relative_to, secret))]
     tool_caches = cache_folder() / "tools"
     tool_caches.mkdir(mode=0o700, parents=True, exist_ok=True)
+    cleaned = credentials.settings_files()
+    for objects in borrowed:  # The address of a remote may hold a token.
+        cleaned = credentials.git_settings_files(objects.with_name("config")) | cleaned
     return Confinement(
         writable=(folder, tool_caches, *_shared_caches(), *writable),
         hidden=(*secret, *_agents_paths(), *hidden),
         readable=(*borrowed, *allowed),
-        # The address of a remote may hold a token.
-        cleaned=credentials.settings_files() | {objects.with_name("config"): "" for objects in borrowed},
+        cleaned=cleaned,
         variables={name: os.fspath(tool_caches / tool) for name, tool in _SEPARATE_CACHES.items()},
     )
 
@@ -106,9 +113,18 @@ def confine_setup(
     return replace(confine_tests(workspace, hidden=hidden, readable=readable, writable=writable), network=True)
 
 
+def agents_cache() -> Path:
+    """Return the folder for what confined agents keep apart from the user's own sessions."""
+    return cache_folder() / "agents"
+
+
 def _agents_paths() -> list[Path]:
     """Return where the agents keep their logins, and settings that may hold keys."""
-    return [home_path(path) for client in CLIENTS.values() for path in (*client.state, *client.settings)]
+    paths = [agents_cache()]
+    for client in CLIENTS.values():
+        for path in (*client.state, *client.settings):
+            paths += {home_path(path), Path.home() / path}  # A variable may move it for only one of two accounts.
+    return paths
 
 
 def _shared_caches() -> list[Path]:

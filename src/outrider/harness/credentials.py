@@ -12,6 +12,7 @@ from outrider.engine.redaction import find_tokens
 __all__ = [
     "credential_paths",
     "credential_sockets",
+    "git_settings_files",
     "home_path",
     "is_credential_variable",
     "listening_sockets",
@@ -31,8 +32,10 @@ _CREDENTIALS = """
     .cache/huggingface/stored_tokens .pgpass .my.cnf .env .envrc .bash_history .zsh_history .local/share/fish
     .password-store .1password .config/op .config/sops .local/share/keyrings .local/share/kwalletd
     .local/share/python_keyring .pki .Xauthority .mozilla .config/google-chrome .config/chromium
+    .config/cursor .cursor/cli-config.json .config/glab .config/tea .config/netlify .config/.wrangler
     Library/Keychains Library/Cookies
 """.split()  # noqa: SIM905
+_CREDENTIALS += [f"Library/Application Support/{path}" for path in ("pypoetry/auth.toml", "Google/Chrome", "Firefox")]
 _MOUNTED_SECRETS = ("/run/secrets", "/var/run/secrets")
 # These hold settings that tools need, such as a package mirror, and may hold a credential too. Each stands with the
 # variable that names another copy of it, if there is one.
@@ -69,10 +72,14 @@ _MOVED_BY = {
     ".gradle": "GRADLE_USER_HOME",
     ".claude": "CLAUDE_CONFIG_DIR",
     ".codex": "CODEX_HOME",
+    ".config/mini-swe-agent": "MSWEA_GLOBAL_CONFIG_DIR",
     ".copilot": "COPILOT_HOME",
     "go": "GOPATH",
     "go/pkg/mod": "GOMODCACHE",
 }
+# These variables take the place of the home folder itself, for one path.
+_HOME_BY = {".claude.json": "CLAUDE_CONFIG_DIR", ".gemini": "GEMINI_CLI_HOME"}
+_GIT_INCLUDE = re.compile(r'^[ \t]*path[ \t]*=[ \t]*"?([^"#;\r\n]+)', re.IGNORECASE | re.MULTILINE)
 _SECRET_NAME = re.compile(
     r"(?:TOKEN|SECRETS?|PASSWORD|PASSWD|PASSPHRASE|CREDENTIALS?|APIKEY|EXTRAHEADER)(?![A-Z])"
     r"|(?<![A-Z])(?:(?:API|ACCESS|PRIVATE)[_.-]KEY|AUTH(?:IDENT)?|PAT|PASS|DSN|COOKIE|JWT)(?![A-Z])"
@@ -100,7 +107,8 @@ def home_path(path: str) -> Path:
         moved = os.environ.get(_MOVED_BY.get(folder.as_posix(), ""), "").partition(os.pathsep)[0]
         if os.path.isabs(moved):
             return Path(moved) / Path(path).relative_to(folder)
-    return Path.home() / path
+    home = os.environ.get(_HOME_BY.get(path.partition("/")[0], ""), "")
+    return Path(home, path) if os.path.isabs(home) else Path.home() / path
 
 
 def credential_paths() -> set[Path]:
@@ -122,6 +130,26 @@ def settings_files() -> dict[Path, str]:
         files[home_path(path)] = "" if chosen else variable
         if chosen:
             files[Path(chosen).absolute()] = variable
+    for settings in (os.environ.get("GIT_CONFIG_GLOBAL"), home_path(".gitconfig"), home_path(".config/git/config")):
+        if settings:
+            files = git_settings_files(Path(settings).absolute()) | files
+    return files
+
+
+def git_settings_files(settings: Path) -> dict[Path, str]:
+    """Return one of git's settings files and those that it includes, in the form of `settings_files`."""
+    files = {settings: ""}
+    pending = [settings]
+    for file in pending:
+        try:
+            text = os.fsdecode(file.read_bytes()) if file.is_file() else ""
+        except OSError:
+            continue
+        for name in _GIT_INCLUDE.findall(text):
+            included = Path(os.path.realpath(file.parent / os.path.expanduser(name.strip())))
+            if included not in files and os.path.isfile(included):
+                files[included] = ""
+                pending.append(included)
     return files
 
 

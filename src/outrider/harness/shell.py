@@ -15,6 +15,7 @@ from typing import Any, NamedTuple, Self
 from outrider.errors import InputError, SourceError
 from outrider.harness import sandbox, supervisor
 from outrider.harness.confinement import Confinement
+from outrider.harness.settings_guard import guard_settings
 from outrider.sources.files import StrPath
 from outrider.sources.git import detached_environment
 
@@ -77,6 +78,10 @@ class Shell:
     def is_open(self) -> bool:
         return self._supervisor.poll() is None
 
+    def stop_if_cancelled(self) -> None:
+        if self._is_cancelled():
+            raise CommandCancelledError
+
     def close(self) -> None:
         with suppress(BrokenPipeError, ValueError):
             self._supervisor.communicate()
@@ -124,6 +129,7 @@ class Shell:
         inherited = detached_environment() if inherited is None else inherited
         added = {"PWD": str(folder), "TMPDIR": str(self.temp), "GIT_CEILING_DIRECTORIES": str(self._root)}
         added.update(variables or {})
+        arguments = ["/bin/sh", "-c", command]
         request: dict[str, Any] = {
             "folder": os.fspath(folder),
             "stdin": os.path.abspath(stdin),
@@ -131,21 +137,18 @@ class Shell:
             "separate_errors": separate_errors,
             "max_output": max_output,
         }
-        # A sandbox fails to start if a path that it should hide, such as another program's socket, has just vanished.
-        for _ in range(_SANDBOX_TRIES):
-            prefix, environment = self._confine(confinement, inherited)
-            request["arguments"] = [*prefix, "/bin/sh", "-c", command]
-            request["environment"] = environment | added
-            result = self._ask(request)
-            if confinement is None or not _sandbox_failed(result):
-                return result
+        if confinement is None:
+            return self._ask(request | {"arguments": arguments, "environment": {**inherited, **added}})
+        with guard_settings(confinement.settings, confinement.overrides):
+            # A sandbox fails to start if a path to hide, such as another program's socket, has just vanished.
+            for _ in range(_SANDBOX_TRIES):
+                prefix, environment = self._confine(confinement, inherited)
+                result = self._ask(request | {"arguments": [*prefix, *arguments], "environment": environment | added})
+                if not _sandbox_failed(result):
+                    return result
         raise SourceError(f"the sandbox could not start: {(result.errors or result.output).strip()}")
 
-    def _confine(
-        self, confinement: Confinement | None, inherited: Mapping[str, str]
-    ) -> tuple[list[str], dict[str, str]]:
-        if confinement is None:
-            return [], dict(inherited)
+    def _confine(self, confinement: Confinement, inherited: Mapping[str, str]) -> tuple[list[str], dict[str, str]]:
         stand_ins = self._make_root() / "stand-ins"
         stand_ins.mkdir(exist_ok=True)
         return sandbox.confine(confinement, inherited, self.temp, stand_ins)
@@ -187,8 +190,7 @@ class Shell:
         with selectors.DefaultSelector() as selector:
             selector.register(self._supervisor.stdout, selectors.EVENT_READ)
             while not selector.select(_POLL_SECONDS):
-                if self._is_cancelled():
-                    raise CommandCancelledError
+                self.stop_if_cancelled()
 
 
 def _sandbox_failed(result: CommandResult) -> bool:

@@ -56,5 +56,5 @@ CLIENT = AgentClient(
     report_file=_REPORT,
     variables=("AIDER_*", *PROVIDER_VARIABLES),
     state=(".aider",),
-    settings=(".aider.conf.yml",),
+    settings=(".aider.conf.yml", ".aider/oauth-keys.env"),
 )

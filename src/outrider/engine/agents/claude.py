@@ -17,6 +17,7 @@ from outrider.engine.agents.setup import (
     hook_group,
     json_file,
 )
+from outrider.engine.toolchain.file_names import expand
 
 __all__ = ["CLIENT", "SETUP"]
 
@@ -70,10 +71,13 @@ CLIENT = AgentClient(
     cumulative=("cost_usd",),
     variables=("ANTHROPIC_*", "CLAUDE_CODE_OAUTH_TOKEN", "AWS_BEARER_TOKEN_BEDROCK"),
     state=(".claude",),
-    settings=(
-        *(".claude.json", ".claude/settings.json", ".claude/CLAUDE.md", ".claude/hooks", ".claude/plugins"),
-        *(".claude/skills", ".claude/commands", ".claude/agents", ".claude/local"),
-    ),
+    settings=expand("""
+        .claude.json .claude/{settings.json,settings.local.json,keybindings.json,CLAUDE.md}
+        .claude/{hooks,plugins,skills,commands,agents,rules,output-styles}
+    """),
+    overrides=(".claude/.config.json", ".claude/local"),
+    separate=(".claude/shell-snapshots", ".claude/session-env"),
+    history=(".claude/projects", ".claude/file-history"),
 )
 
 

@@ -18,6 +18,7 @@ from outrider.engine.agents.setup import (
     hook_group,
     json_file,
 )
+from outrider.engine.toolchain.file_names import expand
 
 __all__ = ["CLIENT", "SETUP"]
 
@@ -62,7 +63,10 @@ CLIENT = AgentClient(
     cumulative=("input_tokens", "output_tokens"),
     variables=("OPENAI_*", "CODEX_*", "AZURE_OPENAI_*"),
     state=(".codex",),
-    settings=(".codex/config.toml", ".codex/hooks.json", ".codex/AGENTS.md", ".codex/rules", ".codex/packages"),
+    settings=expand(".codex/{config.toml,hooks.json,AGENTS.md,.env,rules,packages,skills,prompts,agents,plugins}"),
+    overrides=(".codex/AGENTS.override.md",),
+    separate=(".codex/shell_snapshots", ".codex/tmp"),
+    history=(".codex/sessions", ".codex/archived_sessions", ".codex/memories"),
 )
 
 

@@ -22,6 +22,7 @@ from outrider.engine.agents.setup import (
     seconds_for,
 )
 from outrider.engine.hook.clients import EventKind
+from outrider.engine.toolchain.file_names import expand
 
 __all__ = ["CLIENT", "SETUP"]
 
@@ -67,8 +68,13 @@ CLIENT = AgentClient(
     cumulative=("input_tokens", "output_tokens", "turns"),
     # GH_TOKEN is left out, since it could push. COPILOT_GITHUB_TOKEN can be limited to Copilot's requests.
     variables=("COPILOT_*",),
-    state=(".copilot", ".cache/copilot"),
-    settings=(".copilot/mcp-config.json", ".copilot/settings.json", ".copilot/hooks", ".copilot/skills"),
+    state=(".copilot",),
+    settings=expand("""
+        .copilot/{settings.json,mcp-config.json,lsp-config.json,permissions-config.json}
+        .copilot/{copilot-instructions.md,instructions,hooks,skills,agents,extensions,installed-plugins,pkg}
+    """),
+    separate=(".cache/copilot",),
+    history=(".copilot/session-state",),
 )
 
 

@@ -20,6 +20,7 @@ from outrider.engine.agents.setup import (
     hook_group,
     json_file,
 )
+from outrider.engine.toolchain.file_names import expand
 
 __all__ = ["CLIENT", "SETUP"]
 
@@ -61,7 +62,13 @@ CLIENT = AgentClient(
     read=_read,
     variables=("GEMINI_*", "GOOGLE_API_KEY"),
     state=(".gemini",),
-    settings=(".gemini/settings.json", ".gemini/GEMINI.md", ".gemini/extensions", ".gemini/skills", ".gemini/policies"),
+    settings=expand("""
+        .gemini/{settings.json,trustedFolders.json,trusted_hooks.json,GEMINI.md}
+        .gemini/{extensions,skills,policies,commands,agents,hooks}
+    """),
+    overrides=(".gemini/.env",),
+    separate=(".gemini/tmp/bin",),
+    history=(".gemini/tmp", ".gemini/history"),
 )
 
 

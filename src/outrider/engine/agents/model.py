@@ -1,9 +1,11 @@
 """What outrider knows of an agent's client, and what one round of it asks and reports."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal, NamedTuple
+
+from msgspec.structs import astuple
 
 from outrider.engine.records import Record
 
@@ -17,6 +19,7 @@ __all__ = [
     "ClientReport",
     "RoundOutcome",
     "RoundRequest",
+    "total_usage",
 ]
 
 PROVIDER_VARIABLES = (
@@ -36,6 +39,21 @@ class AgentUsage(Record, frozen=True):
     output_tokens: int | None = None
     turns: int | None = None
     """How many times the model answered."""
+
+    @property
+    def tokens(self) -> int | None:
+        if self.input_tokens is None and self.output_tokens is None:
+            return None
+        return (self.input_tokens or 0) + (self.output_tokens or 0)
+
+
+def total_usage(usages: Iterable[AgentUsage]) -> AgentUsage:
+    """Add usages up. A figure stays None if none of them has it."""
+    totals = []
+    for figures in zip(*map(astuple, usages), strict=True):
+        known = [figure for figure in figures if figure is not None]
+        totals.append(round(sum(known), 6) if known else None)
+    return AgentUsage(*totals)
 
 
 RoundOutcome = Literal["finished", "capped", "timeout", "crashed", "provider-error", "not-started"]
@@ -119,5 +137,16 @@ class AgentClient:
     """Patterns for the variables that hold its key."""
     state: tuple[str, ...]
     """Folders below the home folder that it writes. They hold its login, so they are hidden from everything else."""
+    history: tuple[str, ...] = ()
+    """The folders of its state that hold earlier conversations, and the edits that were made in them."""
+    login: tuple[str, ...] = ()
+    """The files inside `history` that it needs all the same."""
     settings: tuple[str, ...] = ()
-    """Paths that it may only read, because they name programs that it would later run unconfined."""
+    """Paths that it may only read, because the user's next session would obey them unconfined.
+
+    A name without a dot is a folder's.
+    """
+    overrides: tuple[str, ...] = ()
+    """Further such paths, which take the place of other settings even when they are blank."""
+    separate: tuple[str, ...] = ()
+    """Folders in which it must write programs, which the user's own sessions run too. Confined, it gets others."""

@@ -19,6 +19,7 @@ from outrider.engine.agents.setup import (
     WantedFile,
     json_file,
 )
+from outrider.engine.toolchain.file_names import expand
 
 __all__ = ["CLIENT", "SETUP"]
 
@@ -65,11 +66,15 @@ CLIENT = AgentClient(
     read=_read,
     caps=("turns",),
     variables=("OPENCODE_*", *PROVIDER_VARIABLES),
-    state=(".local/share/opencode", ".local/state/opencode", ".cache/opencode", ".config/opencode"),
-    settings=(
-        *(".config/opencode/opencode.json", ".config/opencode/opencode.jsonc", ".config/opencode/AGENTS.md"),
-        *(".config/opencode/plugins", ".config/opencode/tools", ".config/opencode/skills"),
-    ),
+    state=(".local/share/opencode", ".local/state/opencode", ".config/opencode"),
+    settings=expand("""
+        .config/opencode/{opencode.json,opencode.jsonc,config.json,tui.json,package.json,node_modules}
+        .config/opencode/{plugin,tool,skill,agent,command}{,s}
+    """),
+    overrides=(".config/opencode/AGENTS.md", ".config/opencode/config"),
+    separate=(".cache/opencode",),
+    history=(".local/share/opencode",),
+    login=(".local/share/opencode/auth.json",),
 )
 
 

@@ -42,6 +42,9 @@ def path_rules(confinement: Confinement, temp: Path, copies: Mapping[Path, Path]
     rules = {}
     for rule in (*_grants([*confinement.readable, folder], "read"), *_grants([*confinement.writable, temp], "write")):
         rules[rule.path] = rule
+    for path, other in confinement.separate.items():
+        real = os.path.realpath(path)
+        rules[real] = PathRule(real, "write", os.fspath(other))
     sockets = [path for path in credential_sockets() | listening_sockets() if not path.is_relative_to(temp.parent)]
     for path in (*confinement.hidden, *sockets, *copies):
         real = os.path.realpath(path)
@@ -64,8 +67,14 @@ def _grants(paths: Iterable[Path], access: Access) -> Iterable[PathRule]:
 def _without_redundant(rules: list[PathRule]) -> list[PathRule]:
     kept: list[PathRule] = []
     for rule in rules:
-        above = [other.access for other in kept if rule.path.startswith(f"{other.path}/")]
-        inherited = above[-1] if above else "read"
-        if rule.access != inherited and (inherited == "hide" or not os.path.islink(rule.path)):
+        above = [other for other in kept if rule.path.startswith(f"{other.path}/")]
+        parent = above[-1] if above else PathRule("/", "read", "/")
+        if parent.source != parent.path:  # The path is gone from view, unless a rule brings it back.
+            is_needed = rule.access != "hide"
+        else:
+            changes_something = rule.access != parent.access or rule.source != rule.path
+            # A link that is in view leads to its target's own rule, and bubblewrap refuses to mount on one.
+            is_needed = changes_something and not os.path.islink(rule.path)
+        if is_needed:
             kept.append(rule)
     return kept
