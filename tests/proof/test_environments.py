@@ -84,6 +84,20 @@ def test_any_command_counts_by_its_exit_code_and_is_remembered_once_it_works(sta
     assert check(repo, run=True, test_cmd="").proof.status == "unknown"
 
 
+def test_a_command_that_takes_files_runs_each_of_them(start):
+    repo = start(project={"total.sh": "echo 0\n", "name.sh": "echo a\n", "tests/test_z.sh": "[ $(sh name.sh) = a ]"})
+    repo.write({"total.sh": "echo 3\n", "tests/test_total.sh": "[ $(sh total.sh) = 3 ]"})
+    assert check(repo, run=True, test_cmd="sh {files}", all_tests=True).proof.fixed == ("tests/test_total.sh",)
+    repo.write({"name.sh": "echo b\n"})
+    assert check(repo, run=True, test_cmd="sh {files}", all_tests=True).proof.broken == ("tests/test_z.sh",)
+
+
+def test_a_command_that_takes_files_passes_nothing_without_them(start):
+    repo = start(project={"total.sh": "echo 0\n"})
+    repo.write({"total.sh": "echo 3\n"})
+    assert check(repo, run=True, test_cmd="sh {files}").proof.status == "unknown"
+
+
 @pytest.mark.slow
 def test_an_exit_before_the_tests_can_fail_is_no_pass(start):
     repo = start(project={"total.sh": "total() { echo 0; }\n", "tests/run.sh": ". ./total.sh\n"})

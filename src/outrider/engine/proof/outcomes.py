@@ -44,17 +44,17 @@ _LIBRARY_FRAME = re.compile(
 )
 
 
-def with_one_case(run: SuiteRun) -> SuiteRun:
-    """Give a run that has only an exit code one test, which is named for its command."""
+def with_one_case(run: SuiteRun, path: str = "") -> SuiteRun:
+    """Give a run that has only an exit code one test, which is named for the file that it ran or for its command."""
     if run.runner or run.problem:
         return run
     if run.exit_code in _COMMAND_NOT_RUNNABLE:
         return replace(run, problem=f"the command could not be started (exit code {run.exit_code})")
     # A wrapper may lose the exit code of the runner inside it.
     if run.exit_code == 0 and not count_results(run.output).failed:
-        case = CaseResult(run.command, "passed")
+        case = CaseResult(path or run.command, "passed", path=path)
     else:
-        case = CaseResult(run.command, "failed", output=run.output)
+        case = CaseResult(path or run.command, "failed", path=path, output=run.output)
     return replace(run, cases={case.name: case})
 
 

@@ -3,11 +3,14 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from msgspec.structs import replace
+
 from outrider.engine.edits import Edits
-from outrider.engine.proof.outcomes import with_one_case
+from outrider.engine.proof.outcomes import merge_runs, with_one_case
 from outrider.engine.proof.variants import Variants
+from outrider.engine.toolchain.roles import is_test
 from outrider.engine.toolchain.runners.results import SuiteRun
-from outrider.engine.toolchain.runners.suite import SuiteCommand
+from outrider.engine.toolchain.runners.suite import SuiteCommand, has_placeholder
 from outrider.harness.environment import Environment
 from outrider.harness.testrun import folder_tree
 from outrider.sources.progress import Progress
@@ -19,6 +22,7 @@ BASE: Edits = {}
 # A run that takes far longer than its counterpart has hung.
 _HANG_FACTOR = 5
 _LEAST_HANG_SECONDS = 15.0
+_LEAST_SECONDS = 0.001
 
 
 class UnknownResultError(Exception):
@@ -60,7 +64,33 @@ class ProofSession:
             if built.exit_code != 0:
                 return SuiteRun(self.command, "", {}, {}, 1, built.output, built.seconds, "the build failed")
         limit = min(timeout or self.timeout, self.timeout)
+        if paths := self._files_to_run_apart(environment, edits, names if files is None else files):
+            return self._run_apart(environment, paths, limit)
         return with_one_case(environment.run_tests(self.command, limit, files=files, names=names))
+
+    def _files_to_run_apart(self, environment: Environment, edits: Edits, chosen: Sequence[str] | None) -> list[str]:
+        if not has_placeholder(self.command):
+            return []
+        suite = SuiteCommand(self.command, folder_tree(environment.workspace.path))
+        if not suite.runs_file_by_file:
+            return []
+        if chosen is not None:
+            return suite.runnable(chosen)
+        paths = suite.runnable(sorted(filter(is_test, {*self.variants.base, *edits})))
+        if not paths and edits:
+            raise UnknownResultError("no test file was found to put in place of {files}")
+        return paths
+
+    def _run_apart(self, environment: Environment, paths: Sequence[str], limit: float) -> SuiteRun:
+        """Each file is one test. Together they have the time limit of one run."""
+        runs: list[SuiteRun] = []
+        for path in paths:
+            seconds_left = max(limit - sum(run.seconds for run in runs), _LEAST_SECONDS)
+            runs.append(with_one_case(environment.run_tests(self.command, seconds_left, files=[path]), path))
+            if runs[-1].problem:
+                break
+        worst = next((run for run in reversed(runs) if run.exit_code != 0), runs[0])
+        return replace(merge_runs(runs), exit_code=worst.exit_code, output="".join(run.output for run in runs))
 
     def suite(self, edits: Edits) -> SuiteCommand:
         """Return the command as it reads against the base with these edits. Use it before the next run."""

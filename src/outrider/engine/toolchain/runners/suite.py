@@ -86,6 +86,11 @@ class SuiteCommand:
         return has_placeholder(self.command) or self._reaches_runners
 
     @property
+    def runs_file_by_file(self) -> bool:
+        """Whether each test file needs a run of its own. `sh {files}` would run only the first, and none if empty."""
+        return not self.runner and "files" in _PLACEHOLDER.findall(self.command)
+
+    @property
     def _reaches_runners(self) -> bool:
         return bool(self._steps) and not any(step.task for step in self._steps)
 
