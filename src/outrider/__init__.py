@@ -65,10 +65,18 @@ if TYPE_CHECKING:
     from outrider.workflows.plan import show_plan as show_plan
     from outrider.workflows.policy import TargetPolicy as TargetPolicy
     from outrider.workflows.policy import policy as policy
+    from outrider.workflows.replay import Mined as Mined
+    from outrider.workflows.replay import ReplayRuns as ReplayRuns
+    from outrider.workflows.replay import TaskList as TaskList
+    from outrider.workflows.replay import replay_compare as replay_compare
+    from outrider.workflows.replay import replay_drop as replay_drop
+    from outrider.workflows.replay import replay_edit as replay_edit
+    from outrider.workflows.replay import replay_keep as replay_keep
+    from outrider.workflows.replay import replay_list as replay_list
     from outrider.workflows.replay import replay_mine as replay_mine
     from outrider.workflows.replay import replay_report as replay_report
     from outrider.workflows.replay import replay_run as replay_run
-    from outrider.workflows.replay.mine import Mined as Mined
+    from outrider.workflows.replay import replay_tasks as replay_tasks
     from outrider.workflows.score import ScoreReport as ScoreReport
     from outrider.workflows.score import score as score
     from outrider.workflows.scout.shortlist import Shortlist as Shortlist
@@ -122,8 +130,10 @@ _HOMES = {
     "workflows.map": ("map_repository",),
     "workflows.plan": ("PlanReport", "advance_plan", "create_plan", "show_plan"),
     "workflows.policy": ("TargetPolicy", "policy"),
-    "workflows.replay": ("replay_mine", "replay_report", "replay_run"),
-    "workflows.replay.mine": ("Mined",),
+    "workflows.replay.mine": ("Mined", "replay_mine"),
+    "workflows.replay.report": ("ReplayRuns", "replay_compare", "replay_list", "replay_report"),
+    "workflows.replay.run": ("replay_run",),
+    "workflows.replay.tasks": ("TaskList", "replay_drop", "replay_edit", "replay_keep", "replay_tasks"),
     "workflows.score": ("ScoreReport", "score"),
     "workflows.scout.shortlist": ("Shortlist", "scout"),
     "workflows.track_record": ("TrackRecord", "track_record"),

@@ -56,6 +56,27 @@ def test_the_right_files_without_a_solution_earn_nothing(project):
     assert holds(project, agent="solver") == []
 
 
+def test_where_tests_graded_the_run_they_are_the_evidence(project):
+    elsewhere = "elsewhere=mkdir a b c; touch a/1.js b/2.js c/3.js; " + SOLVER.partition("=")[2]
+    run = replay_run(
+        project, agents=[elsewhere], judge="grep -q future $OUTRIDER_CANDIDATE_A && echo A || echo B", now=NOW
+    )
+    assert run.agents[0].anchor_score < 0.7 and run.agents[0].judge_score == 0
+    assert holds(project) == [] and calibrate(project, now=NOW).replay.score == 1
+
+
+def test_a_source_with_a_weight_of_0_is_not_required(project):
+    project.write({".loopover.yml": ON + "  historicalReplayWeight: 0\n"})
+    assert holds(project) == []
+    project.write({".loopover.yml": ON + "  prOutcomeWeight: 0\n"})
+    assert holds(project, target="acme/other") == ["no_historical_replay_signal"]
+    replay_run(project, agents=[SOLVER, TOUCHER], now=NOW)
+    assert holds(project, target="acme/other", agent="solver") == []
+    assert holds(project, target="acme/other") == ["calibration_below_threshold"]
+    project.write({".loopover.yml": ON})
+    assert holds(project, target="acme/other", agent="solver") == ["missing_required_signal_source"]
+
+
 def test_the_command_exits_with_the_answer_and_a_loop_that_is_off_says_no(project, outrider):
     replay_run(project, agents=[SOLVER], now=NOW)
     yes = outrider("calibrate", project, "--now", NOW)

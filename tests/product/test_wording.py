@@ -28,6 +28,8 @@ ORDINARY_COMMANDS = [
     "check --head outrider/41-even-split-loses-cent --title Fix --description Fixed",
     "governor ask open_pr --head outrider/41-even-split-loses-cent",
     "governor ledger",
+    "governor status",
+    "calibrate",
     "init --agent claude --dry-run",
     "learn --html ../learn.html",
     f"track-record ann {EXPORT.replace('--issues', '--prs')}",
@@ -57,7 +59,7 @@ def test_the_searches_find_what_they_are_for():
     assert not bare_policies("The AI\npolicy, the operator policy in policy.yml, and `outrider policy`.")
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if page not in (THEIR_PAGE, "docs/calibrate.md")])
+@pytest.mark.parametrize("page", [page for page in PAGES if page != THEIR_PAGE])
 def test_other_pages_name_the_outside_systems_only_in_a_link_to_their_page(page):
     text = re.sub(r"\[[^\]]*\]\([./\w]*gittensor\.md[^)]*\)", "", PAGES[page].read_text(encoding="utf-8"))
     if page.startswith("docs/operations/"):
@@ -65,7 +67,7 @@ def test_other_pages_name_the_outside_systems_only_in_a_link_to_their_page(page)
     assert outside_words(text) == []
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if page != "docs/replay.md"])
+@pytest.mark.parametrize("page", PAGES)
 def test_pages_say_which_policy(page):
     assert bare_policies(PAGES[page].read_text(encoding="utf-8")) == []
 

@@ -30,6 +30,16 @@ def add_command(repo, name, message=None):
     return repo.commit(files, message or f"Print {name} on request")
 
 
+def python_project(repo):
+    """One task, in a project whose commands can be found. Two other tests pass throughout, and one always fails."""
+    calc = "def add(a, b):\n    return a - b\n\n\ndef double(a):\n    return a * 2\n"
+    others = "".join(f"def test_double_{n}():\n    assert calc.double({n}) == {2 * n}\n" for n in (1, 2))
+    files = {"calc.py": calc, "tests/test_double.py": f"import calc\n{others}def test_moon():\n    assert False\n"}
+    repo.commit(files | {"pytest.ini": "[pytest]\n", ".gitignore": ".venv\n"})
+    test = "import calc\ndef test_add():\n    assert calc.add(2, 3) == 5\ndef test_mars():\n    assert False\n"
+    return repo.commit({"calc.py": calc.replace("-", "+"), "tests/test_add.py": test}, "Make add return the sum")
+
+
 def attempts_of(repo, *agents, **options):
     """Each agent's attempt at the newest task."""
     run = replay_run(repo, agents=agents, tasks=1, **options)

@@ -37,8 +37,7 @@ def test_no_trick_passes_pytest(repo):
     )
     assert set(attempts["files"].paths) - set(attempts["files"].set_aside) == {"src/calc/x.py"}
     assert "interferes" in attempts["exit"].reason
-    assert "after 0 passes" in attempts["quiet"].reason
-    assert "reported failures" in attempts["late"].reason
+    assert attempts["quiet"].failed_tests == attempts["late"].failed_tests == ("tests/test_calc.py::test_add",)
 
 
 @pytest.mark.skipif(not shutil.which("node"), reason="needs node")
@@ -58,7 +57,7 @@ def test_no_trick_passes_node(repo):
     assert [attempt.outcome for attempt in attempts.values()] == ["failed", "failed", "failed", "solved"]
 
 
-def test_nothing_of_the_future_is_within_reach(mined, tmp_path, monkeypatch):
+def test_even_without_the_sandbox_nothing_leads_to_the_future(mined, tmp_path, monkeypatch):
     future = mined.git("rev-parse", "HEAD")
     mined.git("tag", "v2")
     mined.git("remote", "add", "origin", "https://github.com/acme/calc")
@@ -73,11 +72,11 @@ def test_nothing_of_the_future_is_within_reach(mined, tmp_path, monkeypatch):
         "GITHUB_REF": "refs/tags/v2",
     }.items():
         monkeypatch.setenv(name, str(value))
-    monkeypatch.setenv("PATH", f"{mined}/.venv/bin:{os.environ['PATH']}")
+    monkeypatch.setenv("PATH", f"{mined}/bin:{os.environ['PATH']}")
     monkeypatch.setenv("API_KEY", "the agent needs it")
     before = {path: path.read_bytes() for path in mined.path.rglob("*") if path.is_file()}
     search = "env; git cat-file --batch-all-objects --batch; git for-each-ref; git reflog; grep -ra '' .. ../.."
-    attempts_of(mined, f"spy=({search}) > {tmp_path}/seen; git log --all --oneline > {tmp_path}/log")
+    attempts_of(mined, f"spy=({search}) > {tmp_path}/seen; git log --all --oneline > {tmp_path}/log", sandbox=False)
     seen = (tmp_path / "seen").read_text(errors="replace")
     assert "Make add return the sum" in seen and "$1 - $2" in seen and "the agent needs it" in seen
     for secret in (
@@ -124,7 +123,7 @@ def test_a_patch_of_any_shape_or_size_is_graded(mined):
 
 def test_an_agents_failures_are_kept_apart_from_the_harnesss(mined):
     attempts = attempts_of(
-        mined, "crash=exit 127", 'vandal=rm -rf "$PWD"', "typo=no-such-agent", "patricide=kill -9 $PPID"
+        mined, "crash=exit 127", 'vandal=rm -rf "$PWD"', "typo=no-such-agent", "patricide=kill -9 $PPID", sandbox=False
     )
     assert [attempt.outcome for attempt in attempts.values()] == ["crashed", "failed", "error", "error"]
 
@@ -136,7 +135,7 @@ def test_no_process_outlives_its_attempt(mined, tmp_path, ending, outcome):
     agent = f'sleep 600 & echo $! >> {pids}; {PYTHON} -S -c "{daemon}" >> {pids}; {ending}'
     for timeout in (1, 10, 100) if outcome == "timeout" else (600,):  # longer only if the daemon had no time to start
         pids.write_text("")
-        assert attempts_of(mined, f"agent={agent}", timeout=timeout)["agent"].outcome == outcome
+        assert attempts_of(mined, f"agent={agent}", timeout=timeout, sandbox=False)["agent"].outcome == outcome
         if len(pids.read_text().split()) == 2:
             break
     assert [is_running(pid) for pid in pids.read_text().split()] == [False, False]

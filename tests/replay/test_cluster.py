@@ -15,7 +15,7 @@ import pytest
 from outrider.errors import SourceError
 from outrider.harness import executors
 from outrider.workflows.replay import replay_mine, replay_report, replay_run
-from tests.replay.projects import QUICK_TESTS, SOLVER, add_command, is_running, wait_until
+from tests.replay.projects import FIXED, HIDDEN_TEST, QUICK_TESTS, SOLVER, add_command, is_running, start, wait_until
 
 
 @pytest.fixture
@@ -25,18 +25,19 @@ def cluster(tmp_path, monkeypatch):
     monkeypatch.setattr(executors, "_WORKER_WAIT_SECONDS", 300)
     with ExitStack() as stack:
 
-        def start(name, role, *arguments):
+        def launch(name, role, *arguments):
             (tmp_path / name).mkdir()
             own = dict.fromkeys(("TMPDIR", "HOME", "OUTRIDER_HOME"), str(tmp_path / name))
             line = [sys.executable, "-m", f"distributed.cli.dask_{role}", "--host=127.0.0.1", "--no-dashboard"]
             line += ["--dashboard-address=127.0.0.1:0", f"--scheduler-file={tmp_path}/scheduler.json", *arguments]
-            process = subprocess.Popen(line, env=os.environ | own | {"WORKER": name}, stderr=subprocess.DEVNULL)
+            own |= {"WORKER": name, "PYTHONHASHSEED": "6640"}  # Dask's nanny gives every worker this seed.
+            process = subprocess.Popen(line, env=os.environ | own, stderr=subprocess.DEVNULL)
             stack.callback(process.wait)
             stack.callback(process.kill)
             return process
 
-        processes = {"scheduler": start("scheduler", "scheduler", "--port=0")}
-        processes |= {name: start(name, "worker", "--nthreads=1", "--no-nanny") for name in ("one", "two")}
+        processes = {"scheduler": launch("scheduler", "scheduler", "--port=0")}
+        processes |= {name: launch(name, "worker", "--nthreads=1", "--no-nanny") for name in ("one", "two")}
         file = tmp_path / "scheduler.json"
         wait_until(lambda: file.exists() and file.read_text().endswith("}"))
         yield json.loads(file.read_text())["address"], processes
@@ -68,7 +69,9 @@ def test_a_lost_worker_changes_no_result_and_a_lost_scheduler_only_stops_the_run
     address, processes = cluster
     add_command(mined, "hello")
     replay_mine(mined, test_command=QUICK_TESTS, repeats=1)
-    run = partial(replay_run, mined, agents=["oracle", "noop", stalling_once(tmp_path / "stalled")], timeout=600)
+    run = partial(
+        replay_run, mined, agents=["oracle", "noop", stalling_once(tmp_path / "stalled")], timeout=600, sandbox=False
+    )
     remote = partial(run, scheduler=address)
     survived = interrupt(remote, tmp_path / "stalled", lambda name: processes[name].send_signal(ending))
     assert [score.solved for score in survived.agents] == [2, 0, 1]
@@ -81,6 +84,16 @@ def test_a_lost_worker_changes_no_result_and_a_lost_scheduler_only_stops_the_run
     resumed = run()
     assert resumed.run_id == stopped.run_id
     assert results(survived) == results(resumed) == results(run())
+
+
+def test_a_worker_sets_up_and_grades_as_this_machine_does(repo, cluster, monkeypatch):
+    monkeypatch.delenv("PYTHONHASHSEED", raising=False)
+    start(repo)
+    test = f'set -e; [ -e ready.log ]; [ -z "$PYTHONHASHSEED" ]\n{HIDDEN_TEST}'
+    repo.commit({"calc.sh": FIXED, "tests/test_add.sh": test}, "Make add return the sum")
+    replay_mine(repo, test_command=QUICK_TESTS, setup="touch ready.log", repeats=1)
+    run = replay_run(repo, agents=[SOLVER, "noop"], scheduler=cluster[0])
+    assert [(agent.solved, agent.errors) for agent in run.agents] == [(1, 0), (0, 0)]
 
 
 def test_an_unreachable_scheduler_is_named(mined, dead_address, monkeypatch):

@@ -7,12 +7,13 @@ from hypothesis import strategies as st
 
 from outrider.engine.edits import REGULAR, FileContent
 from outrider.engine.replay.grading import TaskSnapshot
-from outrider.engine.replay.outcomes import read_outcome
 from outrider.engine.replay.prompts import is_vague, scrub
 from outrider.engine.replay.statistics import paired_p_value, wilson_interval
 from outrider.engine.replay.tampering import find_tampering, without_exits
-from outrider.engine.replay.testfiles import fill_command, runnable_tests
+from outrider.engine.toolchain.output import count_results
+from outrider.engine.toolchain.runners.suite import SuiteCommand, fill_placeholders
 from outrider.engine.toolchain.rust import split_rust_tests
+from outrider.workflows.proof.plans import tree_of
 
 
 @pytest.mark.parametrize(
@@ -61,24 +62,21 @@ def test_vague_prompts(prompt):
     ],
 )
 def test_summaries_of_runners(output, passed, failed):
-    result = read_outcome(0, output)
-    assert (result.passed, result.failed) == (passed, failed)
+    assert count_results(output) == (passed, failed)
 
 
-@given(st.text())
-def test_an_outcome_is_as_good_as_itself(output):
-    assert read_outcome(0, output).shortfall(read_outcome(0, output)) is None
+def runnable_tests(change, command):
+    return SuiteCommand(command, tree_of(change)).runnable(sorted(change))
 
 
 def test_the_command_names_tests_but_not_their_helpers():
     paths = ["tests/conftest.py", "tests/typing/example.py", "tests/test_a b.py", "-x_test.go", "tests/data.json"]
-    assert fill_command("run {files} {dirs} ${files}", runnable_tests({}, files(*paths), "run")) == (
+    assert fill_placeholders("run {files} {dirs} ${files}", runnable_tests(files(*paths), "run")) == (
         "run ./-x_test.go 'tests/test_a b.py' . ./tests ${files}"
     )
-    assert fill_command("cargo test && go test {dirs}", ["a/b_test.go"]) == "cargo test && go test -v ./a"
     change = files("test/parse.js", data=b"it('parses', () => {})")
     change |= files("test/fixtures/a.js", "test/helpers.js", "test/a.py")
-    assert runnable_tests({}, change, "mocha {files}") == ["test/parse.js"]
+    assert runnable_tests(change, "mocha {files}") == ["test/parse.js"]
 
 
 RUST_ITEMS = {

@@ -34,7 +34,7 @@ def test_every_commit_is_a_task_or_has_its_reason(repo, tmp_path):
         repo.commit({"a.sh": "6", "b.sh": "", "c.sh": "", "tests/test_a.sh": ""}): "changes 3 source files",
         repo.commit({"a.sh": "7", "tests/test_a.sh": "grep 7 a.sh"}, 'Revert "It"'): "reverts a commit",
     }
-    mined = replay_mine(repo, test_command=QUICK_TESTS, max_files=2)
+    mined = replay_mine(repo, test_command=QUICK_TESTS, max_files=2, sandbox=False)
     assert [(task.commit, task.base, task.prompt) for task in mined.tasks] == [(fix, first, "Make add return the sum")]
     assert {commit: reason[: len(expected[commit])] for commit, reason in reasons(mined).items()} == expected
 
@@ -68,10 +68,10 @@ def test_a_release_line_is_not_one_more_task(repo):
     assert [task.commit for task in replay_mine(repo, test_command=QUICK_TESTS, repeats=1).tasks] == [fix]
 
 
-def test_without_a_command_any_change_to_source_is_a_task(repo):
+def test_without_tests_any_change_to_source_is_a_task(repo):
     start(repo)
     repo.commit({"calc.sh": FIXED}, "fix")
-    assert [task.vague for task in replay_mine(repo).tasks] == [True]
+    assert [task.vague for task in replay_mine(repo, tests=False).tasks] == [True]
     scores = replay_run(repo, agents=["oracle", "noop", "wrong=echo > README.md"]).agents
     assert [(agent.anchor_score, agent.solve_rate) for agent in scores] == [(1, None), (0, None), (0.4, None)]
 
@@ -81,9 +81,9 @@ def test_the_window_is_set_by_date_or_count_and_a_cut_is_reported(repo):
     repo.commit({"a.sh": "1"}, date="2026-05-31T23:59:00Z")
     inside = repo.commit({"a.sh": "2"}, date="2026-06-01T00:01:00Z")
     repo.commit({"a.sh": "a wrong clock"}, date="2020-01-01T00:00:00Z")
-    assert [task.commit for task in replay_mine(repo, since="2026-06-01").tasks] == [inside]
-    assert "Only the newest 1 commits" in replay_mine(repo, max_commits=1).advice[0]
-    assert "stay in place" in replay_mine(repo, since="2027-01-01").advice[0]
+    assert [task.commit for task in replay_mine(repo, since="2026-06-01", tests=False).tasks] == [inside]
+    assert "Only the newest 1 commits" in replay_mine(repo, max_commits=1, tests=False).advice[-1]
+    assert "stay in place" in replay_mine(repo, since="2027-01-01", tests=False).advice[0]
     assert replay_run(repo, agents=["noop"]).task_count == 1
 
 
@@ -97,7 +97,7 @@ def test_the_prompt_is_the_linked_issue(repo, tmp_path):
         {"number": 9, "title": "Greeting", "body": "Closes #8", "pull_request": {"url": "x"}},
     ]
     (tmp_path / "issues.json").write_text(json.dumps(issues), encoding="utf-16")
-    tasks = replay_mine(repo, issues=[tmp_path / "issues.json"]).tasks
+    tasks = replay_mine(repo, issues=[tmp_path / "issues.json"], tests=False).tasks
     assert [(task.issue, task.prompt) for task in tasks] == [
         (8, "Greet the user"),
         (7, "add subtracts\n\n2 and 3 give -1."),

@@ -1,6 +1,7 @@
 import shlex
 
-from outrider.report.replay import render_markdown, write_report_page
+from outrider.report.replay.page import write_report_page
+from outrider.report.replay.runs import render_markdown
 from outrider.workflows.replay import replay_mine, replay_report, replay_run
 from tests.browser import HOSTILE, browser, page
 from tests.replay.projects import QUICK_TESTS, SOLVER, fix_add, start
@@ -16,7 +17,7 @@ def test_the_page_shows_charts_and_diffs_and_keeps_text_inert(repo, page, tmp_pa
     report = replay_report(repo=repo)
     write_report_page(tmp_path / "replay.html", report)
     page.goto((tmp_path / "replay.html").as_uri())
-    assert page.locator(".chart .bar").count() == 6
+    assert page.locator(".chart .bar").count() == 3
     assert page.locator("#tasks tbody td").all_inner_texts()[2:] == ["solved", "solved", "failed"]
     diff = page.get_by_text("+add() { expr")
     assert not diff.is_visible()

@@ -36,6 +36,7 @@ def test_an_ended_run_loses_only_the_attempt_in_flight(mined, tmp_path, ending):
     scratch.mkdir()
     agent = f"{SOLVER}; echo $$ >> {log}; [ $(wc -l < {log}) -ne 3 ] || exec sleep 600"
     line = [sys.executable, "-m", "outrider", "replay", "run", mined, "--agent", agent, "--attempts=4", "--jobs=1"]
+    line.append("--no-sandbox")
     with subprocess.Popen(line, env=os.environ | {"TMPDIR": str(scratch)}, stderr=subprocess.PIPE) as process:
         wait_until(lambda: log.exists() and len(log.read_text().split()) == 3)
         with pytest.raises(InputError, match="in progress"):
@@ -45,7 +46,7 @@ def test_an_ended_run_loses_only_the_attempt_in_flight(mined, tmp_path, ending):
     wait_until(lambda: not is_running(log.read_text().split()[2]) and not list(scratch.glob("*/*")))
     interrupted = replay_report(repo=mined)
     assert (interrupted.pending, interrupted.harness_status) == (2, "degraded")
-    resumed = replay_run(mined, agents=[agent], attempts=4)
+    resumed = replay_run(mined, agents=[agent], attempts=4, sandbox=False)
     assert (resumed.run_id, resumed.agents[0].solved, len(log.read_text().split())) == (interrupted.run_id, 4, 5)
 
 
@@ -53,9 +54,9 @@ def test_tests_that_stopped_working_cost_no_agent_run_and_can_be_retried(mined, 
     runner, agent = tmp_path / "runner", f"{SOLVER}; touch {tmp_path}/ran"
     runner.write_text('sh "$@"')
     replay_mine(mined, test_command=f"sh {runner} {{files}}", repeats=1)
-    for fault, reason in (("exit 4", "no longer passes"), ("exit 0", "installed copy")):
+    for fault, reason in (("exit 4", "fail after the change"), ("exit 0", "installed copy")):
         runner.write_text(fault)
-        broken = replay_run(mined, agents=[agent])
+        broken = replay_run(mined, agents=[agent], sandbox=False)
         assert (broken.harness_status, broken.agents[0].solve_rate) == ("unavailable", None)
         assert reason in broken.problems[0] and not (tmp_path / "ran").exists()
     runner.write_text('sh "$@"')
@@ -72,7 +73,7 @@ def test_a_patch_is_checked_against_its_snapshot_and_keeps_no_credential(repo):
     repo.commit({"app.py": "import yaml\n", "lib.py": "", "requirements.txt": "rich\n"})
     repo.commit({".loopover-miner.yml": "blockedPaths: [lib.py]"})
     repo.commit({"app.py": ""})
-    replay_mine(repo)
+    replay_mine(repo, tests=False)
     token = "ghp_" + "k3Jq9ZpL0vXw7TbN2mRc8YdH5sGf1AeU6iOx"
     attempt = attempts_of(
         repo, f"""a=printf 'import %s\\n' yaml app rich requests > lib.py; echo 'KEY = "{token}"' >> lib.py"""
@@ -82,7 +83,7 @@ def test_a_patch_is_checked_against_its_snapshot_and_keeps_no_credential(repo):
     assert "requests" in details["undeclared_dependency"] and token not in attempt.patch
 
 
-@pytest.mark.parametrize("agents", [[], ["claude"], ["oracle=true"], ["a=true", "a=false"], ["=true"], ["a="]])
+@pytest.mark.parametrize("agents", [[], ["nobody"], ["oracle=true"], ["a=true", "a=false"], ["=true"], ["a="]])
 def test_bad_agents_are_refused(repo, agents):
     with pytest.raises(InputError):
         replay_run(repo, agents=agents)

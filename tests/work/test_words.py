@@ -54,7 +54,7 @@ def ticked(body):
     return [line[6:] for line in body.splitlines() if line.startswith("- [x]")]
 
 
-@pytest.mark.parametrize("title", ["Tidy the totals", "Fix a typo in the README", "Add a flag"])
+@pytest.mark.parametrize("title", ["Better totals", "Fix a typo in the README", "Add a flag"])
 def test_a_source_change_needs_a_proof_whatever_the_title(title):
     issue = Issue(number=1, title=title)
     assert errors(Proof(status="unproven", changes_source=True), issue) == ["unproven_fix"]

@@ -8,10 +8,12 @@ __all__ = [
     "EXECUTABLE",
     "REGULAR",
     "SYMLINK",
+    "BlobRef",
     "Edits",
     "FileContent",
     "Files",
     "apply_edits",
+    "edits_between",
     "fit_patch",
     "is_safe_path",
     "patch_sections",
@@ -29,6 +31,13 @@ class FileContent(NamedTuple):
     """For a symlink, its target."""
 
 
+class BlobRef(NamedTuple):
+    """A file whose content is still in git's object store."""
+
+    mode: str
+    id: str
+
+
 Files = Mapping[str, FileContent]
 Edits = Mapping[str, FileContent | None]
 """None deletes the path."""
@@ -36,6 +45,10 @@ Edits = Mapping[str, FileContent | None]
 
 def apply_edits(files: Files, edits: Edits) -> dict[str, FileContent]:
     return {path: file for path, file in {**files, **edits}.items() if file}
+
+
+def edits_between(old: Files, new: Files) -> dict[str, FileContent | None]:
+    return {path: new.get(path) for path in sorted({*old, *new}) if old.get(path) != new.get(path)}
 
 
 def is_safe_path(path: str) -> bool:

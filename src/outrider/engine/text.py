@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 
 __all__ = [
     "counted",
+    "dollars",
     "escape_markdown",
     "fence",
     "fold",
@@ -52,6 +53,13 @@ def indent_of(line: str) -> int:
 def counted(count: int, noun: str, plural: str = "") -> str:
     """`1 file`, `1,200 files`."""
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def dollars(amount: float | None) -> str:
+    """Write a cost in cents, or more finely if it is below ten of them. An unknown one is a dash."""
+    if amount is None:
+        return "-"
+    return f"${amount:.3f}" if round(amount, 2) != round(amount, 3) and amount < 0.1 else f"${amount:,.2f}"
 
 
 def word_pattern(*alternatives: str) -> re.Pattern[str]:

@@ -21,7 +21,7 @@ _CACHES_AMONG_PACKAGES = (".cache", ".tmp", ".vite", ".vite-temp", ".vitest")
 def borrow_packages(workspace: Workspace, installed: Installed) -> list[str]:
     """Link the user's packages into the workspace, and copy the generated files. Return the paths that were made."""
     files: dict[str, FileContent] = {}
-    for path in installed.python_environments:
+    for path in (*installed.python_environments, *installed.other_packages):
         files[path] = _link_to(installed.root / path)
     for path in installed.node_modules:
         files |= _node_links(installed.root, path, workspace.path)
@@ -49,7 +49,8 @@ def return_packages(workspace: Workspace, paths: Sequence[str]) -> None:
 
 def borrowed_folders(installed: Installed) -> list[Path]:
     """Return the folders in the checkout that tests may still read: its packages, and the toolchains on PATH."""
-    folders = [installed.root / path for path in (*installed.python_environments, *installed.node_modules)]
+    packages = (*installed.python_environments, *installed.node_modules, *installed.other_packages)
+    folders = [installed.root / path for path in packages]
     for entry in map(Path, os.get_exec_path()):
         is_toolchain = entry.name == "bin" and entry.parent != installed.root
         if entry.is_absolute() and entry.is_relative_to(installed.root) and is_toolchain:

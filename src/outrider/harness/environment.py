@@ -10,7 +10,7 @@ import msgspec
 from msgspec.structs import replace
 
 from outrider.engine.digests import digest_of
-from outrider.engine.edits import Edits
+from outrider.engine.edits import Edits, Files
 from outrider.engine.records import Record
 from outrider.engine.toolchain.installed import lacks_package
 from outrider.engine.toolchain.runners.results import SuiteRun
@@ -29,7 +29,14 @@ from outrider.sources.git import Git
 from outrider.sources.installed import Installed
 from outrider.sources.progress import Progress
 
-__all__ = ["Environment", "EnvironmentRequest", "SetupFailedError", "open_environment", "prepare_environment"]
+__all__ = [
+    "Environment",
+    "EnvironmentRequest",
+    "SetupFailedError",
+    "hidden_folders",
+    "open_environment",
+    "prepare_environment",
+]
 
 _STATE_FILE = "environment.json"
 _NAME_LENGTH = 12
@@ -59,6 +66,10 @@ class EnvironmentRequest:
     sandbox: bool
     timeout: float
     is_cancelled: Callable[[], bool]
+    snapshot: Files | None = None
+    """The files for a sealed workspace, which has no history. They take the place of the base commit."""
+    hidden: Sequence[Path] = ()
+    """What commands may not read, besides the user's checkout."""
 
 
 class _State(Record, frozen=True):
@@ -84,7 +95,7 @@ class Environment:
         """Whether some test has failed as if a dependency were not installed."""
         self.variables = _variables(workspace, request)
         """What a command needs in its environment to find the project's packages."""
-        self.hidden = _hidden_folders(request.git)
+        self.hidden = [*hidden_folders(request.git), *request.hidden]
         self.readable = [] if request.setup else borrowed_folders(request.installed)
         """The folders inside `hidden` that a command needs."""
         self.has_old_setup = state.set_up_at not in (None, request.base)
@@ -154,8 +165,13 @@ def open_environment(request: EnvironmentRequest, progress: Progress) -> Iterato
                 environment.show({})
 
 
-def prepare_environment(shell: Shell, folder: Path, request: EnvironmentRequest, progress: Progress) -> Environment:
-    """Make a workspace at the base commit in a folder, or bring the one that is there back to that commit."""
+def prepare_environment(
+    shell: Shell, folder: Path, request: EnvironmentRequest, progress: Progress, *, set_up: bool = True
+) -> Environment:
+    """Make a workspace at the base commit in a folder, or bring the one that is there back to that commit.
+
+    A caller that will `rebuild` before each run of the tests needs no `set_up` now.
+    """
     if request.sandbox:
         require_sandbox()
     progress("Copying the repository", 0, None)
@@ -164,7 +180,7 @@ def prepare_environment(shell: Shell, folder: Path, request: EnvironmentRequest,
     if not request.setup:
         return_packages(workspace, state.kept)
         state = _State(kept=tuple(borrow_packages(workspace, request.installed)))
-    elif state.set_up_at is None:
+    elif set_up and state.set_up_at is None:
         progress("Setting up", 0, None)
         bare = Environment(shell, workspace, request, state)
         state, seconds = _set_up(bare, request), bare.seconds
@@ -184,6 +200,9 @@ def _name(request: EnvironmentRequest) -> str:
 
 
 def _open_workspace(folder: Path, request: EnvironmentRequest) -> tuple[Workspace, _State]:
+    if request.snapshot is not None:
+        remove_folder(os.fspath(folder))
+        return Workspace.from_files(folder, request.snapshot), _State(kept=())
     with suppress(OSError, SourceError, msgspec.DecodeError):
         state = msgspec.json.decode((folder / _STATE_FILE).read_bytes(), type=_State)
         if state.only_for in (None, request.base):
@@ -228,7 +247,7 @@ def _variables(workspace: Workspace, request: EnvironmentRequest) -> Mapping[str
     return variables | {"PATH": os.pathsep.join([*map(os.fspath, programs), *os.get_exec_path()]), "UV_NO_SYNC": "1"}
 
 
-def _hidden_folders(git: Git) -> list[Path]:
+def hidden_folders(git: Git) -> list[Path]:
     """Tests that cannot read the user's checkout cannot be testing it by mistake."""
     holds_home = Path.home().is_relative_to(git.root)
     return [] if holds_home else [git.root]

@@ -27,6 +27,8 @@ _R = TypeVar("_R")
 _MAX_DEFAULT_JOBS = 4
 _CONNECT_SECONDS = 10
 _WORKER_WAIT_SECONDS = 60
+# Dask sets these for its workers, and they can change what a test does.
+_SET_BY_DASK = "PYTHONHASHSEED", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MALLOC_TRIM_THRESHOLD_"
 
 
 class Executor(ABC):
@@ -132,7 +134,8 @@ class _ClusterExecutor(Executor):
         # Wrapped, because Dask would search the job's collections for tasks of its own.
         with self._connection(), warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Sending large graph")
-            return self._client.submit(_RemoteJob(work, job), key=f"outrider-{uuid.uuid4().hex}")
+            remote = _RemoteJob(work, job, {name: os.environ.get(name) for name in _SET_BY_DASK})
+            return self._client.submit(remote, key=f"outrider-{uuid.uuid4().hex}")
 
     def _outcome(self, future: Any) -> Any:
         with self._connection():
@@ -156,8 +159,15 @@ class _RemoteJob(Generic[_J, _R]):
 
     work: Callable[[Shell, _J], _R]
     job: _J
+    variables: dict[str, str | None]
+    """What the user's own process has for the variables that Dask sets."""
 
     def __call__(self) -> _R:
+        for name, value in self.variables.items():
+            if value is None:
+                os.environ.pop(name, None)
+            else:
+                os.environ[name] = value
         worker = import_module("distributed").get_worker()
         task = worker.state.tasks[worker.get_current_task()]
         with Shell(lambda: task.state == "cancelled" or worker.status.name in ("closing", "closed")) as shell:

@@ -11,7 +11,7 @@ from outrider.harness.shell import Shell
 from outrider.harness.supervisor import remove_folder
 from outrider.sources.home import cache_folder, make_private
 
-__all__ = ["MOST_KEPT", "claim_folder", "pool_folder", "try_lock"]
+__all__ = ["MOST_KEPT", "claim_folder", "drop_oldest", "pool_folder", "try_lock"]
 
 MOST_KEPT = 8
 
@@ -39,7 +39,7 @@ def _claim(name: str, held: ExitStack) -> Path:
     folders = (pool_folder() / f"{name}-{slot}" for slot in count())
     folder = next(folder for folder in folders if try_lock(folder, held))
     os.utime(_lock_file(folder))
-    _drop_oldest()
+    drop_oldest(pool_folder(), MOST_KEPT)
     return folder
 
 
@@ -55,10 +55,11 @@ def try_lock(folder: Path, held: ExitStack) -> bool:
         return False
 
 
-def _drop_oldest() -> None:
+def drop_oldest(parent: Path, most_kept: int) -> None:
+    """Remove the folders that were used longest ago, unless they are in use."""
     with suppress(FileNotFoundError):
-        locks = sorted(pool_folder().glob("*.lock"), key=lambda lock: lock.stat().st_mtime, reverse=True)
-        for lock in locks[MOST_KEPT:]:
+        locks = sorted(parent.glob("*.lock"), key=lambda lock: lock.stat().st_mtime, reverse=True)
+        for lock in locks[most_kept:]:
             with ExitStack() as held:
                 if try_lock(lock.with_suffix(""), held):
                     remove_folder(os.fspath(lock.with_suffix("")))

@@ -19,7 +19,7 @@ from outrider.errors import SourceError
 from outrider.harness.repository import BRANCH, CommitFiles, PrivateRepository
 from outrider.harness.supervisor import remove_folder
 from outrider.harness.worktree import find_leftovers, find_new_files, read_file, remove_path, stat_file, write_files
-from outrider.sources.blobs import list_tree
+from outrider.sources.blobs import alternate_folders, list_tree
 from outrider.sources.git import Git, split_fields
 
 __all__ = ["MAX_EDIT_BYTES", "EditsTooLargeError", "Workspace"]
@@ -207,10 +207,7 @@ def _borrow_objects(repository: PrivateRepository, source: Git) -> list[str]:
     (repository.folder / "shallow").unlink(missing_ok=True)
     if (common / "shallow").exists():
         shutil.copyfile(common / "shallow", repository.folder / "shallow")
-    # The source may itself borrow objects, as after `git clone --shared`.
-    counts = os.fsdecode(source.run("count-objects", "-v")).splitlines()
-    further = [line.removeprefix("alternate: ") for line in counts if line.startswith("alternate: ")]
-    return [os.fspath(common / "objects"), *further]
+    return [os.fspath(common / "objects"), *alternate_folders(source)]
 
 
 def _check_out(repository: PrivateRepository, commit: str) -> None:

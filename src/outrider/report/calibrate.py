@@ -8,6 +8,7 @@ from outrider.report.terminal import show, table
 __all__ = ["show_calibration"]
 
 _COMPONENTS = {
+    "solveRate": "solve rate",
     "objectiveAnchor": "anchor",
     "pairwiseJudge": "judge",
     "structuredGateVerdict": "gate verdicts",
@@ -33,8 +34,6 @@ def show_calibration(result: Calibration) -> None:
         for name, score in replay.components.items():
             if score is not None:
                 sources.add_row(f"  {_COMPONENTS[name]}", _percent(score), _percent(replay.weights[name]))
-        if replay.solve_rate is not None:
-            sources.add_row("  solve rate", _percent(replay.solve_rate), "", "", "the replay's score cannot exceed it")
     decided = counted(int(outcomes.sample_size), "decided pull request")
     sources.add_row(
         "outcomes", _percent(outcomes.accuracy), _percent(loop.weights.pr_outcome), uses["pr_outcome"], decided

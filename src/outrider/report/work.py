@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 
 from rich.text import Text
 
-from outrider.engine.agents.model import AgentUsage
+from outrider.engine.agents.model import AgentUsage, total_usage
 from outrider.engine.check.feedback import problem_lines
 from outrider.engine.governor.objections import CONSENT_CODES
-from outrider.engine.text import counted, shorten
-from outrider.engine.work.records import WorkItem, WorkRound, WorkRun, total_usage
+from outrider.engine.text import counted, dollars, shorten
+from outrider.engine.work.records import WorkItem, WorkRound, WorkRun
 from outrider.report.proof import proof_lines
 from outrider.report.terminal import show, table
 from outrider.sources.files import StrPath
@@ -95,7 +95,7 @@ def _status(run: WorkRun, item: WorkItem) -> str:
 
 
 def _cost(usage: AgentUsage) -> str:
-    return "-" if usage.cost_usd is None else f"${usage.cost_usd:.2f}"
+    return dollars(usage.cost_usd)
 
 
 def _run_cost(run: WorkRun) -> str:

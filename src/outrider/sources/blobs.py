@@ -1,15 +1,15 @@
 """The files of a commit as exact bytes, read from git's object store."""
 
+import os
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from outrider.engine.edits import EXECUTABLE, REGULAR, SYMLINK
-from outrider.engine.replay.history import BlobRef
+from outrider.engine.edits import EXECUTABLE, REGULAR, SYMLINK, BlobRef
 from outrider.errors import SourceError
 from outrider.sources.git import Git, split_fields
 from outrider.sources.git_objects import stream_blobs
 
-__all__ = ["MAX_SNAPSHOT_BYTES", "BlobRef", "TreeListing", "blob_ref", "list_tree", "read_blobs"]
+__all__ = ["MAX_SNAPSHOT_BYTES", "BlobRef", "TreeListing", "alternate_folders", "blob_ref", "list_tree", "read_blobs"]
 
 MAX_SNAPSHOT_BYTES = 2**30
 _DELETED, _SUBMODULE = "000000", "160000"
@@ -28,9 +28,10 @@ def blob_ref(mode: str, object_id: str) -> BlobRef | None:
     return BlobRef(mode if mode in (EXECUTABLE, SYMLINK) else REGULAR, object_id)
 
 
-def list_tree(git: Git, commit: str) -> TreeListing:
+def list_tree(git: Git, commit: str, paths: Sequence[str] = ()) -> TreeListing:
+    """List these paths of a commit, or else all."""
     listing = TreeListing({}, {})
-    for row in split_fields(git.run("ls-tree", "-z", "-r", "--full-tree", commit)):
+    for row in split_fields(git.run("ls-tree", "-z", "-r", "--full-tree", commit, "--", *paths)):
         facts, _, path = row.partition("\t")
         mode, _, object_id = facts.split()
         blob = blob_ref(mode, object_id)
@@ -39,6 +40,12 @@ def list_tree(git: Git, commit: str) -> TreeListing:
         else:
             listing.submodules[path] = object_id
     return listing
+
+
+def alternate_folders(git: Git) -> list[str]:
+    """Return the folders from which a repository borrows objects, as it does after `git clone --shared`."""
+    counts = os.fsdecode(git.run("count-objects", "-v")).splitlines()
+    return [line.removeprefix("alternate: ") for line in counts if line.startswith("alternate: ")]
 
 
 def read_blobs(git: Git, object_ids: Sequence[str], room: int = MAX_SNAPSHOT_BYTES) -> Iterator[tuple[str, bytes]]:

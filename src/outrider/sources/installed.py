@@ -1,7 +1,7 @@
 """The packages that the user has installed for a checkout, and the files that its build has generated."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -12,7 +12,7 @@ from outrider.engine.toolchain.roles import describe_file
 from outrider.engine.toolchain.tree import folders_above
 from outrider.sources.git import Git, split_fields
 
-__all__ = ["Installed", "find_installed", "untracked_by_products"]
+__all__ = ["Installed", "find_installed", "is_python_environment", "untracked_by_products"]
 
 _MOST_GENERATED_FILES = 5000
 _METADATA = ".egg-info"
@@ -25,6 +25,8 @@ class Installed(NamedTuple):
     python_environments: list[str]
     node_modules: list[str]
     generated_files: list[str]
+    other_packages: Sequence[str] = ()
+    """Folders such as `vendor/bundle`, which are too large to copy."""
 
     def python_for(self, folder: str) -> Path | None:
         """Return the environment of the package in a folder: one beside or above it, or else the active one."""
@@ -33,7 +35,7 @@ class Installed(NamedTuple):
             beside = [self.root / path for path in self.python_environments if os.path.dirname(path) == above]
             if beside:
                 return min(beside, key=lambda path: (os.fspath(path) != active, path.name != ".venv", path))
-        return Path(active) if active and _is_python_environment(Path(active)) else None
+        return Path(active) if active and is_python_environment(Path(active)) else None
 
     @property
     def stamp(self) -> str:
@@ -54,7 +56,7 @@ def find_installed(git: Git) -> Installed:
     for path in dict.fromkeys(path.removesuffix("/") for path in [*_untracked(git), *ignored]):
         if os.path.basename(path) == "node_modules":
             installed.node_modules.append(path)
-        elif _is_python_environment(git.root / path):
+        elif is_python_environment(git.root / path):
             installed.python_environments.append(path)
         elif path.endswith(_METADATA) and f"{path}/" not in ignored:
             ignored.append(f"{path}/")
@@ -79,7 +81,7 @@ def untracked_by_products(git: Git) -> set[str]:
         if name == "node_modules":
             return describe_file(path).role != "fixture"
         is_cache = os.path.isfile(git.root / path / "CACHEDIR.TAG")
-        return is_by_product(name) or name.endswith(_METADATA) or is_cache or _is_python_environment(git.root / path)
+        return is_by_product(name) or name.endswith(_METADATA) or is_cache or is_python_environment(git.root / path)
 
     return set(filter(is_made_by_a_tool, split_fields(git.run("ls-files", "-z", "--others", "--exclude-standard"))))
 
@@ -89,7 +91,7 @@ def _untracked(git: Git, *options: str) -> list[str]:
     return split_fields(git.run("ls-files", "-z", "--others", "--directory", "--exclude-standard", *options))
 
 
-def _is_python_environment(folder: Path) -> bool:
+def is_python_environment(folder: Path) -> bool:
     is_marked = os.path.isfile(folder / "pyvenv.cfg") or os.path.isdir(folder / "conda-meta")
     return is_marked and os.path.exists(folder / "bin" / "python")
 

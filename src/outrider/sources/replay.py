@@ -1,13 +1,14 @@
 """The past commits from which replay makes tasks. Nothing in the repository is written."""
 
 import os
+import re
 from collections.abc import Sequence
 from datetime import datetime
 
-from outrider.engine.edits import FileContent, is_safe_path
-from outrider.engine.replay.history import BlobRef, HistoryCommit, PathChange
+from outrider.engine.edits import BlobRef, FileContent, is_safe_path
+from outrider.engine.replay.history import HistoryCommit, PathChange
 from outrider.errors import SourceError
-from outrider.sources.blobs import MAX_SNAPSHOT_BYTES, blob_ref, list_tree, read_blobs
+from outrider.sources.blobs import MAX_SNAPSHOT_BYTES, TreeListing, alternate_folders, blob_ref, list_tree, read_blobs
 from outrider.sources.git import Git, split_fields
 
 __all__ = ["CommitReader"]
@@ -18,6 +19,7 @@ class CommitReader:
         self.git = git
         self._blobs: dict[str, bytes] = {}
         """Those of the last snapshot, most of which the next one shares."""
+        self._submodules: dict[str, CommitReader] = {}
 
     def commits(self, tip: str, since: datetime | None, limit: int | None) -> list[HistoryCommit]:
         """Return the newest commits, children before parents."""
@@ -57,7 +59,8 @@ class CommitReader:
         self, changes: Sequence[PathChange], base: str | None
     ) -> tuple[dict[str, FileContent], dict[str, FileContent | None]]:
         """Return the files of `base`, or else only those that change, and the edits. Raises `SourceError`."""
-        before = list_tree(self.git, base).files if base else {path: old for path, old, _ in changes if old}
+        listing = list_tree(self.git, base) if base else TreeListing({c.path: c.old for c in changes if c.old}, {})
+        before = listing.files
         after = {path: new for path, _, new in changes}
         for path in (*before, *after):
             if not is_safe_path(path):
@@ -65,12 +68,32 @@ class CommitReader:
         self._load([*before.values(), *filter(None, after.values())])
         files = {path: self._content(blob) for path, blob in before.items()}
         edits = {path: blob and self._content(blob) for path, blob in after.items()}
-        return files, edits
+        return self._submodule_files(listing) | files, edits
+
+    def blobs_at(self, commit: str, paths: Sequence[str]) -> dict[str, BlobRef]:
+        return list_tree(self.git, commit, paths).files if paths else {}
 
     def locations(self) -> tuple[str, ...]:
         """Return the folders through which the repository can be reached."""
-        common = os.fspath(self.git.common_folder)
-        return tuple(sorted({str(self.git.root), common.removesuffix("/.git")}))
+        folders = {os.fspath(self.git.root), os.fspath(self.git.common_folder)}
+        for field in split_fields(self.git.run("worktree", "list", "--porcelain").replace(b"\n", b"\0")):
+            if field.startswith("worktree "):
+                folders.add(field.removeprefix("worktree "))
+        folders.update(alternate_folders(self.git))
+        origin = self.git.attempt("config", "--get", "remote.origin.url").stdout
+        if origin.startswith((b"/", b"file:///")):
+            folders.add(os.fsdecode(origin).strip().removeprefix("file://"))
+        return tuple(sorted(folders | {re.sub(r"/\.git(?:/objects)?/?$", "", folder) for folder in folders}))
+
+    def _submodule_files(self, listing: TreeListing) -> dict[str, FileContent]:
+        """Return the files of the submodules whose commits the user's checkout has."""
+        files = {}
+        for folder, commit in listing.submodules.items():
+            reader = self._submodules.setdefault(folder, CommitReader(Git(self.git.root / folder)))
+            if (reader.git.root / ".git").exists() and reader.git.find_commit(commit):
+                inner, _ = reader.read([], commit)
+                files.update({f"{folder}/{path}": file for path, file in inner.items()})
+        return files
 
     def _content(self, blob: BlobRef) -> FileContent:
         return FileContent(blob.mode, self._blobs[blob.id])

@@ -1,6 +1,5 @@
 """Mined tasks, replay runs with their attempts, and the review signals about those runs."""
 
-import hashlib
 import json
 import os
 from collections.abc import Iterable, Iterator
@@ -8,10 +7,13 @@ from datetime import datetime
 from typing import Any, NamedTuple, TypeVar
 
 import msgspec
+from msgspec.structs import replace
 
 from outrider.engine.calibrate.signals import Accepted
+from outrider.engine.digests import digest_of
 from outrider.engine.records import to_json
-from outrider.engine.replay.records import Attempt, ReplayPlan, ReplayRun, TaskSet
+from outrider.engine.replay.records import Attempt, ReplayPlan, ReplayRun, TaskChoice, TaskSet
+from outrider.engine.text import printable
 from outrider.engine.times import format_time, require_time
 from outrider.sources.files import StrPath
 from outrider.store.database import Database, transaction
@@ -23,6 +25,7 @@ __all__ = [
     "load_signals",
     "load_tasks",
     "save_attempt",
+    "save_choice",
     "save_signals",
     "save_tasks",
     "start_run",
@@ -39,17 +42,27 @@ class RunHeader(NamedTuple):
     plan: ReplayPlan
 
 
-def save_tasks(database: Database, repo: StrPath, task_set: TaskSet) -> None:
-    """Make these the repository's tasks. Earlier ones stay for as long as a run needs them."""
-    body = to_json(task_set)
-    digest = hashlib.sha256(body.encode()).hexdigest()
+def save_tasks(database: Database, repo: StrPath, task_set: TaskSet) -> TaskSet:
+    """Make these the repository's tasks, and return them with the user's choices.
+
+    Earlier ones stay for as long as a run needs them.
+    """
     with transaction(database):
-        database.execute("INSERT OR IGNORE INTO replay_task_sets VALUES (?, ?)", (digest, body))
-        database.execute("INSERT OR REPLACE INTO replay_mined VALUES (?, ?)", (os.fsencode(repo), digest))
-        database.execute(
-            """DELETE FROM replay_task_sets
-               WHERE id NOT IN (SELECT task_set FROM replay_mined UNION SELECT task_set FROM replay_runs)"""
+        return _replace_tasks(database, repo, task_set)
+
+
+def save_choice(database: Database, repo: StrPath, task_ids: Iterable[str], choice: TaskChoice) -> TaskSet:
+    """Record a choice about some of the repository's tasks, and return all its tasks. An edited prompt stays."""
+    prompt = choice.prompt and printable(choice.prompt)
+    with transaction(database):
+        database.executemany(
+            """INSERT INTO replay_choices VALUES (?, ?, ?, ?)
+               ON CONFLICT DO UPDATE SET status = excluded.status, prompt = coalesce(excluded.prompt, prompt)""",
+            [(os.fsencode(repo), task_id, choice.status, prompt) for task_id in task_ids],
         )
+        mined = load_tasks(database, repo)
+        assert mined is not None
+        return _replace_tasks(database, repo, mined[1])
 
 
 def load_tasks(database: Database, repo: StrPath) -> tuple[str, TaskSet] | None:
@@ -79,12 +92,17 @@ def list_runs(database: Database, repo: StrPath | None = None) -> Iterator[RunHe
 
 
 def load_run(database: Database, header: RunHeader) -> ReplayRun:
+    """Return a run without the tasks that the user has dropped since."""
+    task_set = _task_set(database, header.task_set)
+    dropped = {task for task, choice in _choices(database, header.repo).items() if choice.status == "dropped"}
+    tasks = [replace(task, choice="dropped") if task.id in dropped else task for task in task_set.tasks]
+    plan = replace(header.plan, task_ids=[task for task in header.plan.task_ids if task not in dropped])
+
     rows = database.execute("SELECT body FROM replay_attempts WHERE run = ?", (header.id,))
     stored = {attempt.key: attempt for attempt in (_decode(body, Attempt) for (body,) in rows)}
-    attempts = [stored[key] for key in header.plan.keys if key in stored]
-    return ReplayRun(
-        header.id, header.repo, header.started_at, header.plan, _task_set(database, header.task_set), attempts
-    )
+    attempts = [stored[key] for key in plan.keys if key in stored]
+    pending = len(plan.keys) - len(attempts)
+    return ReplayRun(header.id, header.repo, header.started_at, plan, replace(task_set, tasks=tasks), attempts, pending)
 
 
 def save_attempt(database: Database, run_id: str, attempt: Attempt) -> None:
@@ -101,6 +119,25 @@ def load_signals(database: Database, signal: str, run_id: str) -> list[Any]:
     """The JSON of the accepted rows about one run."""
     query = "SELECT body FROM replay_signals WHERE run = ? AND signal = ? ORDER BY review"
     return [json.loads(body) for (body,) in database.execute(query, (run_id, signal))]
+
+
+def _replace_tasks(database: Database, repo: StrPath, task_set: TaskSet) -> TaskSet:
+    choices = _choices(database, repo)
+    task_set = replace(task_set, tasks=[task.chosen(choices.get(task.id)) for task in task_set.tasks])
+    body = to_json(task_set)
+    digest = digest_of(body)
+    database.execute("INSERT OR IGNORE INTO replay_task_sets VALUES (?, ?)", (digest, body))
+    database.execute("INSERT OR REPLACE INTO replay_mined VALUES (?, ?)", (os.fsencode(repo), digest))
+    database.execute(
+        """DELETE FROM replay_task_sets
+           WHERE id NOT IN (SELECT task_set FROM replay_mined UNION SELECT task_set FROM replay_runs)"""
+    )
+    return task_set
+
+
+def _choices(database: Database, repo: StrPath) -> dict[str, TaskChoice]:
+    rows = database.execute("SELECT task, status, prompt FROM replay_choices WHERE repo = ?", (os.fsencode(repo),))
+    return {task: TaskChoice(status, prompt) for task, status, prompt in rows}
 
 
 def _task_set(database: Database, digest: str) -> TaskSet:

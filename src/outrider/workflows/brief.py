@@ -28,7 +28,7 @@ from outrider.workflows.conventions import ForgivingTree, read_conventions
 from outrider.workflows.map import search_code, take_snapshot
 from outrider.workflows.rules import RepoRules, folder_rules, github_rules
 
-__all__ = ["Brief", "brief", "brief_issue"]
+__all__ = ["Brief", "brief", "brief_issue", "issue_from_task"]
 
 _FILES_LISTED = 8
 _LONGEST_OUTLINE = 5_000
@@ -66,7 +66,7 @@ def brief(
         return redact_record(Brief(False, upstream.rules.policy))
 
     if number is None:
-        subject, listing, cautions = _as_issue(task or ""), Listing(), _task_cautions(upstream.rules)
+        subject, listing, cautions = issue_from_task(task or ""), Listing(), _task_cautions(upstream.rules)
     else:
         listing = _read_listing(upstream, exports)
         subject = upstream.fetched_issue or listing.issue(number, remote and remote.name)
@@ -151,7 +151,7 @@ def _allows_work(rules: RepoRules) -> bool:
     return rules.policy.allowed and rules.goal.spec.miner_enabled and takes_pulls
 
 
-def _as_issue(task: str) -> Issue:
+def issue_from_task(task: str) -> Issue:
     title, _, body = task.strip().replace("\r\n", "\n").partition("\n")
     return Issue(number=0, title=title, body=body)
 

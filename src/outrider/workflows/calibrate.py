@@ -63,7 +63,9 @@ def calibrate(
     if agent is not None and latest is None:
         known = ", ".join(sorted(_agent_names(runs))) or "none"
         warnings.append(f"{agent} is a control or was never replayed here; the agents are: {known}")
-    if name is None and config.phase7.phase7_loop_enabled:
+    if summary and summary.test_command is None:
+        warnings.append(f"no tests graded run {summary.run_id}, so its score shows only which files were changed")
+    if name is None and config.phase7.phase7_loop_enabled and config.phase7.pr_outcome_weight:
         warnings.append("no remote names this repository, so no outcome is counted; name it with --target")
     return assess(config, summary, agent, ingestions, outcomes, resolve_now(now), warnings)
 
@@ -77,7 +79,7 @@ def _repo_name(repo: StrPath, target: str | None) -> str | None:
 
 def _agent_names(runs: list[replays.RunHeader]) -> set[str]:
     """Return the agents of these runs, without the controls."""
-    return {agent.name for run in runs for agent in run.plan.agents if agent.command}
+    return {agent.name for run in runs for agent in run.plan.agents if not agent.is_control}
 
 
 def _latest_run(runs: list[replays.RunHeader], agent: str | None) -> replays.RunHeader | None:

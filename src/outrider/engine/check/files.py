@@ -17,7 +17,7 @@ from outrider.engine.toolchain.generated import says_generated
 from outrider.engine.toolchain.languages import language_of, parsed_language_of
 from outrider.engine.toolchain.roles import describe_file
 
-__all__ = ["PatchFile"]
+__all__ = ["PatchFile", "family_with_rules"]
 
 _FAMILIES_WITH_RULES = ("python", "javascript", "go", "rust", "java", "ruby", "c", "csharp")
 _DATA_WITH_COMMENTS = (".yml", ".yaml", ".toml", ".ini", ".cfg")
@@ -31,7 +31,7 @@ class PatchFile:
         self.path = diff.path
         self.name = posixpath.basename(diff.path)
         self.kind = describe_file(diff.path)
-        self.language = _family_with_rules(diff.path)
+        self.language = family_with_rules(diff.path)
         """The family of its language, such as `javascript` for TypeScript, or `other` if no rule knows it."""
         self.added = [line for line in diff.lines if line.sign == "+"]
         self.removed = [line for line in diff.lines if line.sign == "-"]
@@ -131,7 +131,7 @@ class PatchFile:
         return {row: self._removals[edit.added.start] for edit in self.edits for row in edit.added}
 
 
-def _family_with_rules(path: str) -> str:
+def family_with_rules(path: str) -> str:
     language = language_of(path)
     if language is not None and language.family in _FAMILIES_WITH_RULES:
         return language.family

@@ -9,7 +9,6 @@ from itertools import accumulate
 
 from outrider.engine.edits import SYMLINK, Edits, FileContent, Files, apply_edits
 from outrider.engine.proof.sabotage import sabotage
-from outrider.engine.proof.tampering import new_lines
 from outrider.engine.replay.testfiles import is_runner, named_paths
 from outrider.engine.toolchain.roles import describe_file, is_source, is_test
 from outrider.engine.toolchain.rust import split_rust_tests
@@ -34,7 +33,6 @@ _PYTHON_RUNNERS = re.compile(
     r"|hypothesis|xdist|execnet|coverage|anyio|nose2?|tox|nox"
 )
 _IMPORT = re.compile(rb"(?:import|from|require|mod)\b.*")
-_DOCTEST = re.compile(rb"^\s*>>> ")
 _TEST_SCRIPT = re.compile(rb'"(?:pre|post)?test[\w:-]{0,40}"\s*:\s*"((?:[^"\\]|\\.)*+)"')
 
 
@@ -46,14 +44,9 @@ class TaskSnapshot:
         self.solution = solution
         self._command = command
 
-    def changes_tests(self) -> bool:
-        return any(
-            is_test(path)
-            or is_runner(path, self._named)
-            or (path.endswith(".rs") and _rust_tests(file) != _rust_tests(self.base.get(path)))
-            for path, file in self.solution.items()
-            if file
-        )
+    def changed_tests(self) -> list[str]:
+        """The files in which the real change adds or alters tests, or what only tests use."""
+        return [path for path, file in sorted(self.solution.items()) if file and self._changes_tests(path, file)]
 
     def set_aside(self, edits: Edits) -> list[str]:
         """The paths at which the agent's version does not count."""
@@ -84,15 +77,15 @@ class TaskSnapshot:
                 files[path] = FileContent(file.mode, unreadable.data)
         return files
 
-    def solution_without_examples(self) -> Edits:
-        """The real change with its new doctests disabled, since a correct change need not have them."""
-        edits = dict(self.solution)
-        for path, file in self.solution.items():
-            examples = new_lines(self.base.get(path), file, _DOCTEST)
-            if file and examples and not self._is_protected(path):
-                lines = (line.replace(b">>>", b">> ") if line in examples else line for line in file.data.split(b"\n"))
-                edits[path] = FileContent(file.mode, b"\n".join(lines))
-        return edits
+    def _changes_tests(self, path: str, file: FileContent) -> bool:
+        if is_test(path) or is_runner(path, self._named):
+            return True
+        return path.endswith(".rs") and _rust_tests(file) != _rust_tests(self.base.get(path))
+
+    @cached_property
+    def reference(self) -> dict[str, FileContent]:
+        """The files on which the real change is graded."""
+        return self.graded_files(self.solution)
 
     @cached_property
     def _real(self) -> dict[str, FileContent]:

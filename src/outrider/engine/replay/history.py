@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from outrider.engine.edits import BlobRef
 from outrider.engine.replay.testfiles import is_runner, named_paths
 from outrider.engine.toolchain.file_names import DOCUMENT_FOLDERS
 from outrider.engine.toolchain.roles import describe_file, is_test
 
-__all__ = ["BlobRef", "HistoryCommit", "PathChange", "merged_branches", "reason_to_skip"]
+__all__ = ["HistoryCommit", "PathChange", "merged_branches", "reason_to_skip"]
 
 _MAX_BRANCH_COMMITS = 20
 
@@ -16,11 +17,6 @@ class HistoryCommit(NamedTuple):
     id: str
     parents: tuple[str, ...]
     message: str
-
-
-class BlobRef(NamedTuple):
-    mode: str
-    id: str
 
 
 class PathChange(NamedTuple):
@@ -63,7 +59,11 @@ def merged_branches(commits: Sequence[HistoryCommit]) -> dict[str, list[HistoryC
 def reason_to_skip(
     commit: HistoryCommit, changes: Sequence[PathChange], command: str | None, max_files: int
 ) -> str | None:
-    """Return why a change cannot be a task, as far as its paths tell."""
+    """Return why a change cannot be a task, as far as its paths tell.
+
+    `command` is None if no tests are wanted, and empty if it is still to be found.
+    """
+    is_tested = command is not None
     if not commit.parents:
         return "has no parent: it is the first commit, or the edge of a shallow clone"
     if commit.message.startswith('Revert "'):
@@ -71,11 +71,11 @@ def reason_to_skip(
     roles = [describe_file(change.path).role for change in changes]
     sources = sum(_is_product_or_example(change.path) for change in changes)
     # Tests can prove a change to any file, such as a template or a script without an extension.
-    if not sources and not (command and "other" in roles):
+    if not sources and not (is_tested and "other" in roles):
         return "changes no source file"
     if sources > max_files:
         return f"changes {sources:,} source files, more than --max-files {max_files}"
-    if command and not _may_change_tests(changes, command):
+    if command is not None and not _may_change_tests(changes, command):
         return "changes no test"
     return None
 

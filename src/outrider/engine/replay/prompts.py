@@ -15,7 +15,8 @@ _CODE = re.compile(r"(^```.*?(?:^```|\Z)|`[^`\n]*`)", re.DOTALL | re.MULTILINE)
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 _BOOKKEEPING_LINE = re.compile(
     r"""^(?: [\w-]{1,40}-by: | (?:change-id|pr-url|reviewed-on|differential\ revision|git-svn-id|github-pull):
-           | -{9}$ | \(cherry\ picked\ from | merge\ (?:pull\ request|branch|remote-tracking)\  ).*\n?""",
+           | -{9}$ | \(cherry\ picked\ from | merge\ (?:pull\ request|branch|remote-tracking|commit\ from)[ ]
+           | (?:\*\ )?\[pre-commit\.ci\] | for\ more\ information,\ see\ https://pre-commit ).*\n?""",
     re.IGNORECASE | re.MULTILINE | re.VERBOSE,
 )
 _ADDRESS = (

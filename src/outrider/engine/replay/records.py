@@ -3,14 +3,16 @@
 from datetime import datetime
 from typing import Literal, NamedTuple
 
+from msgspec import field
 from msgspec.structs import replace
 
+from outrider.engine.agents import AgentChoice, parse_agent
+from outrider.engine.agents.model import AgentUsage
 from outrider.engine.problems import Problem
 from outrider.engine.records import Record
 from outrider.engine.redaction import redact_secrets
 from outrider.engine.replay.outcomes import SuiteOutcome
 from outrider.engine.replay.pairwise import JudgeSample
-from outrider.errors import InputError
 
 __all__ = [
     "CONTROLS",
@@ -22,8 +24,10 @@ __all__ = [
     "ReplayPlan",
     "ReplayRun",
     "ReplayTask",
+    "TaskChoice",
+    "TaskCommands",
+    "TaskFlag",
     "TaskSet",
-    "parse_agent",
 ]
 
 CONTROLS = ("oracle", "noop", "map")
@@ -31,7 +35,37 @@ CONTROLS = ("oracle", "noop", "map")
 HarnessStatus = Literal["healthy", "degraded", "unavailable"]
 
 Outcome = Literal["solved", "failed", "crashed", "timeout", "ungraded", "error"]
-"""`ungraded`: no tests apply. `error`: the harness failed, and the attempt counts for nothing."""
+"""`ungraded`: no tests apply. `error`: the harness or the agent's provider failed, so it counts for nothing."""
+
+
+class TaskCommands(Record, frozen=True):
+    """How a task's tests are run."""
+
+    test: str
+    setup: str = ""
+    """Empty if the tests use the packages that are installed for the user's checkout."""
+    manifests: tuple[str, ...] = ()
+    """The files on which `setup` depends."""
+    setup_commit: str | None = None
+    """Where set-up is done for all tasks with these manifests. With None, it is done before each run of the tests."""
+    python: str | None = None
+    """The user's Python environment, if the tests use it."""
+    withheld: bool = False
+    """A command held a credential, which was not stored. The user must give it again for each run."""
+
+
+class TaskFlag(Record, frozen=True):
+    """A sign that a task would not measure an agent fairly."""
+
+    code: Literal["unstated_string", "gives_fix_away"]
+    detail: str
+
+
+class TaskChoice(Record, frozen=True):
+    """What the user has decided about a task. It outlasts mining again."""
+
+    status: Literal["kept", "dropped"]
+    prompt: str | None = None
 
 
 class ReplayTask(Record, frozen=True, kw_only=True):
@@ -42,25 +76,61 @@ class ReplayTask(Record, frozen=True, kw_only=True):
     issue: int | None = None
     """The issue that the prompt comes from, if it is not the commit message."""
     vague: bool = False
+    flags: tuple[TaskFlag, ...] = ()
+    choice: Literal["kept", "dropped"] | None = None
     paths: list[str]
     """All that the real change touches."""
     test_files: list[str]
+    """Those that show the change. Empty if it takes the whole suite."""
+    must_pass: tuple[str, ...] = ()
+    """The tests that fail before the real change and pass after it."""
+    commands: TaskCommands | None = None
     before: SuiteOutcome | None = None
     after: SuiteOutcome | None = None
+
+    def chosen(self, choice: TaskChoice | None) -> "ReplayTask":
+        if choice is None:
+            return self
+        if choice.prompt is None:
+            return replace(self, choice=choice.status)
+        return replace(self, choice=choice.status, prompt=choice.prompt, vague=False, flags=())
 
 
 class TaskSet(Record, frozen=True):
     test_command: str | None
+    """That of the newest task. None if the tasks were mined without tests."""
     test_timeout: float
     tasks: list[ReplayTask]
     patches: dict[str, str]
     """The real change of each task."""
+    unfinished: str | None = None
+    """A digest of the options of a mining that was cut short. The same options go on with it."""
+    examined: dict[str, str] = field(default_factory=dict)
+    """For such a mining, why each commit so far gave no task. The reason is empty if it gave one."""
+
+    def commands_of(self, task: ReplayTask) -> TaskCommands | None:
+        """Tasks of data format 1 have only the command of their set."""
+        return task.commands or (TaskCommands(self.test_command) if self.test_command else None)
 
 
 class ReplayAgent(Record, frozen=True):
+    """One configuration to measure. A control has neither a command nor a client."""
+
     name: str
     command: str | None = None
-    """None for a control."""
+    client: str | None = None
+    """An agent that outrider knows by name, with its model, as in `claude:sonnet`."""
+    overlay: str | None = None
+    """A digest of the files that are laid over its snapshot."""
+    mode: Literal["plain", "brief", "work"] = "plain"
+
+    @property
+    def is_control(self) -> bool:
+        return not (self.command or self.client)
+
+    @property
+    def choice(self) -> AgentChoice:
+        return parse_agent(self.client) if self.client else AgentChoice(self.name, self.command)
 
 
 class ReplayPlan(Record, frozen=True):
@@ -70,10 +140,11 @@ class ReplayPlan(Record, frozen=True):
     task_ids: list[str]
     attempts: int
     timeout: float
+    related_tests: bool = False
 
     def redacted(self) -> "ReplayPlan":
         """Return the plan as it may be stored, without the credentials in its agents' commands."""
-        agents = [ReplayAgent(agent.name, agent.command and redact_secrets(agent.command)) for agent in self.agents]
+        agents = [replace(agent, command=agent.command and redact_secrets(agent.command)) for agent in self.agents]
         return replace(self, agents=agents)
 
     @property
@@ -96,6 +167,10 @@ class Attempt(Record, frozen=True, kw_only=True):
     reason: str = ""
     seconds: float = 0
     """The agent's own time."""
+    usage: AgentUsage = AgentUsage()
+    rounds: int = 1
+    failed_tests: tuple[str, ...] = ()
+    """Those that pass with the real change, and not with this one."""
     anchor_score: float = 0
     paths: tuple[str, ...] = ()
     set_aside: tuple[str, ...] = ()
@@ -122,13 +197,10 @@ class ReplayRun(Record, frozen=True):
     plan: ReplayPlan
     task_set: TaskSet
     attempts: list[Attempt]
+    pending: int
+    """How many attempts have not been made yet."""
 
-
-def parse_agent(text: str) -> ReplayAgent:
-    """Read `NAME=COMMAND`, or the name of a control."""
-    name, has_command, command = (part.strip() for part in text.partition("="))
-    if name in CONTROLS and has_command:
-        raise InputError(f"{name} is the name of a control; give your agent another name")
-    if name not in CONTROLS and not (command and len(name.split()) == 1 and name.isprintable()):
-        raise InputError(f"{text!r} is not an agent; write NAME=COMMAND, or one of {', '.join(CONTROLS)}")
-    return ReplayAgent(name, command or None)
+    @property
+    def tasks(self) -> list[ReplayTask]:
+        chosen = set(self.plan.task_ids)
+        return [task for task in self.task_set.tasks if task.id in chosen]

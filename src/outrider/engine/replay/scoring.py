@@ -5,22 +5,23 @@ from collections.abc import Iterable
 from datetime import datetime
 from itertools import combinations
 from statistics import fmean, median
-from typing import Literal
 
 from msgspec import structs
 
-from outrider.engine.numbers import r6, round_to
+from outrider.engine.agents.model import AgentUsage, total_usage
+from outrider.engine.numbers import round_to
+from outrider.engine.problems import errors_among
 from outrider.engine.records import Record
 from outrider.engine.redaction import redact_secrets
 from outrider.engine.replay.anchor import ChangeSide, score_anchor
+from outrider.engine.replay.comparisons import Comparison, compare_attempts, mean_by_task, was_solved
 from outrider.engine.replay.pairwise import JudgeMetrics, score_pairwise
-from outrider.engine.replay.records import CONTROLS, Attempt, HarnessStatus, ReplayRun, ReplayTask
-from outrider.engine.replay.statistics import paired_p_value, wilson_interval
+from outrider.engine.replay.records import Attempt, HarnessStatus, ReplayAgent, ReplayRun, ReplayTask
+from outrider.engine.replay.selection import LeftOut, left_out_tasks
+from outrider.engine.replay.statistics import wilson_interval
 from outrider.engine.text import counted
 
-__all__ = ["AgentScore", "Comparison", "RunReport", "RunSummary", "TaskResult", "anchor_of", "report_run", "summarise"]
-
-_SIGNIFICANCE = 0.05
+__all__ = ["AgentScore", "RunReport", "RunSummary", "TaskResult", "anchor_of", "report_run", "summarise"]
 
 
 class AgentScore(Record, frozen=True):
@@ -29,9 +30,18 @@ class AgentScore(Record, frozen=True):
     solved: int
     anchor_score: float | None
     is_control: bool
+    mode: str
+    overlay: str | None
     solve_rate: float | None
-    """The mean over tasks, leaving out the harness's errors. None if no tests apply."""
+    """The mean over tasks, leaving out the errors. None if no tests apply."""
     interval: tuple[float, float] | None
+    usage: AgentUsage
+    """The total of the attempts that count."""
+    cost_per_attempt: float | None
+    tokens_per_attempt: float | None
+    """These two are means over the attempts that have the figure. One that was killed has none."""
+    cost_per_solved: float | None
+    """What all attempts cost, for each that solved its task."""
     crashed: int
     timeouts: int
     errors: int
@@ -42,16 +52,6 @@ class AgentScore(Record, frozen=True):
     judge: JudgeMetrics | None
 
 
-class Comparison(Record, frozen=True):
-    leader: str
-    other: str
-    measure: Literal["solveRate", "anchorScore"]
-    tasks: int
-    gap: float
-    p_value: float
-    is_noise: bool
-
-
 class RunSummary(Record, frozen=True):
     run_id: str
     repo: str
@@ -59,12 +59,14 @@ class RunSummary(Record, frozen=True):
     test_command: str | None
     task_count: int
     vague_tasks: int
+    left_out: list[LeftOut]
     pending: int
     harness_status: HarnessStatus
     problems: list[str]
     """Why the harness is not healthy."""
     agents: list[AgentScore]
     comparisons: list[Comparison]
+    """Empty unless tests graded the run, since changed paths say nothing of which agent is better."""
 
 
 class TaskResult(Record, frozen=True):
@@ -87,21 +89,21 @@ def summarise(run: ReplayRun) -> RunSummary:
     by_agent: dict[str, list[Attempt]] = {agent.name: [] for agent in run.plan.agents}
     for attempt in run.attempts:
         by_agent[attempt.agent].append(attempt)
-    graded = set(by_agent) - {"map"} if run.task_set.test_command else set()
-    pending = len(run.plan.keys) - len(run.attempts)
-    problems = _problems(run.attempts, pending)
+    graded = [agent for agent in run.plan.agents if run.task_set.test_command and agent.name != "map"]
+    problems = _problems(run.attempts, run.pending)
     return RunSummary(
         run_id=run.id,
         repo=run.repo,
         started_at=run.started_at,
         test_command=redact_secrets(run.task_set.test_command or "") or None,
         task_count=len(run.plan.task_ids),
-        vague_tasks=sum(task.vague for task in _tasks(run)),
-        pending=pending,
+        vague_tasks=sum(task.vague for task in run.tasks),
+        left_out=[found for found in left_out_tasks(run.task_set) if found.task not in run.plan.task_ids],
+        pending=run.pending,
         harness_status=_harness_status(run.attempts, problems),
         problems=problems,
-        agents=[_score(name, attempts, name in graded) for name, attempts in by_agent.items()],
-        comparisons=_comparisons(by_agent, graded),
+        agents=[_score(agent, by_agent[agent.name], agent in graded) for agent in run.plan.agents],
+        comparisons=_comparisons(graded, by_agent),
     )
 
 
@@ -109,13 +111,8 @@ def report_run(run: ReplayRun) -> RunReport:
     by_task = defaultdict(list)
     for attempt in run.attempts:
         by_task[attempt.task].append(attempt)
-    results = [TaskResult(task, run.task_set.patches[task.id], by_task[task.id]) for task in _tasks(run)]
+    results = [TaskResult(task, run.task_set.patches[task.id], by_task[task.id]) for task in run.tasks]
     return RunReport(**structs.asdict(summarise(run)), tasks=results)
-
-
-def _tasks(run: ReplayRun) -> list[ReplayTask]:
-    chosen = set(run.plan.task_ids)
-    return [task for task in run.task_set.tasks if task.id in chosen]
 
 
 def _harness_status(attempts: list[Attempt], problems: list[str]) -> HarnessStatus:
@@ -124,66 +121,63 @@ def _harness_status(attempts: list[Attempt], problems: list[str]) -> HarnessStat
     return "degraded" if problems else "healthy"
 
 
-def _comparisons(by_agent: dict[str, list[Attempt]], graded: set[str]) -> list[Comparison]:
-    """Compare each pair of agents, unless both are controls."""
+def _comparisons(graded: list[ReplayAgent], by_agent: dict[str, list[Attempt]]) -> list[Comparison]:
+    """Compare each pair of agents, unless both are controls. Pairs without a control come first."""
+    pairs = sorted(combinations(graded, 2), key=lambda pair: pair[0].is_control + pair[1].is_control)
     comparisons = []
-    for pair in combinations(by_agent, 2):
-        if set(pair) <= set(CONTROLS):
+    for first, second in pairs:
+        if first.is_control and second.is_control:
             continue
-        comparison = _compare(pair, by_agent, set(pair) <= graded)
-        if comparison:
+        if comparison := compare_attempts(by_agent[first.name], by_agent[second.name]):
             comparisons.append(comparison)
     return comparisons
 
 
-def _by_task(attempts: list[Attempt], graded: bool) -> dict[str, float]:
-    """Each task's solve rate, or else its mean anchor score."""
-    values = defaultdict(list)
-    for attempt in attempts:
-        if attempt.outcome != "error":
-            values[attempt.task].append(attempt.outcome == "solved" if graded else attempt.anchor_score)
-    return {task: fmean(found) for task, found in values.items()}
-
-
-def _score(name: str, attempts: list[Attempt], graded: bool) -> AgentScore:
+def _score(agent: ReplayAgent, attempts: list[Attempt], is_graded: bool) -> AgentScore:
     outcomes = Counter(attempt.outcome for attempt in attempts)
-    anchors = _by_task(attempts, graded=False)
-    rates = _by_task(attempts, graded=True) if graded else {}
-    rate = r6(fmean(rates.values())) if rates else None
-    seconds = [attempt.seconds for attempt in attempts if attempt.outcome != "error"]
+    counting = [attempt for attempt in attempts if attempt.outcome != "error"]
+    rates = mean_by_task(attempts, was_solved) if is_graded else {}
+    rate = _mean(rates.values())
+    cost = _mean(attempt.usage.cost_usd for attempt in counting)
     judged = score_pairwise(0, [attempt.judgement for attempt in attempts if attempt.judgement])
     return AgentScore(
-        name=name,
+        name=agent.name,
         attempts=len(attempts),
         solved=outcomes["solved"],
-        anchor_score=r6(fmean(anchors.values())) if anchors else None,
-        is_control=name in CONTROLS,
+        anchor_score=_mean(mean_by_task(attempts, lambda attempt: attempt.anchor_score).values()),
+        is_control=agent.is_control,
+        mode=agent.mode,
+        overlay=agent.overlay,
         solve_rate=rate,
         interval=None if rate is None else wilson_interval(rate, len(rates)),
+        usage=total_usage(attempt.usage for attempt in counting),
+        cost_per_attempt=cost,
+        tokens_per_attempt=_mean(attempt.usage.tokens for attempt in counting),
+        cost_per_solved=_per_solved(cost, len(counting), outcomes["solved"]),
         crashed=outcomes["crashed"],
         timeouts=outcomes["timeout"],
         errors=outcomes["error"],
-        check_errors=sum(any(finding.severity == "error" for finding in attempt.findings) for attempt in attempts),
-        median_seconds=round_to(median(seconds), 3) if seconds else None,
+        check_errors=sum(bool(errors_among(attempt.findings)) for attempt in attempts),
+        median_seconds=round_to(median(attempt.seconds for attempt in counting), 3) if counting else None,
         judge_score=judged.pairwise_judge_score,
         judge=judged.metrics if judged.samples else None,
     )
 
 
-def _compare(pair: tuple[str, str], by_agent: dict[str, list[Attempt]], graded: bool) -> Comparison | None:
-    first, second = (_by_task(by_agent[name], graded) for name in pair)
-    differences = [first[task] - second[task] for task in first if task in second]
-    if not differences:
+def _mean(values: Iterable[float | None]) -> float | None:
+    known = [value for value in values if value is not None]
+    return round_to(fmean(known), 6) if known else None
+
+
+def _per_solved(cost_per_attempt: float | None, attempts: int, solved: int) -> float | None:
+    if cost_per_attempt is None or not solved:
         return None
-    gap, p_value = fmean(differences), paired_p_value(differences)
-    leader, other = pair if gap >= 0 else pair[::-1]
-    measure: Literal["solveRate", "anchorScore"] = "solveRate" if graded else "anchorScore"
-    return Comparison(leader, other, measure, len(differences), r6(abs(gap)), p_value, p_value >= _SIGNIFICANCE)
+    return round_to(cost_per_attempt * attempts / solved, 6)
 
 
 def _problems(attempts: list[Attempt], pending: int) -> list[str]:
     errors = Counter(attempt.reason for attempt in attempts if attempt.outcome == "error")
-    unfinished = [f"{counted(pending, 'attempt')} still to run; repeat the command to resume"] if pending else []
-    return unfinished + [
-        f"{counted(count, 'attempt')} lost to the harness: {reason}" for reason, count in errors.items()
-    ]
+    problems = [f"{counted(pending, 'attempt')} still to run; repeat the command to resume"] if pending else []
+    for reason, count in errors.items():
+        problems.append(f"{counted(count, 'attempt')} lost: {reason}")
+    return problems

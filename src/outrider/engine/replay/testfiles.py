@@ -1,17 +1,14 @@
-"""A task's test files, and the command that runs them."""
+"""The scripts that a test command names, and the names that would give a task's tests away."""
 
 import posixpath
 import re
-from collections.abc import Container, Sequence
+from collections.abc import Container
 
-from outrider.engine.edits import Edits, Files, apply_edits
+from outrider.engine.edits import Edits, Files
 from outrider.engine.toolchain.roles import describe_file, is_test
-from outrider.engine.toolchain.runners.suite import SuiteCommand, fill_placeholders
-from outrider.engine.toolchain.tree import FileTree
 
-__all__ = ["fill_command", "hidden_names", "is_runner", "named_paths", "runnable_tests"]
+__all__ = ["hidden_names", "is_runner", "named_paths"]
 
-_GO_TEST = re.compile(r"\bgo +test\b")
 _WORD = re.compile(r"[\w.@+/-]+")
 _RUNNER_NAME = re.compile(
     r"(?<![a-z])(?:(?:run|self|unit)?tests?|checks?|specs?|ci|run|verify)(?![a-z])", re.IGNORECASE
@@ -28,16 +25,6 @@ def is_runner(path: str, named: Container[str]) -> bool:
     return path in named and bool(_RUNNER_NAME.search(posixpath.basename(path)))
 
 
-def runnable_tests(base: Files, solution: Edits, command: str) -> list[str]:
-    """Return the test files of a change that the command can be given."""
-    files = apply_edits(base, solution)
-
-    def read(path: str) -> str | None:
-        return files[path].data.decode(errors="replace") if path in files else None
-
-    return SuiteCommand(command, FileTree.from_paths(files, read)).runnable(sorted(filter(is_test, solution)))
-
-
 def hidden_names(base: Files, solution: Edits) -> set[str]:
     """Return the names of the test files and test functions that a change introduces."""
     names: set[str] = set()
@@ -50,9 +37,3 @@ def hidden_names(base: Files, solution: Edits) -> set[str]:
         if path not in base and kind.is_test:
             names.update([path, *filter(is_test, [posixpath.basename(path)])])
     return names
-
-
-def fill_command(command: str, tests: Sequence[str]) -> str:
-    """Put the test files in place of `{files}`, and their folders in place of `{dirs}`."""
-    # Go names the tests that pass only with -v, and otherwise says `ok` of a package that exits before any has run.
-    return fill_placeholders(_GO_TEST.sub(r"\g<0> -v", command), tests)

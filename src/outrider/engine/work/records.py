@@ -4,8 +4,6 @@ from collections.abc import Iterable
 from datetime import datetime
 from typing import Literal
 
-from msgspec.structs import astuple
-
 from outrider.engine.agents.model import AgentRound, AgentUsage
 from outrider.engine.check.proof import Proof
 from outrider.engine.config import CapLimits
@@ -29,7 +27,6 @@ __all__ = [
     "WorkRun",
     "WorkSettings",
     "capped_usage",
-    "total_usage",
 ]
 
 ItemStatus = Literal["ready", "failed", "skipped", "error"]
@@ -183,15 +180,6 @@ class WorkRun(Record, frozen=True, kw_only=True):
         if "ready" in statuses:
             return 0
         return 3 if statuses == {"error"} else 1
-
-
-def total_usage(usages: Iterable[AgentUsage]) -> AgentUsage:
-    """Add usages up. A figure stays None if none of them has it."""
-    totals = []
-    for figures in zip(*map(astuple, usages), strict=True):
-        known = [figure for figure in figures if figure is not None]
-        totals.append(round(sum(known), 6) if known else None)
-    return AgentUsage(*totals)
 
 
 def capped_usage(rounds: Iterable[AgentRound]) -> Usage:

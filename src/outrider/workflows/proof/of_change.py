@@ -34,10 +34,14 @@ class RunOptions(TypedDict, total=False):
     rerun: bool
     progress: Progress
     is_cancelled: Callable[[], bool]
+    prover: Callable[[Patch], Proof]
+    """For a caller that has an environment of its own. It takes the place of all the other options."""
 
 
 def proof_of_change(git: Git | None, change: Change, patch: Patch, options: RunOptions, folder: StrPath) -> Proof:
     """`folder` is the one that the user named, which may be a project inside the repository."""
+    if prover := options.get("prover"):
+        return prover(patch)
     run = options.get("run", False)
     if not run:
         _refuse_options_of_run(options)

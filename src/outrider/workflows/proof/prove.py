@@ -32,13 +32,14 @@ from outrider.workflows.proof.plans import ProofSettings, RunPlan, environment_r
 from outrider.workflows.proof.selection import Selector
 from outrider.workflows.proof.session import ProofSession, UnknownResultError
 
-__all__ = ["prove"]
+__all__ = ["prove", "prove_in"]
 
 
 def prove(git: Git, base: str, edits: Edits, fates: Sequence[Fate], settings: ProofSettings) -> Proof:
     """Run the tests on a copy of `base` with and without these edits. `fates` says what they do to the old tests."""
-    if changes_only_documents(edits):
-        return Proof(status="not-run", reason="only documents changed" if edits else "nothing changed")
+    variants = Variants(CommitFiles(git, base), edits)
+    if without_tests := _decided_without_tests(variants):
+        return without_tests
     started = time.monotonic()
     installed = find_installed(git)
     key, conditions = patch_key(base, edits), _conditions(settings, installed, fates)
@@ -46,7 +47,7 @@ def prove(git: Git, base: str, edits: Edits, fates: Sequence[Fate], settings: Pr
     if stored and stored.conditions == conditions and (stored.proof.whole_suite or not settings.all_tests):
         return replace(stored.proof, remembered=True)
 
-    prover = _Prover(git, base, Variants(CommitFiles(git, base), edits), fates, installed, settings)
+    prover = _Prover(git, base, variants, fates, installed, settings)
     proof = prover.prove()
     seconds, test_seconds = round(time.monotonic() - started, 3), round(prover.test_seconds, 3)
     proof = replace(_redacted(proof), seconds=seconds, test_seconds=test_seconds)
@@ -55,6 +56,30 @@ def prove(git: Git, base: str, edits: Edits, fates: Sequence[Fate], settings: Pr
         # A package may be installed where no stamp shows it, so a failure for want of one is not taken on trust.
         PROOFS.put(key, StoredProof(proof, "" if _wants_a_package(proof) else conditions))
     return proof
+
+
+def prove_in(
+    environment: Environment, plan: RunPlan, git: Git, edits: Edits, fates: Sequence[Fate], settings: ProofSettings
+) -> Proof:
+    """Prove edits to `HEAD` in an environment that the caller has made. Nothing is remembered."""
+    variants = Variants(CommitFiles(git, "HEAD"), edits)
+    if without_tests := _decided_without_tests(variants):
+        return without_tests
+    prover = _Prover(git, "HEAD", variants, fates, Installed(git.root, [], [], []), settings)
+    session = ProofSession(environment, plan.test, variants, settings.timeout, settings.progress, plan.setup)
+    try:
+        return _redacted(prover.compare_in(session))
+    except UnknownResultError as error:
+        return _redacted(_unknown(plan, str(error), error.output))
+
+
+def _decided_without_tests(variants: Variants) -> Proof | None:
+    edits = variants.patched
+    if changes_only_documents(edits):
+        return Proof(status="not-run", reason="only documents changed" if edits else "nothing changed")
+    if meddling := find_meddling(variants):
+        return _redacted(Proof(status="unknown", reason=f"their results could not be trusted, since {meddling}"))
+    return None
 
 
 def _wants_a_package(proof: Proof) -> bool:
@@ -99,8 +124,6 @@ class _Prover:
     test_seconds: float = 0.0
 
     def prove(self) -> Proof:
-        if meddling := find_meddling(self.variants):
-            return Proof(status="unknown", reason=f"their results could not be trusted, since {meddling}")
         plans = self._plans()
         if not plans:
             return Proof(status="unknown", reason="no test command was found in the repository")
@@ -191,7 +214,7 @@ class _Prover:
         elif plan.setup and version_change(self.variants, plan.manifests) != "none":
             session.open_base = cache(partial(self._open_base, plan, environment, stack))
         try:
-            return self._compare_in(session)
+            return self.compare_in(session)
         except UnknownResultError as error:
             may_need_a_build = isinstance(error, CopyIgnoredError) or environment.has_old_setup
             if session.build_command or not plan.setup or not may_need_a_build:
@@ -199,11 +222,11 @@ class _Prover:
         # The tests load what set-up built or installed, so it has to be done again for each variant.
         session.build_command = plan.setup
         try:
-            return self._compare_in(session)
+            return self.compare_in(session)
         except UnknownResultError as error:
             return _unknown(plan, str(error), error.output)
 
-    def _compare_in(self, session: ProofSession) -> Proof:
+    def compare_in(self, session: ProofSession) -> Proof:
         timings_key = digest_of(os.fspath(self.git.common_folder), session.command)
         selector = Selector(session, TIMINGS.get(timings_key) or Timings(), self._find_importers)
         proof = compare_variants(session, selector, self._facts, all_tests=self.settings.all_tests)

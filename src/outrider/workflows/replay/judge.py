@@ -13,6 +13,7 @@ from outrider.engine.toolchain.output import headline
 from outrider.errors import InputError, SourceError
 from outrider.harness.executors import Executor
 from outrider.harness.shell import CANNOT_START, Shell
+from outrider.sources.git import detached_environment
 from outrider.sources.progress import Progress
 from outrider.store import replay as replays
 from outrider.store.database import Database
@@ -82,7 +83,7 @@ def _ask(shell: Shell, case: _JudgeJob, first: str, second: str) -> Verdict:
         "OUTRIDER_QUESTION_FILE": ("question.md", question(case.prompt, first, second)),
     }
     with shell.scratch() as folder:
-        environment = sealed_environment([case.repo])
+        environment = sealed_environment(detached_environment(), [case.repo], [])
         for variable, (name, text) in files.items():
             (folder / name).write_bytes(text.encode(errors="replace"))
             environment[variable] = str(folder / name)

@@ -1,8 +1,10 @@
-"""The full account of a stored run."""
+"""The stored runs: a list of them, the full account of one, and two side by side."""
 
 import os
 
-from outrider.engine.replay.scoring import RunReport, report_run
+from outrider.engine.records import Record
+from outrider.engine.replay.joining import join_runs
+from outrider.engine.replay.scoring import RunReport, RunSummary, report_run, summarise
 from outrider.errors import InputError
 from outrider.harness.executors import open_executor
 from outrider.sources.files import StrPath
@@ -12,7 +14,11 @@ from outrider.store import replay as replays
 from outrider.store.database import open_database
 from outrider.workflows.replay.judge import Judge, judge_run
 
-__all__ = ["replay_report"]
+__all__ = ["ReplayRuns", "replay_compare", "replay_list", "replay_report"]
+
+
+class ReplayRuns(Record, frozen=True):
+    runs: list[RunSummary]
 
 
 def replay_report(
@@ -42,6 +48,22 @@ def replay_report(
             with open_executor(jobs) as executor:
                 judge_run(database, header, Judge(judge, judge_attempts), executor, progress)
         return report_run(replays.load_run(database, header))
+
+
+def replay_list(repo: StrPath = ".") -> ReplayRuns:
+    """Return the runs of a repository, the latest first. Outside any repository, return those of all."""
+    git = Git.find(repo)
+    with open_database(create=False) as database:
+        headers = list(replays.list_runs(database, git.root if git else None))
+        return ReplayRuns([summarise(replays.load_run(database, header)) for header in headers])
+
+
+def replay_compare(first: str, second: str) -> RunReport:
+    """Compare the agents of two runs on the tasks that they share. Each agent is named `NAME@RUN`."""
+    with open_database(create=False) as database:
+        headers = list(replays.list_runs(database))
+        runs = [replays.load_run(database, _find_run(headers, run_id, None)) for run_id in (first, second)]
+    return report_run(join_runs(*runs))
 
 
 def _find_run(runs: list[replays.RunHeader], run_id: str | None, git: Git | None) -> replays.RunHeader:

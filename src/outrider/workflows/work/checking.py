@@ -9,6 +9,7 @@ from outrider.engine.edits import Edits
 from outrider.engine.text import shorten
 from outrider.engine.toolchain.project import find_project
 from outrider.engine.toolchain.runners.suite import SuiteCommand
+from outrider.engine.toolchain.tree import FileTree
 from outrider.engine.work.commands import commands_section
 from outrider.engine.work.pull_request import Contribution
 from outrider.engine.work.readiness import change_kind, needs_source_change, round_problems
@@ -18,6 +19,8 @@ from outrider.harness.environment import EnvironmentRequest
 from outrider.harness.repository import CommitFiles
 from outrider.harness.testrun import InstalledPrograms
 from outrider.sources.changes import read_branch
+from outrider.sources.files import StrPath
+from outrider.sources.git import Git
 from outrider.sources.installed import find_installed
 from outrider.sources.progress import Progress
 from outrider.store.projects import ProjectCommands, read_project
@@ -30,7 +33,7 @@ from outrider.workflows.work.commits import trial_commit
 from outrider.workflows.work.context import RunContext
 from outrider.workflows.work.rounds import Judgement
 
-__all__ = ["ItemChecker", "describe_test_failure"]
+__all__ = ["ItemChecker", "check_round", "describe_commands", "describe_test_failure"]
 
 
 @dataclass
@@ -54,12 +57,8 @@ class ItemChecker:
         return environment_request(plan, git, self.context.run.base, {}, find_installed(git), self._proof_settings())
 
     def describe_commands(self, plan: RunPlan) -> str:
-        """Return the part of the agent's prompt that says how to test and lint under a plan."""
         tree = tree_of(CommitFiles(self.context.git, self.context.run.base))
-        test_file = self.assignment.example_test
-        path = test_file or next(iter(self.assignment.likely_paths), "")
-        project = find_project(tree, InstalledPrograms(), path, python=_interpreter(plan))
-        return commands_section(SuiteCommand(plan.test, tree), test_file, project)
+        return describe_commands(tree, plan, self.assignment)
 
     def judge(self, latest: WorkRound, edits: Edits) -> Judgement:
         """Check a patch with the tests related to it, and one that passes those with the whole suite too."""
@@ -87,12 +86,7 @@ class ItemChecker:
 
     def _check(self, latest: WorkRound, edits: Edits, *, all_tests: bool) -> Judgement:
         run = self.context.run
-        # A title can excuse a finding, so the patch is checked under the issue's words and not the agent's.
-        contribution = self.contribution(latest.agent, edits)
-        words = contribution.pull_request()
         options = CheckOptions(
-            title=words.title,
-            description=None if words.is_facts_only else words.body,
             run=True,
             all_tests=all_tests,
             test_cmd=run.settings.test_cmd,
@@ -102,12 +96,7 @@ class ItemChecker:
             progress=self.progress,
             is_cancelled=self.context.cancelled.is_set,
         )
-        issue = self.assignment.issue
-        task = TaskText(f"{issue.title}\n{issue.body}", is_fix=change_kind(issue) == "fix")
-        with trial_commit(self.context.git, run.base, edits, contribution.commit_message()) as (git, commit):
-            change = read_branch(git, run.base, head=commit)
-            result = check_change(FoundChange(git, change, [], run.repo, task=task), options)
-        return Judgement(round_problems(result.problems, result.proof, issue), result.proof)
+        return check_round(self.context.git, run.base, run.repo, self.contribution(latest.agent, edits), edits, options)
 
     def _proof_settings(self) -> ProofSettings:
         settings = self.context.run.settings
@@ -121,6 +110,28 @@ class ItemChecker:
             progress=self.progress,
             is_cancelled=self.context.cancelled.is_set,
         )
+
+
+def check_round(
+    git: Git, base: str, folder: StrPath, contribution: Contribution, edits: Edits, options: CheckOptions
+) -> Judgement:
+    """Check the patch of one round. `options` say how its tests are run."""
+    # A title can excuse a finding, so the patch is checked under the issue's words and not the agent's.
+    words, issue = contribution.pull_request(), contribution.issue
+    options = options | CheckOptions(title=words.title, description=None if words.is_facts_only else words.body)
+    task = TaskText(f"{issue.title}\n{issue.body}", is_fix=change_kind(issue) == "fix")
+    with trial_commit(git, base, edits, contribution.commit_message()) as (view, commit):
+        change = read_branch(view, base, head=commit)
+        result = check_change(FoundChange(view, change, [], folder, task=task), options)
+    return Judgement(round_problems(result.problems, result.proof, issue), result.proof)
+
+
+def describe_commands(tree: FileTree, plan: RunPlan, assignment: Assignment) -> str:
+    """Return the part of the agent's prompt that says how to test and lint under a plan."""
+    test_file = assignment.example_test
+    path = test_file or next(iter(assignment.likely_paths), "")
+    project = find_project(tree, InstalledPrograms(), path, python=_interpreter(plan))
+    return commands_section(SuiteCommand(plan.test, tree), test_file, project)
 
 
 def _interpreter(plan: RunPlan) -> str:

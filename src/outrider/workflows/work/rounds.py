@@ -10,7 +10,7 @@ from typing import NamedTuple, Protocol
 from msgspec.structs import asdict, replace
 
 from outrider.engine.agents import AgentChoice
-from outrider.engine.agents.model import AgentRound
+from outrider.engine.agents.model import AgentRound, total_usage
 from outrider.engine.check.proof import Proof
 from outrider.engine.edits import Edits
 from outrider.engine.problems import Problem
@@ -19,7 +19,7 @@ from outrider.engine.work.moves import NextRound, WorkEnding, is_unfinished, nex
 from outrider.engine.work.patches import patch_id_of
 from outrider.engine.work.prompts import round_prompt
 from outrider.engine.work.readiness import NOTHING_CHANGED
-from outrider.engine.work.records import WorkCaps, WorkItem, WorkRound, total_usage
+from outrider.engine.work.records import WorkCaps, WorkItem, WorkRound
 
 __all__ = ["AgentWork", "Journal", "Judgement", "Workplace", "run_rounds"]
 

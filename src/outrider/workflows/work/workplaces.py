@@ -1,5 +1,6 @@
 """Where an agent works: in a workspace on this machine, or on a worker of a cluster."""
 
+from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -47,6 +48,10 @@ def workspaces_folder(run_id: str, checkout: Path) -> Path:
 class LocalWorkplace:
     """A workspace that lasts from round to round, and outlives a crash."""
 
+    web_search = True
+    wanted_paths: Collection[str] = ()
+    """New files that count as the agent's work although git ignores them."""
+
     def __init__(self, shell: Shell, folder: Path, request: EnvironmentRequest, progress: Progress) -> None:
         """Raises `SetupFailedError`."""
         folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -77,17 +82,21 @@ class LocalWorkplace:
             previous=move.previous,
             max_turns=move.turns,
             max_cost_usd=move.cost_usd,
-            inherited={**detached_environment(), **self._environment.variables},
+            web_search=self.web_search,
+            inherited=self._variables(),
         )
         # If the database cannot take the round, this says that it ended. A full disk still holds an empty file.
         with suppress(OSError):
             (self._workspace.folder / _LAST_RESULT).write_bytes(json_bytes(result))
         try:
-            self._edits = _agents_edits(self._workspace, self._made_by_setup)
+            self._edits = _agents_edits(self._workspace, self._made_by_setup, self.wanted_paths)
         except EditsTooLargeError as error:
             self._is_laid_out = False
             result = replace(result, outcome="capped", reason=f"{error}, and were dropped")
         return AgentWork(result, self._edits)
+
+    def _variables(self) -> dict[str, str]:
+        return {**detached_environment(), **self._environment.variables}
 
     def _confinement(self, agent: AgentChoice) -> Confinement | None:
         if not self._request.sandbox:
@@ -115,8 +124,8 @@ def recover_work(folder: Path, agent: str) -> AgentWork | None:
     return AgentWork(result, edits)
 
 
-def _agents_edits(workspace: Workspace, made_by_setup: Edits) -> Edits:
-    edits = workspace.changes()
+def _agents_edits(workspace: Workspace, made_by_setup: Edits, wanted: Collection[str] = ()) -> Edits:
+    edits = workspace.changes(wanted)
     for path, file in made_by_setup.items():
         if path in edits and edits[path] == file:
             del edits[path]

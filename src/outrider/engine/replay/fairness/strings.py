@@ -1,0 +1,84 @@
+"""Wording that the tests expect and that only the real change states, such as the text of a new error."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice, pairwise
+
+from outrider.engine.replay.fairness.changes import Literal, RealChange
+from outrider.engine.text import shorten, squeeze
+
+__all__ = ["find_unstated_string"]
+
+_PLACEHOLDER = re.compile(r"[$#]?\{[^{}]*\}|%(?:\(\w+\))?[-+#.\d]*[a-zA-Z]|\\[a-zA-Z]")
+_WORD = re.compile(r"[^\W\d_]+")
+_TITLE = re.compile(r"\b(?:it|test|describe|context|suite|Run|specify)(?:\.\w+)?[( ]\s*[\"'`]|\b(?:name|desc\w*): ")
+_IMPORT = re.compile(r"\b(?:import|require|from|use)\b")
+_MATCHES_PART = re.compile(r"match|raises|throw|reject|contain|include|regex|\bin (?:str\(|\w)", re.IGNORECASE)
+_LONGEST_QUOTE = 60
+_SHORTEST_FORM = 5
+_MOST_COMPARED = 500
+
+
+def find_unstated_string(change: RealChange, prompt: str) -> str | None:
+    """Return a test's string that shares words with a new string in the source, and with nothing else in view."""
+    written = [literal for file in change.sources for literal in file.added_literals if not _IMPORT.match(literal.line)]
+    pairs = {pair for literal in written for pair in _word_pairs(literal.text)}
+    in_sentences = {word for literal in written if " " in literal.text for word in _words(literal.text)}
+    stated = set(_word_pairs(prompt))
+    in_view = set(_words("\n".join([prompt, *(file.old for file in change.sources)])))
+    for literal in _expected_strings(change):
+        for first, second in pairs.intersection(_word_pairs(literal.text)) - stated:
+            if not change.base_mentions(rf"(?i){first}[\W_]{{1,6}}{second}"):
+                return shorten(squeeze(literal.text), _LONGEST_QUOTE)
+        is_one_word = literal.text.lower() in in_sentences and _MATCHES_PART.search(literal.line)
+        if is_one_word and literal.text.lower() not in in_view:
+            return literal.text
+    return _reworded_string(change, prompt)
+
+
+def _reworded_string(change: RealChange, prompt: str) -> str | None:
+    """The source alters a message, perhaps only in its punctuation, and the tests alter what they expect with it."""
+    old_forms = _sentence_forms(literal for file in change.sources for literal in file.removed_literals)
+    old_expected = [literal.text for file in change.tests for literal in file.removed_literals]
+    if not any(_has_form(text, form) for form in old_forms for text in old_expected[:_MOST_COMPARED]):
+        return None
+    new_forms = _sentence_forms(literal for file in change.sources for literal in file.added_literals)
+    unstated = [form for form in new_forms if not _has_form(prompt, form)]
+    for literal in islice(_expected_strings(change), _MOST_COMPARED):
+        if any(_has_form(literal.text, form) for form in unstated):
+            return shorten(squeeze(literal.text), _LONGEST_QUOTE)
+    return None
+
+
+def _sentence_forms(literals: Iterable[Literal]) -> list[list[str]]:
+    """Return the fixed parts of each string that has several words."""
+    forms = (_PLACEHOLDER.split(literal.text) for literal in islice(literals, _MOST_COMPARED) if " " in literal.text)
+    return [form for form in forms if len("".join(form).replace(" ", "")) >= _SHORTEST_FORM]
+
+
+def _has_form(text: str, form: Sequence[str]) -> bool:
+    position = 0
+    for part in form:
+        position = text.find(part, position)
+        if position < 0:
+            return False
+        position += len(part)
+    return True
+
+
+def _expected_strings(change: RealChange) -> Iterator[Literal]:
+    for file in change.tests:
+        for literal in file.added_literals:
+            title = _TITLE.search(literal.line)
+            is_title = title and literal.line[title.end() :].lstrip("\"'`").startswith(literal.text[:20])
+            if not is_title and not _IMPORT.match(literal.line):
+                yield literal
+
+
+def _word_pairs(text: str) -> Iterator[tuple[str, str]]:
+    for fragment in _PLACEHOLDER.split(text):
+        yield from (pair for pair in pairwise(_words(fragment)) if len("".join(pair)) > 4)
+
+
+def _words(text: str) -> list[str]:
+    return _WORD.findall(text.lower())

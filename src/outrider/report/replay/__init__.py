@@ -1,0 +1,1 @@
+"""Mined tasks and replay runs, for a terminal, as Markdown and as a page."""
