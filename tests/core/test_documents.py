@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from outrider.engine.documents import load_json, load_yaml
+from outrider.engine.documents import load_json, load_toml, load_yaml
 from outrider.errors import InputError
 
 
@@ -57,3 +57,9 @@ def test_yaml_raises_only_input_errors(text):
 @given(st.recursive(st.integers() | st.booleans() | st.text("ab :#"), st.lists))
 def test_both_read_plain_json(value):
     assert load_yaml(json.dumps(value)) == load_json(json.dumps(value)) == value
+
+
+@pytest.mark.parametrize("value", ["9" * 5000, "[" * 100_000, ""], ids=["number", "depth", "syntax"])
+def test_toml_raises_only_input_errors(value):
+    with pytest.raises(InputError, match="TOML"):
+        load_toml(f"a = {value}")

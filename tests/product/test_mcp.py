@@ -119,7 +119,12 @@ def test_each_call_follows_the_clients_root_and_an_empty_patch_is_no_pass(repo, 
 
 def test_a_second_start_loads_no_workflow_and_bad_messages_are_refused(outrider):
     list_tools()
-    lines = ["junk", "[]", '{"id": 1, "method": "nothing"}', '{"id": 2, "method": "tools/call", "params": 3}']
+    lines = [
+        '{"id": NaN, "method": "ping"}',
+        "[]",
+        '{"id": 1, "method": "nothing"}',
+        '{"id": 2, "method": "tools/call", "params": 3}',
+    ]
     lines += ['{"method": "notifications/initialized"}', '{"id": 3, "method": "tools/list"}']
     done = outrider("mcp", stdin="\r\n".join(lines), env={"PYTHONPROFILEIMPORTTIME": "1"})
     *refusals, listing = map(json.loads, done.stdout.splitlines())

@@ -1,4 +1,4 @@
-"""Loading YAML and JSON text within limits. Each function raises `InputError`, with the place where it is known."""
+"""Loading JSON, TOML and YAML text within limits. A fault is an `InputError`, with its place if that is known."""
 
 import json
 from collections.abc import Iterable
@@ -6,7 +6,7 @@ from typing import Any
 
 from outrider.errors import InputError
 
-__all__ = ["MAX_DEPTH", "MAX_YAML_CHARACTERS", "MAX_YAML_VALUES", "load_json", "load_yaml", "value_at"]
+__all__ = ["MAX_DEPTH", "MAX_YAML_CHARACTERS", "MAX_YAML_VALUES", "load_json", "load_toml", "load_yaml", "value_at"]
 
 MAX_DEPTH = 100
 MAX_YAML_CHARACTERS = 2**19
@@ -25,6 +25,17 @@ def load_json(text: str) -> Any:
         raise InputError("the JSON is nested too deeply") from error
     except ValueError as error:
         raise InputError(f"not valid JSON: {error}") from error
+
+
+def load_toml(text: str) -> dict[str, Any]:
+    import tomllib
+
+    try:
+        return tomllib.loads(text)
+    except RecursionError as error:
+        raise InputError("the TOML is nested too deeply") from error
+    except ValueError as error:  # A number that is too long raises a plain one.
+        raise InputError(f"not valid TOML: {error}") from error
 
 
 def load_yaml(text: str) -> Any:

@@ -13,6 +13,9 @@ import threading
 from collections.abc import Iterator
 from typing import Any
 
+from outrider.engine.documents import load_json
+from outrider.errors import InputError
+
 __all__ = ["INVALID_PARAMS", "METHOD_NOT_FOUND", "Connection", "Message"]
 
 Message = dict[str, Any]
@@ -85,8 +88,8 @@ class Connection:
 
     def _receive(self, line: bytes) -> None:
         try:
-            message = json.loads(line)
-        except (ValueError, RecursionError):
+            message = load_json(line.decode("utf-8-sig"))
+        except (UnicodeDecodeError, InputError):
             self.refuse({}, _PARSE_ERROR, "the line is not JSON")
             return
         if not isinstance(message, dict):

@@ -5,13 +5,13 @@ table is added and cut as whole lines, and tomlkit edits only a file that writes
 """
 
 import re
-import tomllib
 from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
 import tomlkit
 
+from outrider.engine.documents import load_toml
 from outrider.errors import InputError
 
 __all__ = ["add_table", "parse_toml", "remove_table"]
@@ -21,10 +21,7 @@ _BOM = "\ufeff"
 
 def parse_toml(text: str) -> dict[str, Any]:
     """Raises `InputError`, with the line and column, if the text is not TOML."""
-    try:
-        return tomllib.loads(text.removeprefix(_BOM))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise InputError(f"not valid TOML: {error}") from error
+    return load_toml(text.removeprefix(_BOM))
 
 
 def add_table(text: str, parent: str, name: str, table: Mapping[str, object]) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cache
 from typing import Any, Self
 
-from outrider.engine.documents import load_json, value_at
+from outrider.engine.documents import load_json, load_toml, value_at
 from outrider.engine.toolchain.file_names import name_set
 from outrider.errors import InputError
 
@@ -114,9 +114,7 @@ def list_at(document: object, *keys: str) -> list[Any]:
 
 
 def _parse_document(path: str, text: str) -> dict[str, Any]:
-    import tomllib
-
     try:
-        return table_at(load_json(text) if path.endswith(".json") else tomllib.loads(text))
-    except (InputError, tomllib.TOMLDecodeError, RecursionError):
+        return table_at(load_json(text) if path.endswith(".json") else load_toml(text))
+    except InputError:
         return {}
