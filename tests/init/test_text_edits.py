@@ -55,6 +55,12 @@ def test_what_no_client_reads_is_refused(text):
         parse_jsonc(text)
 
 
+@pytest.mark.parametrize("opening", ['\\"', "/* "])
+def test_a_long_string_or_comment_that_is_left_open_is_refused(opening):
+    with pytest.raises(InputError, match="line 1"):
+        parse_jsonc(opening * 300_000 + "\n,}")
+
+
 SERVER = {"command": "C:\\a b/outrider", "args": ["mcp"]}
 TOML_LINES = ["# note", "", 'model = "m"  # why', '[mcp_servers.other]\ncommand = "x"', "[tui]\nsizes = [\n  [1],\n]"]
 

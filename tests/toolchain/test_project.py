@@ -268,3 +268,22 @@ def test_any_files_give_commands_that_point_into_them(files):
     for path in ("", "test/a.js", "tests/a.rs"):
         for command in project_of(files, path=path).commands:
             assert 1 <= command.line <= files[command.path].count("\n") + 1
+
+
+LONG = 500_000
+PYTHON = {**PYTEST, "pyproject.toml": BUILD}
+NODE = {"package.json": package({"test": "mocha", "build": "tsc"}, name="a"), "test/a.js": "it('a')\n"}
+
+
+@pytest.mark.parametrize(
+    ("files", "odd_file"),
+    [
+        (PYTHON, {"tox.ini": f"[testenv]\ndeps = {{{' ' * LONG}}}"}),
+        (PYTHON, {"Cargo.toml": f"a = {'9' * 5000}"}),
+        (PYTHON, {".github/workflows/test.yml": "uv run " * 50_000}),
+        (NODE, {"test/a.js": f"it('a') // from{' ' * LONG}"}),
+        (NODE, {"package.json": package({"test": "mocha", "build": "tsc"}, name="a", main="a" * LONG)}),
+    ],
+)
+def test_a_very_long_word_or_line_changes_no_command(files, odd_file):
+    assert commands(files | odd_file, "test") == commands(files, "test") != []

@@ -138,3 +138,8 @@ def test_the_subject_follows_the_projects_style():
 def test_a_branch_is_named_with_plain_words():
     assert branch_name(Issue(number=7, title="The `../x.lock` file; $(rm)")) == "7-x-lock-file-rm"
     assert branch_name(Issue(number=0, title="日本語")) == "task"
+
+
+def test_a_long_word_in_an_issues_title_is_cut():
+    words = contribution(issue=Issue(number=0, title=f"Fix {'a' * 200_000}{'<b' * 50_000}")).pull_request()
+    assert words.title.endswith("a…")

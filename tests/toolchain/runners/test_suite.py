@@ -228,6 +228,35 @@ def test_a_report_that_is_cut_anywhere_is_not_a_pass(command, report):
     assert not any(read(command, report[:length]).passed for length in range(len(report)))
 
 
+LONG = 500_000
+
+
+@pytest.mark.parametrize(
+    ("executable", "name"), [("a" * LONG + " b", "a"), ("a", "x" + ".a - " * LONG)], ids=["executable", "name"]
+)
+def test_cargo_may_print_a_long_line(executable, name):
+    report = f"  Running {executable}\nrunning 1 test\ntest {name} ... FAILED\n"
+    assert len(read("cargo test", report).failures) == 1
+
+
+def test_a_name_with_many_dots_leads_to_its_file():
+    tree = FileTree.from_paths(["test_a.py"], lambda _: "import unittest")
+    plan = SuiteCommand("python -m unittest", tree).plan("/r", "/t", names=["test_a" + ".a" * LONG])
+    assert plan.jobs[0].job.files == ["test_a.py"]
+
+
+@pytest.mark.parametrize(
+    ("command", "path", "piece"), [("pytest", "tests/a.py", "\n"), ("mocha", "test/a.js", "test.")]
+)
+def test_a_long_file_without_tests_is_not_run(command, path, piece):
+    assert SuiteCommand(command, FileTree.from_paths([path], lambda _: piece * LONG)).runnable([path]) == []
+
+
+def test_a_makefile_may_hold_a_long_run_of_spaces():
+    makefile = f"test:\n\tpytest \\\n  -q\n#{' ' * LONG}\n"
+    assert SuiteCommand("make test", FileTree.from_paths(["Makefile"], lambda _: makefile)).runner == "pytest"
+
+
 WORDS = [
     "pytest",
     "npm",

@@ -38,7 +38,7 @@ _STATEMENTS = (
     _Statement("C++", "CMakeLists.txt", r"^[^#\n]{0,200}?(?:CMAKE_CXX_STANDARD |cxx_std_)(\d\d)\b"),
     _Statement("PHP", "composer.json", rf'"require"\s*:\s*\{{[^}}]{{0,2000}}?"php"\s*:\s*{_QUOTED}'),
 )
-_BOUND = re.compile(r"(!=|<=?)?\s*(\d+(?:\.\d+)*)")
+_BOUND = re.compile(r"(?:(!=|<=?)\s*)?(\d+(?:\.\d+)*)")
 
 
 def find_oldest_versions(files: ProjectFiles) -> tuple[OldestVersion, ...]:

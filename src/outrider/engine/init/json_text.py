@@ -6,6 +6,7 @@ Comments and trailing commas are accepted, since several clients accept them. `r
 
 import json
 import re
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from outrider.engine.documents import load_json
@@ -14,8 +15,9 @@ __all__ = ["JsonPath", "append_item", "item_text", "parse_jsonc", "remove_item",
 
 JsonPath = tuple[str | int, ...]
 
-_STRING = r'"(?:[^"\\\n]|\\.)*+"'
-_STRING_OR_COMMENT = re.compile(rf"{_STRING}|//[^\r\n]*|/\*[\s\S]*?\*/|\A\ufeff")
+# A string or a comment that is left open is matched too, or the search for its end would start again and again.
+_STRING = r'"(?:[^"\\\n]|\\.)*+"?'
+_STRING_OR_COMMENT = re.compile(rf"{_STRING}|(?P<comment>//[^\r\n]*|/\*[\s\S]*?\*/|\A\ufeff)|/\*[\s\S]*")
 _VALUE_AND_TRAILING_COMMA = re.compile(rf"(?:{_STRING}|[\w\]}}])(\s*+,(?=\s*+[\]}}]))?")
 _GAP = re.compile(r"[\s,:]*")
 _INDENT = re.compile(r"[ \t]*")
@@ -124,15 +126,17 @@ def _indent_at(text: str, position: int) -> str:
     return text[line_start : _skip(_INDENT, text, line_start)]
 
 
+@lru_cache(maxsize=2)  # One edit looks at the same text many times.
 def _without_comments(text: str) -> str:
     """Return the text with spaces for its comments and its byte order mark, so that all else keeps its place."""
 
     def blank(found: re.Match[str]) -> str:
-        return found[0] if found[0].startswith('"') else re.sub(r"[^\n]", " ", found[0])
+        return re.sub(r"[^\n]", " ", found[0]) if found["comment"] else found[0]
 
     return _STRING_OR_COMMENT.sub(blank, text)
 
 
+@lru_cache(maxsize=2)
 def _as_strict_json(text: str) -> str:
     def blank(found: re.Match[str]) -> str:
         return found[0][:-1] + " " if found[1] else found[0]

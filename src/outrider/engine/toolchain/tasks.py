@@ -138,7 +138,7 @@ def _script_lines(argv: Sequence[str], folder: str, tree: FileTree) -> list[str]
 
 def _make_recipe(makefile: str, target: str) -> list[str]:
     """Return the lines of a target, after those of its prerequisites, with plain variables filled in."""
-    text = re.sub(r"[ \t]*\\\n[ \t]*", " ", makefile)
+    text = re.sub(r"(?:(?<![ \t])[ \t]++)?\\\n[ \t]*", " ", makefile)
     values = {"MAKE": "make", "PYTHON": "python", "GO": "go", **dict(reversed(_MAKE_ASSIGNMENT.findall(text)))}
     lines = []
     for line in _recipe_lines(text, target, set()):

@@ -34,7 +34,7 @@ _NOT_A_SENTENCE = re.compile(
 _SPAN_OR_MENTION = re.compile(r"`[^`\n]*`|`?(?<!\w)(@[\w/-]+)")
 _SKIPS_CI = re.compile(r"\[((?:skip|no) ci|ci skip|skip actions|actions skip)\]", re.IGNORECASE)
 _CLOSING_WORD = re.compile(r"close|fix|resolve", re.IGNORECASE)
-_ISSUE_ADDRESS = re.compile(r"(?:[\w./-]*#|\bgh-|https?://\S+/issues/)(\d+)", re.IGNORECASE)
+_ISSUE_ADDRESS = re.compile(r"(?:[\w./-]{0,140}#|\bgh-|https?://\S{1,300}/issues/)(\d+)", re.IGNORECASE)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -145,7 +145,7 @@ def branch_name(issue: Issue) -> str:
 def _plain_prose(text: str) -> str:
     """Keep the sentences of a stranger's or an agent's text, and nothing on which GitHub or a bot would act."""
     lines = [line for line in text.splitlines() if not _NOT_A_SENTENCE.match(line)]
-    return re.sub(r"<(?=[!/a-zA-Z])(?![^`\n]*`)|<(?=!--)", "&lt;", _defused("\n".join(lines))).strip()
+    return re.sub(r"<(?=[!/a-zA-Z])(?![^`\n]{0,200}`)|<(?=!--)", "&lt;", _defused("\n".join(lines))).strip()
 
 
 def _defused(text: str) -> str:

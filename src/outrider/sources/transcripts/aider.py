@@ -19,13 +19,13 @@ _SESSION_START = re.compile(r"^# aider chat started at (\S+) (\S+)$", re.MULTILI
 # aider ends these lines with two spaces, and the model's headings have none.
 _PART = re.compile(
     r"(?P<typed>(?:^####(?: .*)?  \n)+)"
-    r"|^> Applied edit to (?P<edited>.+?) *$"
-    r"|^> Running (?P<command>.+?) *$"
-    r"|^> ## Running: (?P<linter>.+?) *\n(?P<report>(?:(?!> ## Running|> Attempt to fix)>.*\n)*)",
+    r"|^> Applied edit to (?P<edited>.*[^ \n]) *$"
+    r"|^> Running (?P<command>.*[^ \n]) *$"
+    r"|^> ## Running: (?P<linter>.*[^ \n]) *\n(?P<report>(?:(?!> ## Running|> Attempt to fix)>.*\n)*)",
     re.MULTILINE,
 )
 _CHAT_COMMAND = re.compile(r"\A/(?:ask|code|architect) ")
-_LINE_MARKS = re.compile(r"^(?:####|>) ?| +$", re.MULTILINE)
+_LINE_MARKS = re.compile(r"^(?:####|>) ?|(?<! ) ++$", re.MULTILINE)
 
 
 def stored(root: Path) -> Iterator[Path]:

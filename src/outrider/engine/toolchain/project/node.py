@@ -39,7 +39,8 @@ _CHECK_SCRIPTS: dict[Purpose, tuple[str, ...]] = {
     "types": ("typecheck", "type-check", "check:types", "check-types", "test:types", "types:check", "lint:types"),
 }
 _COVERAGE_OPTIONS = ("--coverage", "--experimental-test-coverage", "--watch", "--watchAll")
-_IMPORT = re.compile(r"""(?:\bfrom|\bimport|\brequire)\s*\(?\s*['"]([^'"\n]+)['"]""")
+_IMPORT = re.compile(r"""(?:\bfrom|\bimport|\brequire)\s*+\(?\s*+['"]([^'"\n]+)['"]""")
+_RELATIVE_PATH = re.compile(r"(?<![\w./-])[\w./-]+/[\w.-]+")
 _SAMPLED_TESTS = 8
 
 
@@ -282,7 +283,7 @@ class _NodePackage:
 
     def _has_unbuilt_entry(self) -> bool:
         manifest = self.tree.document(self.manifest)
-        entries = re.findall(r"[\w./-]+/[\w.-]+", str([manifest.get("main"), manifest.get("exports")]))
+        entries = _RELATIVE_PATH.findall(str([manifest.get("main"), manifest.get("exports")]))
         return any(self._is_build_output(join(self.folder, entry)) for entry in entries)
 
     def _check(self, purpose: Purpose) -> StatedCommand | None:

@@ -100,7 +100,7 @@ def _add_tox_needs(needs: PythonNeeds, tree: FileTree, folder: str, extras: _Pla
     needs.extras += [name for name in names_in("extras") if name in extras]
     needs.groups.update({name: groups[name] for name in names_in("dependency_groups") if name in groups})
     for line in tox_setting(tree, folder, "deps"):
-        line = re.sub(r"\{toxinidir\}/|\s+#.*", "", line)
+        line = re.sub(r"\{toxinidir\}/|(?<!\s)\s++#.*", "", line)
         if line.startswith("-r") and tree.is_file(join(folder, line[2:].strip())):
             needs.files.append(line[2:].strip())
         elif _REQUIREMENT.fullmatch(line) and "{" not in line:
@@ -125,7 +125,7 @@ def _extras_in_ci(tree: FileTree, extras: _Places) -> list[str]:
     """Return the extras that CI installs before it runs tests, as in `pip install -e .[test,yaml]`."""
     for path in workflow_files(tree):
         text = tree.text(path)
-        for found in re.finditer(r"pip install.*\.\[([\w, -]+)\]|uv (?:sync|run).*(--all-extras)", text):
+        for found in re.finditer(r"pip install.{0,400}\.\[([\w, -]+)\]|uv (?:sync|run).{0,400}(--all-extras)", text):
             names = list(extras) if found[2] else [name.strip() for name in found[1].split(",")]
             names = [name for name in names if name in extras and not _OTHER_PURPOSE.search(name)]
             if names and re.search(r"pytest|unittest|make test", text):

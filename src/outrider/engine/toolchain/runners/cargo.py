@@ -22,11 +22,11 @@ NAME = "cargo"
 _SELECTORS = ("--workspace", "--all", "--all-targets", "--lib", "--bins", "--tests", "--examples", "--benches", "--doc")
 _VALUED_SELECTORS = ("-p", "--package", "--exclude", "--bin", "--test", "--example", "--bench")
 _HAS_TESTS = re.compile(r"#\[\s*(?:cfg\((?:all\()?test\b|[\w:]*test)")
-_SECTION = re.compile(r"^ +(?:Running .*?\(?(\S+?)\)?|Doc-tests \S+)$", re.MULTILINE)
+_SECTION = re.compile(r"^ +(?:Running (?:.* )?\(?(\S+?)\)?|Doc-tests \S+)$", re.MULTILINE)
 _RESULT = re.compile(r"^test (.+?)(?: - should panic)? \.\.\. (.*)", re.MULTILINE)
 _FAILURE = re.compile(r"^---- (.+) stdout ----\n", re.MULTILINE)
 _FAILED_NAMES = re.compile(r"^failures:\n((?: {4}.+\n)+)\ntest result: ", re.MULTILINE)
-_EXAMPLE = re.compile(r"(.+\.\w+) - (.*?) ?\(line (\d{1,9})\)")
+_EXAMPLE = re.compile(r"(?>(.+?\.\w+) - )(.*?) ?\(line (\d{1,9})\)")
 
 
 class _BuildTarget(msgspec.Struct):

@@ -16,7 +16,7 @@ from outrider.engine.toolchain.shell import program_name
 
 __all__ = ["file_of", "filters_as_globs", "has_setting", "is_program", "read_jest_report", "takes"]
 
-_TEST_DEFINITION = re.compile(r"\b(?:describe|suite|it|test)(?:\.\w+)*\s*[(`]|node:test")
+_TEST_DEFINITION = re.compile(r"\b(?:describe|suite|it|test)(?:\.\w+){0,5}\s*[(`]|node:test")
 _STATUSES: dict[str, CaseStatus] = {"passed": "passed", "failed": "failed"}
 
 

@@ -15,7 +15,7 @@ from outrider.engine.toolchain.tree import folders_above, join
 
 NAME = "pytest"
 SETTINGS_FILES = ("pytest.toml", "pytest.ini", ".pytest.ini", "pyproject.toml", "tox.ini", "setup.cfg")
-TEST_DEFINITION = re.compile(r"^\s*(?:async )?def test|^class \w+\(.*Test", re.MULTILINE)
+TEST_DEFINITION = re.compile(r"^[ \t]*(?:async )?def test|^class \w+\(.*Test", re.MULTILINE)
 
 _VALUED = {
     *("-c", "-k", "-m", "-o", "-p", "-W", "--basetemp", "--confcutdir", "--config-file", "--cov", "--cov-config"),

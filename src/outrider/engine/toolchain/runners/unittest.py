@@ -19,6 +19,7 @@ _SCRIPT = "unittest_reporter.py"
 _START = ("-s", "--start-directory")
 _TOP = ("-t", "--top-level-directory")
 _VALUED = (*_START, *_TOP, "-p", "--pattern", "-k", "--settings", "--pythonpath", "--tag", "--exclude-tag")
+_DEEPEST_MODULE = 30
 
 
 def recognise(argv: Sequence[str]) -> int:
@@ -62,7 +63,7 @@ def _labels(call: RunnerCall) -> dict[str, str]:
 
 
 def file_of(call: RunnerCall, name: str) -> str | None:
-    parts = name.split(".")
+    parts = name.split(".")[:_DEEPEST_MODULE]  # The rest of a name may be any text, with any number of dots.
     for top in (option_value(call.arguments, *_TOP) or _start_folder(call), "", "src"):
         for count in range(len(parts), 0, -1):
             path = join(join(call.folder, top), "/".join(parts[:count]) + ".py")

@@ -7,6 +7,7 @@ from collections.abc import Collection, Sequence
 __all__ = ["has_option", "option_value", "split_words", "unquote", "without_options"]
 
 _WORD = re.compile(r"""(?:\$\([^()]*\)|`[^`]*`|'[^']*'|"(?:[^"\\]|\\.)*"|\\.|\S)+""", re.DOTALL)
+_QUOTING = re.compile(r"""['"\\\s]""")
 
 
 def split_words(text: str) -> list[str]:
@@ -15,6 +16,8 @@ def split_words(text: str) -> list[str]:
 
 
 def unquote(word: str) -> str:
+    if not _QUOTING.search(word):
+        return word
     try:
         return " ".join(shlex.split(word))
     except ValueError:
