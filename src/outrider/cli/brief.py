@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from outrider.cli.common import json_option, now_option, print_json, print_text, text_or_file
+from outrider.cli.common import json_option, now_option, print_json, print_text, task_file_option, text_or_file
 
 if TYPE_CHECKING:
     from datetime import datetime
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     help="Read the issue from this saved `gh` export. Repeatable.",
 )
 @click.option("--task", metavar="TEXT", help="Describe a task instead of naming an issue; - reads standard input.")
-@click.option("--task-file", metavar="FILE", help="Read the task from a file, or from standard input with -.")
+@task_file_option
 @click.option(
     "--budget", metavar="CHARS", type=int, default=16000, show_default=True, help="The length limit of the page."
 )

@@ -20,6 +20,7 @@ __all__ = [
     "print_json",
     "print_text",
     "sandbox_option",
+    "task_file_option",
     "test_options",
     "text_or_file",
     "warn",
@@ -40,6 +41,9 @@ def parse_time_option(context: click.Context, parameter: click.Parameter, value:
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 sandbox_option = click.option(
     "--no-sandbox", "sandbox", flag_value=False, default=True, help="Run commands without a sandbox, with your rights."
+)
+task_file_option = click.option(
+    "--task-file", metavar="FILE", help="Read the task from a file, or from standard input with -."
 )
 now_option = click.option(
     "--now", metavar="TIME", callback=parse_time_option, help="Use this ISO 8601 time in place of the current time."

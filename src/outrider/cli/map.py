@@ -2,14 +2,14 @@
 
 import click
 
-from outrider.cli.common import json_option, print_json, print_text, text_or_file, warn
+from outrider.cli.common import json_option, print_json, print_text, task_file_option, text_or_file, warn
 
 
 @click.command("map")
 @click.argument("repo", default=".")
 @click.option("--rev", metavar="REV", help="Read this commit instead of the files on disk.")
 @click.option("--task", metavar="TEXT", help="Rank the files for this task. Its first line is its title.")
-@click.option("--task-file", metavar="FILE", help="Read the task from a file, or from standard input with -.")
+@task_file_option
 @click.option(
     "--budget",
     metavar="CHARS",

@@ -13,6 +13,7 @@ from outrider.cli.common import (
     print_json,
     print_text,
     sandbox_option,
+    task_file_option,
     test_options,
     text_or_file,
 )
@@ -69,7 +70,7 @@ def _run_options(function: _Function) -> _Function:
 @click.argument("repo", default=".", type=click.Path())
 @click.option("--issue", multiple=True, type=_COUNT, metavar="N", help="Work on this issue. Repeatable.")
 @click.option("--task", metavar="TEXT", help="Work on this task instead of an issue.")
-@click.option("--task-file", metavar="FILE", help="Read the task from a file, or from standard input with -.")
+@task_file_option
 @click.option("--top", type=_COUNT, metavar="N", help="Work on the N issues that `scout` ranks best.  [default: 1]")
 @click.option("--issues", multiple=True, metavar="FILE", help="Read issues from this saved `gh` export. Repeatable.")
 @click.option("--again", is_flag=True, help="Also take an issue that was tried before and has not changed.")

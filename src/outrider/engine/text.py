@@ -11,6 +11,7 @@ __all__ = [
     "fold",
     "indent_of",
     "last_line",
+    "line_at",
     "markdown_table",
     "printable",
     "shorten",
@@ -44,6 +45,11 @@ def shorten(text: str, length: int) -> str:
 def last_line(text: str) -> str:
     """Return the last line that is not blank. That is where a program says why it failed."""
     return text.strip().rpartition("\n")[2]
+
+
+def line_at(text: str, position: int) -> int:
+    """Return the number, from 1, of the line that holds a position."""
+    return text.count("\n", 0, position) + 1
 
 
 def indent_of(line: str) -> int:

@@ -14,7 +14,7 @@ from outrider.engine.toolchain.roles import describe_file
 from outrider.sources.bases import find_base, merge_base
 from outrider.sources.commits import DIFF_OPTIONS, read_commits
 from outrider.sources.files import MAX_TEXT_BYTES, decode
-from outrider.sources.git import Git, split_fields
+from outrider.sources.git import Git
 from outrider.sources.git_objects import stream_blobs
 from outrider.sources.trees import MAX_DOCUMENT_BYTES
 
@@ -189,7 +189,7 @@ def _is_text_by_name(path: str) -> bool:
 
 
 def _add_untracked(git: Git, change: Change) -> None:
-    add_whole_files(git, change, split_fields(git.run("ls-files", "-z", "--others", "--exclude-standard")))
+    add_whole_files(git, change, git.untracked_files())
 
 
 def add_whole_files(git: Git, change: Change, paths: Sequence[str]) -> None:

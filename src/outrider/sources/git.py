@@ -174,6 +174,10 @@ class Git:
         environment = _environment(settings, {**own, **self.variables, **(env or {})})
         return subprocess.Popen(line, stdin=pipe, stdout=pipe, stderr=pipe, env=environment)
 
+    def untracked_files(self) -> list[str]:
+        """Return the files that git neither tracks nor ignores."""
+        return split_fields(self.run("ls-files", "-z", "--others", "--exclude-standard"))
+
     def find_commit(self, revision: str) -> str | None:
         found = self.attempt("rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}")
         return None if found.returncode else found.stdout.decode().strip()

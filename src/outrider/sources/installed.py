@@ -83,7 +83,7 @@ def untracked_by_products(git: Git) -> set[str]:
         is_cache = os.path.isfile(git.root / path / "CACHEDIR.TAG")
         return is_by_product(name) or name.endswith(_METADATA) or is_cache or is_python_environment(git.root / path)
 
-    return set(filter(is_made_by_a_tool, split_fields(git.run("ls-files", "-z", "--others", "--exclude-standard"))))
+    return set(filter(is_made_by_a_tool, git.untracked_files()))
 
 
 def _untracked(git: Git, *options: str) -> list[str]:

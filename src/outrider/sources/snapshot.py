@@ -146,9 +146,9 @@ class _FolderSnapshot(Snapshot):
 
         with ThreadPoolExecutor(2) as pool:
             changed = pool.submit(git.run, "diff-files", "--name-only", "-z", "--relative", "--ignore-submodules")
-            untracked = pool.submit(git.run, "ls-files", "-z", "--others", "--exclude-standard")
+            untracked = pool.submit(git.untracked_files)
             rows = split_fields(git.run("ls-files", "-z", "-v", "--stage"))
-        others = {path.removesuffix("/") for path in split_fields(changed.result() + untracked.result())}
+        others = {path.removesuffix("/") for path in split_fields(changed.result()) + untracked.result()}
         for row in rows:
             facts, _, path = row.partition("\t")
             tag, mode, blob, _ = facts.split(" ")

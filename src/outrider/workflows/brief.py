@@ -11,6 +11,7 @@ from outrider.engine.brief.issue import cut, describe_issue, find_earlier_pulls
 from outrider.engine.brief.result import DEFAULT_PAGE_BUDGET, Brief
 from outrider.engine.brief.steps import plan_steps
 from outrider.engine.issues import Issue, Listing, Repository
+from outrider.engine.map.outline import check_budget
 from outrider.engine.names import local_name
 from outrider.engine.redaction import redact_record
 from outrider.engine.scout.barriers import find_barrier
@@ -114,8 +115,7 @@ def _kind_of(issue: Issue) -> str | None:
 def _check_arguments(number: int | None, task: str | None, exports: list[StrPath], budget: int) -> None:
     if (number is None) == (task is None) or (task is not None and (exports or not task.strip())):
         raise InputError("give either an issue (--issue N, with --issues FILE if it is saved) or a task (--task TEXT)")
-    if budget < 0:
-        raise InputError(f"the budget is {budget}; give a number of characters, 0 or more")
+    check_budget(budget)
 
 
 def _folder_and_remote(target: Path | Remote) -> tuple[Path | None, Remote | None]:

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from outrider.engine.digests import digest_of
-from outrider.engine.map.outline import BINARY, DEFAULT_BUDGET, OVERSIZED
+from outrider.engine.map.outline import BINARY, DEFAULT_BUDGET, OVERSIZED, check_budget
 from outrider.engine.map.result import RankedFile, RankedSpan, RepoMap
 from outrider.engine.redaction import redact_record
 from outrider.errors import InputError
@@ -39,8 +39,7 @@ def map_repository(
     With none, the best files are those that a newcomer should read. `rev` reads a commit in place of the files on
     disk, and nothing newer.
     """
-    if budget < 0:
-        raise InputError(f"the budget is {budget}; give a number of characters, 0 or more")
+    check_budget(budget)
     if not 1 <= limit <= _MAX_LIMIT:
         raise InputError(f"the limit is {limit}; give a number of files from 1 to {_MAX_LIMIT}")
     if task is not None and not task.strip():

@@ -6,15 +6,15 @@ from outrider.engine.conventions.project import GITHUB_FOLDERS, ProjectFiles
 from outrider.engine.problems import Problem
 from outrider.engine.records import Record
 
-__all__ = ["CHECKBOX", "COMMENT", "HEADING", "UNDERLINE", "PullRequestTemplate", "find_template", "template_problems"]
+__all__ = ["CHECKBOX", "COMMENT", "PullRequestTemplate", "find_template", "heading_on", "template_problems"]
 
 _FILE_NAME = re.compile(r"pull_request_template(?:\.(?:md|markdown|txt))?", re.IGNORECASE)
 _FOLDER_NAME = "pull_request_template/"
 _LONGEST_TEXT = 65_536  # GitHub's limit for a description
 
 COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
-HEADING = re.compile(r" {0,3}(?:#{1,6}[ \t]+(.+)|\*\*([^*]{1,80})\*\*:?\s*$)")
-UNDERLINE = re.compile(r" {0,3}(?:={3,}|-{3,})\s*")
+_HEADING = re.compile(r" {0,3}(?:#{1,6}[ \t]+(.+)|\*\*([^*]{1,80})\*\*:?\s*$)")
+_UNDERLINE = re.compile(r" {0,3}(?:={3,}|-{3,})\s*")
 CHECKBOX = re.compile(r"\s*(?:[-*+]|\d+\.)\s+\[[ xX]?\]\s*(.+)")
 _OPTIONAL = re.compile(
     r"\b(?:optional|delete|instructions$)\b|\bif (?:any|applicable|appropriate|relevant|needed)\b", re.IGNORECASE
@@ -67,6 +67,15 @@ def template_problems(template: PullRequestTemplate, description: str) -> list[P
     return [Problem("template_ignored", "warning", "", 0, detail, action)]
 
 
+def heading_on(line: str, previous: str) -> str:
+    """Return the text of the heading that a line holds or underlines, or nothing."""
+    if heading := _HEADING.match(line):
+        return heading[1] or heading[2]
+    if _UNDERLINE.fullmatch(line) and previous[:1].isalpha():
+        return previous
+    return ""
+
+
 def _templates_in(files: ProjectFiles, folder: str) -> list[str]:
     names = [name for name in files.entries(folder) if name.lower().endswith((".md", ".markdown", ".txt"))]
     # The general template comes first, and then that for fixes.
@@ -78,12 +87,10 @@ def _headings_and_boxes(text: str) -> tuple[list[str], list[str]]:
     headings, boxes = [], []
     previous = ""
     for line in COMMENT.sub("", text).split("\n"):
-        if heading := HEADING.match(line):
-            headings.append(heading[1] or heading[2])
+        if heading := heading_on(line, previous):
+            headings.append(heading)
         elif box := CHECKBOX.match(line):
             boxes.append(box[1].strip())
-        elif UNDERLINE.fullmatch(line) and previous[:1].isalpha():
-            headings.append(previous)
         previous = line
     return [heading.strip(" \t#*:") for heading in headings], boxes
 

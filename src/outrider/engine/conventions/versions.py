@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from outrider.engine.conventions.project import ProjectFiles
 from outrider.engine.records import Record
+from outrider.engine.text import line_at
 
 __all__ = ["OldestVersion", "find_oldest_versions"]
 
@@ -52,7 +53,7 @@ def find_oldest_versions(files: ProjectFiles) -> tuple[OldestVersion, ...]:
             text = files.read(name) or ""
             stated = re.search(statement.pattern, text, re.MULTILINE)
             if stated and (version := _lower_bound(stated[1].replace("_", "."))):
-                line = text.count("\n", 0, stated.start(1)) + 1
+                line = line_at(text, stated.start(1))
                 found[statement.language] = OldestVersion(statement.language, version, f"{name}:{line}")
     return tuple(found.values())
 

@@ -82,7 +82,7 @@ def _strength(utterance: Utterance) -> int:
 def _strength_of_words(utterance: Utterance, text: str) -> int:
     if _COMPLAINT.search(text.lower()):
         return 3
-    if any(it.force in ("directive", "standing") and it.is_general for it in utterance.message.sentences):
+    if any(it.is_general_order for it in utterance.message.sentences):
         return 2
     objects = utterance.is_rebuke or _OBJECTION.match(text)
     return int(bool(objects and meaning(text) - word_list("approvals")))

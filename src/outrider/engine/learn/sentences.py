@@ -135,6 +135,10 @@ class TypedSentence(NamedTuple):
     is_general: bool
     """It can be understood without the conversation, and it does not merely hold the agent back from one task."""
 
+    @property
+    def is_general_order(self) -> bool:
+        return self.force in ("directive", "standing") and self.is_general
+
 
 class TypedMessage(NamedTuple):
     sentences: Sequence[TypedSentence] = ()

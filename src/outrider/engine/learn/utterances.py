@@ -100,9 +100,7 @@ def _follows_rejection(earlier: Sequence[LogStep]) -> bool:
 def _keep_directives(utterances: list[Utterance]) -> bool:
     """Apply a bare "remember this" to the directives of the last message, and return whether it had any."""
     sentences = utterances[-1].message.sentences
-    kept = [
-        it._replace(force="standing") for it in sentences if it.force in ("directive", "standing") and it.is_general
-    ]
+    kept = [it._replace(force="standing") for it in sentences if it.is_general_order]
     if kept:
         utterances[-1] = utterances[-1]._replace(message=TypedMessage(kept))
     return bool(kept)

@@ -14,6 +14,7 @@ __all__ = [
     "locate",
     "ngrams",
     "rarity",
+    "run_weights",
     "scaled",
     "shared_runs",
     "sums",
@@ -59,6 +60,11 @@ def shared_runs(wanted: Keys, among: Keys, owners: Indexes) -> tuple[Indexes, In
     # Asking for the counts makes numpy sort, which is faster here than its hash table.
     cells = np.unique(owners[places] * len(wanted) + columns, return_counts=True)[0]
     return cells // len(wanted), cells % len(wanted)
+
+
+def run_weights(places: Indexes) -> Floats:
+    """Weigh the places that `shared_runs` found. A run counts for more if few hold it, and if it comes early."""
+    return 1 / sums(places)[places] / np.sqrt(1 + places / 50)
 
 
 def grouped(labels: Iterable[str]) -> tuple[list[str], Indexes]:

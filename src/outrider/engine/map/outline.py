@@ -20,6 +20,7 @@ __all__ = [
     "Fitted",
     "SourceFile",
     "build_repo_map",
+    "check_budget",
     "fit_outline",
     "is_binary",
     "outline_file",
@@ -89,6 +90,11 @@ def render_repo_map(entries: Sequence[Entry], budget: int = DEFAULT_BUDGET) -> s
     return fit_outline(entries, budget).text
 
 
+def check_budget(budget: int) -> None:
+    if budget < 0:
+        raise InputError(f"the budget is {budget}; give a number of characters, 0 or more")
+
+
 def fit_outline(
     entries: Sequence[Entry], budget: int, relevance: Sequence[Sequence[float]] = (), more_files: int = 0
 ) -> Fitted:
@@ -96,8 +102,7 @@ def fit_outline(
 
     `more_files` counts the files that follow the entries.
     """
-    if budget < 0:
-        raise InputError(f"the budget is {budget}; give a number of characters, 0 or more")
+    check_budget(budget)
     blocks = [_FileBlock(entry) for entry in entries]
     whole = "".join(block.text(whole=True) for block in blocks) + _more(more_files)
     if len(whole) <= budget:

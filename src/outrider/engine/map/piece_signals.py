@@ -5,7 +5,18 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from outrider.engine.map.arrays import Floats, Indexes, grouped, locate, ngrams, rarity, scaled, shared_runs, sums
+from outrider.engine.map.arrays import (
+    Floats,
+    Indexes,
+    grouped,
+    locate,
+    ngrams,
+    rarity,
+    run_weights,
+    scaled,
+    shared_runs,
+    sums,
+)
 from outrider.engine.map.digest import keys_of, name_of, sequence_of
 from outrider.engine.map.mentions import NamedFiles
 from outrider.engine.map.piece_table import PieceTable
@@ -70,7 +81,7 @@ class PieceSignals:
         """Score the runs of terms that a piece shares with the task, such as quoted code or an error message."""
         table = self._table
         holders, places = shared_runs(ngrams(self._query.sequence, length), ngrams(table.keys, length), table.owners)
-        values = 1 / sums(places)[places] / np.sqrt(1 + places / 50)
+        values = run_weights(places)
         return np.sqrt(scaled(sums(holders, values, table.size), 1))
 
     def _naming(self) -> dict[str, Floats]:

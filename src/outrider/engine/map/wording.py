@@ -7,7 +7,18 @@ from collections.abc import Callable, Mapping
 
 import numpy as np
 
-from outrider.engine.map.arrays import Floats, Indexes, Keys, locate, ngrams, rarity, scaled, shared_runs, sums
+from outrider.engine.map.arrays import (
+    Floats,
+    Indexes,
+    Keys,
+    locate,
+    ngrams,
+    rarity,
+    run_weights,
+    scaled,
+    shared_runs,
+    sums,
+)
 from outrider.engine.map.corpus import Corpus, FileSignal, Matches
 from outrider.engine.map.digest import Field, in_field, keys_of, name_of, sequence_of
 from outrider.engine.map.query import TaskQuery
@@ -103,7 +114,7 @@ class Wording:
     def _phrases(self, terms: Keys, owners: Indexes) -> FileSignal:
         sequence = self._query.sequence
         holders, places = shared_runs(ngrams(sequence, 2), ngrams(terms, 2), owners)
-        values = 1 / sums(places)[places] / np.sqrt(1 + places / 50)
+        values = run_weights(places)
 
         def spell(file: int, place: int) -> str:
             return self._reader.spell(file, sequence[place : place + 2])

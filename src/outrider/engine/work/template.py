@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 from typing import Literal, NamedTuple
 
-from outrider.engine.conventions.template import CHECKBOX, COMMENT, HEADING, UNDERLINE
+from outrider.engine.conventions.template import CHECKBOX, COMMENT, heading_on
 
 __all__ = ["DescriptionParts", "VerifiedFact", "fill_template"]
 
@@ -77,7 +77,7 @@ def fill_template(template: str, parts: DescriptionParts, verified: Collection[V
             filled.append(unplaced.pop("closing", ""))
             continue
         filled.append(_with_tick(line, verified))
-        section = _section_opened_by(line, previous)
+        section = _section_under(heading_on(line, previous))
         if section in unplaced and not (section == "closing" and has_closing_line):
             filled.append(f"\n{unplaced.pop(section)}\n")
 
@@ -86,15 +86,9 @@ def fill_template(template: str, parts: DescriptionParts, verified: Collection[V
     return re.sub(r"\n\s*\n", "\n\n", text).strip() + "\n"
 
 
-def _section_opened_by(line: str, previous: str) -> str:
-    if heading := HEADING.match(line):
-        title = heading[1] or heading[2]
-    elif UNDERLINE.fullmatch(line) and previous[:1].isalpha():
-        title = previous
-    else:
-        return ""
+def _section_under(heading: str) -> str:
     for section, pattern in _SECTIONS.items():
-        if pattern.search(title):
+        if pattern.search(heading):
             return section
     return ""
 

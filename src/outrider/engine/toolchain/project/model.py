@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from outrider.engine.records import Record
+from outrider.engine.text import line_at
 from outrider.engine.toolchain.runners.protocol import shell_path
 from outrider.engine.toolchain.tree import FileTree
 
@@ -74,7 +75,7 @@ class ProjectQuery:
     def cite(self, purpose: Purpose, command: str, path: str, clue: str = "") -> StatedCommand:
         """Return a command whose source is the first line of a file that holds the clue."""
         text = self.tree.text(path)
-        return StatedCommand(purpose, command, path, text.count("\n", 0, max(text.find(clue), 0)) + 1)
+        return StatedCommand(purpose, command, path, line_at(text, max(text.find(clue), 0)))
 
 
 def in_folder(folder: str, command: str) -> str:

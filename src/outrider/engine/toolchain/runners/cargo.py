@@ -10,6 +10,7 @@ from collections.abc import Mapping, Sequence
 
 import msgspec
 
+from outrider.engine.text import line_at
 from outrider.engine.toolchain.runners.cargo_targets import CargoTarget, target_of, workspace_manifest
 from outrider.engine.toolchain.runners.protocol import Launch, RunnerCall, RunnerJob, RunnerReport
 from outrider.engine.toolchain.runners.results import CaseResult, CaseStatus
@@ -211,7 +212,7 @@ def _read_case(job: RunnerJob, root: str, name: str, status: CaseStatus, reason:
     path = _module_file(job.call.tree, root, modules)
     text = job.call.tree.text(path)
     start = text.find(f"fn {function}(", max(text.find("#[cfg(test)]"), 0))
-    line = text.count("\n", 0, start) + 1 if start >= 0 else None
+    line = line_at(text, start) if start >= 0 else None
     return CaseResult(f"{root}::{name}", status, path if text else "", line, reason)
 
 

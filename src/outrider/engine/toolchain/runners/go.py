@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import msgspec
 
+from outrider.engine.text import line_at
 from outrider.engine.toolchain.runners.protocol import Launch, RunnerCall, RunnerJob, RunnerReport
 from outrider.engine.toolchain.runners.results import CaseResult, CaseStatus
 from outrider.engine.toolchain.runners.words import without_options
@@ -73,7 +74,7 @@ def _definitions(call: RunnerCall, package: str) -> dict[str, tuple[str, int]]:
     for path in () if folder is None else call.tree.files_in(folder):
         text = call.tree.text(path) if path.endswith("_test.go") else ""
         for found in _DEFINITION.finditer(text):
-            places[found[1]] = (path, text.count("\n", 0, found.start()) + 1)
+            places[found[1]] = (path, line_at(text, found.start()))
     return places
 
 

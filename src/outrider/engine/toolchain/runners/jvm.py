@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
+from outrider.engine.text import line_at
 from outrider.engine.toolchain.roles import describe_file
 from outrider.engine.toolchain.runners.junit import JunitCase, read_junit
 from outrider.engine.toolchain.runners.protocol import RunnerCall, RunnerJob, RunnerReport
@@ -89,4 +90,4 @@ def _read_case(call: RunnerCall, entry: JunitCase) -> CaseResult:
 def _line_of(text: str, method: str) -> int | None:
     name = re.split(r"[(\[]", method)[0]
     start = text.find(f" {name}(")
-    return text.count("\n", 0, start) + 1 if start >= 0 else None
+    return line_at(text, start) if start >= 0 else None
