@@ -198,3 +198,11 @@ def test_bad_input_gets_one_clear_error(scene, options, message):
     with pytest.raises(outrider.InputError, match=message):
         scene.work(**options)
     assert outrider.work_list().runs == ()
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
+def test_a_tasks_markdown_heading_is_its_title(scene, newline):
+    [item] = scene.work(task=f"# {TASK}  {newline}{newline}It prints -1.").items
+    assert item.title == TASK
+    assert scene.repo.git("show", "--format=%s", "--no-patch", item.branch) == TASK
+    assert item.pull_request.body.startswith(f'This is for "{TASK}".')

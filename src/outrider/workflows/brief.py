@@ -1,5 +1,6 @@
 """What must the agent know before it starts?"""
 
+import re
 from collections.abc import Iterable
 from datetime import datetime
 from pathlib import Path
@@ -152,8 +153,10 @@ def _allows_work(rules: RepoRules) -> bool:
 
 
 def issue_from_task(task: str) -> Issue:
-    title, _, body = task.strip().replace("\r\n", "\n").partition("\n")
-    return Issue(number=0, title=title, body=body)
+    """Return a task as an issue with the number 0. Its first line is the title, which may be a Markdown heading."""
+    text = task.replace("\r\n", "\n").replace("\r", "\n")
+    title, _, body = text.strip().partition("\n")
+    return Issue(number=0, title=re.sub(r"^#+[ \t]", "", title).strip(), body=body)
 
 
 def _read_listing(upstream: _Upstream, exports: list[StrPath]) -> Listing:

@@ -30,7 +30,7 @@ from outrider.sources.github.client import GitHub
 from outrider.sources.github.targets import Remote, remote_of
 from outrider.sources.progress import Progress
 from outrider.store.work import list_runs
-from outrider.workflows.brief import brief_issue
+from outrider.workflows.brief import brief_issue, issue_from_task
 from outrider.workflows.github import connect
 from outrider.workflows.governor.status import objections_to_starting
 from outrider.workflows.rules import RepoRules, folder_rules, github_rules
@@ -64,8 +64,7 @@ class IssueChooser:
         self.notes: list[str] = []
 
     def task(self, text: str) -> list[ChosenItem]:
-        title, _, body = text.strip().replace("\r\n", "\n").partition("\n")
-        return [self._consider(Issue(number=0, title=title, body=body), folder_rules(self.run.repo))]
+        return [self._consider(issue_from_task(text), folder_rules(self.run.repo))]
 
     def numbered(self, numbers: Sequence[int]) -> list[ChosenItem]:
         issues = list(map(self._read_issue, dict.fromkeys(numbers)))
