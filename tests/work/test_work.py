@@ -206,3 +206,9 @@ def test_a_tasks_markdown_heading_is_its_title(scene, newline):
     assert item.title == TASK
     assert scene.repo.git("show", "--format=%s", "--no-patch", item.branch) == TASK
     assert item.pull_request.body.startswith(f'This is for "{TASK}".')
+
+
+def test_a_task_that_is_done_in_one_folder_is_still_open_in_another(scene):
+    assert [scene.work().items[0].status for _ in range(2)] == ["ready", "skipped"]
+    options = {"task": TASK, "agents": scene.agent(GOOD), "test_cmd": TEST_COMMAND, "sandbox": False}
+    assert outrider.work(scene.repo.path / "tests", **options).items[0].status == "ready"

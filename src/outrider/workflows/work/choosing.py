@@ -141,6 +141,8 @@ class IssueChooser:
         for run in self._earlier_runs:
             if (run.base, run.settings.agents) != (self.run.base, self.run.settings.agents):
                 continue
+            if not issue.number and run.repo != self.run.repo:
+                continue  # In another of the repository's packages, the same words ask for other work.
             for item in run.items:
                 is_same = item.status == "ready" and item.fingerprint == fingerprint
                 if is_same and self.git.find_commit(f"refs/heads/{item.branch}"):
