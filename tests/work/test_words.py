@@ -17,6 +17,7 @@ from outrider.engine.work.readiness import round_problems
 
 BUG = Issue(number=7, title="A total loses its sign", labels=("bug",))
 PROVEN = Proof(status="proven", command="pytest", fixed=("test_debt",), whole_suite=True, changes_source=True)
+CONVENTIONAL = CommitStyle("conventional", False, False, (), "")
 TEMPLATE = """\
 <!-- Thanks! Fixes #123 -->
 ## Description
@@ -128,11 +129,10 @@ def test_under_no_ai_prose_only_the_facts_are_given():
 
 
 def test_the_subject_follows_the_projects_style():
-    conventional = CommitStyle("conventional", False, False, (), "")
-    assert contribution(style=conventional).pull_request().title == "fix: a total loses its sign"
+    assert contribution(style=CONVENTIONAL).pull_request().title == "fix: a total loses its sign"
     assert contribution().pull_request().title == 'Fix "A total loses its sign"'
     summary = AgentSummary("Keep the sign", "")
-    assert contribution(style=conventional, summary=summary).commit_message() == "fix: keep the sign\n\nFixes #7\n"
+    assert contribution(style=CONVENTIONAL, summary=summary).commit_message() == "fix: keep the sign\n\nFixes #7\n"
 
 
 def test_a_branch_is_named_with_plain_words():
@@ -143,3 +143,18 @@ def test_a_branch_is_named_with_plain_words():
 def test_a_long_word_in_an_issues_title_is_cut():
     words = contribution(issue=Issue(number=0, title=f"Fix {'a' * 200_000}{'<b' * 50_000}")).pull_request()
     assert words.title.endswith("a…")
+
+
+@pytest.mark.parametrize(
+    "summary",
+    [AgentSummary("#98 came back", ""), AgentSummary("chore: #98", ""), AgentSummary("A sign fix", "#98 lost it.")],
+)
+def test_a_closing_word_beside_an_agents_words_closes_nothing(summary):
+    words = contribution(style=CONVENTIONAL, summary=summary)
+    assert issues_closed_in(words.commit_message()) == (7,)
+    assert issues_closed_in(words.pull_request().title) == ()
+
+
+def test_a_commit_message_is_not_wrapped_inside_an_option():
+    summary = AgentSummary("Keep the sign", f"{'word ' * 12}--keep-sign-of-total works")
+    assert "--keep-sign-of-total" in contribution(summary=summary).commit_message()

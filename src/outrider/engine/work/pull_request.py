@@ -12,6 +12,7 @@ from outrider.engine.conventions.changelog import entry_among
 from outrider.engine.issues import Issue
 from outrider.engine.policy.verdict import Condition
 from outrider.engine.redaction import redact_secrets
+from outrider.engine.references import issues_closed_in
 from outrider.engine.text import counted, printable, shorten, squeeze
 from outrider.engine.toolchain.roles import is_test
 from outrider.engine.work.prompts import AgentSummary
@@ -59,7 +60,8 @@ class Contribution:
         return PullRequestText(self._subject(), body)
 
     def commit_message(self) -> str:
-        lines = [textwrap.fill(line, _COMMIT_WIDTH, break_long_words=False) for line in self._agents_text().split("\n")]
+        wrapper = textwrap.TextWrapper(_COMMIT_WIDTH, break_long_words=False, break_on_hyphens=False)
+        lines = map(wrapper.fill, self._agents_text().split("\n"))
         paragraphs = [self._subject(), "\n".join(lines), self._closing()]
         if "disclosure" in self.conditions:
             paragraphs.append(f"Assisted-by: {self.agent}")
@@ -70,6 +72,10 @@ class Contribution:
         return None if "no-ai-prose" in self.conditions else self.summary
 
     def _subject(self) -> str:
+        # The project's style may put `fix:` before an issue's number.
+        return _closing_nothing(self._styled_subject())
+
+    def _styled_subject(self) -> str:
         style, kind = self.conventions.commit_style, change_kind(self.issue)
         summary = self._usable_summary
         if summary and (subject := _plain_prose(summary.subject)):
@@ -150,11 +156,16 @@ def _plain_prose(text: str) -> str:
 
 def _defused(text: str) -> str:
     """Return text that closes no issue, calls nobody, loads no image and stops no CI."""
-    text = printable(redact_secrets(text))
-    if _CLOSING_WORD.search(text):
-        text = _ISSUE_ADDRESS.sub(r"issue \1", text)
+    text = _closing_nothing(printable(redact_secrets(text)))
     text = _SKIPS_CI.sub(r"(\1)", re.sub(r"!+\[", "[", text))
     return _SPAN_OR_MENTION.sub(_as_code_span, text)
+
+
+def _closing_nothing(text: str) -> str:
+    """The closing word may also end what stands above the text, such as a subject or a template's heading."""
+    if _CLOSING_WORD.search(text) or issues_closed_in(f"Fixes {text}"):
+        return _ISSUE_ADDRESS.sub(r"issue \1", text)
+    return text
 
 
 def _as_code_span(found: re.Match[str]) -> str:
