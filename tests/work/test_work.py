@@ -212,3 +212,10 @@ def test_a_task_that_is_done_in_one_folder_is_still_open_in_another(scene):
     assert [scene.work().items[0].status for _ in range(2)] == ["ready", "skipped"]
     options = {"task": TASK, "agents": scene.agent(GOOD), "test_cmd": TEST_COMMAND, "sandbox": False}
     assert outrider.work(scene.repo.path / "tests", **options).items[0].status == "ready"
+
+
+def test_the_path_of_the_agents_copy_is_not_published(scene):
+    summary = 'printf "<pull-request>\\nAdd up\\n\\nSee %s/calc.sh\\n</pull-request>\\n" "$PWD"\n'
+    [item] = scene.work(GOOD + summary).items
+    assert item.pull_request.body.startswith("See ./calc.sh\n")
+    assert scene.repo.git("show", "--format=%b", "--no-patch", item.branch) == "See ./calc.sh"

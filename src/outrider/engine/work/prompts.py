@@ -56,11 +56,15 @@ def round_prompt(brief: str, move: NextRound, finished: Sequence[WorkRound], fir
     return "\n\n".join(parts)
 
 
-def find_summary(rounds: Sequence[WorkRound]) -> AgentSummary | None:
-    """Return the latest summary by the agent of the last round."""
+def find_summary(rounds: Sequence[WorkRound], folder: str) -> AgentSummary | None:
+    """Return the latest summary by the agent of the last round.
+
+    `folder` holds the agent's copy. Paths in that are made relative, since they name the user's home folder.
+    """
     for each in reversed(rounds_by(rounds[-1].agent, rounds)):
         if blocks := _SUMMARY.findall(each.output.replace("\r\n", "\n")):
-            subject, _, text = blocks[-1].strip().partition("\n")
+            block = re.sub(rf"{re.escape(folder)}/\w+", ".", blocks[-1])
+            subject, _, text = block.strip().partition("\n")
             return AgentSummary(subject.strip(), text.strip())
     return None
 

@@ -153,7 +153,8 @@ class StoredItem(Journal):
         context, last = self._context, self.item.rounds[-1]
         edits = self.patch(last.patch_id)
         facts = self._checker.contribution(last.agent, edits)
-        contribution = dataclasses.replace(facts, proof=last.proof, summary=find_summary(self.item.rounds))
+        summary = find_summary(self.item.rounds, os.fspath(self._folder.resolve()))
+        contribution = dataclasses.replace(facts, proof=last.proof, summary=summary)
         name = branch_name(self._assignment.issue)
         branch = create_branch(context.git, context.run.base, edits, contribution.commit_message(), name)
         for agreement in facts.conventions.agreements:
