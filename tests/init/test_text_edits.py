@@ -44,6 +44,15 @@ def test_removing_any_item_leaves_the_others(saved, data):
     assert parse_jsonc(remove_item(text, (key,))) == members
 
 
+@pytest.mark.parametrize(
+    "text", ['{\n  "a": 1 // mine\u00a0\n}', "{ // mine\u3000\n}", "{ /* mine */ }", "{ // mine\r}"]
+)
+def test_a_last_comment_stays_whole(text):
+    added = append_item(text, (), 2, "b")
+    assert parse_jsonc(added) == parse_jsonc(text) | {"b": 2}
+    assert remove_item(added, ("b",)) == text
+
+
 def test_an_item_follows_the_style_and_leaves_a_comment_beside_its_line():
     added = append_item('{\r\n\t"a": 1 // one\r\n}', (), [2], "b")
     assert added == '{\r\n\t"a": 1, // one\r\n\t"b": [\r\n\t\t2\r\n\t]\r\n}'

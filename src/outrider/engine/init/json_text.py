@@ -68,7 +68,7 @@ def append_item(text: str, path: JsonPath, value: object, key: str | None = None
     indent = _indent_at(text, last.start)
     new_line = _newline_of(text) + indent + _render(text, key, value, indent)
     # The new line goes below any comment on the last item, which thus stays beside it.
-    place = len(text[: container.end - 1].rstrip())
+    place = _end_before(text, container.end - 1)
     if trailing_comma >= 0:
         return f"{text[:place]}{new_line},{text[place:]}"
     return f"{text[: last.end]},{text[last.end : place]}{new_line}{text[place:]}"
@@ -79,9 +79,9 @@ def remove_item(text: str, path: JsonPath) -> str:
     container = _find(strict, path[:-1])
     item = _find(strict, path)
     plain = _without_comments(text)
-    start = len(text[: item.start].rstrip())
+    start = _end_before(text, item.start)
     follows_line_comment = _without_comments(text[:start] + ".").endswith(" ")
-    if follows_line_comment and not re.match(r"[ \t,]*\r?\n", text[item.end :]):
+    if follows_line_comment and not re.match(r"[ \t,]*[\r\n]", text[item.end :]):
         start = item.start  # Without its line break, the comment would swallow the rest of this line.
 
     comma = plain.find(",", item.end, container.end)
@@ -98,8 +98,11 @@ def _add_first_item(text: str, container: _Item, key: str | None, value: object)
     newline, outer = _newline_of(text), _indent_at(text, container.value_start)
     indent = outer + _indent_unit(text)
     closer = container.end - 1
-    place = len(text[:closer].rstrip())
-    before_closer = text[place:closer] if "\n" in text[place:closer] else newline + outer
+    place = _end_before(text, closer)
+    before_closer = text[place:closer]
+    has_comment = place > container.value_start + 1
+    if "\n" not in before_closer and not has_comment:
+        before_closer = newline + outer
     return text[:place] + newline + indent + _render(text, key, value, indent) + before_closer + text[closer:]
 
 
@@ -119,6 +122,11 @@ def _newline_of(text: str) -> str:
 def _indent_unit(text: str) -> str:
     first = re.search(r'(?m)^([ \t]+)"', text)
     return first[1] if first else "  "
+
+
+def _end_before(text: str, position: int) -> int:
+    """Step back over JSON's own whitespace. Any other kind, such as a no-break space, is part of a comment."""
+    return len(text[:position].rstrip(" \t\r\n"))
 
 
 def _indent_at(text: str, position: int) -> str:
