@@ -232,7 +232,9 @@ LONG = 500_000
 
 
 @pytest.mark.parametrize(
-    ("executable", "name"), [("a" * LONG + " b", "a"), ("a", "x" + ".a - " * LONG)], ids=["executable", "name"]
+    ("executable", "name"),
+    [("a" * LONG + " b", "a"), ("a", "x" + ".a - " * LONG), ("a", "x::" * LONG)],
+    ids=["executable", "example", "modules"],
 )
 def test_cargo_may_print_a_long_line(executable, name):
     report = f"  Running {executable}\nrunning 1 test\ntest {name} ... FAILED\n"

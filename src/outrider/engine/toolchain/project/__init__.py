@@ -158,14 +158,14 @@ def _with_test_file(project: Project, tree: FileTree, tests: Sequence[str]) -> P
     return project
 
 
-def _may_be_run(command: StatedCommand, prohibitions: Sequence[Prohibition], programs: Container[str] | None) -> bool:
+def _may_be_run(command: StatedCommand, prohibitions: Container[Prohibition], programs: Container[str] | None) -> bool:
     if is_forbidden(command.command, prohibitions, is_recommended=is_guide(command.path)):
         return False
     needed = [step.argv[0] for step in commands_of(command.command) if "/" not in step.argv[0]]
     return programs is None or all(program in programs for program in needed)
 
 
-def _without_forbidden(project: Project, prohibitions: Sequence[Prohibition]) -> Project:
+def _without_forbidden(project: Project, prohibitions: Container[Prohibition]) -> Project:
     changes: dict[str, object] = {}
     for field in ("test", "test_file", "lint", "types", "check_setup", "submodules"):
         command = getattr(project, field)

@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from typing import NamedTuple
 
 from outrider.engine.toolchain.commands import commands_of, find_checks, launched
@@ -95,7 +95,7 @@ def find_stated(tree: FileTree) -> list[StatedCommand]:
     return [command for _, command in ranked]
 
 
-def find_prohibitions(tree: FileTree) -> list[Prohibition]:
+def find_prohibitions(tree: FileTree) -> set[Prohibition]:
     prohibitions = []
     for path in filter(is_guide, _documents(tree)):
         text = tree.text(path).replace("**", "")
@@ -105,10 +105,10 @@ def find_prohibitions(tree: FileTree) -> list[Prohibition]:
             covers_arguments = not _CONDITION.match(text, found.end())
             for span in _CODE_SPAN.findall(found[1]):
                 prohibitions.append(Prohibition(_plain_words(span.split()), covers_arguments))
-    return [prohibition for prohibition in prohibitions if prohibition.words]
+    return {prohibition for prohibition in prohibitions if prohibition.words}
 
 
-def is_forbidden(line: str, prohibitions: Sequence[Prohibition], *, is_recommended: bool = False) -> bool:
+def is_forbidden(line: str, prohibitions: Container[Prohibition], *, is_recommended: bool = False) -> bool:
     """Return whether a guide forbids a line.
 
     A guide that forbids `pytest` may recommend `uv run pytest`, or `pytest tests/unit`. So a line that a guide itself
@@ -118,9 +118,11 @@ def is_forbidden(line: str, prohibitions: Sequence[Prohibition], *, is_recommend
         spellings = {_plain_words(command.argv)}
         if not is_recommended:
             spellings.add(_plain_words(launched(command.argv)))
-        for words, covers_arguments in prohibitions:
-            length = len(words) if covers_arguments and not is_recommended else None
-            if any(spelling[:length] == words for spelling in spellings):
+        for words in spellings:
+            lengths = [len(words)] if is_recommended else range(1, len(words) + 1)
+            if Prohibition(words, covers_arguments=False) in prohibitions:
+                return True
+            if any(Prohibition(words[:length], covers_arguments=True) in prohibitions for length in lengths):
                 return True
     return False
 

@@ -12,7 +12,7 @@ import msgspec
 
 from outrider.engine.text import line_at
 from outrider.engine.toolchain.runners.cargo_targets import CargoTarget, target_of, workspace_manifest
-from outrider.engine.toolchain.runners.protocol import Launch, RunnerCall, RunnerJob, RunnerReport
+from outrider.engine.toolchain.runners.protocol import DEEPEST_MODULE, Launch, RunnerCall, RunnerJob, RunnerReport
 from outrider.engine.toolchain.runners.results import CaseResult, CaseStatus
 from outrider.engine.toolchain.runners.words import has_option, option_value, without_options
 from outrider.engine.toolchain.shell import program_name
@@ -80,7 +80,7 @@ def operands(call: RunnerCall) -> Sequence[str]:
 
 def file_of(call: RunnerCall, name: str) -> str | None:
     path = re.split("::| - ", name, maxsplit=1)[0]
-    return path if target_of(call.tree, path) else None
+    return path if call.tree.is_file(path) and target_of(call.tree, path) else None
 
 
 def narrow(job: RunnerJob) -> list[str]:
@@ -217,7 +217,7 @@ def _read_case(job: RunnerJob, root: str, name: str, status: CaseStatus, reason:
 
 
 def _module_file(tree: FileTree, root: str, modules: list[str]) -> str:
-    for count in range(len(modules), 0, -1):
+    for count in range(min(len(modules), DEEPEST_MODULE), 0, -1):
         stem = join(posixpath.dirname(root), "/".join(modules[:count]))
         for path in (f"{stem}.rs", f"{stem}/mod.rs"):
             if tree.is_file(path):

@@ -11,8 +11,10 @@ from outrider.engine.toolchain.runners.results import CaseResult
 from outrider.engine.toolchain.runners.words import unquote
 from outrider.engine.toolchain.tree import FileTree, join
 
-__all__ = ["GLOB", "Launch", "Runner", "RunnerCall", "RunnerJob", "RunnerReport", "shell_path"]
+__all__ = ["DEEPEST_MODULE", "GLOB", "Launch", "Runner", "RunnerCall", "RunnerJob", "RunnerReport", "shell_path"]
 
+DEEPEST_MODULE = 30
+"""How many parts of a test's name may lead to its file. The rest may be any text, of any length."""
 GLOB = re.compile(r"[*?{\[]|\.\.\.$|\$\(|`")
 """The start of the part of an operand that stands for many paths."""
 _TAKES_A_PATH = re.compile(r"[<>]$|^--[\w.-]*(?:[dD]ir|directory|-path|[fF]ile|config|root|output|report)$")

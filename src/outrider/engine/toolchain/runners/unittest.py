@@ -8,7 +8,14 @@ from msgspec.structs import replace
 
 from outrider.engine.toolchain.runners import pytest
 from outrider.engine.toolchain.runners.events import read_events, selection
-from outrider.engine.toolchain.runners.protocol import Launch, RunnerCall, RunnerJob, RunnerReport, shell_path
+from outrider.engine.toolchain.runners.protocol import (
+    DEEPEST_MODULE,
+    Launch,
+    RunnerCall,
+    RunnerJob,
+    RunnerReport,
+    shell_path,
+)
 from outrider.engine.toolchain.runners.words import option_value, unquote, without_options
 from outrider.engine.toolchain.shell import program_name
 from outrider.engine.toolchain.tree import join
@@ -19,7 +26,6 @@ _SCRIPT = "unittest_reporter.py"
 _START = ("-s", "--start-directory")
 _TOP = ("-t", "--top-level-directory")
 _VALUED = (*_START, *_TOP, "-p", "--pattern", "-k", "--settings", "--pythonpath", "--tag", "--exclude-tag")
-_DEEPEST_MODULE = 30
 
 
 def recognise(argv: Sequence[str]) -> int:
@@ -63,7 +69,7 @@ def _labels(call: RunnerCall) -> dict[str, str]:
 
 
 def file_of(call: RunnerCall, name: str) -> str | None:
-    parts = name.split(".")[:_DEEPEST_MODULE]  # The rest of a name may be any text, with any number of dots.
+    parts = name.split(".")[:DEEPEST_MODULE]
     for top in (option_value(call.arguments, *_TOP) or _start_folder(call), "", "src"):
         for count in range(len(parts), 0, -1):
             path = join(join(call.folder, top), "/".join(parts[:count]) + ".py")
