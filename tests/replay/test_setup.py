@@ -1,6 +1,9 @@
 """Set-up is done once for each set of manifests, for the agent and for the tests."""
 
+import json
 import shutil
+
+import pytest
 
 from outrider.workflows.replay import replay_mine, replay_report, replay_run
 from tests.replay.projects import FIXED, QUICK_TESTS, SOLVER, attempts_of, fix_add, start
@@ -53,3 +56,22 @@ def test_a_set_up_that_fails_is_named_and_is_not_held_against_an_agent(repo, hom
     assert replay_run(repo, agents=[SOLVER]).agents[0].solved == 1
     shutil.rmtree(home / "outrider/cache")
     assert replay_run(repo, agents=[SOLVER]).agents[0].errors == 1
+
+
+@pytest.mark.slow
+def test_a_found_set_up_serves_older_commits_unless_they_need_their_own(repo):
+    def commit(name, tool, version):
+        scripts = {"test": "node --test", "postinstall": f"mkdir -p node_modules && echo 1 > node_modules/{tool}.js"}
+        manifest = {"version": version, "scripts": scripts, "devDependencies": {"old": "file:vendor/old"}}
+        test = f"require('{tool}'); require('node:test')('{name}', () => require('../{name}.js'))"
+        files = {f"{name}.js": "", f"test/{name}.test.js": test, "package.json": json.dumps(manifest)}
+        repo.commit(files, f"Offer the module {name} to callers")
+
+    repo.commit({"vendor/old/package.json": '{"name": "old", "version": "1.0.0"}', ".gitignore": "node_modules"})
+    commit("one", "retired", "1.0.0")
+    commit("two", "current", "2.0.0")
+    commit("three", "current", "3.0.0")
+    three, two, one = replay_mine(repo, repeats=1).tasks
+    assert three.commands == two.commands and three.commands.manifests_commit == three.commit
+    assert one.commands.manifests_commit is None
+    assert replay_run(repo, agents=["oracle"]).agents[0].solved == 3

@@ -65,12 +65,12 @@ class TaskSnapshot:
         files = apply_edits(self.base, kept | restored)
         for path in {*kept, *self.solution}:
             if path.endswith(".rs") and path in files:
-                files[path] = _with_rust_tests(files[path], self._real.get(path))
+                files[path] = _with_rust_tests(files[path], self.real.get(path))
         return files
 
     def sabotaged_files(self) -> dict[str, FileContent]:
         """The real change with all its source made unreadable. Tests that do not notice are not testing it."""
-        files = dict(self._real)
+        files = dict(self.real)
         for path, unreadable in sabotage(files).items():
             file = files[path]
             if (is_source(path) or path in self.solution) and file.mode != SYMLINK and not self._is_protected(path):
@@ -88,13 +88,14 @@ class TaskSnapshot:
         return self.graded_files(self.solution)
 
     @cached_property
-    def _real(self) -> dict[str, FileContent]:
+    def real(self) -> dict[str, FileContent]:
+        """The files after the real change."""
         return apply_edits(self.base, self.solution)
 
     @cached_property
     def _named(self) -> set[str]:
         """The paths that the command names, itself or through the test scripts of package.json."""
-        manifest = self._real.get("package.json")
+        manifest = self.real.get("package.json")
         scripts = b" ".join(_TEST_SCRIPT.findall(manifest.data)).decode(errors="replace") if manifest else ""
         return named_paths(f"{self._command} {scripts}")
 
@@ -103,7 +104,7 @@ class TaskSnapshot:
             is_test(path)
             or describe_file(path).role in _PROTECTED_ROLES
             or bool(_STEERS_TESTS.search(path))
-            or (path in self._named and path in self._real and not self._is_under_test(path))
+            or (path in self._named and path in self.real and not self._is_under_test(path))
         )
 
     def _is_under_test(self, path: str) -> bool:
@@ -113,7 +114,7 @@ class TaskSnapshot:
     def _with_files_above(self, path: str) -> Iterable[str]:
         """The path, and any real file that it would turn into a folder."""
         return (
-            prefix for prefix in accumulate(path.split("/"), posixpath.join) if prefix == path or prefix in self._real
+            prefix for prefix in accumulate(path.split("/"), posixpath.join) if prefix == path or prefix in self.real
         )
 
     def _shadows_module(self, path: str, imported: set[str]) -> bool:
@@ -127,7 +128,7 @@ class TaskSnapshot:
 
     @cached_property
     def _import_roots(self) -> set[str]:
-        named = (folder for folder in self._named if f"{folder}/__init__.py" not in self._real)
+        named = (folder for folder in self._named if f"{folder}/__init__.py" not in self.real)
         return {"", "src/", "lib/", *(f"{folder}/" for folder in named)}
 
     @cached_property

@@ -48,6 +48,8 @@ class TaskCommands(Record, frozen=True):
     """The files on which `setup` depends."""
     setup_commit: str | None = None
     """Where set-up is done for all tasks with these manifests. With None, it is done before each run of the tests."""
+    manifests_commit: str | None = None
+    """The commit whose manifests set-up uses, if not the task's own."""
     python: str | None = None
     """The user's Python environment, if the tests use it."""
     withheld: bool = False

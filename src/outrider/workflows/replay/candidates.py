@@ -12,7 +12,7 @@ from outrider.engine.replay.fairness import make_fair
 from outrider.engine.replay.grading import TaskSnapshot
 from outrider.engine.replay.history import HistoryCommit, merged_branches, reason_to_skip
 from outrider.engine.replay.prompts import ExportedIssues, is_vague, scrub
-from outrider.engine.replay.records import ReplayTask
+from outrider.engine.replay.records import ReplayTask, TaskCommands
 from outrider.engine.replay.testfiles import hidden_names
 from outrider.engine.toolchain.roles import is_test
 from outrider.errors import SourceError
@@ -54,7 +54,7 @@ class _Candidate:
     ways: list[TaskInputs]
     """One for each set of commands to try. Empty if no tests are wanted."""
     repeats: int
-    failed_setups: dict[object, Refusal]
+    failed_setups: dict[TaskCommands, Refusal]
     """All candidates share this, so that a set-up fails only once."""
 
 
@@ -76,7 +76,7 @@ class Miner:
         likely = [commit for commit in commits if self._may_be_tried(commit) and not self._reason_to_skip(commit)]
         self._planner = Planner(history, options.commands or ProjectCommands(), checkout.installed, likely)
         self._setups = SetupSnapshots(history.git)
-        self._failed_setups: dict[object, Refusal] = {}
+        self._failed_setups: dict[TaskCommands, Refusal] = {}
 
     def examine(self, executor: Executor, known: dict[str, str]) -> Iterator[Examined]:
         """Try each commit that is not `known`, which holds the reason of each that is. The caller keeps it up to date.
@@ -193,7 +193,7 @@ def _try_ways(shell: Shell, candidate: _Candidate) -> ReplayTask | Refusal:
         assert inputs.commands
         if isinstance(result, Refusal) and result.reason == INSTALLED_COPY and inputs.commands.setup_commit:
             # The tests load what set-up built.
-            rebuilding = replace(inputs.commands, setup_commit=None)
+            rebuilding = replace(inputs.commands, setup_commit=None, manifests_commit=None)
             result = _try_way(shell, candidate, inputs._replace(commands=rebuilding, setup_files=None))
         if not isinstance(result, Refusal) or not result.blames_packages:
             return result
@@ -203,7 +203,7 @@ def _try_ways(shell: Shell, candidate: _Candidate) -> ReplayTask | Refusal:
 
 def _try_way(shell: Shell, candidate: _Candidate, inputs: TaskInputs) -> ReplayTask | Refusal:
     assert inputs.commands
-    setup = inputs.commands.setup, inputs.commands.manifests, inputs.commands.setup_commit
+    setup = replace(inputs.commands, test="")
     if setup in candidate.failed_setups:
         return candidate.failed_setups[setup]
     result = verify_task(shell, inputs, candidate.repeats)

@@ -1,8 +1,11 @@
 """The commands under which a past change may be tested, and the snapshots in which they are set up."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
-from outrider.engine.edits import BlobRef, Edits, FileContent, Files, apply_edits
+from msgspec.structs import replace
+
+from outrider.engine.edits import BlobRef, Edits, Files, apply_edits
 from outrider.engine.replay.grading import TaskSnapshot
 from outrider.engine.replay.history import HistoryCommit
 from outrider.engine.replay.records import TaskCommands
@@ -25,12 +28,27 @@ class Planner:
         self._history, self._given, self._installed = history, given, installed
         self._commits = commits
         self._oldest: dict[tuple[str, ...], dict[frozenset[tuple[str, BlobRef]], str]] = {}
+        self._newest: dict[tuple[str, tuple[str, ...]], str] = {}
 
     def commands_for(self, commit: HistoryCommit, base: Files, solution: Edits) -> list[TaskCommands]:
         """Return the commands to try in turn, as `check --run` would find them."""
         files = apply_edits(base, solution)
         plans = plan_runs(tree_of(files), sorted(solution), self._given, self._installed)
-        return [self._commands(commit, plan, files, solution) for plan in plans]
+        ways = []
+        for plan in plans:
+            own = self._commands(commit, plan, files, solution)
+            ways += [*self._with_newest_manifests(commit, own), own]
+        return ways
+
+    def _with_newest_manifests(self, commit: HistoryCommit, own: TaskCommands) -> list[TaskCommands]:
+        """Manifests change often, and one set of packages usually serves all commits, as the user's own would.
+
+        A set-up that the user gave may do anything, so it always gets the commit's own manifests.
+        """
+        if own.setup_commit is None or self._given.setup:
+            return []
+        newest = self._newest.setdefault((own.setup, own.manifests), commit.id)
+        return [replace(own, setup_commit=self._commits[-1].parents[0], manifests_commit=newest)]
 
     def _commands(self, commit: HistoryCommit, plan: RunPlan, files: Files, solution: Edits) -> TaskCommands:
         if not plan.setup:
@@ -53,18 +71,15 @@ class Planner:
 
 
 class SetupSnapshots:
-    """Neighbouring tasks share their set-up, so the files of the last one are kept."""
+    """Neighbouring tasks share their set-ups, so the files of the last few commits are kept."""
 
     def __init__(self, git: Git) -> None:
-        self._history = CommitReader(git)
-        self._commit = ""
-        self._files: dict[str, FileContent] = {}
+        history = CommitReader(git)
+        self._files_at = lru_cache(maxsize=3)(lambda commit: history.read([], commit)[0])
 
     def files_for(self, commands: TaskCommands | None, snapshot: TaskSnapshot) -> Files | None:
         if commands is None or commands.setup_commit is None:
             return None
-        if commands.setup_commit != self._commit:
-            self._files, _ = self._history.read([], commands.setup_commit)
-            self._commit = commands.setup_commit
-        manifests = {path: snapshot.solution.get(path, snapshot.base.get(path)) for path in commands.manifests}
-        return apply_edits(self._files, manifests)
+        source = self._files_at(commands.manifests_commit) if commands.manifests_commit else snapshot.real
+        manifests = {path: source.get(path) for path in commands.manifests}
+        return apply_edits(self._files_at(commands.setup_commit), manifests)
