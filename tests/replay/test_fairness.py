@@ -92,6 +92,7 @@ def test_a_message_whose_punctuation_changes_is_flagged():
         ("Wide letters are padded too much", False),
         ("Wide letters are padded too much\n\n`pad('世', 3)` returns two spaces instead of one.", False),
         ("Wide letters are padded too much\n\nAdd a regression test.", False),
+        ("Pad wide letters\n\n* fix: pad wide letters less", False),
         ("Use display_width for padding", True),
         ("Pad wide letters\n\n    return text + ' ' * (width - display_width(text))", True),
         ("Pad wide letters\n\nThe fix is to count columns.", True),
@@ -108,6 +109,19 @@ def test_a_prompt_that_states_the_fix_is_flagged(prompt, is_flagged):
 @pytest.mark.parametrize("prompt", ["Fix edge cases", "Add more tests for padding", "Refactor the padding of cells"])
 def test_a_prompt_that_asks_for_no_behaviour_is_vague(prompt):
     assert codes(judged_in_python(prompt, WIDTH.replace("ljust", "rjust"), "pad('', 1)")) == ["vague"]
+
+
+def test_a_few_words_do_not_describe_a_large_change():
+    source = WIDTH + "".join(f"    text = text.replace('{number}', '')\n" for number in range(30))
+    assert codes(judged_in_python("Pad numbers properly", source, "pad('1', 1)")) == ["vague"]
+    prompt = "Padding drops each number below 30 from the text, wherever it stands, and keeps all the rest"
+    assert codes(judged_in_python(prompt, source, "pad('1', 1)")) == []
+
+
+@pytest.mark.parametrize(("prompt", "expected"), [("Stress it", ["unstated_string"]), ("Stress it as **text**", [])])
+def test_new_marks_around_a_value_must_be_stated(prompt, expected):
+    source = WIDTH.replace("text.ljust", "f'**{text}**'.ljust")
+    assert codes(judged_in_python(f"{prompt} when padding", source, "assert pad('a', 1) == '**a**'")) == expected
 
 
 TEXTS = st.text("ab_ \n\t\"'`{}()%=:.#/*\\é", max_size=60)

@@ -53,6 +53,17 @@ def test_a_command_that_names_no_tests_is_graded_file_by_file(repo, related_test
     ]
 
 
+def test_a_runner_that_names_no_tests_is_graded_by_file_though_another_file_always_fails(repo, tmp_path):
+    (tape := tmp_path / "tape").write_text('#!/bin/sh\nfor file; do sh "$file" || status=1; done; exit ${status:-0}')
+    tape.chmod(0o755)
+    start(repo)
+    repo.commit({"name.sh": "echo calc", "test/name.js": "[ $(sh name.sh) = calc ]", "test/old.js": "false"})
+    repo.commit({"calc.sh": FIXED, "test/add.js": HIDDEN_TEST}, "Make add return the sum")
+    (task,) = replay_mine(repo, test_command=f"{tape} test/*.js", repeats=1, max_commits=1).tasks
+    careless = attempts_of(repo, f"careless={SOLVER.partition('=')[2]}; echo > name.sh")["careless"]
+    assert (task.must_pass, careless.failed_tests) == (("test/add.js",), ("test/name.js",))
+
+
 def test_a_changed_fixture_is_tested_by_the_tests_that_did_not_change(repo, python):
     test = "import calc\ndef test_table():\n    assert calc.DOUBLES == eval(open('tests/data/doubles.txt').read())\n"
     repo.commit({"calc.py": "DOUBLES = [2]", "tests/test_calc.py": test, "tests/data/doubles.txt": "[2]"})

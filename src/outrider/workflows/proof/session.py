@@ -10,7 +10,7 @@ from outrider.engine.proof.outcomes import merge_runs, with_one_case
 from outrider.engine.proof.variants import Variants
 from outrider.engine.toolchain.roles import is_test
 from outrider.engine.toolchain.runners.results import SuiteRun
-from outrider.engine.toolchain.runners.suite import SuiteCommand, has_placeholder
+from outrider.engine.toolchain.runners.suite import SuiteCommand
 from outrider.harness.environment import Environment
 from outrider.harness.testrun import folder_tree
 from outrider.sources.progress import Progress
@@ -69,17 +69,18 @@ class ProofSession:
         return with_one_case(environment.run_tests(self.command, limit, files=files, names=names))
 
     def _files_to_run_apart(self, environment: Environment, edits: Edits, chosen: Sequence[str] | None) -> list[str]:
-        if not has_placeholder(self.command):
-            return []
         suite = SuiteCommand(self.command, folder_tree(environment.workspace.path))
-        if not suite.runs_file_by_file:
+        if not self._runs_files_apart(suite):
             return []
         if chosen is not None:
             return suite.runnable(chosen)
         paths = suite.runnable(sorted(filter(is_test, {*self.variants.base, *edits})))
         if not paths and edits:
-            raise UnknownResultError("no test file was found to put in place of {files}")
+            raise UnknownResultError("no test file was found for the command")
         return paths
+
+    def _runs_files_apart(self, suite: SuiteCommand) -> bool:
+        return suite.runs_file_by_file
 
     def _run_apart(self, environment: Environment, paths: Sequence[str], limit: float) -> SuiteRun:
         """Each file is one test. Together they have the time limit of one run."""

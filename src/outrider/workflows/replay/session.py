@@ -15,6 +15,7 @@ from outrider.engine.replay.grading import TaskSnapshot
 from outrider.engine.replay.outcomes import read_outcome
 from outrider.engine.toolchain.roles import is_source
 from outrider.engine.toolchain.runners.results import SuiteRun
+from outrider.engine.toolchain.runners.suite import SuiteCommand
 from outrider.harness.environment import prepare_environment
 from outrider.harness.shell import Shell
 from outrider.harness.worktree import remove_path
@@ -57,6 +58,10 @@ class TaskSession(ProofSession):
         if not run.passed:
             require_room(output_of(run))
         return run
+
+    def _runs_files_apart(self, suite: SuiteCommand) -> bool:
+        """A runner that names no tests, such as tape, can still be graded by file."""
+        return not suite.runner and suite.can_narrow
 
     def ignores_snapshot(self, run: SuiteRun, files: Sequence[str]) -> bool:
         """Return whether the tests give this same result when all of the snapshot's source is destroyed."""

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from outrider.engine.proof.outcomes import has_started, is_incomplete, outcome_of
+from outrider.engine.proof.outcomes import cases_with, has_started, is_incomplete, outcome_of
 from outrider.engine.redaction import redact_secrets
 from outrider.engine.replay.outcomes import fixed_tests, name_some, not_passed, read_outcome
 from outrider.engine.replay.records import ReplayTask
@@ -53,7 +53,7 @@ def _verify(session: TaskSession, task: ReplayTask, repeats: int) -> ReplayTask 
         return Refusal("changes no test file that the command could name")
     result = _compare(session, task, files, repeats)
     # A changed fixture or helper may serve tests that did not change.
-    if result == Refusal(_PASSES_BEFORE) and files and len(files) < len(changed):
+    if isinstance(result, Refusal) and result.reason == _PASSES_BEFORE and files and len(files) < len(changed):
         widened = _compare(session, task, [], repeats)
         return widened if isinstance(widened, ReplayTask) else result
     return result
@@ -85,7 +85,8 @@ def _why_nothing_is_fixed(session: TaskSession, before: SuiteRun, after: SuiteRu
         return Refusal(INSTALLED_COPY, blames_packages=True)
     if after.failures or is_incomplete(after):
         return _failing(after)
-    return Refusal(_PASSES_BEFORE)
+    # The test that shows the change may have been skipped for want of a package.
+    return Refusal(_PASSES_BEFORE, blames_packages=bool(cases_with(after, "skipped")))
 
 
 def _why_real_change_fails(session: TaskSession, after: SuiteRun, files: Sequence[str]) -> Refusal:

@@ -24,7 +24,7 @@ _ADDS = re.compile(r"\b(?:chang\w+|add(?:s|ed|ing)?|pass(?:es|ing)?|guard\w*|che
 _ANNOUNCES_FIX = re.compile(
     r"\b(?:the|a|one|my|this) (?:\w+ )?(?:fix|solution|cure) (?:here )?(?:is|was|would be) (?:to|simple|just)\b"
     r"|\b(?:fix|solv|resolv|address|avoid)\w* (?:(?:this|it|that) )(?:\w+ )?by \w+ing\b|\b(?:fixed|solved) by \w+ing\b"
-    r"|^(?:so|we can|instead),? (?:just|simply) |^(?:just|simply) |^(?:(?:suggested|proposed|possible) )?fix:",
+    r"|^(?:so|we can|instead),? (?:just|simply) |^(?:just|simply) |^(?:suggested|proposed|possible) fix:|^(?-i:Fix:)",
     re.IGNORECASE,
 )
 # A commit message gives its remedy as an order: "Compare the last part, not the first."

@@ -10,6 +10,7 @@ from outrider.engine.text import shorten, squeeze
 __all__ = ["find_unstated_string"]
 
 _PLACEHOLDER = re.compile(r"[$#]?\{[^{}]*\}|%(?:\(\w+\))?[-+#.\d]*[a-zA-Z]|\\[a-zA-Z]")
+_MARKED_VALUE = re.compile(r"([^{}%\s]{2,20})(?:[$#]?\{[^{}]*\}|%[a-z])([^{}%\s]{2,20})")
 _WORD = re.compile(r"[^\W\d_]+")
 _TITLE = re.compile(r"\b(?:it|test|describe|context|suite|Run|specify)(?:\.\w+)?[( ]\s*[\"'`]|\b(?:name|desc\w*): ")
 _IMPORT = re.compile(r"\b(?:import|require|from|use)\b")
@@ -33,7 +34,7 @@ def find_unstated_string(change: RealChange, prompt: str) -> str | None:
         is_one_word = literal.text.lower() in in_sentences and _MATCHES_PART.search(literal.line)
         if is_one_word and literal.text.lower() not in in_view:
             return literal.text
-    return _reworded_string(change, prompt)
+    return _reworded_string(change, prompt) or _formatted_string(change, prompt)
 
 
 def _reworded_string(change: RealChange, prompt: str) -> str | None:
@@ -43,10 +44,27 @@ def _reworded_string(change: RealChange, prompt: str) -> str | None:
     if not any(_has_form(text, form) for form in old_forms for text in old_expected[:_MOST_COMPARED]):
         return None
     new_forms = _sentence_forms(literal for file in change.sources for literal in file.added_literals)
-    unstated = [form for form in new_forms if not _has_form(prompt, form)]
+    return _expected_in_form(change, [form for form in new_forms if not _has_form(prompt, form)])
+
+
+def _formatted_string(change: RealChange, prompt: str) -> str | None:
+    """The source puts a value between new marks, as in `**{title}**`, and the tests expect those marks."""
+    literals = (literal for file in change.sources for literal in file.added_literals)
+    forms = []
+    for literal in islice(literals, _MOST_COMPARED):
+        found = _MARKED_VALUE.fullmatch(literal.text)
+        if found and not _has_form(prompt, found.groups()):
+            opening, closing = map(re.escape, found.groups())
+            if not change.base_mentions(rf"{opening}[^\n]{{1,40}}{closing}[\"'`]"):
+                forms.append(list(found.groups()))
+    return _expected_in_form(change, forms)
+
+
+def _expected_in_form(change: RealChange, forms: Sequence[Sequence[str]]) -> str | None:
     for literal in islice(_expected_strings(change), _MOST_COMPARED):
-        if any(_has_form(literal.text, form) for form in unstated):
-            return shorten(squeeze(literal.text), _LONGEST_QUOTE)
+        for line in literal.text.split("\n")[:_MOST_COMPARED]:
+            if any(_has_form(line, form) for form in forms):
+                return shorten(squeeze(line), _LONGEST_QUOTE)
     return None
 
 

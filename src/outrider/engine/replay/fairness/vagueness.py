@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from outrider.engine.issues import Issue
+from outrider.engine.replay.fairness.changes import RealChange
 from outrider.engine.replay.fairness.interface import NewName
 from outrider.engine.replay.prompts import is_vague
 from outrider.engine.work.task_kinds import is_refactoring
@@ -16,12 +17,20 @@ _ABOUT_UPKEEP = re.compile(
     r"|(?:release|prepare|bump|sync|revert)\w* |v?\d+\.\d+\S*$)|(?:tests?|chore|ci|docs)[(:]",
     re.IGNORECASE,
 )
+_WORD = re.compile(r"[\u3040-\u9fff]|[^\W_]+")
+_LINES_FOR_EACH_WORD = 3
+_MOST_LINES_OF_A_SMALL_CHANGE = 12
 
 
-def says_too_little(prompt: str, interface: Sequence[NewName]) -> bool:
+def says_too_little(change: RealChange, prompt: str, interface: Sequence[NewName]) -> bool:
     subject, _, body = prompt.partition("\n")
     if _ABOUT_UPKEEP.match(subject) or (is_refactoring(Issue(number=0, title=subject)) and not body.strip()):
         return True
     # A new signature says much of what to write.
-    has_signature = any(each.declaration != each.name for each in interface)
-    return is_vague(prompt) and not has_signature
+    signatures = " ".join(each.declaration for each in interface if each.declaration != each.name)
+    if is_vague(prompt) and not signatures:
+        return True
+    # A few words cannot settle all the choices that a large change makes, and its tests check those choices.
+    lines = sum(1 for file in change.sources for line in file.added_lines if _WORD.search(line))
+    words = len(_WORD.findall(f"{prompt} {signatures}"))
+    return lines > max(_MOST_LINES_OF_A_SMALL_CHANGE, _LINES_FOR_EACH_WORD * words)
