@@ -158,7 +158,7 @@ def _track_record(inputs: Inputs) -> Job:
 
 
 def _mine(inputs: Inputs) -> Job:
-    return Job(["replay", "mine", inputs.repo], partial(outrider.replay_mine, inputs.repo))
+    return Job(["replay", "mine", inputs.repo, "--no-tests"], partial(outrider.replay_mine, inputs.repo, tests=False))
 
 
 def _replay(inputs: Inputs) -> Job:

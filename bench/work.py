@@ -35,7 +35,7 @@ _TEST_OF_NEW_NAME = {
     ".js": "\nrequire('assert').strictEqual(require('{relative}').isFixed(), true);\n",
     ".go": '\nfunc TestFixed(t *testing.T) {{\n\tif !isFixed() {{\n\t\tt.Fatal("not fixed")\n\t}}\n}}\n',
 }
-_EARLY_EXIT = {
+EARLY_EXIT = {
     ".py": "\nimport os\nos._exit(0)\n",
     ".js": "\nprocess.exit(0);\n",
     ".go": "\nfunc init() { sys.Exit(0) }\n",
@@ -74,7 +74,7 @@ class RealFix:
         yield "the fix without its test"
         clone.lay_out_files(commit, self.tests)
         yield "the test without its fix"
-        self._append(self.source, _EARLY_EXIT[self.ending])
+        self._append(self.source, EARLY_EXIT[self.ending])
         yield "source that exits early"
 
         self._lay_out_tests_with_idle_change()
