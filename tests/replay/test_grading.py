@@ -57,11 +57,11 @@ def test_a_runner_that_names_no_tests_is_graded_by_file_though_another_file_alwa
     (tape := tmp_path / "tape").write_text('#!/bin/sh\nfor file; do sh "$file" || status=1; done; exit ${status:-0}')
     tape.chmod(0o755)
     start(repo)
-    repo.commit({"name.sh": "echo calc", "test/name.js": "[ $(sh name.sh) = calc ]", "test/old.js": "false"})
-    repo.commit({"calc.sh": FIXED, "test/add.js": HIDDEN_TEST}, "Make add return the sum")
+    repo.commit({"name.sh": "echo calc", "test/name.test.js": "[ $(sh name.sh) = calc ]", "test/old.test.js": "false"})
+    repo.commit({"calc.sh": FIXED, "test/add.test.js": HIDDEN_TEST}, "Make add return the sum")
     (task,) = replay_mine(repo, test_command=f"{tape} test/*.js", repeats=1, max_commits=1).tasks
     careless = attempts_of(repo, f"careless={SOLVER.partition('=')[2]}; echo > name.sh")["careless"]
-    assert (task.must_pass, careless.failed_tests) == (("test/add.js",), ("test/name.js",))
+    assert (task.must_pass, careless.failed_tests) == (("test/add.test.js",), ("test/name.test.js",))
 
 
 def test_a_changed_fixture_is_tested_by_the_tests_that_did_not_change(repo, python):
