@@ -200,9 +200,9 @@ def test_bad_input_gets_one_clear_error(scene, options, message):
     assert outrider.work_list().runs == ()
 
 
-@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
-def test_a_tasks_markdown_heading_is_its_title(scene, newline):
-    [item] = scene.work(task=f"# {TASK}  {newline}{newline}It prints -1.").items
+@pytest.mark.parametrize(("space", "newline"), [(" ", "\r\n"), ("\u00a0", "\r")])
+def test_a_tasks_markdown_heading_is_its_title(scene, space, newline):
+    [item] = scene.work(task=f"#{space}{TASK}  {newline}{newline}It prints -1.").items
     assert item.title == TASK
     assert scene.repo.git("show", "--format=%s", "--no-patch", item.branch) == TASK
     assert item.pull_request.body.startswith(f'This is for "{TASK}".')

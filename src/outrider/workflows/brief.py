@@ -156,7 +156,7 @@ def issue_from_task(task: str) -> Issue:
     """Return a task as an issue with the number 0. Its first line is the title, which may be a Markdown heading."""
     text = task.replace("\r\n", "\n").replace("\r", "\n")
     title, _, body = text.strip().partition("\n")
-    return Issue(number=0, title=re.sub(r"^#+[ \t]", "", title).strip(), body=body)
+    return Issue(number=0, title=re.sub(r"^#+\s", "", title).strip(), body=body)
 
 
 def _read_listing(upstream: _Upstream, exports: list[StrPath]) -> Listing:

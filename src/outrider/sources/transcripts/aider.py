@@ -15,7 +15,7 @@ from outrider.sources.transcripts._log import Log, with_result
 
 MARK = r"\A\s*# aider chat started at "
 
-_SESSION_START = re.compile(r"^# aider chat started at (\S+) (\S+)$", re.MULTILINE)
+_SESSION_START = re.compile(r"^# aider chat started at (\S+) (\S+).*", re.MULTILINE)
 # aider ends these lines with two spaces, and the model's headings have none.
 _PART = re.compile(
     r"(?P<typed>(?:^####(?: .*)?  \n)+)"
