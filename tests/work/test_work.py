@@ -3,6 +3,7 @@
 import json
 import sqlite3
 import subprocess
+import sys
 
 import pytest
 
@@ -219,3 +220,16 @@ def test_the_path_of_the_agents_copy_is_not_published(scene):
     [item] = scene.work(GOOD + summary).items
     assert item.pull_request.body.startswith("See ./calc.sh\n")
     assert scene.repo.git("show", "--format=%b", "--no-patch", item.branch) == "See ./calc.sh"
+
+
+def test_a_task_that_is_not_utf_8_is_stored_and_read_back(scene):
+    run = scene.work(task=f"{TASK} in caf\udce9")
+    assert run.items[0].status == "ready"
+    assert [listed.run_id for listed in outrider.work_list(scene.repo).runs] == [run.run_id]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux allows such a name")
+def test_an_agent_may_write_a_file_whose_name_is_not_utf_8(scene):
+    [item] = scene.work(GOOD + """echo "if (" > "$(printf 'caf\\351.py')"\n""").items
+    assert item.status == "failed"
+    assert "syntax_error" in codes(item.rounds[0])

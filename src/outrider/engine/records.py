@@ -3,14 +3,15 @@
 import json
 import re
 from datetime import datetime
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
 
 from outrider.engine.times import format_time
 
-__all__ = ["Record", "Unread", "json_bytes", "json_schema", "to_data", "to_json"]
+__all__ = ["Record", "Unread", "from_json", "json_bytes", "json_schema", "to_data", "to_json"]
 
+_T = TypeVar("_T")
 _TIME = re.compile(rb'"\d{4}-\d\d-\d\dT')
 
 
@@ -44,6 +45,14 @@ def json_bytes(value: object, *, indent: int = 0) -> bytes:
     if _TIME.search(data):  # msgspec has its own spelling of times
         data = msgspec.json.encode(to_data(value))
     return msgspec.json.format(data, indent=indent) if indent else data
+
+
+def from_json(text: str | bytes, kind: type[_T]) -> _T:
+    """Read back what `to_json` wrote. Raises `ValueError` if the text is anything else."""
+    try:
+        return msgspec.json.decode(text, type=kind)
+    except msgspec.DecodeError:  # only the standard parser takes the escapes of a name that is not UTF-8
+        return msgspec.convert(json.loads(text), kind)
 
 
 def json_schema(kind: object) -> dict[str, Any]:

@@ -83,7 +83,10 @@ class KeyedCache(Generic[_T]):
             return None
 
     def put(self, key: str, value: _T) -> None:
-        data = zlib.compress(msgspec.msgpack.encode(value), 1)
+        try:
+            data = zlib.compress(msgspec.msgpack.encode(value), 1)
+        except UnicodeEncodeError:  # It holds a file name that is not UTF-8, and is worked out anew each time.
+            return
 
         def write(cache: sqlite3.Connection) -> None:
             newest = cache.execute("INSERT OR REPLACE INTO entries VALUES (?, ?)", (key, data)).lastrowid

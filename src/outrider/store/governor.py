@@ -3,13 +3,11 @@
 from datetime import datetime
 from typing import TypeVar
 
-import msgspec
-
 from outrider.engine.governor.proposals import ProposedPull
 from outrider.engine.governor.rates import COUNTED_FOR, CountedSubmission
 from outrider.engine.governor.runs import RunState
 from outrider.engine.governor.state import GovernorState, Pause
-from outrider.engine.records import Record
+from outrider.engine.records import Record, from_json
 from outrider.engine.times import format_time
 from outrider.errors import SourceError
 from outrider.store.database import Database, database_path
@@ -92,8 +90,8 @@ def _load(database: Database, kind: str, name: str, record: type[_R]) -> _R | No
     if row is None:
         return None
     try:
-        return msgspec.json.decode(row[0], type=record)
-    except msgspec.DecodeError as error:
+        return from_json(row[0], record)
+    except ValueError as error:
         problem = f"{database_path()} is damaged: its {kind} cannot be read. Restore it from a backup"
         raise SourceError(problem) from error
 

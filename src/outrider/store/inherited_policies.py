@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-import msgspec
-
 from outrider.engine.policy.verdict import PolicyVerdict
+from outrider.engine.records import from_json
 from outrider.errors import SourceError
 from outrider.store.database import database_path, open_database
 from outrider.store.redaction import execute_redacted
@@ -26,8 +25,8 @@ def load_policies(keys: Sequence[PolicyKey]) -> list[PolicyVerdict]:
     with open_database(create=False) as database:
         rows = [row for key in keys for row in execute_redacted(database, f"SELECT verdict {_ONE_ROW}", *key)]
     try:
-        return [msgspec.json.decode(row[0], type=PolicyVerdict) for row in rows]
-    except msgspec.DecodeError as error:
+        return [from_json(row[0], PolicyVerdict) for row in rows]
+    except ValueError as error:
         raise SourceError(
             f"{database_path()} holds a damaged AI policy; `outrider policy OWNER/NAME` renews it"
         ) from error

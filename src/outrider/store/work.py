@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
-import msgspec
 from msgspec.structs import replace
 
 from outrider.engine.edits import Edits
+from outrider.engine.records import from_json
 from outrider.engine.text import printable
 from outrider.engine.work.patches import pack_edits, patch_id_of, unpack_edits
 from outrider.engine.work.records import Assignment, WorkItem, WorkRound, WorkRun
@@ -94,7 +94,7 @@ def list_rounds(git: Git) -> Iterator[PastRound]:
 def load_assignment(run_id: str, position: int) -> Assignment:
     query = "SELECT assignment FROM work_items WHERE run_id = ? AND position = ?"
     with open_database(create=False) as database:
-        return msgspec.json.decode(database.execute(query, (run_id, position)).fetchone()[0], type=Assignment)
+        return from_json(database.execute(query, (run_id, position)).fetchone()[0], Assignment)
 
 
 def load_patch(run_id: str, patch_id: str) -> Edits:
@@ -112,9 +112,9 @@ def delete_run(run_id: str) -> None:
 
 
 def _with_items(database: Database, record: str) -> WorkRun:
-    run = msgspec.json.decode(record, type=WorkRun)
+    run = from_json(record, WorkRun)
     rows = database.execute("SELECT record FROM work_items WHERE run_id = ? ORDER BY position", (run.run_id,))
-    return replace(run, items=tuple(msgspec.json.decode(item, type=WorkItem) for (item,) in rows))
+    return replace(run, items=tuple(from_json(item, WorkItem) for (item,) in rows))
 
 
 def _key(git: Git) -> str:
