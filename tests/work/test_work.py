@@ -233,3 +233,9 @@ def test_an_agent_may_write_a_file_whose_name_is_not_utf_8(scene):
     [item] = scene.work(GOOD + """echo "if (" > "$(printf 'caf\\351.py')"\n""").items
     assert item.status == "failed"
     assert "syntax_error" in codes(item.rounds[0])
+
+
+def test_an_endless_timeout_is_refused_before_a_run_is_stored(scene):
+    with pytest.raises(outrider.InputError, match="--timeout must be at most"):
+        scene.work(timeout=float("inf"))
+    assert outrider.work_list(scene.repo).runs == ()

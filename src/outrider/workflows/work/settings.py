@@ -20,6 +20,7 @@ from outrider.workflows.settings import load_operator_policy
 
 __all__ = ["absolute_paths", "load_caps", "require_installed", "with_options"]
 
+_LONGEST_TIMEOUT = 10**9
 _OWN_AGENT = "--agent NAME=COMMAND"
 _COMMAND_FLAGS = {"agents": "--agent", "test_cmd": "--test-cmd", "setup": "--setup", "submit": "--submit"}
 
@@ -60,6 +61,8 @@ def _validate(settings: WorkSettings) -> None:
         raise InputError("two agents have the same name; give each its own")
     if settings.jobs < 1 or (settings.timeout is not None and not settings.timeout > 0):
         raise InputError("--jobs and --timeout must be above 0")
+    if settings.timeout is not None and settings.timeout > _LONGEST_TIMEOUT:
+        raise InputError(f"--timeout must be at most {_LONGEST_TIMEOUT:,} seconds")
 
 
 def require_installed(agents: Sequence[str]) -> None:
