@@ -22,6 +22,7 @@ from outrider.workflows.proof.plans import tree_of
         ("Strip ANSI (#12)\n\nCloses #3.\nRefs: #1 #2, acme/x#4\n\nCo-authored-by: A <a@b.c>", "Strip ANSI"),
         ("Fix parsing of `help`, closing #2819", "Fix parsing of `help`"),
         ("Issue 12: Keep order\n\nFollow up on #3\n---------", "Keep order"),
+        ("Know ROW_FORMAT (issue773), unlike test_issue5", "Know ROW_FORMAT, unlike test_issue5"),
         ("Fix #12: keep the order", "keep the order"),
         ("Keep order\n\nSee https://github.com/a/b/pull/5/files.\n(cherry picked from commit abc1234)", "Keep order"),
         ("It broke in abc1234def. Hash deadbeef stays.", "It broke. Hash deadbeef stays."),

@@ -24,7 +24,8 @@ _ADDRESS = (
     r"|releases|blob|tree)/[^\s<>)\]]*[^\s<>)\].,;]"
 )
 _NUMBER = (
-    r"(?<![\w&/.-])(?:[\w.-]{1,100}+/[\w.-]{1,100}+\#|(?:PR|issue)?\#|gh-|(?:PR|pull\ request|issue)\ )[1-9]\d{0,8}\b"
+    r"(?<![\w&/.-])(?:[\w.-]{1,100}+/[\w.-]{1,100}+\#|(?:PR|issue)?\#|gh-|(?:PR|pull\ request)\ |issue\ ?)"
+    r"[1-9]\d{0,8}\b"
 )
 _HASH = re.compile(r"(?<![\w-])[0-9a-f]{7,64}(?![\w-])")
 _GAP = "\0"
