@@ -111,3 +111,9 @@ def test_a_malformed_signals_file_is_named(tmp_path, text):
     (tmp_path / "signals.json").write_text(text)
     with pytest.raises(InputError, match=r"signals\.json.*gateVerdicts"):
         calibrate(tmp_path, signals=tmp_path / "signals.json")
+
+
+def test_a_run_that_graded_nothing_shows_no_score(project, outrider):
+    replay_run(project, agents=["down=echo 'API Error: 429 rate_limit_error'; exit 1"], now=NOW)
+    printed = outrider("calibrate", project, "--now", NOW).stdout
+    assert "down in run" in printed and " 0.0%" not in printed

@@ -9,7 +9,7 @@ __all__ = ["show_calibration"]
 
 _COMPONENTS = {
     "solveRate": "solve rate",
-    "objectiveAnchor": "anchor",
+    "objectiveAnchor": "paths",
     "pairwiseJudge": "judge",
     "structuredGateVerdict": "gate verdicts",
     "structuredFindingSeverity": "finding severity",
@@ -22,18 +22,19 @@ def show_calibration(result: Calibration) -> None:
     uses = dict.fromkeys(loop.audit.contributing_sources, "yes")
     uses |= {rejection.source: _refusal(rejection.reason) for rejection in loop.audit.rejected_sources}
     outcomes = loop.by_source["pr_outcome"]
+    scored = None if loop.replay_harness_status == "unavailable" else replay
     sources = table("Source", "Score", "Weight", "Used", "Evidence")
     sources.add_row(
         "replay",
-        _percent(replay.score if replay else None),
+        _percent(scored.score if scored else None),
         _percent(loop.weights.historical_replay),
         uses.get("historical_replay", "no"),
         f"{replay.agent} in run {replay.run_id}" if replay else "none",
     )
-    if replay:
-        for name, score in replay.components.items():
+    if scored:
+        for name, score in scored.components.items():
             if score is not None:
-                sources.add_row(f"  {_COMPONENTS[name]}", _percent(score), _percent(replay.weights[name]))
+                sources.add_row(f"  {_COMPONENTS[name]}", _percent(score), _percent(scored.weights[name]))
     decided = counted(int(outcomes.sample_size), "decided pull request")
     sources.add_row(
         "outcomes", _percent(outcomes.accuracy), _percent(loop.weights.pr_outcome), uses["pr_outcome"], decided
