@@ -42,7 +42,8 @@ def test_an_ended_run_loses_only_the_attempt_in_flight(mined, tmp_path, ending):
         with pytest.raises(InputError, match="in progress"):
             replay_run(mined, agents=[agent], attempts=4)
         process.send_signal(ending)
-        assert b"Traceback" not in process.communicate()[1]
+        said = process.communicate()[1]
+    assert b"Traceback" not in said and (b"the same command goes on" in said) == (ending == signal.SIGINT)
     wait_until(lambda: not is_running(log.read_text().split()[2]) and not list(scratch.glob("*/*")))
     interrupted = replay_report(repo=mined)
     assert (interrupted.pending, interrupted.harness_status) == (2, "degraded")
@@ -130,3 +131,9 @@ def test_a_key_in_an_agents_command_is_used_but_not_stored(mined, home):
     first = replay_run(mined, agents=agent)
     assert first.agents[0].solved == 1 and replay_run(mined, agents=agent, resume=True).run_id == first.run_id
     assert not any(b"k3Jq9ZpL0v" in file.read_bytes() for file in home.rglob("*") if file.is_file())
+
+
+def test_an_agents_first_error_is_told_while_the_run_goes_on(mined):
+    told = []
+    replay_run(mined, agents=["down=echo 'API Error: 429 rate_limit_error'; exit 1"], attempts=3, announce=told.append)
+    assert len(told) == 2 and "429" in told[1]

@@ -126,7 +126,13 @@ def tasks(repo: str, task_ids: tuple[str, ...], as_json: bool) -> None:
     """
     from outrider.workflows.replay import replay_tasks
 
-    _print_tasks(replay_tasks(repo, tasks=task_ids), as_json, in_full=bool(task_ids))
+    result = replay_tasks(repo, tasks=task_ids)
+    if task_ids and not as_json:
+        from outrider.report.replay.tasks import show_tasks_in_full
+
+        show_tasks_in_full(result)
+    else:
+        _print_tasks(result, as_json, "{tasks}")
 
 
 @command.command()
@@ -142,7 +148,7 @@ def drop(task_ids: tuple[str, ...], repo: str, as_json: bool) -> None:
     """
     from outrider.workflows.replay import replay_drop
 
-    _print_tasks(replay_drop(task_ids, repo=repo), as_json)
+    _print_tasks(replay_drop(task_ids, repo=repo), as_json, "Dropped {tasks}. `outrider replay keep` undoes that.")
 
 
 @command.command()
@@ -158,7 +164,7 @@ def keep(task_ids: tuple[str, ...], repo: str, as_json: bool) -> None:
     """
     from outrider.workflows.replay import replay_keep
 
-    _print_tasks(replay_keep(task_ids, repo=repo), as_json)
+    _print_tasks(replay_keep(task_ids, repo=repo), as_json, "Kept {tasks}.")
 
 
 @command.command()
@@ -183,7 +189,7 @@ def edit(task_id: str, prompt: str | None, prompt_file: str | None, repo: str, a
         text = click.edit(replay_tasks(repo, tasks=task_id).tasks[0].prompt, extension=".md")
     if text is None:
         raise click.UsageError("the prompt is unchanged; give the new one with --prompt or --prompt-file")
-    _print_tasks(replay_edit(task_id, text, repo=repo), as_json)
+    _print_tasks(replay_edit(task_id, text, repo=repo), as_json, "Saved the prompt, which later runs will use.")
 
 
 @command.command()
@@ -232,8 +238,13 @@ def run(overlay: tuple[str, ...], as_json: bool, **options: Any) -> None:
     from outrider.workflows.replay import replay_run
     from outrider.workflows.replay.overlays import split_overlays
 
-    with progress_bar() as progress:
-        result = replay_run(**options, overlays=split_overlays(overlay), progress=progress, announce=warn)
+    try:
+        with progress_bar() as progress:
+            result = replay_run(**options, overlays=split_overlays(overlay), progress=progress, announce=warn)
+    except KeyboardInterrupt:
+        without = " without --fresh" if options["resume"] is False else ""
+        warn(f"the attempts that ended are kept; the same command{without} goes on from there")
+        raise
     if as_json:
         print_json(result)
     else:
@@ -309,14 +320,15 @@ def compare(first: str, second: str, html: str | None, markdown: bool, as_json: 
     _print_report(lambda: replay_compare(first, second), html, markdown, as_json)
 
 
-def _print_tasks(result: "TaskList", as_json: bool, *, in_full: bool = False) -> None:
-    from outrider.report.replay.tasks import show_tasks, show_tasks_in_full
+def _print_tasks(result: "TaskList", as_json: bool, heading: str) -> None:
+    from outrider.engine.text import counted
+    from outrider.report.replay.tasks import show_tasks
+    from outrider.report.terminal import show
 
     if as_json:
         print_json(result)
-    elif in_full:
-        show_tasks_in_full(result)
     else:
+        show(heading.format(tasks=counted(len(result.tasks), "task")))
         show_tasks(result.tasks, result.left_out)
 
 

@@ -66,7 +66,7 @@ def replay_run(
     they held a credential and so were not stored.
 
     The same request resumes its run if that is unfinished. With `resume=True` it also retries the errors, and with
-    `resume=False` it starts anew. `announce` is told how many runs are about to start.
+    `resume=False` it starts anew. `announce` is told how many runs are about to start, and each agent's first error.
     """
     files = read_overlays(overlays or {})
     chosen = read_configurations(as_list(agents), files, as_list(brief), as_list(work))
@@ -134,8 +134,13 @@ def _run_pending(
     announce(_announcement(run, len(pending), len(done)))
     total = len(done) + len(pending)
     progress("Running attempts", len(done), total)
+    with_errors: set[str] = set()
     for count, attempt in enumerate(runner.attempts(pending), len(done) + 1):
         replays.save_attempt(database, run.id, attempt)
+        # A missing login would otherwise look like progress until the run ends.
+        if attempt.outcome == "error" and attempt.agent not in with_errors and count < total:
+            with_errors.add(attempt.agent)
+            announce(f"{attempt.agent} lost an attempt, which --resume will retry: {attempt.reason}")
         progress("Running attempts", count, total)
 
 
