@@ -8,9 +8,21 @@ from outrider.engine.replay.scoring import AgentScore, RunReport, RunSummary
 from outrider.engine.text import dollars, shorten
 from outrider.report.terminal import show, table
 
-__all__ = ["Grid", "agent_name", "agents_grid", "costs_grid", "rate_of", "show_grid", "tasks_grid", "title_of"]
+__all__ = [
+    "Grid",
+    "agent_name",
+    "agents_grid",
+    "costs_grid",
+    "narrow_tasks_grid",
+    "rate_of",
+    "show_grid",
+    "tasks_grid",
+    "title_of",
+]
 
 _NONE = "-"
+_GUTTER = 3
+_MAX_RESULTS_WIDTH = 38
 _MODES = {"brief": "brief", "work": "work loop"}
 
 
@@ -20,11 +32,13 @@ class Grid(NamedTuple):
 
 
 def show_grid(grid: Grid) -> None:
+    if not grid.rows:
+        return
     drawn = table(*grid.columns)
+    drawn.columns[0].no_wrap = True  # It holds the id or the name, which the reader may want to copy.
     for row in grid.rows:
         drawn.add_row(*row)
-    if grid.rows:
-        show("", drawn)
+    show("", drawn)
 
 
 def agents_grid(run: RunSummary) -> Grid:
@@ -54,7 +68,7 @@ def costs_grid(run: RunSummary) -> Grid:
             continue
         rows.append(
             {
-                "Agent": agent_name(agent),
+                "Agent": agent.name,
                 "Cost": dollars(agent.usage.cost_usd),
                 "Per attempt": dollars(agent.cost_per_attempt),
                 "Per solved": dollars(agent.cost_per_solved),
@@ -72,6 +86,22 @@ def tasks_grid(run: RunReport) -> Grid:
         cells = [_cell([attempt for attempt in result.attempts if attempt.agent == agent.name]) for agent in run.agents]
         rows.append([result.task.id, title_of(result.task.prompt), *cells])
     return Grid(["Task", "Prompt", *(agent.name for agent in run.agents)], rows)
+
+
+def narrow_tasks_grid(run: RunReport) -> Grid:
+    """Return the tasks' grid for a terminal. If the agents leave the prompt no room, they share one column."""
+    grid = tasks_grid(run)
+    names = grid.columns[2:]
+    widths = [max(map(len, column)) + _GUTTER for column in zip(grid.columns, *grid.rows, strict=True)]
+    if sum(widths[2:]) <= _MAX_RESULTS_WIDTH:
+        return grid
+    rows = []
+    for task, title, *cells in grid.rows:
+        by_result: dict[str, list[str]] = {}
+        for name, cell in zip(names, cells, strict=True):
+            by_result.setdefault(cell, []).append(name)
+        rows.append([task, title, "\n".join(f"{cell}: {', '.join(agents)}" for cell, agents in by_result.items())])
+    return Grid(["Task", "Prompt", "Results"], rows)
 
 
 def agent_name(agent: AgentScore) -> str:

@@ -12,6 +12,8 @@ from outrider.sources.files import StrPath
 __all__ = ["write_report_page"]
 
 _HEADROOM = 1.15
+_MARKER_SIZE = 0.06
+"""As a share of an axis."""
 
 
 class _Point(NamedTuple):
@@ -24,10 +26,19 @@ class _Point(NamedTuple):
     interval: tuple[float, float]
 
 
+class _Marker(NamedTuple):
+    """Points that would hide each other share one."""
+
+    cost: float
+    rate: float
+    numbers: list[int]
+
+
 class _CostChart(NamedTuple):
     unit: str
     ticks: list[str]
     points: list[_Point]
+    markers: list[_Marker]
     unplotted: list[str]
 
 
@@ -63,11 +74,23 @@ def _cost_chart(agents: list[AgentScore]) -> _CostChart | None:
     points = []
     for agent in agents:
         if agent.name in costs and agent.solve_rate is not None and agent.interval:
-            text = f"{agent.solve_rate:.0%} at {spell(costs[agent.name])}"
+            text = f"{agent.solve_rate:.0%} at {spell(costs[agent.name])}{'' if is_money else ' tokens'}"
             points.append(_Point(agent_name(agent), text, costs[agent.name] / most, agent.solve_rate, agent.interval))
     unplotted = [agent.name for agent in agents if agent.name not in costs]
     ticks = [spell(most * share) for share in (0, 0.5, 1)]
-    return _CostChart("Cost" if is_money else "Tokens", ticks, points, unplotted)
+    return _CostChart("cost" if is_money else "tokens", ticks, points, _markers(points), unplotted)
+
+
+def _markers(points: list[_Point]) -> list[_Marker]:
+    markers: list[_Marker] = []
+    for number, point in enumerate(points, 1):
+        for marker in markers:
+            if max(abs(marker.cost - point.cost), abs(marker.rate - point.rate)) < _MARKER_SIZE:
+                marker.numbers.append(number)
+                break
+        else:
+            markers.append(_Marker(point.cost, point.rate, [number]))
+    return markers
 
 
 def _thousands(count: float | None) -> str:

@@ -59,7 +59,7 @@ def replay_list(repo: StrPath = ".") -> ReplayRuns:
 
 
 def replay_compare(first: str, second: str) -> RunReport:
-    """Compare the agents of two runs on the tasks that they share. Each agent is named `NAME@RUN`."""
+    """Compare the agents of two runs on the tasks that they share. A name that both have becomes `NAME@RUN`."""
     with open_database(create=False) as database:
         headers = list(replays.list_runs(database))
         runs = [replays.load_run(database, _find_run(headers, run_id, None)) for run_id in (first, second)]
