@@ -141,7 +141,9 @@ def test_a_branch_is_named_with_plain_words():
 
 
 def test_a_long_word_in_an_issues_title_is_cut():
-    words = contribution(issue=Issue(number=0, title=f"Fix {'a' * 200_000}{'<b' * 50_000}")).pull_request()
+    words = contribution(
+        issue=Issue(number=0, title=f"Fix {'a' * 200_000}{'<b' * 50_000}{'!' * 500_000}")
+    ).pull_request()
     assert words.title.endswith("a…")
 
 

@@ -241,6 +241,11 @@ def test_cargo_may_print_a_long_line(executable, name):
     assert len(read("cargo test", report).failures) == 1
 
 
+def test_pytest_may_report_a_class_with_many_dots():
+    report = f'<testsuite><testcase classname="{"a." * LONG}B" name="c"/></testsuite>'
+    assert read("pytest", report).passed
+
+
 def test_a_name_with_many_dots_leads_to_its_file():
     tree = FileTree.from_paths(["test_a.py"], lambda _: "import unittest")
     plan = SuiteCommand("python -m unittest", tree).plan("/r", "/t", names=["test_a" + ".a" * LONG])

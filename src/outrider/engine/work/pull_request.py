@@ -157,7 +157,7 @@ def _plain_prose(text: str) -> str:
 def _defused(text: str) -> str:
     """Return text that closes no issue, calls nobody, loads no image and stops no CI."""
     text = _closing_nothing(printable(redact_secrets(text)))
-    text = _SKIPS_CI.sub(r"(\1)", re.sub(r"!+\[", "[", text))
+    text = _SKIPS_CI.sub(r"(\1)", re.sub(r"(?<!!)!+\[", "[", text))
     return _SPAN_OR_MENTION.sub(_as_code_span, text)
 
 

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 
 from outrider.engine.toolchain.roles import describe_file
 from outrider.engine.toolchain.runners.junit import JunitCase, read_junit
-from outrider.engine.toolchain.runners.protocol import Launch, RunnerCall, RunnerJob, RunnerReport
+from outrider.engine.toolchain.runners.protocol import DEEPEST_MODULE, Launch, RunnerCall, RunnerJob, RunnerReport
 from outrider.engine.toolchain.runners.results import CaseResult
 from outrider.engine.toolchain.runners.words import without_options
 from outrider.engine.toolchain.shell import program_name
@@ -147,7 +147,7 @@ def _split_class_name(job: RunnerJob, entry: JunitCase) -> tuple[str, list[str]]
         return job.locate(entry.file), entry.class_name[len(dotted_file) :].split(".")
     # The `file` of an inherited test is that of its base class.
     parts = entry.class_name.split(".")
-    for count in range(len(parts), 0, -1):
+    for count in range(min(len(parts), DEEPEST_MODULE), 0, -1):
         path = join(job.call.folder, "/".join(parts[:count]) + ".py")
         if job.call.tree.is_file(path):
             return path, parts[count:]
