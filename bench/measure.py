@@ -57,6 +57,18 @@ def find_clone(clones: Path | None, repo: str) -> Path | None:
     return None
 
 
+def git(folder: Path, *arguments: object) -> str:
+    identity = ("-c", "user.name=Bench", "-c", "user.email=bench@example.invalid")
+    line = ["git", "-C", str(folder), *identity, *map(str, arguments)]
+    return subprocess.run(line, check=True, capture_output=True, text=True).stdout
+
+
+def check_out(clone: Path, folder: Path, revision: str) -> Path:
+    git(folder.parent, "clone", "--no-checkout", clone.resolve(), folder)
+    git(folder, "checkout", "-B", "bench", revision)
+    return folder
+
+
 def compile_package() -> None:
     """An installed package has its bytecode, which a checkout may lack."""
     compileall.compile_dir(Path(outrider.__file__).parent, quiet=1)

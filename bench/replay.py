@@ -3,12 +3,11 @@
 import json
 import os
 import shutil
-import subprocess
 import sys
 from pathlib import Path
 from statistics import median
 
-from bench.measure import OUTRIDER, find_clone, options, run, scratch
+from bench.measure import OUTRIDER, check_out, find_clone, git, options, run, scratch
 
 REVISION = "2c8cd3ac"
 SINCE = "2026-06-01"
@@ -17,17 +16,6 @@ TASKS = 20
 ROUNDS = 5
 # The agent and the tests take a millisecond each, so the time is the harness's. The agent solves every task.
 AGENT = "echo 'FEATURE = True' >> src/click/utils.py"
-
-
-def git(folder: Path, *arguments: object) -> None:
-    identity = ("-c", "user.name=Bench", "-c", "user.email=bench@example.invalid")
-    subprocess.run(["git", "-C", folder, *identity, *map(str, arguments)], check=True, capture_output=True)
-
-
-def check_out(clone: Path, folder: Path) -> Path:
-    git(folder.parent, "clone", "--no-checkout", clone.resolve(), folder)
-    git(folder, "checkout", "-B", "bench", REVISION)
-    return folder
 
 
 def add_straight_history(folder: Path) -> None:
@@ -81,12 +69,12 @@ def main() -> None:
         print("skipped homefield: it is not on PATH, and --homefield is not given")
     with scratch() as folder:
         os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-        click = check_out(clone, folder / "click")
+        click = check_out(clone, folder / "click", REVISION)
         if not given.overhead_only:
             print(f"pallets/click at {REVISION} since {SINCE}")
             mine(click, given.homefield, "--since", SINCE, "--test-cmd", CLICK_TESTS)
         print(f"{TASKS} straight commits on click's files")
-        straight = check_out(clone, folder / "straight")
+        straight = check_out(clone, folder / "straight", REVISION)
         add_straight_history(straight)
         mine(straight, given.homefield, "--test-cmd", "sh {files}")
         for attempts in (1, 3):

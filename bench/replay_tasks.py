@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import outrider
-from bench.measure import find_clone, options, scratch
+from bench.measure import check_out, find_clone, git, options, scratch
 from bench.work import EARLY_EXIT
 from outrider.engine.replay.records import ReplayTask
 from outrider.engine.toolchain.roles import is_source
@@ -85,18 +85,6 @@ _TEST_TIMEOUT = 300
 _COMMENT = {".py": "# A comment.", ".js": "// A comment.", ".ts": "// A comment.", ".go": "// A comment."}
 # A scripted agent knows its task by the snapshot and the prompt.
 _TASK_KEY = '$(git rev-parse HEAD^{tree})-$(printf %s "$(cat "$OUTRIDER_TASK_FILE")" | sha1sum | cut -c-12)'
-
-
-def git(folder: Path, *arguments: object) -> str:
-    return subprocess.run(
-        ["git", "-C", folder, *map(str, arguments)], check=True, capture_output=True, text=True
-    ).stdout
-
-
-def check_out(clone: Path, folder: Path, revision: str) -> Path:
-    git(folder.parent, "clone", "--no-checkout", clone.resolve(), folder)
-    git(folder, "checkout", "-B", "bench", revision)
-    return folder
 
 
 def write_scripts(repo: Path, task: ReplayTask, project: Project, folder: Path) -> None:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from outrider import check
+from outrider import InputError, check
 from outrider.engine.check.feedback import agent_feedback
 from outrider.engine.problems import Problem
 from outrider.engine.proof.outcomes import output_tail
@@ -55,3 +55,11 @@ def test_of_many_failures_each_is_named_and_the_first_is_shown_whole():
     assert "cause 0" in feedback and "cause 1" not in feedback
     assert all(f"test_{number} fails" in feedback and f"end {number}" in feedback for number in range(10))
     assert "cause 1" in agent_feedback(problems[:2])
+
+
+@pytest.mark.parametrize("seconds", [0, -1, 1e300, float("inf"), float("nan")])
+def test_a_time_limit_that_no_timer_can_keep_is_refused(start, seconds):
+    repo = start(project=SCRIPT_PROJECT)
+    repo.write(SCRIPT_FIX)
+    with pytest.raises(InputError, match="--timeout must be above 0 and at most"):
+        check(repo, run=True, test_cmd=RUN_SCRIPT, timeout=seconds)

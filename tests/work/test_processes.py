@@ -48,6 +48,7 @@ def test_resume_repeats_no_round_and_loses_no_patch(scene, outrider, stop):
 
     library.work_clean()
     assert not Path(run.workspaces).exists()
+    assert sum("usage" in event.payload for event in library.read_ledger()) == 2
     done = outrider("work", "resume", run.run_id, "--json")
     [item] = json.loads(done.stdout)["items"]
     assert (done.returncode, item["status"]) == (0, "ready")

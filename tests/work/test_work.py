@@ -236,6 +236,6 @@ def test_an_agent_may_write_a_file_whose_name_is_not_utf_8(scene):
 
 
 def test_an_endless_timeout_is_refused_before_a_run_is_stored(scene):
-    with pytest.raises(outrider.InputError, match="--timeout must be at most"):
+    with pytest.raises(outrider.InputError, match="--timeout must be above 0 and at most"):
         scene.work(timeout=float("inf"))
     assert outrider.work_list(scene.repo).runs == ()

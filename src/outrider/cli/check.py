@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 @click.option("--all-tests", is_flag=True, help="Run the whole suite, however long it takes.")
 @click.option(
     "--timeout",
-    type=click.FloatRange(0, min_open=True),
+    type=float,
     metavar="SECONDS",
     help="The time limit for set-up and for each test run.  [default: 900]",
 )

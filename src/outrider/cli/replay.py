@@ -24,7 +24,6 @@ if TYPE_CHECKING:
     from outrider.workflows.replay.tasks import TaskList
 
 _COUNT = click.IntRange(1)
-_SECONDS = click.FloatRange(0, min_open=True)
 
 _jobs_option = click.option(
     "--jobs", "-j", type=_COUNT, metavar="N", help="Run this many at once. By default it is the cores, at most 4."
@@ -76,7 +75,7 @@ def command() -> None:
 @click.option("--max-files", type=_COUNT, default=20, metavar="N", help="Drop changes to more source files than this.")
 @click.option("--repeats", type=_COUNT, default=3, metavar="N", help="How often the tests must fail, and then pass.")
 @click.option(
-    "--test-timeout", type=_SECONDS, default=600, metavar="SECONDS", help="The time limit for set-up and each test run."
+    "--test-timeout", type=float, default=600, metavar="SECONDS", help="The time limit for set-up and each test run."
 )
 @sandbox_option
 @_jobs_option
@@ -212,7 +211,7 @@ def edit(task_id: str, prompt: str | None, prompt_file: str | None, repo: str, a
 )
 @click.option("--attempts", type=_COUNT, default=1, metavar="N", help="The attempts for each task and agent.")
 @click.option("--tasks", type=_COUNT, metavar="N", help="Run only the newest N tasks.")
-@click.option("--timeout", type=_SECONDS, default=1800, metavar="SECONDS", help="An agent's time for one attempt.")
+@click.option("--timeout", type=float, default=1800, metavar="SECONDS", help="An agent's time for one attempt.")
 @click.option("--related-tests", is_flag=True, help="Look for broken tests only among the related ones.")
 @click.option("--test-cmd", "test_command", metavar="CMD", help="Repeat the mining's, if it held a credential.")
 @click.option("--setup", metavar="CMD", help="Repeat the mining's, if it held a credential.")

@@ -25,7 +25,6 @@ if TYPE_CHECKING:
 
 _Function = Callable[..., None]
 _COUNT = click.IntRange(1)
-_SECONDS = click.FloatRange(0, min_open=True)
 
 _html_option = click.option("--html", metavar="FILE", help="Also write an HTML page of the diffs, rounds and tests.")
 _all_option = click.option("--all", "everywhere", is_flag=True, help="Include the runs of every repository.")
@@ -42,7 +41,7 @@ _RUN_OPTIONS = (
     click.option("--related-tests", is_flag=True, default=None, help="Require only the related tests, not the suite."),
     click.option(
         "--timeout",
-        type=_SECONDS,
+        type=float,
         metavar="SECONDS",
         help="The time limit for set-up and for each test run.  [default: 900]",
     ),

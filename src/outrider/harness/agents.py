@@ -20,7 +20,7 @@ from outrider.engine.agents.model import (
 from outrider.engine.agents.output import find_provider_error, latest_figures, retry_time, usage_since
 from outrider.engine.edits import REGULAR, FileContent
 from outrider.engine.redaction import redact
-from outrider.engine.text import shorten, squeeze, strip_colours
+from outrider.engine.text import last_line, shorten, squeeze, strip_colours
 from outrider.harness.agent_state import allow_state
 from outrider.harness.confinement import Confinement, confine_setup
 from outrider.harness.shell import CANNOT_START, CommandResult, Shell
@@ -174,7 +174,7 @@ def _outcome(result: CommandResult, report: ClientReport, said: str) -> tuple[Ro
     if result.exit_code == 0:
         return "finished", ""
     if result.exit_code in CANNOT_START and said.strip():  # The shell has said why.
-        return "not-started", said.strip().rpartition("\n")[2]
+        return "not-started", last_line(said)
     if error := find_provider_error(said):
         return "provider-error", error
     return "crashed", f"the agent exited with {result.exit_code}"

@@ -6,12 +6,11 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-import msgspec
 from msgspec.structs import replace
 
 from outrider.engine.digests import digest_of
 from outrider.engine.edits import Edits, Files
-from outrider.engine.records import Record
+from outrider.engine.records import Record, from_json, json_bytes
 from outrider.engine.toolchain.installed import lacks_package
 from outrider.engine.toolchain.runners.results import SuiteRun
 from outrider.engine.toolchain.tree import is_inside
@@ -203,8 +202,8 @@ def _open_workspace(folder: Path, request: EnvironmentRequest) -> tuple[Workspac
     if request.snapshot is not None:
         remove_folder(os.fspath(folder))
         return Workspace.from_files(folder, request.snapshot), _State(kept=())
-    with suppress(OSError, SourceError, msgspec.DecodeError):
-        state = msgspec.json.decode((folder / _STATE_FILE).read_bytes(), type=_State)
+    with suppress(OSError, SourceError, ValueError):
+        state = from_json((folder / _STATE_FILE).read_bytes(), _State)
         if state.only_for in (None, request.base):
             workspace = Workspace(folder)
             made = {path: workspace.read(path) for path in state.made_by_setup}
@@ -235,7 +234,7 @@ def _set_up(environment: Environment, request: EnvironmentRequest) -> _State:
 
 
 def _save(folder: Path, state: _State) -> None:
-    (folder / _STATE_FILE).write_bytes(msgspec.json.encode(state))
+    (folder / _STATE_FILE).write_bytes(json_bytes(state))
 
 
 def _variables(workspace: Workspace, request: EnvironmentRequest) -> Mapping[str, str]:

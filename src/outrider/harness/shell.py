@@ -19,14 +19,21 @@ from outrider.harness.settings_guard import guard_settings
 from outrider.sources.files import StrPath
 from outrider.sources.git import detached_environment
 
-__all__ = ["CANNOT_START", "CommandCancelledError", "CommandResult", "Shell", "scratch_parent"]
+__all__ = ["CANNOT_START", "CommandCancelledError", "CommandResult", "Shell", "require_timeout", "scratch_parent"]
 
 CANNOT_START = (126, 127)
 """The exit codes of a shell that could not run a program, or find it."""
 
+_LONGEST_TIMEOUT = 10**9
 _POLL_SECONDS = 0.1
 _SANDBOX_TRIES = 3
 _MAX_OUTPUT_BYTES = 4 * 2**20
+
+
+def require_timeout(seconds: float | None, option: str = "--timeout") -> None:
+    """Raise `InputError` for a time limit that no timer can keep. None stands for the default."""
+    if seconds is not None and not 0 < seconds <= _LONGEST_TIMEOUT:
+        raise InputError(f"{option} must be above 0 and at most {_LONGEST_TIMEOUT:,} seconds")
 
 
 class CommandCancelledError(Exception):

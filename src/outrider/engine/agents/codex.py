@@ -1,5 +1,7 @@
 """OpenAI's Codex CLI."""
 
+from typing import Any
+
 from outrider.engine.agents.model import (
     AgentClient,
     AgentUsage,
@@ -12,12 +14,14 @@ from outrider.engine.agents.output import events_of, text_at, whole
 from outrider.engine.agents.setup import (
     TEST_SECONDS,
     AgentSetup,
+    HookPlace,
     ServerEntry,
     SetupContext,
     WantedFile,
     hook_group,
     json_file,
 )
+from outrider.engine.documents import value_at
 from outrider.engine.toolchain.file_names import expand
 
 __all__ = ["CLIENT", "SETUP"]
@@ -83,9 +87,17 @@ def _settings_files(context: SetupContext) -> list[WantedFile]:
     ]
 
 
+def _is_trusted(config: Any, hook: HookPlace) -> bool:
+    # Codex writes `PreToolUse` as `pre_tool_use` here.
+    event = "".join(f"_{letter.lower()}" if letter.isupper() else letter for letter in hook.event).removeprefix("_")
+    state = value_at(config, ["hooks", "state", f"{hook.path}:{event}:{hook.group}:{hook.handler}"])
+    return isinstance(state, dict) and "trusted_hash" in state and state.get("enabled") is not False
+
+
 SETUP = AgentSetup(
     CLIENT.title,
     _settings_files,
     approval="Open /hooks and trust outrider's hooks. Until then it skips them without a word.",
+    is_trusted=_is_trusted,
     switches=(("features.hooks", False), ("features.codex_hooks", False)),
 )

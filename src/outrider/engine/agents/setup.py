@@ -15,6 +15,7 @@ __all__ = [
     "TEST_SECONDS",
     "AgentSetup",
     "HookEntry",
+    "HookPlace",
     "ServerEntry",
     "SetupContext",
     "WantedFile",
@@ -36,6 +37,15 @@ class HookEntry(NamedTuple):
     """What goes into the event's list: a handler, or a group that holds one."""
     command: str
     is_guard: bool
+
+
+class HookPlace(NamedTuple):
+    """Where a hook stands in a settings file."""
+
+    path: str
+    event: str
+    group: int | str
+    handler: int | str
 
 
 class ServerEntry(NamedTuple):
@@ -94,6 +104,8 @@ class AgentSetup(NamedTuple):
     """The first is in the agent's own folder."""
     approval: str = ""
     """What the user must still allow."""
+    is_trusted: Callable[[Any, HookPlace], bool] | None = None
+    """Whether the document of its second file shows that the user has allowed a hook. None if it never shows that."""
     switches: tuple[tuple[str, bool], ...] = ()
     """The settings that turn its hooks off, each with the value that does so."""
     project_settings: tuple[str, ...] = ()

@@ -4,8 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Any
 
-from outrider.engine.agents import SETUPS
-from outrider.engine.agents.setup import AgentSetup
+from outrider.engine.agents.setup import AgentSetup, HookPlace
 from outrider.engine.documents import load_json, value_at
 from outrider.engine.init.entries import SECOND_GUARD, find_hooks, is_own_guard
 from outrider.engine.init.json_text import parse_jsonc
@@ -40,25 +39,17 @@ def obstacles_to_tests(commands: InitCommands) -> Iterator[str]:
 
 
 def needs_approval(setup: AgentSetup, files: Sequence[PlannedFile]) -> bool:
-    """Only Codex shows in its settings which hooks the user has trusted."""
-    if setup is not SETUPS["codex"]:
+    if setup.is_trusted is None:
         return bool(setup.approval)
     hooks, config = files[:2]
     if hooks.change != "unchanged":
         return True
-    trusted = value_at(config.editor.document(), ["hooks", "state"])
     for entry in hooks.editor.wanted.hooks:
-        event = "".join(f"_{letter.lower()}" if letter.isupper() else letter for letter in entry.event)[1:]
         for path, command in find_hooks(hooks.editor.document(), entry.event):
-            key = f"{hooks.editor.wanted.path}:{event}:{path[2]}:{path[-1]}"
-            if "outrider" in command and not _is_trusted(trusted, key):
+            place = HookPlace(hooks.editor.wanted.path, entry.event, group=path[2], handler=path[-1])
+            if "outrider" in command and not setup.is_trusted(config.editor.document(), place):
                 return True
     return False
-
-
-def _is_trusted(states: Any, key: str) -> bool:
-    state = value_at(states, [key])
-    return isinstance(state, dict) and "trusted_hash" in state and state.get("enabled") is not False
 
 
 def _project_problems(setup: AgentSetup, path: str) -> Iterator[str]:

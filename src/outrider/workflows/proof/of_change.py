@@ -75,12 +75,14 @@ def _remembered_proof(git: Git | None, change: Change) -> Proof:
 
 def _run_tests(git: Git, change: Change, patch: Patch, options: RunOptions, folder: StrPath) -> Proof:
     from outrider.engine.check.fates import old_test_fates
+    from outrider.harness.shell import require_timeout
     from outrider.sources.edits import UnusablePatchError, read_edits
     from outrider.store.projects import ProjectCommands, read_project
     from outrider.workflows.proof.plans import DEFAULT_TIMEOUT, ProofSettings
     from outrider.workflows.proof.prove import prove
 
     assert change.base is not None
+    require_timeout(options.get("timeout"))
     try:
         edits = read_edits(git, change)
     except UnusablePatchError as error:

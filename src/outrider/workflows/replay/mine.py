@@ -18,6 +18,7 @@ from outrider.engine.text import counted
 from outrider.engine.times import require_time
 from outrider.errors import InputError, SourceError
 from outrider.harness.executors import open_executor
+from outrider.harness.shell import require_timeout
 from outrider.sources.files import StrPath, as_list
 from outrider.sources.git import Git
 from outrider.sources.github.targets import remote_of
@@ -99,8 +100,9 @@ def replay_mine(
 
 def _check_options(test_command: str | None, setup: str | None, tests: bool, least_count: int, timeout: float) -> None:
     is_blank = test_command is not None and not test_command.strip()
-    if is_blank or least_count < 1 or not 0 < timeout < 2**31:
-        raise InputError("give a test command that is not blank, and repeats, max files and a time-out above 0")
+    if is_blank or least_count < 1:
+        raise InputError("give a test command that is not blank, and repeats and max files above 0")
+    require_timeout(timeout, "--test-timeout")
     if not tests and (test_command or setup):
         raise InputError("give --no-tests or the commands for the tests, not both")
 

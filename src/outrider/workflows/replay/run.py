@@ -17,6 +17,7 @@ from outrider.engine.text import counted
 from outrider.errors import InputError
 from outrider.harness.executors import open_executor
 from outrider.harness.pool import try_lock
+from outrider.harness.shell import require_timeout
 from outrider.sources.clock import resolve_now
 from outrider.sources.files import StrPath, as_list
 from outrider.sources.git import Git
@@ -70,8 +71,9 @@ def replay_run(
     """
     files = read_overlays(overlays or {})
     chosen = read_configurations(as_list(agents), files, as_list(brief), as_list(work))
-    if attempts < 1 or not 0 < timeout < 2**31 or (tasks is not None and tasks < 1):
-        raise InputError("attempts, tasks and the time-out must be above 0")
+    if attempts < 1 or (tasks is not None and tasks < 1):
+        raise InputError("attempts and tasks must be above 0")
+    require_timeout(timeout)
     if not scheduler:
         for client in filter(None, (agent.client for agent in chosen)):
             require_installed([client])

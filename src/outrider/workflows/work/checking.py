@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from outrider.engine.check.cheats import TaskText
 from outrider.engine.edits import Edits
-from outrider.engine.text import shorten
+from outrider.engine.text import last_line, shorten
 from outrider.engine.toolchain.project import find_project
 from outrider.engine.toolchain.runners.suite import SuiteCommand
 from outrider.engine.toolchain.tree import FileTree
@@ -142,6 +142,5 @@ def _interpreter(plan: RunPlan) -> str:
 
 
 def describe_test_failure(reason: str, output: str) -> str:
-    last_line = output.strip().rpartition("\n")[2]
-    said = f" ({shorten(last_line, 200)})" if last_line else ""
+    said = f" ({shorten(last_line(output), 200)})" if output.strip() else ""
     return f"the tests do not run before any change: {reason}{said}; give --test-cmd or --setup"

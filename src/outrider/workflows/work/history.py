@@ -20,6 +20,7 @@ from outrider.store.work import delete_run, list_runs, load_patch, load_run, sav
 from outrider.workflows.work.claims import hold_run, is_running
 from outrider.workflows.work.commits import trial_commit
 from outrider.workflows.work.delivery import sending_commands
+from outrider.workflows.work.ledger import record_round
 from outrider.workflows.work.rounds import Journal
 from outrider.workflows.work.workplaces import recover_work
 
@@ -162,7 +163,8 @@ def _remove_workspaces(run: WorkRun) -> list[str]:
     for position, item in enumerate(run.items):
         if item.running_agent and (work := recover_work(folder / str(position), item.running_agent)):
             journal = Journal(item)
-            journal.end_round(work)
+            latest = journal.end_round(work)
             save_item(run.run_id, position, journal.item, work.edits)
+            record_round(run, item, latest)
     remove_folder(os.fspath(folder))
     return [os.fspath(folder)]

@@ -14,13 +14,12 @@ from outrider.engine.text import shorten
 from outrider.engine.work.moves import NextRound, WorkEnding, next_move
 from outrider.engine.work.prompts import find_summary
 from outrider.engine.work.pull_request import branch_name
-from outrider.engine.work.records import WorkItem, WorkRound, capped_usage
+from outrider.engine.work.records import WorkItem, WorkRound
 from outrider.errors import OutriderError
 from outrider.harness.environment import EnvironmentRequest, SetupFailedError
 from outrider.harness.shell import CommandCancelledError, Shell
 from outrider.harness.supervisor import remove_folder
 from outrider.store.work import load_assignment, load_patch, save_item
-from outrider.workflows.governor.control import record_usage
 from outrider.workflows.governor.status import objections_to_starting
 from outrider.workflows.rivals import find_rivals
 from outrider.workflows.work import delivery
@@ -29,6 +28,7 @@ from outrider.workflows.work.choosing import claim_name, describe_rivals, rivals
 from outrider.workflows.work.claims import NotStartedError
 from outrider.workflows.work.commits import create_branch
 from outrider.workflows.work.context import RunContext
+from outrider.workflows.work.ledger import record_round
 from outrider.workflows.work.rounds import AgentWork, Journal, Judgement, Workplace, run_rounds
 from outrider.workflows.work.workplaces import ClusterWorkplace, LocalWorkplace, recover_work
 
@@ -209,10 +209,9 @@ class StoredItem(Journal):
         self._progress(f"Round {move.number}: {move.agent.name} is working", 0, None)
 
     def end_round(self, work: AgentWork) -> WorkRound:
-        earlier = capped_usage(self.item.all_rounds)
+        before = self.item
         latest = super().end_round(work)
-        run = self._context.run
-        record_usage(run.repo, capped_usage([latest]), earlier=earlier, limits=run.caps.limits, now=self._context.now)
+        record_round(self._context.run, before, latest, self._context.now)
         return latest
 
     def add_judgement(self, judgement: Judgement) -> None:

@@ -14,7 +14,7 @@ from outrider.engine.agents.model import AgentRound, total_usage
 from outrider.engine.check.proof import Proof
 from outrider.engine.edits import Edits
 from outrider.engine.problems import Problem
-from outrider.engine.text import shorten
+from outrider.engine.text import last_line, shorten
 from outrider.engine.work.moves import NextRound, WorkEnding, is_unfinished, next_move
 from outrider.engine.work.patches import patch_id_of
 from outrider.engine.work.prompts import round_prompt
@@ -119,7 +119,7 @@ def _known_judgement(rounds: Sequence[WorkRound]) -> Judgement | None:
 
 
 def _why_unfinished(latest: WorkRound) -> str:
-    last_line = latest.output.strip().rpartition("\n")[2]
-    if latest.outcome == "crashed" and last_line:
-        return f"{latest.reason}: {shorten(last_line, 200)}"
+    said = last_line(latest.output)
+    if latest.outcome == "crashed" and said:
+        return f"{latest.reason}: {shorten(said, 200)}"
     return latest.reason

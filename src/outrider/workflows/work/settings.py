@@ -15,12 +15,12 @@ from outrider.engine.documents import value_at
 from outrider.engine.redaction import redact_secrets
 from outrider.engine.work.records import WorkCaps, WorkSettings
 from outrider.errors import InputError
+from outrider.harness.shell import require_timeout
 from outrider.sources.files import read_text
 from outrider.workflows.settings import load_operator_policy
 
 __all__ = ["absolute_paths", "load_caps", "require_installed", "with_options"]
 
-_LONGEST_TIMEOUT = 10**9
 _OWN_AGENT = "--agent NAME=COMMAND"
 _COMMAND_FLAGS = {"agents": "--agent", "test_cmd": "--test-cmd", "setup": "--setup", "submit": "--submit"}
 
@@ -59,10 +59,9 @@ def _validate(settings: WorkSettings) -> None:
         raise InputError(f"give an agent: {_agents_to_choose() or '--agent claude, for example'}, or {_OWN_AGENT}")
     if len(set(names)) < len(names):
         raise InputError("two agents have the same name; give each its own")
-    if settings.jobs < 1 or (settings.timeout is not None and not settings.timeout > 0):
-        raise InputError("--jobs and --timeout must be above 0")
-    if settings.timeout is not None and settings.timeout > _LONGEST_TIMEOUT:
-        raise InputError(f"--timeout must be at most {_LONGEST_TIMEOUT:,} seconds")
+    if settings.jobs < 1:
+        raise InputError("--jobs must be above 0")
+    require_timeout(settings.timeout)
 
 
 def require_installed(agents: Sequence[str]) -> None:

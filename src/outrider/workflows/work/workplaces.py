@@ -6,13 +6,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-import msgspec
 from msgspec.structs import replace
 
 from outrider.engine.agents import AgentChoice
 from outrider.engine.agents.model import AgentRound, AgentUsage
 from outrider.engine.edits import Edits, FileContent
-from outrider.engine.records import json_bytes
+from outrider.engine.records import from_json, json_bytes
 from outrider.engine.work.moves import NextRound
 from outrider.engine.work.patches import pack_edits, unpack_edits
 from outrider.errors import SourceError
@@ -116,10 +115,10 @@ def recover_work(folder: Path, agent: str) -> AgentWork | None:
     nothing = AgentUsage()
     result = AgentRound(agent=agent, outcome="finished", exit_code=None, seconds=0, usage=nothing, reported=nothing)
     try:
-        result = msgspec.json.decode((folder / _LAST_RESULT).read_bytes(), type=AgentRound)
+        result = from_json((folder / _LAST_RESULT).read_bytes(), AgentRound)
     except FileNotFoundError:
         result = replace(result, outcome="not-started", reason="the run was interrupted")
-    except msgspec.DecodeError:
+    except ValueError:
         result = replace(result, reason="its usage was lost, because the disk was full")
     return AgentWork(result, edits)
 
