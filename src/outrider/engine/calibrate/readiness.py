@@ -15,7 +15,7 @@ from outrider.engine.replay.scoring import AgentScore, RunSummary
 __all__ = ["Calibration", "ReplayEvidence", "assess"]
 
 _HOLDS = {
-    "loop_disabled": "calibration is off; set `calibration.phase7LoopEnabled` to true in .loopover.yml",
+    "loop_disabled": "calibration is off; outrider's docs/calibrate.md says how a repository turns it on",
     "no_historical_replay_signal": "no agent has been replayed here; see `outrider replay --help`",
     "replay_harness_degraded": "the latest replay is unfinished or lost attempts; see `outrider replay report`",
     "replay_harness_unavailable": "no attempt of the latest replay could be run; see `outrider replay report`",
