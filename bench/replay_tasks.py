@@ -50,7 +50,7 @@ PROJECTS = {
         120,
         "npm install --silent --no-package-lock",
         "npx mocha {files}",
-        "echo 'picomatch.scan = () => ({});' >> lib/picomatch.js",
+        "echo 'module.exports = () => ({});' >> lib/scan.js",
     ),
     "jshttp/cookie": Project(
         "51c4854",
