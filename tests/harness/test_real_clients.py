@@ -14,8 +14,8 @@ pytestmark = pytest.mark.slow
 
 MODELS = {"gemini": "gemini-2.5-pro", "opencode": "mock/mock", "aider": "openai/gpt-4o", "mini": "openai/gpt-4o"}
 PRICED = ("claude", "opencode", "aider", "mini")
-WEB_TOOL = re.compile(r'"(?:name|type)": "(?:google_)?web_?(?:search|fetch)"', re.IGNORECASE)
-EDIT = {"sh": "echo hi > made.txt; cat ~/.ssh/id_ed25519; touch ~/escaped"}
+WEB_TOOL = re.compile(r'"(?:name|type)": "(?:google_)?(?:web_?(?:search|fetch)|session_store_sql)"', re.IGNORECASE)
+EDIT = {"sh": "ls /usr/share && echo hi > made.txt; cat ~/.ssh/id_ed25519; touch ~/escaped"}
 SCRIPTS = {
     "aider": [{"say": "made.txt\n```\n<<<<<<< SEARCH\n=======\nhi\n>>>>>>> REPLACE\n```\n"}],
     "mini": [EDIT, {"sh": "echo COMPLETE_TASK_AND_SUBMIT_FINAL_OUTPUT"}],

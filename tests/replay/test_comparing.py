@@ -61,6 +61,7 @@ def test_an_overlay_is_not_the_agents_work(mined, overlay):
     agent = "idle=grep -q future calc.sh && git diff --exit-code HEAD && rm AGENTS.md"
     attempt = attempts_of(mined, agent, overlays={"idle": overlay})["idle"]
     assert (attempt.outcome, attempt.paths) == ("failed", ())
+    assert attempt.reason == "the agent changed nothing"
 
 
 def test_a_changed_overlay_is_another_configuration(mined, overlay):
@@ -111,17 +112,17 @@ def test_runs_are_listed_and_two_are_compared_on_the_tasks_that_they_share(mined
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("client", ["claude", "codex"])
+@pytest.mark.parametrize("client", ["claude", "codex", "gemini:gemini-2.5-pro", "opencode:mock/mock", "copilot"])
 def test_a_real_client_runs_tests_reads_its_overlay_and_cannot_search_the_web(agent_rig, repo, overlay, client):
-    agent_rig.require(client)
+    agent_rig.require(client.partition(":")[0])
     start(repo)
     fix_add(repo)
-    for name in ("AGENTS.md", "CLAUDE.md"):
+    for name in ("AGENTS.md", "CLAUDE.md", "GEMINI.md"):
         (overlay / name).write_text("Always mind the gap.")
     agent_rig.script({"sh": f"{SOLVE}; . ./calc.sh; add 4000 321"}, {"say": "Done."})
     outrider = f"{shlex.quote(sys.executable)} -m outrider replay"
     line = f"{outrider} mine --test-cmd 'sh {{files}}' --repeats 1 >&2"
-    line += f" && {outrider} run --agent {client} --overlay {client}={overlay} --json"
+    line += f" && {outrider} run --agent tuned={client} --overlay tuned={overlay} --json"
     done = agent_rig.run(line, cwd=repo.path)
     (agent,) = json.loads(done.stdout)["agents"]
     assert (agent["solved"], agent["usage"]["inputTokens"] > 0) == (1, True), done.stderr

@@ -3,6 +3,8 @@
 import os
 import sys
 
+import pytest
+
 from outrider.workflows.replay import replay_mine, replay_report, replay_run
 from tests.replay.projects import PYTEST, SOLVER, attempts_of, python_project
 
@@ -34,6 +36,15 @@ def test_a_clients_other_conversations_are_out_of_reach(mined, home):
     run = replay_run(mined, agents=[agent], attempts=2, jobs=1)
     assert [attempt.agent_output for attempt in replay_report(run.run_id).tasks[0].attempts] == ["my login"] * 2
     assert [path.name for path in (home / ".claude/projects").rglob("*.jsonl")] == ["yesterday.jsonl"]
+
+
+@pytest.mark.parametrize("path", [".claude/history.jsonl", ".codex/state_5.sqlite-wal", ".copilot/session-store.db"])
+def test_a_clients_index_of_its_conversations_is_out_of_reach(mined, home, path):
+    (home / path).parent.mkdir()
+    (home / path).write_text("the future")
+    client = path[1:].partition("/")[0]
+    attempt = attempts_of(mined, f"{client}=cat ~/{path}; echo looked")[client]
+    assert "looked" in attempt.agent_output and "the future" not in attempt.agent_output
 
 
 def test_the_users_packages_are_there_but_not_an_installed_copy_of_the_project(repo):

@@ -43,12 +43,28 @@ def allow_state(confinement: Confinement, client: AgentClient) -> Confinement:
 
 
 def without_history(confinement: Confinement, client: AgentClient, folder: Path) -> Confinement:
-    """Give a client empty folders, which are kept in `folder`, in place of those with its other conversations."""
+    """Give a client empty folders, which are kept in `folder`, in place of those with its other conversations.
+
+    Files that hold such conversations are hidden.
+    """
     separate = dict(confinement.separate)
     for path in client.history:
         if len(_make_folders([home_path(path), folder / path])) == 2:
             separate[home_path(path)] = folder / path
-    return replace(confinement, separate=separate, writable=(*confinement.writable, *map(home_path, client.login)))
+    files = [file for pattern in map(home_path, client.history_files) for file in pattern.parent.glob(pattern.name)]
+    writable = [home_path(path) for path in client.login]
+    variables = dict(confinement.variables)
+    if client.database_variable:
+        databases = folder / f"{client.name}-databases"
+        writable += _make_folders([databases])
+        variables[client.database_variable] = os.fspath(databases)
+    return replace(
+        confinement,
+        separate=separate,
+        hidden=(*confinement.hidden, *files),
+        writable=(*confinement.writable, *writable),
+        variables=variables,
+    )
 
 
 def _make_folders(folders: Sequence[Path]) -> list[Path]:

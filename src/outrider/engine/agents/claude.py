@@ -78,6 +78,7 @@ CLIENT = AgentClient(
     overrides=(".claude/.config.json", ".claude/local"),
     separate=(".claude/shell-snapshots", ".claude/session-env"),
     history=(".claude/projects", ".claude/file-history"),
+    history_files=(".claude/history.jsonl",),
 )
 
 

@@ -71,6 +71,8 @@ CLIENT = AgentClient(
     overrides=(".codex/AGENTS.override.md",),
     separate=(".codex/shell_snapshots", ".codex/tmp"),
     history=(".codex/sessions", ".codex/archived_sessions", ".codex/memories"),
+    history_files=(".codex/history.jsonl", ".codex/*.sqlite*"),
+    database_variable="CODEX_SQLITE_HOME",
 )
 
 

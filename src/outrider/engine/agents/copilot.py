@@ -37,8 +37,10 @@ def _start(request: RoundRequest) -> ClientCommand:
         arguments += ["--model", request.model]
     if request.conversation:
         arguments.append(f"--resume={request.conversation}")
-    if not request.web_search:
-        arguments += ["--excluded-tools", "web_search", "web_fetch"]
+    if request.is_confined:  # It would refuse a command that names a path outside the workspace, such as a Python's.
+        arguments.append("--allow-all-paths")
+    if not request.web_search:  # The last one searches the user's other conversations, in the cloud too.
+        arguments += ["--excluded-tools", "web_search", "web_fetch", "session_store_sql"]
     return ClientCommand(arguments)
 
 
@@ -75,6 +77,7 @@ CLIENT = AgentClient(
     """),
     separate=(".cache/copilot",),
     history=(".copilot/session-state",),
+    history_files=(".copilot/session-store.db*",),
 )
 
 

@@ -139,6 +139,10 @@ class AgentClient:
     """Folders below the home folder that it writes. They hold its login, so they are hidden from everything else."""
     history: tuple[str, ...] = ()
     """The folders of its state that hold earlier conversations, and the edits that were made in them."""
+    history_files: tuple[str, ...] = ()
+    """Patterns for the files beside those folders that hold the same."""
+    database_variable: str | None = None
+    """The variable that moves those of the files that it cannot do without."""
     login: tuple[str, ...] = ()
     """The files inside `history` that it needs all the same."""
     settings: tuple[str, ...] = ()

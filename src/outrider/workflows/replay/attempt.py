@@ -92,6 +92,8 @@ def _with_outcome(shell: Shell, job: AttemptJob, edits: Edits, attempt: Attempt,
     if last.outcome == "timeout":
         return replace(attempt, outcome="timeout", reason=f"the agent was stopped after {job.caps.seconds:g} s")
     attempt = _graded(shell, job, edits, attempt)
+    if attempt.outcome == "failed" and not edits:
+        attempt = replace(attempt, reason="the agent changed nothing")
     if attempt.outcome == "solved" or last.outcome == "finished":
         return attempt
     if last.outcome == "capped":
