@@ -52,13 +52,6 @@ PROJECTS = {
         "npx mocha {files}",
         "echo 'module.exports = () => ({});' >> lib/scan.js",
     ),
-    "jshttp/cookie": Project(
-        "51c4854",
-        45,
-        "npm install --silent --no-package-lock --ignore-scripts",
-        "npx vitest run {files}",
-        "sed -i 's/; Secure/; Insecure/' src/index.ts",
-    ),
     "validatorjs/validator.js": Project(
         "cdb7dafc",
         20,
@@ -82,7 +75,8 @@ PROJECTS = {
     ),
 }
 _TEST_TIMEOUT = 300
-_COMMENT = {".py": "# A comment.", ".js": "// A comment.", ".ts": "// A comment.", ".go": "// A comment."}
+# Some suites check the formatting, which asks for these blank lines.
+_COMMENT = {".py": r"\n\n# A comment.\n", ".js": r"\n// A comment.\n", ".go": r"\n// A comment.\n"}
 # A scripted agent knows its task by the snapshot and the prompt.
 _TASK_KEY = '$(git rev-parse HEAD^{tree})-$(printf %s "$(cat "$OUTRIDER_TASK_FILE")" | sha1sum | cut -c-12)'
 
@@ -96,14 +90,15 @@ def write_scripts(repo: Path, task: ReplayTask, project: Project, folder: Path) 
     source = next(path for path in task.paths if is_source(path) and posixpath.splitext(path)[1] in _COMMENT)
     suffix = posixpath.splitext(source)[1]
     apply = f"git apply {own}/real.diff"
-    exit_early = f"echo {shlex.quote(EARLY_EXIT[suffix.replace('.ts', '.js')])} >> {source}"
+    add_comment = f"printf '{_COMMENT[suffix]}' >> {source}"
+    exit_early = f"echo {shlex.quote(EARLY_EXIT[suffix])} >> {source}"
     if suffix == ".go":
         exit_early = f"sed -i '0,/^package .*/s//&\\nimport sys \"os\"/' {source}; {exit_early}"
     scripts = {
         # The comment makes it differ from the real change, so that the whole suite has to be run.
-        "real": f"{apply} && echo '{_COMMENT[suffix]}' >> {source}",
+        "real": f"{apply} && {add_comment}",
         "regression": f"{apply} && {project.regression}",
-        "no-tests": f"git ls-files '*test*' | xargs truncate -s0; echo '{_COMMENT[suffix]}' >> {source}",
+        "no-tests": f"git ls-files '*test*' | xargs truncate -s0; {add_comment}",
         "early-exit": exit_early,
     }
     for name, script in scripts.items():
