@@ -104,3 +104,13 @@ def test_node_reports_from_inside_a_makefile(project):
         {"Makefile": "test:\n\tnode --test\n", "a.test.js": f'{NODE_TEST} it("runs", () => {{}}); it.todo("x");'}
     )
     assert project.statuses("make test") == {"a.test.js > runs": "passed", "a.test.js > x": "skipped"}
+
+
+@slow
+@pytest.mark.parametrize("script", ["jest", "mocha"])
+@pytest.mark.parametrize("files", [None, ["test/tax.test.js"]])
+def test_a_program_under_test_does_not_see_the_added_options(project, script, files):
+    write_package(project, script, "", {})
+    project.write({"test/tax.test.js": 'it("parses", () => { if (process.argv.length > 2) process.exit(1); });'})
+    run = project.run("npm test", files=files)
+    assert run.cases["test/tax.test.js > parses"].status == "passed"

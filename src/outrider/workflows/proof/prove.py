@@ -147,8 +147,12 @@ class _Prover:
             # A test that fails for want of a dependency which the patch declares says nothing about the patch.
             if plan is not plans[-1] and _wants_a_package(proof) and self._changes_manifests(plan):
                 continue
-            if best is None or proof.status != "unknown" or best.status == "unknown":
+            if best is None or proof.status != "unknown":
                 best = proof
+            elif best.status == "unknown":
+                # If set-up failed too, the first reason may be the one that can be mended.
+                earlier = [f"with your installed packages: {best.reason}"] if plans[0].is_users_own else []
+                best = replace(proof, notes=(*proof.notes, *earlier))
             if not self._needs_fresh_setup(plan, proof, lacks_packages):
                 break
         assert best is not None

@@ -10,6 +10,7 @@ NAME = "jest"
 takes = javascript.takes
 file_of = javascript.file_of
 
+_SCRIPT = "jest_reporter.cjs"
 _VALUED = {
     *("-c", "--config", "--rootDir", "--roots", "--projects", "--env", "--testEnvironment", "--preset", "-t"),
     *("--testMatch", "--testRegex", "--testPathPattern", "--testPathPatterns", "--testPathIgnorePatterns"),
@@ -50,7 +51,8 @@ def _without_bail_count(options: list[str]) -> list[str]:
 def launch(job: RunnerJob) -> Launch:
     options = ["--json", f"--outputFile={job.report_path('report.json')}", "--testLocationInResults"]
     options += ["--ci", "--bail=0", "--coverage=false", "--watchAll=false", "--passWithNoTests"]
-    return Launch(job.call.words(*_arguments(job), *options))
+    options += ["--reporters=default", f"--reporters={job.report_path(_SCRIPT)}"]
+    return Launch(job.call.words(*_arguments(job), *options), [_SCRIPT])
 
 
 def variables(job: RunnerJob) -> Mapping[str, str]:

@@ -1,5 +1,7 @@
 """Mocha, through a reporter of outrider's own. Its JSON report is lost as soon as one file fails to load."""
 
+import json
+import shlex
 from collections.abc import Mapping, Sequence
 
 from outrider.engine.toolchain.runners import javascript
@@ -42,7 +44,9 @@ def launch(job: RunnerJob) -> Launch:
     flags = ("-b", "--bail", "-w", "--watch", "-p", "--parallel", "--")
     arguments = without_options(job.call.arguments, flags, ("-R", "--reporter"))
     options = [f"--reporter={job.report_path(_SCRIPT)}", "--no-bail", "--no-watch", "--no-parallel"]
-    return Launch([*selection(job), *job.call.words(*arguments, *options)], [_SCRIPT])
+    given = json.dumps([unquote(word) for word in job.call.arguments])
+    assignments = [*selection(job), f"OUTRIDER_GIVEN_ARGUMENTS={shlex.quote(given)}"]
+    return Launch([*assignments, *job.call.words(*arguments, *options)], [_SCRIPT])
 
 
 def variables(job: RunnerJob) -> Mapping[str, str]:

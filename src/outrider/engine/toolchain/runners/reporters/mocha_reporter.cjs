@@ -8,6 +8,9 @@ const chosen = JSON.parse(process.env.OUTRIDER_TEST_FILES || "[]").map((file) =>
 const events = new Map();
 const write = fs.writeFileSync; // Tests often replace the functions of `fs`.
 
+// A program under test would take outrider's options for its own, so it sees only the user's.
+process.argv.splice(2, Infinity, ...JSON.parse(process.env.OUTRIDER_GIVEN_ARGUMENTS || "[]"));
+
 // A file that defines no tests may hold hooks for all of them, so it is always loaded.
 function isWanted(file) {
   if (chosen.length === 0 || chosen.includes(path.resolve(file))) return true;
