@@ -23,6 +23,8 @@ from outrider.workflows.proof.plans import tree_of
         ("Fix parsing of `help`, closing #2819", "Fix parsing of `help`"),
         ("Issue 12: Keep order\n\nFollow up on #3\n---------", "Keep order"),
         ("Know ROW_FORMAT (issue773), unlike test_issue5", "Know ROW_FORMAT, unlike test_issue5"),
+        ("Add a wrapper as workaround for a/b#6", "Add a wrapper"),
+        ("bugfix ISSUE_801; Remove comments", "bugfix; Remove comments"),
         ("Fix #12: keep the order", "keep the order"),
         ("Keep order\n\nSee https://github.com/a/b/pull/5/files.\n(cherry picked from commit abc1234)", "Keep order"),
         ("It broke in abc1234def. Hash deadbeef stays.", "It broke. Hash deadbeef stays."),

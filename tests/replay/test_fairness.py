@@ -37,6 +37,7 @@ def codes(task):
         ("a.py", "def centre(text, fill=' '):\n    return helper(text)\n", "test_a.py", "centre('a')", "fill=' '"),
         ("a.js", "export function centre(text) { return helper(text) }", "a.test.js", "centre('a')", "centre(text)"),
         ("a.js", "const a = (options) => helper(options.centred)", "a.test.js", "a({centred: true})", "centred"),
+        ("a.js", "exports.centre = (text) => { return helper(text) }", "a.test.js", "a.centre('a')", "centre = (text)"),
         ("a.go", "package a\nfunc Centre(s string) int { return helper(s) }", "a_test.go", 'Centre("")', "string) int"),
         ("a.go", "package a\ntype Pad struct {\n\tCentred bool\n}", "a_test.go", "p.Centred = true", "Centred"),
         ("src/lib.rs", "pub fn centre(s: &str) -> u8 { helper(s) }", "tests/a.rs", 'centre("");', "&str) -> u8"),
@@ -79,6 +80,12 @@ def test_a_message_that_only_the_tests_know_is_flagged(prompt, test, expected):
     assert codes(judged_in_python(prompt, source, test)) == expected
 
 
+def test_an_imported_package_is_no_message():
+    imports = 'package a\nimport (\n\t"encoding/json"\n)\n'
+    task = judged("Let a version be saved", {"a.go": "package a"}, {"a.go": imports, "a_test.go": imports})
+    assert codes(task) == []
+
+
 def test_a_message_whose_punctuation_changes_is_flagged():
     def files(verb, expected):
         return {"a.go": f'package a\nvar e = "{verb} is too wide"', "a_test.go": f"want := `{expected} is too wide`"}
@@ -99,6 +106,8 @@ def test_a_message_whose_punctuation_changes_is_flagged():
         ("Pad wide letters\n\nThey take two columns. So just count them twice.", True),
         ("Pad wide letters\n\nCompare columns instead.", True),
         ("Pad wide letters\n\nAdd a call of display_width.", True),
+        ("Pad wide letters\n\nNothing asks display_width. Accept a letter as two columns.", True),
+        ("Pad wide letters\n\nNothing asks display_width. Add a test.", False),
     ],
 )
 def test_a_prompt_that_states_the_fix_is_flagged(prompt, is_flagged):
@@ -106,7 +115,16 @@ def test_a_prompt_that_states_the_fix_is_flagged(prompt, is_flagged):
     assert codes(judged_in_python(prompt, source, "assert pad('世', 3) == '世 '")) == ["gives_fix_away"] * is_flagged
 
 
-@pytest.mark.parametrize("prompt", ["Fix edge cases", "Add more tests for padding", "Refactor the padding of cells"])
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "Fix edge cases",
+        "Add more tests for padding",
+        "Refactor the padding of cells",
+        "Fix 83\n\nadd an example, minor edits and linting\n\nupdate .eslintrc.json",
+        "`v5` Pre-Release",
+    ],
+)
 def test_a_prompt_that_asks_for_no_behaviour_is_vague(prompt):
     assert codes(judged_in_python(prompt, WIDTH.replace("ljust", "rjust"), "pad('', 1)")) == ["vague"]
 

@@ -24,7 +24,7 @@ _ADDRESS = (
     r"|releases|blob|tree)/[^\s<>)\]]*[^\s<>)\].,;]"
 )
 _NUMBER = (
-    r"(?<![\w&/.-])(?:[\w.-]{1,100}+/[\w.-]{1,100}+\#|(?:PR|issue)?\#|gh-|(?:PR|pull\ request)\ |issue\ ?)"
+    r"(?<![\w&/.-])(?:[\w.-]{1,100}+/[\w.-]{1,100}+\#|(?:PR|issue)?\#|gh-|(?:PR|pull\ request)\ |issue[ _-]?)"
     r"[1-9]\d{0,8}\b"
 )
 _HASH = re.compile(r"(?<![\w-])[0-9a-f]{7,64}(?![\w-])")
@@ -33,7 +33,8 @@ _REFERENCE = re.compile(f"{_ADDRESS}|{_NUMBER}", re.IGNORECASE)
 _LEAD_IN = (
     r"(?:\b(?:(?:edit|update): )?(?:this )?(?:(?:is|was|will be|has been|also|and) ){0,2}"
     r"(?:close[sd]?|closing|fix(?:e[sd])?|resolve[sd]?|address(?:e[sd])?|refs?|references?|see(?: also)?|related|part"
-    r"|follow[- ]?up|reverts?|solved|implemented|patch|from|in|of|by)(?: (?:in|on|by|to|of|with|at))?:? {1,3})?"
+    r"|follow[- ]?up|reverts?|solved|implemented|patch|from|in|of|by|(?:as (?:a )?)?workaround for)"
+    r"(?: (?:in|on|by|to|of|with|at))?:? {1,3})?"
     r"(?:(?:issue|commit|PR|pull request|bug):? )?"
 )
 _GAPS = re.compile(
@@ -45,7 +46,8 @@ _EMPTY_WORDS = word_pattern(
     r"an?|the|and|or|of|to|in|on|for|with|from|it|is|this|that|some|more|other|again|up|as|per|now|when|also",
     r"fix\w*|bugs?|bugfix|hotfix|issues?|problems?|errors?|feat|features?|chore|wip|misc|minor|small|various|stuff|things?",
     r"updat\w+|chang\w+|improv\w+|tweak\w*|clean\w*|refactor\w*|add\w*|address\w*|apply|handl\w+|work\w*|makes?|oops",
-    r"tests?|ci|lint|typos?|code|review\w*|comments?|feedback|suggestions?|edge|cases?|pass\w*|broken|failing|logic",
+    r"examples?|edits?|docs?|readme|changelog",
+    r"tests?|ci|lint\w*|typos?|code|review\w*|comments?|feedback|suggestions?|edge|cases?|pass\w*|broken|failing|logic",
 )
 
 

@@ -63,9 +63,13 @@ class ChangedFile:
         return self._literals_only_in(self.old, self.new)
 
     @cached_property
+    def imports(self) -> str:
+        """Its lines that import something, and Go's blocks of them."""
+        return "\n".join(_IMPORT_LINE.findall(self.new))
+
+    @cached_property
     def imported_names(self) -> set[str]:
-        """The words on its lines that import something, and in Go's blocks of them."""
-        return names_in(" ".join(_IMPORT_LINE.findall(self.new)))
+        return names_in(self.imports)
 
     def _literals_only_in(self, text: str, other: str) -> list[Literal]:
         if self.is_data:

@@ -14,8 +14,10 @@ _LONGEST_QUOTE = 60
 _SENTENCE_END = re.compile(r"(?<=[\w)`'\"][.!?;])\s+|\n\s*\n|\n\s*[-*] ")
 _QUOTED_CODE = re.compile(r"`+([^`]+)`+")
 _CODE_WORD = re.compile(r"\w*(?:[a-z0-9]_[a-zA-Z]|[a-z][A-Z]|[A-Z]_[A-Z])\w*|\b_\w+|\w+(?=\()|(?<=\w\.)[A-Za-z_]\w{2,}")
+_MEMBER = re.compile(r"\b[A-Za-z_]\w++\.[A-Za-z_]\w{2,}+")
+_NOT_ABOUT_SOURCE = re.compile(r"\b(?:tests?|docs|documentation|changelog|news|readme)\b", re.IGNORECASE)
 _SYMBOL = re.compile(r"[^\w'\"./:-]")
-_FEWEST_SYMBOLS = 4
+_FEWEST_SYMBOLS = 2
 _USES = re.compile(
     r"\b(?:us(?:e|es|ing)|replac\w+|switch\w*|call(?:s|ing)?|wrap\w*|instead|rather|via|by \w+ing|swap\w*)\b", re.I
 )
@@ -31,7 +33,9 @@ _ANNOUNCES_FIX = re.compile(
 _ORDER = re.compile(
     r"(?:[-*] )?(?:(?:now|instead|so|also|then),? )?(?:we )?(?:now )?(?:add|use|call|check|compare|replace|remove|move"
     r"|change|pass|set|store|keep|track|wrap|guard|collect|convert|switch|make|copy|cache|reset|clear|skip|iterate"
-    r"|drop|update|extend|split|anchor|route|apply|compute|look|run|build|normali[sz]e|escape|strip|initiali[sz]e) ",
+    r"|drop|update|extend|split|anchor|route|apply|compute|look|run|build|normali[sz]e|escape|strip|initiali[sz]e"
+    r"|accept|forward|emit|propagate|thread|reuse|delegate|insert|append|sort|filter|scan|walk|hoist|defer|bind|clamp"
+    r"|cast|coerce|catch|special-case|short-circuit|restrict|limit|only|return|treat|match|read|record|derive) ",
     re.IGNORECASE,
 )
 _REPLACES = re.compile(r"\b(?:instead|up ?front|look(?:ahead|behind)|regexp?|loop|helper|variable)\b", re.IGNORECASE)
@@ -70,7 +74,8 @@ def _quoted_fragment(change: RealChange, prompt: str) -> str | None:
     """The prompt holds a new piece of punctuation, as of a regular expression."""
     added = "\n".join(line for file in change.sources for line in file.added_lines)
     known = "\n".join([*(file.old for file in change.sources), *(file.new for file in change.tests)])
-    for word in dict.fromkeys(word.strip("`,.") for word in prompt.split()):
+    words = prompt.replace("...", " ").replace("()", " ").split()
+    for word in dict.fromkeys(word.strip("`,.") for word in words):
         if len(_SYMBOL.findall(word)) >= _FEWEST_SYMBOLS and word in added and word not in known:
             return word
     return None
@@ -104,15 +109,28 @@ def _stated_means(change: RealChange, prompt: str, interface: Sequence[NewName])
     subject, _, body = prompt.partition("\n")
     if _USES.search(subject) and not brought_in.isdisjoint(_code_in(subject)):
         return subject
+    # A message that traces the fault to the internals goes on to give its remedy in those terms.
+    has_diagnosis = False
     for sentence in map(squeeze, _SENTENCE_END.split(body)):
         code = _code_in(sentence)
         if _ANNOUNCES_FIX.search(sentence):
             return sentence
         if (_USES.search(sentence) or _ADDS.search(sentence)) and not brought_in.isdisjoint(code):
             return sentence
-        if _ORDER.match(sentence) and (not internal.isdisjoint(code) or _REPLACES.search(sentence)):
+        has_diagnosis = has_diagnosis or not internal.isdisjoint(code) or _names_inner_member(change, sentence)
+        is_order = _ORDER.match(sentence) and not _NOT_ABOUT_SOURCE.search(sentence)
+        if is_order and (has_diagnosis or _REPLACES.search(sentence)):
             return sentence
     return None
+
+
+def _names_inner_member(change: RealChange, sentence: str) -> bool:
+    """It names something like `utils.basename`, which the new code uses and no changed test does."""
+    for member in _MEMBER.findall(sentence):
+        is_used = any(member in file.added_code for file in change.sources)
+        if is_used and not any(member in file.new for file in change.tests):
+            return True
+    return False
 
 
 def _code_in(sentence: str) -> set[str]:

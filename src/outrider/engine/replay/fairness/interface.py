@@ -72,7 +72,8 @@ def _new_definitions(file: ChangedFile, used: set[str]) -> Iterator[NewName]:
     old = list(_definitions(file.path, file.old))
     for symbol, owners in _definitions(file.path, file.new):
         owner = owners[-1].name if owners else ""
-        called_as = owner if symbol.name in _CONSTRUCTORS else symbol.name
+        # JavaScript defines `exports.parse` or `Parser.prototype.parse`, and a test calls `parse`.
+        called_as = owner if symbol.name in _CONSTRUCTORS else symbol.name.rpartition(".")[2]
         earlier = [other for other, above in old if other.name == symbol.name and _names(above) == _names(owners)]
         if called_as in used and (not earlier or _has_new_parameters(symbol, earlier, used)):
             yield NewName(file.path, symbol.name, _signature(symbol), tuple(map(_signature, owners)))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice, pairwise
 
-from outrider.engine.replay.fairness.changes import Literal, RealChange
+from outrider.engine.replay.fairness.changes import ChangedFile, Literal, RealChange
 from outrider.engine.text import shorten, squeeze
 
 __all__ = ["find_unstated_string"]
@@ -13,7 +13,6 @@ _PLACEHOLDER = re.compile(r"[$#]?\{[^{}]*\}|%(?:\(\w+\))?[-+#.\d]*[a-zA-Z]|\\[a-
 _MARKED_VALUE = re.compile(r"([^{}%\s]{2,20})(?:[$#]?\{[^{}]*\}|%[a-z])([^{}%\s]{2,20})")
 _WORD = re.compile(r"[^\W\d_]+")
 _TITLE = re.compile(r"\b(?:it|test|describe|context|suite|Run|specify)(?:\.\w+)?[( ]\s*[\"'`]|\b(?:name|desc\w*): ")
-_IMPORT = re.compile(r"\b(?:import|require|from|use)\b")
 _MATCHES_PART = re.compile(r"match|raises|throw|reject|contain|include|regex|\bin (?:str\(|\w)", re.IGNORECASE)
 _LONGEST_QUOTE = 60
 _SHORTEST_FORM = 5
@@ -22,7 +21,7 @@ _MOST_COMPARED = 500
 
 def find_unstated_string(change: RealChange, prompt: str) -> str | None:
     """Return a test's string that shares words with a new string in the source, and with nothing else in view."""
-    written = [literal for file in change.sources for literal in file.added_literals if not _IMPORT.match(literal.line)]
+    written = [literal for file in change.sources for literal in _without_imports(file)]
     pairs = {pair for literal in written for pair in _word_pairs(literal.text)}
     in_sentences = {word for literal in written if " " in literal.text for word in _words(literal.text)}
     stated = set(_word_pairs(prompt))
@@ -86,11 +85,16 @@ def _has_form(text: str, form: Sequence[str]) -> bool:
 
 def _expected_strings(change: RealChange) -> Iterator[Literal]:
     for file in change.tests:
-        for literal in file.added_literals:
+        for literal in _without_imports(file):
             title = _TITLE.search(literal.line)
             is_title = title and literal.line[title.end() :].lstrip("\"'`").startswith(literal.text[:20])
-            if not is_title and not _IMPORT.match(literal.line):
+            if not is_title:
                 yield literal
+
+
+def _without_imports(file: ChangedFile) -> list[Literal]:
+    import_lines = set(file.imports.split("\n"))
+    return [literal for literal in file.added_literals if literal.line not in import_lines]
 
 
 def _word_pairs(text: str) -> Iterator[tuple[str, str]]:

@@ -14,11 +14,13 @@ __all__ = ["says_too_little"]
 # Something made the tests fail, and a subject like these does not say what.
 _ABOUT_UPKEEP = re.compile(
     r"(?:\w+(?:\(\w+\))?: )?(?:(?:add|more|improve|update|fix|extend)\w* (?:\w+ ){0,2}(?:tests?|coverage|typing|docs)\b"
-    r"|(?:release|prepare|bump|sync|revert)\w* |v?\d+\.\d+\S*$)|(?:tests?|chore|ci|docs)[(:]",
+    r"|(?:release|prepare|bump|sync|revert)\w* |v?\d+\.\d+\S*$|\S+ (?:pre-?)?release$)|(?:tests?|chore|ci|docs)[(:]",
     re.IGNORECASE,
 )
 _WORD = re.compile(r"[\u3040-\u9fff]|[^\W_]+")
+_FILE_NAME = re.compile(r"(?<!\S)\S{0,100}\.(?:json|md|rst|txt|ya?ml|toml|cfg|lock)\b")
 _LINES_FOR_EACH_WORD = 3
+_MOST_LINES_FOR_SIGNATURES = 20
 _MOST_LINES_OF_A_SMALL_CHANGE = 12
 
 
@@ -28,9 +30,11 @@ def says_too_little(change: RealChange, prompt: str, interface: Sequence[NewName
         return True
     # A new signature says much of what to write.
     signatures = " ".join(each.declaration for each in interface if each.declaration != each.name)
-    if is_vague(prompt) and not signatures:
+    requests = [line for line in prompt.split("\n") if not _ABOUT_UPKEEP.match(line.lstrip("*- "))]
+    if is_vague(_FILE_NAME.sub("", "\n".join(requests))) and not signatures:
         return True
     # A few words cannot settle all the choices that a large change makes, and its tests check those choices.
     lines = sum(1 for file in change.sources for line in file.added_lines if _WORD.search(line))
-    words = len(_WORD.findall(f"{prompt} {signatures}"))
-    return lines > max(_MOST_LINES_OF_A_SMALL_CHANGE, _LINES_FOR_EACH_WORD * words)
+    settled = _LINES_FOR_EACH_WORD * len(_WORD.findall(prompt))
+    settled += min(_LINES_FOR_EACH_WORD * len(_WORD.findall(signatures)), _MOST_LINES_FOR_SIGNATURES)
+    return lines > max(_MOST_LINES_OF_A_SMALL_CHANGE, settled)
