@@ -25,6 +25,7 @@ from outrider.workflows.proof.plans import tree_of
         ("Know ROW_FORMAT (issue773), unlike test_issue5", "Know ROW_FORMAT, unlike test_issue5"),
         ("Add a wrapper as workaround for a/b#6", "Add a wrapper"),
         ("bugfix ISSUE_801; Remove comments", "bugfix; Remove comments"),
+        ("Fix acme#739: keep C#10 apart", "keep C#10 apart"),
         ("Fix #12: keep the order", "keep the order"),
         ("Keep order\n\nSee https://github.com/a/b/pull/5/files.\n(cherry picked from commit abc1234)", "Keep order"),
         ("It broke in abc1234def. Hash deadbeef stays.", "It broke. Hash deadbeef stays."),

@@ -69,6 +69,7 @@ def test_a_librarys_name_is_no_interface_though_the_tests_use_it_too():
         ("Reject a negative width", "raises(ValueError, match='must be positive')", ["unstated_string"]),
         ("Reject a negative width", "assert 'positive' in str(error)", ["unstated_string"]),
         ("Reject a negative width: it must be positive", "raises(ValueError, match='must be positive')", []),
+        ("A width Must Be Positive", "assert str(error) == '-1 must be positive'", ["unstated_string"]),
         ("Reject a negative width", "raises(ValueError)  # It must be positive.", []),
         ("Reject a negative width", 'def test_a():\n    """It must be positive."""\n', []),
     ],
@@ -113,6 +114,14 @@ def test_a_message_whose_punctuation_changes_is_flagged():
 def test_a_prompt_that_states_the_fix_is_flagged(prompt, is_flagged):
     source = "def pad(text, width):\n    return text + ' ' * (width - display_width(text))\n"
     assert codes(judged_in_python(prompt, source, "assert pad('世', 3) == '世 '")) == ["gives_fix_away"] * is_flagged
+
+
+@pytest.mark.parametrize(
+    ("prompt", "expected"), [("[bug] Reset last_width first", ["gives_fix_away"]), ("Pad anew each time", [])]
+)
+def test_a_subject_that_orders_a_change_to_a_variable_is_flagged(prompt, expected):
+    source = WIDTH.replace("    return", "    last_width = 0\n    return")
+    assert codes(judged_in_python(prompt, source, "pad('', 1)")) == expected
 
 
 @pytest.mark.parametrize(

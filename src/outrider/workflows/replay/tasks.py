@@ -40,7 +40,7 @@ def replay_keep(tasks: Sequence[str] | str, *, repo: StrPath = ".") -> TaskList:
 
 def replay_edit(task: str, prompt: str, *, repo: StrPath = ".") -> TaskList:
     """Give a task this prompt in later runs, and count it."""
-    text = prompt.replace("\r\n", "\n").strip()
+    text = "\n".join(prompt.splitlines()).strip()
     if not text:
         raise InputError("the prompt is blank; `outrider replay drop` leaves a task out")
     return _choose(repo, [task], TaskChoice("kept", text))

@@ -14,6 +14,7 @@ _LONGEST_QUOTE = 60
 _SENTENCE_END = re.compile(r"(?<=[\w)`'\"][.!?;])\s+|\n\s*\n|\n\s*[-*] ")
 _QUOTED_CODE = re.compile(r"`+([^`]+)`+")
 _CODE_WORD = re.compile(r"\w*(?:[a-z0-9]_[a-zA-Z]|[a-z][A-Z]|[A-Z]_[A-Z])\w*|\b_\w+|\w+(?=\()|(?<=\w\.)[A-Za-z_]\w{2,}")
+_SUBJECT_TAG = re.compile(r"\A(?:\[[^\]]*\] *|[\w()!-]+: +)")
 _MEMBER = re.compile(r"\b[A-Za-z_]\w++\.[A-Za-z_]\w{2,}+")
 _NOT_ABOUT_SOURCE = re.compile(r"\b(?:tests?|docs|documentation|changelog|news|readme)\b", re.IGNORECASE)
 _SYMBOL = re.compile(r"[^\w'\"./:-]")
@@ -31,11 +32,12 @@ _ANNOUNCES_FIX = re.compile(
 )
 # A commit message gives its remedy as an order: "Compare the last part, not the first."
 _ORDER = re.compile(
-    r"(?:[-*] )?(?:(?:now|instead|so|also|then),? )?(?:we )?(?:now )?(?:add|use|call|check|compare|replace|remove|move"
+    r"(?:[-*] |\d\. )?(?:(?:now|instead|so|also|then),? )?(?:we )?(?:now )?"
+    r"(?:add|use|call|check|compare|replace|remove|move"
     r"|change|pass|set|store|keep|track|wrap|guard|collect|convert|switch|make|copy|cache|reset|clear|skip|iterate"
     r"|drop|update|extend|split|anchor|route|apply|compute|look|run|build|normali[sz]e|escape|strip|initiali[sz]e"
     r"|accept|forward|emit|propagate|thread|reuse|delegate|insert|append|sort|filter|scan|walk|hoist|defer|bind|clamp"
-    r"|cast|coerce|catch|special-case|short-circuit|restrict|limit|only|return|treat|match|read|record|derive) ",
+    r"|cast|coerce|catch|special-case|short-circuit|ignore|restrict|limit|only|return|treat|match|read|record|derive) ",
     re.IGNORECASE,
 )
 _REPLACES = re.compile(r"\b(?:instead|up ?front|look(?:ahead|behind)|regexp?|loop|helper|variable)\b", re.IGNORECASE)
@@ -109,6 +111,8 @@ def _stated_means(change: RealChange, prompt: str, interface: Sequence[NewName])
     subject, _, body = prompt.partition("\n")
     if _USES.search(subject) and not brought_in.isdisjoint(_code_in(subject)):
         return subject
+    if _ORDER.match(_SUBJECT_TAG.sub("", subject)) and _handles_old_name(change, _code_in(subject)):
+        return subject
     # A message that traces the fault to the internals goes on to give its remedy in those terms.
     has_diagnosis = False
     for sentence in map(squeeze, _SENTENCE_END.split(body)):
@@ -122,6 +126,15 @@ def _stated_means(change: RealChange, prompt: str, interface: Sequence[NewName])
         if is_order and (has_diagnosis or _REPLACES.search(sentence)):
             return sentence
     return None
+
+
+def _handles_old_name(change: RealChange, names: set[str]) -> bool:
+    """The new code sets or compares one of these names, which the tests' new lines never use."""
+    for name in names - change.added_test_names:
+        use = re.compile(rf"(?i)\b{re.escape(name)} [!=]?= |[!=]= {re.escape(name)}\b")
+        if any(use.search(file.added_code) for file in change.sources):
+            return True
+    return False
 
 
 def _names_inner_member(change: RealChange, sentence: str) -> bool:

@@ -33,7 +33,17 @@ def find_unstated_string(change: RealChange, prompt: str) -> str | None:
         is_one_word = literal.text.lower() in in_sentences and _MATCHES_PART.search(literal.line)
         if is_one_word and literal.text.lower() not in in_view:
             return literal.text
-    return _reworded_string(change, prompt) or _formatted_string(change, prompt)
+    return _new_message(change, prompt) or _reworded_string(change, prompt) or _formatted_string(change, prompt)
+
+
+def _new_message(change: RealChange, prompt: str) -> str | None:
+    """The tests expect a whole new message, of which the prompt has the words but not the spelling."""
+    forms = []
+    for form in _sentence_forms(literal for file in change.sources for literal in file.added_literals):
+        longest = max(form, key=len).strip()
+        if " " in longest and longest not in squeeze(prompt) and not change.base_mentions(re.escape(longest)):
+            forms.append(form)
+    return _expected_in_form(change, forms)
 
 
 def _reworded_string(change: RealChange, prompt: str) -> str | None:
