@@ -63,3 +63,10 @@ def test_a_time_limit_that_no_timer_can_keep_is_refused(start, seconds):
     repo.write(SCRIPT_FIX)
     with pytest.raises(InputError, match="--timeout must be above 0 and at most"):
         check(repo, run=True, test_cmd=RUN_SCRIPT, timeout=seconds)
+
+
+def test_a_command_that_is_not_utf_8_is_bad_input(start, outrider):
+    repo = start(project=SCRIPT_PROJECT)
+    repo.write(SCRIPT_FIX)
+    done = outrider("check", repo, "--run", "--test-cmd", RUN_SCRIPT, "--setup", "echo caf\udce9")
+    assert (done.returncode, "after 'echo caf' is not valid UTF-8" in done.stderr) == (2, True)

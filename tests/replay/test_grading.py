@@ -140,3 +140,10 @@ def test_tests_can_use_a_submodule(repo, tmp_path):
     repo.commit({"calc.sh": FIXED, "tests/test_add.sh": test}, "Make add return the sum")
     replay_mine(repo, test_command=QUICK_TESTS, repeats=1)
     assert attempts_of(repo, SOLVER)["solver"].outcome == "solved"
+
+
+def test_tests_that_do_not_load_are_given_with_the_cause(repo, python):
+    python_project(repo)
+    replay_mine(repo, repeats=1)
+    reason = attempts_of(repo, "typo=echo 'import missing' >> calc.py")["typo"].reason
+    assert "tests/test_add.py does not load" in reason and "missing" in reason

@@ -127,6 +127,10 @@ class _Grader:
 
 
 def _describe_unfixed(failed: Sequence[str], run: SuiteRun) -> str:
-    cause = f" ({run.problem})" if run.problem else ""
+    problem = run.problem
+    if not problem and run.load_errors and failed[0] not in run.cases:
+        unit, error = next(iter(run.load_errors.items()))
+        problem = f"{unit} does not load: {headline(error)}"
+    cause = f" ({problem})" if problem else ""
     verb = "does" if len(failed) == 1 else "do"
     return f"{name_some(failed)} {verb} not pass{cause}"
