@@ -15,10 +15,10 @@ WIDTH = "def pad(text, width):\n    return text.ljust(width)\n"
 OLD_TEST = "from pad import pad\n"
 
 
-def judged(prompt, old, new):
+def judged(prompt, old, new, issue=None):
     base = {path: FileContent("100644", text.encode()) for path, text in old.items()}
     solution = {path: FileContent("100644", text.encode()) for path, text in new.items()}
-    task = ReplayTask(id="1", commit="1", base="0", prompt=prompt, paths=sorted(new), test_files=[])
+    task = ReplayTask(id="1", commit="1", base="0", prompt=prompt, paths=sorted(new), test_files=[], issue=issue)
     return make_fair(task, TaskSnapshot(base, solution, ""))
 
 
@@ -136,6 +136,20 @@ def test_a_subject_that_orders_a_change_to_a_variable_is_flagged(prompt, expecte
 )
 def test_a_prompt_that_asks_for_no_behaviour_is_vague(prompt):
     assert codes(judged_in_python(prompt, WIDTH.replace("ljust", "rjust"), "pad('', 1)")) == ["vague"]
+
+
+@pytest.mark.parametrize(
+    ("body", "issue", "expected"),
+    [
+        ("pad() returned too little, because of the border. Pass one more.", None, ["gives_fix_away"]),
+        ("pad() forgot the border. It is one wide, so pass one more.", None, ["gives_fix_away"]),
+        ("pad() forgot the border. The result now includes it.", None, []),
+        ("pad() forgets the border. Call it with an empty text to see that.", 5, []),
+    ],
+)
+def test_a_commit_message_gives_its_remedy_after_the_fault(body, issue, expected):
+    new = {"pad.py": WIDTH.replace("(width)", "(width + 1)"), "tests/test_pad.py": "pad('', 1)"}
+    assert codes(judged(f"Leave room for the border\n\n{body}", {"pad.py": WIDTH}, new, issue)) == expected
 
 
 def test_a_few_words_do_not_describe_a_large_change():

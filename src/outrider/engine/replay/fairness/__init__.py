@@ -21,7 +21,7 @@ def make_fair(task: ReplayTask, snapshot: TaskSnapshot) -> ReplayTask:
     flags = []
     if string := find_unstated_string(change, prompt):
         flags.append(TaskFlag("unstated_string", f'the tests expect "{string}", which the prompt does not state'))
-    if giveaway := find_giveaway(change, task.prompt, interface):
+    if giveaway := find_giveaway(change, task.prompt, interface, is_issue=task.issue is not None):
         flags.append(TaskFlag("gives_fix_away", f"the prompt gives the fix away: {giveaway}"))
     is_vague = says_too_little(change, task.prompt, interface)
     return replace(task, prompt=prompt, flags=tuple(flags), vague=is_vague)

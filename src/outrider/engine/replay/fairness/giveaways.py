@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from outrider.engine.replay.fairness.changes import RealChange, names_in
 from outrider.engine.replay.fairness.interface import NewName
 from outrider.engine.text import shorten, squeeze
+from outrider.engine.toolchain.file_names import name_set
 
 __all__ = ["find_giveaway"]
 
@@ -15,6 +16,9 @@ _SENTENCE_END = re.compile(r"(?<=[\w)`'\"][.!?;])\s+|\n\s*\n|\n\s*[-*] ")
 _QUOTED_CODE = re.compile(r"`+([^`]+)`+")
 _CODE_WORD = re.compile(r"\w*(?:[a-z0-9]_[a-zA-Z]|[a-z][A-Z]|[A-Z]_[A-Z])\w*|\b_\w+|\w+(?=\()|(?<=\w\.)[A-Za-z_]\w{2,}")
 _SUBJECT_TAG = re.compile(r"\A(?:\[[^\]]*\] *|[\w()!-]+: +)")
+_FAULT = re.compile(r"\b(?:previously|because|used to|raised|returned|caus(?:ed|ing)|silently)\b", re.IGNORECASE)
+_CLAUSE_END = re.compile(r", so |: ")
+_THIS_CHANGE = re.compile(r"\b(?:[Tt]his|[Tt]he) fix\b|^The correct\b")
 _MEMBER = re.compile(r"\b[A-Za-z_]\w++\.[A-Za-z_]\w{2,}+")
 _NOT_ABOUT_SOURCE = re.compile(r"\b(?:tests?|docs|documentation|changelog|news|readme)\b", re.IGNORECASE)
 _SYMBOL = re.compile(r"[^\w'\"./:-]")
@@ -31,22 +35,22 @@ _ANNOUNCES_FIX = re.compile(
     re.IGNORECASE,
 )
 # A commit message gives its remedy as an order: "Compare the last part, not the first."
-_ORDER = re.compile(
-    r"(?:[-*] |\d\. )?(?:(?:now|instead|so|also|then),? )?(?:we )?(?:now )?"
-    r"(?:add|use|call|check|compare|replace|remove|move"
-    r"|change|pass|set|store|keep|track|wrap|guard|collect|convert|switch|make|copy|cache|reset|clear|skip|iterate"
-    r"|drop|update|extend|split|anchor|route|apply|compute|look|run|build|normali[sz]e|escape|strip|initiali[sz]e"
-    r"|accept|forward|emit|propagate|thread|reuse|delegate|insert|append|sort|filter|scan|walk|hoist|defer|bind|clamp"
-    r"|cast|coerce|catch|special-case|short-circuit|ignore|restrict|limit|only|return|treat|match|read|record|derive) ",
-    re.IGNORECASE,
-)
+_ORDER_VERBS = name_set("""
+    accept add anchor append apply bind build cache call cast catch change check clamp clear coerce collect compare
+    compute convert copy correct defer delegate derive drop emit escape extend fall filter forward guard hoist
+    ignore initialise initialize insert iterate keep left-pad limit look make match move normalise normalize only
+    pad pass prefer propagate read record remove rename replace reset restrict return reuse rewrite right-pad route
+    run scan set short-circuit skip sort special-case split stop store strip switch thread track treat update use
+    walk wrap
+""")
+_FIRST_VERB = re.compile(r"(?:[-*] |\d\. )?(?:(?:now|instead|so|also|then),? )?(?:we )?(?:now )?([\w-]+) ")
 _REPLACES = re.compile(r"\b(?:instead|up ?front|look(?:ahead|behind)|regexp?|loop|helper|variable)\b", re.IGNORECASE)
 _TOKEN = r"[`'\"]?([^\s`'\",]+)[`'\"]?"
 _NEW_FOR_OLD = re.compile(rf"{_TOKEN},? (?:instead of|rather than|in place of|not) {_TOKEN}", re.IGNORECASE)
 _OLD_TO_NEW = re.compile(rf"\b(?:replac|chang|switch|swap)\w* (?:from )?{_TOKEN} (?:with|to|by|for) {_TOKEN}", re.I)
 
 
-def find_giveaway(change: RealChange, prompt: str, interface: Sequence[NewName]) -> str | None:
+def find_giveaway(change: RealChange, prompt: str, interface: Sequence[NewName], *, is_issue: bool) -> str | None:
     """Return the words of the prompt that hold the fix."""
     found = (
         _quoted_line(change, prompt)
@@ -54,6 +58,9 @@ def find_giveaway(change: RealChange, prompt: str, interface: Sequence[NewName])
         or _stated_swap(change, prompt)
         or _stated_means(change, prompt, interface)
     )
+    # An issue's orders are steps to reproduce it, and a new feature's are its specification.
+    if not found and not is_issue and not interface:
+        found = _described_remedy(change, prompt)
     return found and f'"{shorten(squeeze(found), _LONGEST_QUOTE)}"'
 
 
@@ -111,7 +118,7 @@ def _stated_means(change: RealChange, prompt: str, interface: Sequence[NewName])
     subject, _, body = prompt.partition("\n")
     if _USES.search(subject) and not brought_in.isdisjoint(_code_in(subject)):
         return subject
-    if _ORDER.match(_SUBJECT_TAG.sub("", subject)) and _handles_old_name(change, _code_in(subject)):
+    if _is_order(_SUBJECT_TAG.sub("", subject)) and _handles_old_name(change, _code_in(subject)):
         return subject
     # A message that traces the fault to the internals goes on to give its remedy in those terms.
     has_diagnosis = False
@@ -122,10 +129,36 @@ def _stated_means(change: RealChange, prompt: str, interface: Sequence[NewName])
         if (_USES.search(sentence) or _ADDS.search(sentence)) and not brought_in.isdisjoint(code):
             return sentence
         has_diagnosis = has_diagnosis or not internal.isdisjoint(code) or _names_inner_member(change, sentence)
-        is_order = _ORDER.match(sentence) and not _NOT_ABOUT_SOURCE.search(sentence)
+        is_order = _is_order(sentence) and not _NOT_ABOUT_SOURCE.search(sentence)
         if is_order and (has_diagnosis or _REPLACES.search(sentence)):
             return sentence
     return None
+
+
+def _described_remedy(change: RealChange, message: str) -> str | None:
+    """A fix's commit message is written afterwards. It explains the fault, and then what was done about it."""
+    old_names = {name for file in change.sources for name in names_in(file.old)}
+    new_names = {name for file in change.sources for name in names_in(file.added_code)} - old_names
+    has_explained = False
+    for sentence in map(squeeze, _SENTENCE_END.split(message.partition("\n")[2].strip())):
+        code = _code_in(sentence)
+        if not code.isdisjoint(new_names - change.added_test_names):
+            return sentence
+        if has_explained and not _NOT_ABOUT_SOURCE.search(sentence) and _is_remedy(sentence):
+            return sentence
+        has_explained = has_explained or not code.isdisjoint(old_names) or bool(_FAULT.search(sentence))
+    return None
+
+
+def _is_order(sentence: str) -> bool:
+    found = _FIRST_VERB.match(sentence.lower())
+    return found is not None and found[1] in _ORDER_VERBS
+
+
+def _is_remedy(sentence: str) -> bool:
+    clauses = _CLAUSE_END.split(sentence)
+    is_order = any(map(_is_order, clauses))
+    return is_order or bool(_THIS_CHANGE.search(sentence) or (" now " in sentence and _REPLACES.search(sentence)))
 
 
 def _handles_old_name(change: RealChange, names: set[str]) -> bool:
