@@ -287,3 +287,19 @@ NODE = {"package.json": package({"test": "mocha", "build": "tsc"}, name="a"), "t
 )
 def test_a_very_long_word_or_line_changes_no_command(files, odd_file):
     assert commands(files | odd_file, "test") == commands(files, "test") != []
+
+
+@pytest.mark.parametrize(
+    ("step", "option"),
+    [
+        ("npm install --legacy-peer-deps", " --legacy-peer-deps"),
+        ("npm ci --force", " --force"),
+        ("npm i -g a --force", ""),
+    ],
+)
+def test_npm_overrules_conflicting_peers_if_the_projects_ci_does(step, option):
+    files = {
+        "package.json": package({"test": "mocha"}, devDependencies={"mocha": "6"}),
+        ".github/workflows/ci.yml": f"steps:\n  - run: {step}\n",
+    }
+    assert project_of(files).setup_line == f"npm install --no-package-lock{option}"

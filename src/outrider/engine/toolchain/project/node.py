@@ -7,6 +7,7 @@ import shlex
 from outrider.engine.toolchain.commands import commands_of, find_checks
 from outrider.engine.toolchain.file_names import name_set
 from outrider.engine.toolchain.project.model import Project, ProjectQuery, Purpose, StatedCommand, in_folder
+from outrider.engine.toolchain.project.stated import workflow_files
 from outrider.engine.toolchain.runners.calls import RunnerStep, split_line
 from outrider.engine.toolchain.runners.protocol import shell_path
 from outrider.engine.toolchain.runners.suite import SuiteCommand
@@ -41,6 +42,7 @@ _CHECK_SCRIPTS: dict[Purpose, tuple[str, ...]] = {
 _COVERAGE_OPTIONS = ("--coverage", "--experimental-test-coverage", "--watch", "--watchAll")
 _IMPORT = re.compile(r"""(?:\bfrom|\bimport|\brequire)\s*+\(?\s*+['"]([^'"\n]+)['"]""")
 _RELATIVE_PATH = re.compile(r"(?<![\w./-])[\w./-]+/[\w.-]+")
+_PEER_OPTION = re.compile(r"\bnpm (?:ci|install|i)(?: --[\w=-]{1,40}){0,5}?( --legacy-peer-deps| --force)\b")
 _SAMPLED_TESTS = 8
 
 
@@ -115,10 +117,18 @@ class _NodePackage:
     def _install(self) -> str:
         has_own_lock = _LOCKS.get(self.lock) == self.manager
         if self.manager == "npm":
-            return "npm ci" if has_own_lock else "npm install --no-package-lock"
+            install = "npm ci" if has_own_lock else "npm install --no-package-lock"
+            return install + self._peer_option()
         if not has_own_lock:
             return f"{self._manager_program()} install"
         return f"{self._manager_program()} install {'--immutable' if self._is_modern_yarn else '--frozen-lockfile'}"
+
+    def _peer_option(self) -> str:
+        """npm refuses packages whose peers conflict. A project that has such packages overrules it in its CI."""
+        for path in workflow_files(self.tree):
+            if found := _PEER_OPTION.search(self.tree.text(path)):
+                return found[1]
+        return ""
 
     @property
     def _is_modern_yarn(self) -> bool:
