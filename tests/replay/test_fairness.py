@@ -107,8 +107,8 @@ def test_a_message_whose_punctuation_changes_is_flagged():
         ("Pad wide letters\n\nThey take two columns. So just count them twice.", True),
         ("Pad wide letters\n\nCompare columns instead.", True),
         ("Pad wide letters\n\nAdd a call of display_width.", True),
-        ("Pad wide letters\n\nNothing asks display_width. Accept a letter as two columns.", True),
-        ("Pad wide letters\n\nNothing asks display_width. Add a test.", False),
+        ("Pad wide letters\n\n`ljust` counts letters. Accept a letter as two columns.", True),
+        ("Pad wide letters\n\n`ljust` counts letters. Add a test.", False),
     ],
 )
 def test_a_prompt_that_states_the_fix_is_flagged(prompt, is_flagged):
