@@ -81,6 +81,17 @@ def test_a_message_that_only_the_tests_know_is_flagged(prompt, test, expected):
     assert codes(judged_in_python(prompt, source, test)) == expected
 
 
+def test_a_new_phrase_of_old_words_is_flagged():
+    old = {"pad.py": "# It could not be padded. Do not find fault.\n"}
+    new = {"pad.py": "fail(f'pad could not find {name} here')", "tests/test_pad.py": "raises(match='could not find')"}
+    assert codes(judged("Explain a missing name better", old, new)) == ["unstated_string"]
+
+
+def test_a_subject_that_names_the_member_to_call_is_flagged():
+    task = judged_in_python("Use text.rjust for numbers", WIDTH.replace("ljust", "rjust"), "pad('1', 2)")
+    assert codes(task) == ["gives_fix_away"]
+
+
 def test_an_imported_package_is_no_message():
     imports = 'package a\nimport (\n\t"encoding/json"\n)\n'
     task = judged("Let a version be saved", {"a.go": "package a"}, {"a.go": imports, "a_test.go": imports})

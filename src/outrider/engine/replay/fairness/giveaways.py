@@ -17,8 +17,8 @@ _QUOTED_CODE = re.compile(r"`+([^`]+)`+")
 _CODE_WORD = re.compile(r"\w*(?:[a-z0-9]_[a-zA-Z]|[a-z][A-Z]|[A-Z]_[A-Z])\w*|\b_\w+|\w+(?=\()|(?<=\w\.)[A-Za-z_]\w{2,}")
 _SUBJECT_TAG = re.compile(r"\A(?:\[[^\]]*\] *|[\w()!-]+: +)")
 _FAULT = re.compile(r"\b(?:previously|because|used to|raised|returned|caus(?:ed|ing)|silently)\b", re.IGNORECASE)
-_CLAUSE_END = re.compile(r", so |: ")
-_THIS_CHANGE = re.compile(r"\b(?:[Tt]his|[Tt]he) fix\b|^The correct\b")
+_CLAUSE_END = re.compile(r", so |[:,] ")
+_THIS_CHANGE = re.compile(r"\b[Tt]his (?:fix|patch)\b|\b[Tt]he fix\b|^The correct\b|\bis done (?:in|by)\b")
 _MEMBER = re.compile(r"\b[A-Za-z_]\w++\.[A-Za-z_]\w{2,}+")
 _NOT_ABOUT_SOURCE = re.compile(r"\b(?:tests?|docs|documentation|changelog|news|readme)\b", re.IGNORECASE)
 _SYMBOL = re.compile(r"[^\w'\"./:-]")
@@ -36,11 +36,11 @@ _ANNOUNCES_FIX = re.compile(
 )
 # A commit message gives its remedy as an order: "Compare the last part, not the first."
 _ORDER_VERBS = name_set("""
-    accept add anchor append apply bind build cache call cast catch change check clamp clear coerce collect compare
-    compute convert copy correct defer delegate derive drop emit escape extend fall filter forward guard hoist
-    ignore initialise initialize insert iterate keep left-pad limit look make match move normalise normalize only
-    pad pass prefer propagate read record remove rename replace reset restrict return reuse rewrite right-pad route
-    run scan set short-circuit skip sort special-case split stop store strip switch thread track treat update use
+    accept add anchor append apply bind build cache calculate call cast catch change check clamp clear coerce collect
+    compare compute convert copy correct defer delegate derive drop emit escape extend fall filter forward guard hoist
+    ignore initialise initialize insert iterate keep left-pad limit look make match move normalise normalize only pad
+    pass prefer propagate read record remove rename replace reset restrict return reuse rewrite right-pad route run
+    scan set short-circuit skip sort special-case split stop store strip switch thread track treat update use validate
     walk wrap
 """)
 _FIRST_VERB = re.compile(r"(?:[-*] |\d\. )?(?:(?:now|instead|so|also|then),? )?(?:we )?(?:now )?([\w-]+) ")
@@ -59,7 +59,8 @@ def find_giveaway(change: RealChange, prompt: str, interface: Sequence[NewName],
         or _stated_means(change, prompt, interface)
     )
     # An issue's orders are steps to reproduce it, and a new feature's are its specification.
-    if not found and not is_issue and not interface:
+    is_feature = any(each.declaration != each.name for each in interface)
+    if not found and not is_issue and not is_feature:
         found = _described_remedy(change, prompt)
     return found and f'"{shorten(squeeze(found), _LONGEST_QUOTE)}"'
 
@@ -116,7 +117,10 @@ def _stated_means(change: RealChange, prompt: str, interface: Sequence[NewName])
         brought_in |= (names_in(file.added_code) & internal) - names_in("\n".join(file.removed_lines))
 
     subject, _, body = prompt.partition("\n")
-    if _USES.search(subject) and not brought_in.isdisjoint(_code_in(subject)):
+    # In "use env.concat", the new code need only call the member, which the old code may have called too.
+    members = {member.partition(".")[2] for member in _MEMBER.findall(subject)} - change.added_test_names
+    called = {name for file in change.sources for name in names_in(file.added_code)}
+    if _USES.search(subject) and (brought_in & _code_in(subject) or members & called):
         return subject
     if _is_order(_SUBJECT_TAG.sub("", subject)) and _handles_old_name(change, _code_in(subject)):
         return subject

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice, pairwise
+from itertools import islice
 
 from outrider.engine.replay.fairness.changes import ChangedFile, Literal, RealChange
 from outrider.engine.text import shorten, squeeze
@@ -22,18 +22,37 @@ _MOST_COMPARED = 500
 def find_unstated_string(change: RealChange, prompt: str) -> str | None:
     """Return a test's string that shares words with a new string in the source, and with nothing else in view."""
     written = [literal for file in change.sources for literal in _without_imports(file)]
-    pairs = {pair for literal in written for pair in _word_pairs(literal.text)}
+    pairs = {pair for literal in written for pair in _word_runs(literal.text, 2)}
     in_sentences = {word for literal in written if " " in literal.text for word in _words(literal.text)}
-    stated = set(_word_pairs(prompt))
+    stated = set(_word_runs(prompt, 2))
     in_view = set(_words("\n".join([prompt, *(file.old for file in change.sources)])))
     for literal in _expected_strings(change):
-        for first, second in pairs.intersection(_word_pairs(literal.text)) - stated:
-            if not change.base_mentions(rf"(?i){first}[\W_]{{1,6}}{second}"):
+        for pair in pairs.intersection(_word_runs(literal.text, 2)) - stated:
+            if not _base_has_words(change, pair):
                 return shorten(squeeze(literal.text), _LONGEST_QUOTE)
         is_one_word = literal.text.lower() in in_sentences and _MATCHES_PART.search(literal.line)
         if is_one_word and literal.text.lower() not in in_view:
             return literal.text
-    return _new_message(change, prompt) or _reworded_string(change, prompt) or _formatted_string(change, prompt)
+    return (
+        _new_phrase(change, prompt, written)
+        or _new_message(change, prompt)
+        or _reworded_string(change, prompt)
+        or _formatted_string(change, prompt)
+    )
+
+
+def _new_phrase(change: RealChange, prompt: str, written: Sequence[Literal]) -> str | None:
+    """Three words in a row can be new, though the project has each pair of them somewhere."""
+    phrases = {phrase for literal in written for phrase in _word_runs(literal.text, 3)} - set(_word_runs(prompt, 3))
+    for literal in islice(_expected_strings(change), _MOST_COMPARED):
+        for phrase in phrases.intersection(_word_runs(literal.text, 3)):
+            if not _base_has_words(change, phrase):
+                return shorten(squeeze(literal.text), _LONGEST_QUOTE)
+    return None
+
+
+def _base_has_words(change: RealChange, words: Sequence[str]) -> bool:
+    return change.base_mentions("(?i)" + r"[\W_]{1,6}".join(words))
 
 
 def _new_message(change: RealChange, prompt: str) -> str | None:
@@ -107,9 +126,13 @@ def _without_imports(file: ChangedFile) -> list[Literal]:
     return [literal for literal in file.added_literals if literal.line not in import_lines]
 
 
-def _word_pairs(text: str) -> Iterator[tuple[str, str]]:
+def _word_runs(text: str, length: int) -> Iterator[tuple[str, ...]]:
     for fragment in _PLACEHOLDER.split(text):
-        yield from (pair for pair in pairwise(_words(fragment)) if len("".join(pair)) > 4)
+        words = _words(fragment)
+        for start in range(len(words) - length + 1):
+            run = tuple(words[start : start + length])
+            if len("".join(run)) > 4:
+                yield run
 
 
 def _words(text: str) -> list[str]:
