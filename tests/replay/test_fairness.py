@@ -56,6 +56,12 @@ def test_a_new_parameter_is_given_and_an_unchanged_signature_is_not():
     assert (task.prompt, codes(task)) == ("Pad on the left side", [])
 
 
+def test_the_prompt_names_a_new_error_that_the_tests_catch():
+    source = WIDTH.replace("    return", "    if width < 0:\n        raise LookupError(width)\n    return")
+    assert "LookupError" in judged_in_python("Reject a negative width", source, "raises(LookupError)").prompt
+    assert "LookupError" not in judged_in_python("Reject a negative width", source, "raises(Exception)").prompt
+
+
 def test_a_librarys_name_is_no_interface_though_the_tests_use_it_too():
     source = 'package a\nimport (\n\t"math"\n)\nfunc Next(n uint64) bool { return n < math.MaxUint64 }'
     old = {"a.go": "package a\nfunc Next(n uint64) bool { return true }"}

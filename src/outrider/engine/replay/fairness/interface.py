@@ -15,6 +15,7 @@ __all__ = ["NewName", "describe_interface", "find_interface"]
 _MAX_LINE_LENGTH = 1000
 _CONSTRUCTORS = ("__init__", "__new__", "constructor", "initialize")
 _WORD_STRING = re.compile(r"-{0,2}[A-Za-z_][\w.-]{2,40}")
+_RAISED = re.compile(r"\b(?:raise|throw new) (?:\w++\.)*+([A-Z]\w+)")
 _NAME_CHAIN = re.compile(r"([A-Za-z_$][\w$]*+(?:(?:\??\.|::)[A-Za-z_$][\w$]*+)*+)(\(?)")
 # A member, a call, a keyword argument, a key or an import. A test's own variables are none of these.
 _USED_NAME = re.compile(
@@ -37,7 +38,7 @@ def find_interface(change: RealChange) -> list[NewName]:
         found += _new_definitions(file, change.added_test_names)
     stated = names_in(" ".join(each.declaration for each in found))
     for file in change.sources:
-        for name in _other_names(file, change):
+        for name in (*_other_names(file, change), *_expected_errors(file, change)):
             if name not in stated:
                 found.append(NewName(file.path, name, name))
                 stated.add(name)
@@ -114,6 +115,12 @@ def _other_names(file: ChangedFile, change: RealChange) -> list[str]:
     own_strings = {literal.text for literal in file.added_literals if _WORD_STRING.fullmatch(literal.text)}
     shared = (_own_names(file) | own_strings) & (used | strings)
     return sorted(name for name in shared if len(name) > 2 and _is_new(name, change))
+
+
+def _expected_errors(file: ChangedFile, change: RealChange) -> list[str]:
+    """A prompt that says "raise an error" leaves open which one the tests catch."""
+    raised = set(_RAISED.findall(file.added_code)) - set(_RAISED.findall("\n".join(file.removed_lines)))
+    return sorted(raised & change.added_test_names)
 
 
 def _own_names(file: ChangedFile) -> set[str]:
