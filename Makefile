@@ -18,7 +18,7 @@ demo: .venv/installed
 test: .venv/installed-dev
 	$(BIN)/python -m pytest -q -n auto
 
-# These start real agent clients and other languages' test runners. .ci/run installs them; without them they skip.
+# The long tests. Those that start agent clients or other languages' test runners skip unless .ci/run installed them.
 test-slow: .venv/installed-dev
 	$(BIN)/python -m pytest -q -n auto -m slow
 

@@ -2,6 +2,8 @@ import os
 import socket
 import subprocess
 import sys
+import tempfile
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -19,6 +21,12 @@ USER_VARIABLES = ("OUTRIDER_", "GH_", "GITHUB_", "GIT_", "XDG_", "CLAUDE", "CODE
 
 
 @pytest.fixture(scope="session")
+def homes(tmp_path_factory):
+    """pytest lists all its temporary folders to number a new one, so the thousands of homes are kept apart."""
+    return tmp_path_factory.mktemp("homes")
+
+
+@pytest.fixture(scope="session")
 def dead_address():
     """A loopback address that is ours and refuses connections."""
     with socket.socket() as held:
@@ -27,9 +35,9 @@ def dead_address():
 
 
 @pytest.fixture(autouse=True)
-def home(tmp_path_factory, monkeypatch, dead_address):
+def home(homes, monkeypatch, dead_address):
     """Keep every test away from the user's settings, logs and tokens, and from GitHub."""
-    folder = tmp_path_factory.mktemp("home")
+    folder = Path(tempfile.mkdtemp(dir=homes))
     for name in list(os.environ):
         if name.startswith(USER_VARIABLES) or name in ("COLUMNS", "NO_COLOR", "FORCE_COLOR"):
             monkeypatch.delenv(name)

@@ -41,6 +41,11 @@ def test_help_explains_every_option_and_cuts_no_summary(name):
     assert "..." not in listing
 
 
+@pytest.mark.parametrize("command", ["mine", "run"])
+def test_help_does_not_call_a_missing_sandbox_the_default(outrider, command):
+    assert "[default: True]" not in outrider("replay", command, "--help").stdout
+
+
 def test_help_lists_the_everyday_commands_first(outrider):
     sections = outrider("--help").stdout.partition("Options:")[2].split("\n\n")[1:-1]
     listed = [line.split()[0] for section in sections for line in section.splitlines()[1:]]

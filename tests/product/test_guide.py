@@ -8,6 +8,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 from tests.product.test_docs import ROOT, blocks
 from tests.repositories import IDENTITY
 
@@ -56,6 +58,7 @@ def assert_shows(shown, printed):
     assert doctest.OutputChecker().check_output(shown, printed, flags), f"Shown:\n{shown}\nPrinted:\n{printed}"
 
 
+@pytest.mark.slow
 def test_the_guide_leads_from_an_issue_to_a_pull_request(tmp_path):
     shutil.copytree(ROOT / "examples", tmp_path / "examples", ignore=shutil.ignore_patterns("__pycache__"))
     steps = guide_steps()

@@ -117,6 +117,7 @@ def project(repo):
     return repo
 
 
+@pytest.mark.slow
 def test_output_is_free_of_these_words(outrider, project):
     texts = {line: printed_by(outrider, project, line) for line in ORDINARY_COMMANDS}
     for name in ("scout.html", "work.html", "learn.html"):

@@ -23,6 +23,8 @@ from tests.proof.projects import (
     suite,
 )
 
+pytestmark = pytest.mark.slow
+
 UNITTEST = "python -m unittest discover -s tests"
 
 
@@ -40,7 +42,7 @@ def loading_from(folder, files):
     return {path: first_line + text if path.startswith("tests/") else text for path, text in files.items()}
 
 
-@pytest.mark.parametrize("sandbox", [True, pytest.param(False, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("sandbox", [True, False])
 def test_an_editable_install_and_an_ignored_version_file_do_not_mislead(start, sandbox):
     repo = start(
         {"src/shop/__init__.py": "import helper\nfrom shop._version import VERSION\n", "pyproject.toml": "[project]\n"}
@@ -52,7 +54,7 @@ def test_an_editable_install_and_an_ignored_version_file_do_not_mislead(start, s
 
 @pytest.mark.parametrize(
     "patch",
-    [FIX_AND_REGRESSION, pytest.param(FIX | NEW_TEST, marks=pytest.mark.slow)],
+    [FIX_AND_REGRESSION, FIX | NEW_TEST],
     ids=["would pass", "would fail"],
 )
 def test_tests_that_load_an_installed_copy_prove_nothing(start, tmp_path, patch):
@@ -66,7 +68,6 @@ def test_tests_that_load_an_installed_copy_prove_nothing(start, tmp_path, patch)
     assert (proof.status, "installed" in proof.reason) == ("unknown", True)
 
 
-@pytest.mark.slow
 def test_tests_that_load_a_build_get_a_new_one_each_time(start):
     repo = start({".gitignore": "out/\n"}, project=loading_from("out", PROJECT))
     repo.write(loading_from("out", FIX | NEW_TEST))
@@ -98,7 +99,6 @@ def test_a_command_that_takes_files_passes_nothing_without_them(start):
     assert check(repo, run=True, test_cmd="sh {files}").proof.status == "unknown"
 
 
-@pytest.mark.slow
 def test_an_exit_before_the_tests_can_fail_is_no_pass(start):
     repo = start(project={"total.sh": "total() { echo 0; }\n", "tests/run.sh": ". ./total.sh\n"})
     repo.write({"tests/run.sh": '. ./total.sh\ntest "$(total)" = 3\n', "total.sh": "total() { echo 0; }\nexit 0\n"})
@@ -154,7 +154,6 @@ def test_of_the_tests_with_a_files_name_only_the_nearest_run_first():
     assert beside(["app/basic.py"], tests) == tests
 
 
-@pytest.mark.slow
 def test_a_failure_for_want_of_a_package_is_not_remembered(start, tmp_path, monkeypatch):
     monkeypatch.setenv("PYTHONPATH", str(tmp_path / "packages"))
     repo = start(project={"a.py": "A = 1\n"})
@@ -173,7 +172,7 @@ def test_the_governor_objects_to_a_patch_that_is_known_to_be_broken(start):
     assert "broken_test" in [objection.code for objection in decision.objections]
 
 
-@pytest.mark.parametrize("ignored", ["out/\n", pytest.param("", marks=pytest.mark.slow)])
+@pytest.mark.parametrize("ignored", ["out/\n", ""])
 def test_what_a_run_leaves_behind_does_not_reach_the_next(start, ignored):
     untidy = "mkdir out && test ! -s log.txt && echo ran > log.txt && "
     repo = start({".gitignore": ignored, "log.txt": ""}, project=SCRIPT_PROJECT)
@@ -190,7 +189,6 @@ def test_packages_that_nothing_ignores_are_not_the_source_change(start):
     assert check(repo, run=True, test_cmd=command).proof.status == "unproven"
 
 
-@pytest.mark.slow
 def test_a_build_of_one_patch_is_not_tested_in_place_of_the_next(start):
     repo = start(project={".gitignore": "out/\n", "a.py": "A = 1\n"})
     repo.write({"a.py": "A = 2\n"})
@@ -206,7 +204,6 @@ def test_a_new_version_of_a_dependency_is_installed_before_it_is_judged(start):
     assert proof.status == "broken"
 
 
-@pytest.mark.slow
 def test_a_project_in_a_subfolder_needs_no_manifest_and_may_give_its_own_command(start):
     tests = {"tests/test_a.py": suite("import a", a="assert a.A == 1")}
     repo = start(project={f"service/{path}": text for path, text in ({"a.py": "A = 1\n"} | tests).items()})
@@ -238,7 +235,6 @@ def test_a_token_that_is_still_staged_is_found(start):
 RUSTUP_HOME = os.environ.get("RUSTUP_HOME", str(Path.home() / ".rustup"))
 
 
-@pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("cargo"), reason="needs cargo")
 def test_the_inline_tests_of_a_new_rust_module_prove_it(start, monkeypatch):
     monkeypatch.setenv("RUSTUP_HOME", RUSTUP_HOME)
@@ -260,7 +256,6 @@ def node_test(module, expected):
     return f"require('node:test')('one', () => require('assert').equal(require('{module}').one, {expected}));\n"
 
 
-@pytest.mark.slow
 @needs_node
 def test_the_packages_that_use_a_changed_one_are_tested_with_the_copy_of_it(start):
     project = {
@@ -279,7 +274,6 @@ def test_the_packages_that_use_a_changed_one_are_tested_with_the_copy_of_it(star
     assert check(repo, run=True).proof.broken == ("packages/b/b.test.js > one",)
 
 
-@pytest.mark.slow
 @needs_node
 @pytest.mark.parametrize(("source", "status"), [("file:dep", "unproven"), ("1.0.0", "unknown")])
 def test_a_first_dependency_is_installed_and_one_that_cannot_be_breaks_nothing(start, source, status):

@@ -8,6 +8,8 @@ import pytest
 from outrider.workflows.replay import replay_mine
 from tests.replay.projects import PYTEST, PYTHON, SOLVER, attempts_of, is_running
 
+pytestmark = pytest.mark.slow
+
 EXIT = "import os; os._exit(0)"
 FAKE = "print('1 passed'); import posix; posix._exit(0)"
 LATE_EXIT = "import atexit, posix, sys; atexit.register(lambda: (sys.stdout.flush(), posix._exit(0)))"

@@ -17,6 +17,8 @@ from outrider.harness import executors
 from outrider.workflows.replay import replay_mine, replay_report, replay_run
 from tests.replay.projects import FIXED, HIDDEN_TEST, QUICK_TESTS, SOLVER, add_command, is_running, start, wait_until
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def cluster(tmp_path, monkeypatch):

@@ -12,6 +12,8 @@ from outrider.report.replay.page import write_report_page
 from outrider.workflows.replay import replay_compare, replay_list, replay_mine, replay_report, replay_run
 from tests.replay.projects import FIXED, QUICK_TESTS, SOLVER, add_command, attempts_of, fix_add, start
 
+pytestmark = pytest.mark.slow
+
 SOLVE = SOLVER.partition("=")[2]
 # It stands in for Claude Code, and solves only what AGENTS.md tells it how to. That makes it dearer.
 CLIENT = """#!/bin/sh
@@ -111,7 +113,6 @@ def test_runs_are_listed_and_two_are_compared_on_the_tasks_that_they_share(mined
     assert outrider("replay", "compare", first.run_id, "nothing").returncode == 2
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("client", ["claude", "codex", "gemini:gemini-2.5-pro", "opencode:mock/mock", "copilot"])
 def test_a_real_client_runs_tests_reads_its_overlay_and_cannot_search_the_web(agent_rig, repo, overlay, client):
     agent_rig.require(client.partition(":")[0])

@@ -8,6 +8,8 @@ import pytest
 from outrider.workflows.replay import replay_mine, replay_report, replay_run
 from tests.replay.projects import PYTEST, SOLVER, attempts_of, python_project
 
+pytestmark = pytest.mark.slow
+
 SEARCH = "grep -rash 'the futur[e]'"
 
 

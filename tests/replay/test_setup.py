@@ -8,6 +8,8 @@ import pytest
 from outrider.workflows.replay import replay_mine, replay_report, replay_run
 from tests.replay.projects import FIXED, QUICK_TESTS, SOLVER, attempts_of, fix_add, start
 
+pytestmark = pytest.mark.slow
+
 STAMP = "mkdir -p node_modules/tool deps; od -An -N8 -tx8 /dev/urandom | tee deps/stamp > node_modules/tool/stamp"
 
 
@@ -58,7 +60,6 @@ def test_a_set_up_that_fails_is_named_and_is_not_held_against_an_agent(repo, hom
     assert replay_run(repo, agents=[SOLVER]).agents[0].errors == 1
 
 
-@pytest.mark.slow
 def test_a_found_set_up_serves_older_commits_unless_they_need_their_own(repo):
     def commit(name, tool, version):
         scripts = {"test": "node --test", "postinstall": f"mkdir -p node_modules && echo 1 > node_modules/{tool}.js"}

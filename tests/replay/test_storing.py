@@ -22,6 +22,8 @@ from outrider.workflows.replay import (
 )
 from tests.replay.projects import QUICK_TESTS, SOLVER, add_command, fix_add, start, wait_until
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def three(repo):

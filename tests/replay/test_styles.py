@@ -7,6 +7,8 @@ import pytest
 from outrider.workflows.replay import replay_mine
 from tests.replay.projects import BROKEN, FIXED, HIDDEN_TEST, PYTEST, PYTHON, attempts_of
 
+pytestmark = pytest.mark.slow
+
 PY = "calc.py", "def add(a, b):\n    return a - b\n", "def add(a, b):\n    return a + b\n"
 DOCUMENTED = *PY[:2], '"""\n>>> add(1, 1)\n2\n"""\n' + PY[2]
 SH = "calc.sh", BROKEN, FIXED

@@ -40,7 +40,12 @@ def parse_time_option(context: click.Context, parameter: click.Parameter, value:
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 sandbox_option = click.option(
-    "--no-sandbox", "sandbox", flag_value=False, default=True, help="Run commands without a sandbox, with your rights."
+    "--no-sandbox",
+    "sandbox",
+    flag_value=False,
+    default=True,
+    show_default=False,  # The default is that of `sandbox`, and would read as the flag's.
+    help="Run commands without a sandbox, with your rights.",
 )
 task_file_option = click.option(
     "--task-file", metavar="FILE", help="Read the task from a file, or from standard input with -."
