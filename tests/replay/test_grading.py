@@ -11,6 +11,8 @@ from outrider.workflows.replay import replay_mine, replay_report, replay_run
 from tests.replay.projects import FIXED, HIDDEN_TEST, QUICK_TESTS, SOLVER, attempts_of, fix_add, python_project, start
 from tests.repositories import Repository
 
+pytestmark = pytest.mark.slow
+
 FIX = "sed -i.bak 's/a - b/b + a/' calc.py; rm calc.py.bak"
 
 
