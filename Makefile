@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-slow lint bench
+.PHONY: bytecode demo test test-slow lint bench
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv
@@ -15,12 +15,16 @@ BIN := .venv/bin
 demo: .venv/installed
 	@$(BIN)/python examples/run_demo.py build/demo
 
-test: .venv/installed-dev
-	$(BIN)/python -m pytest -q -n auto
+# Hundreds of tests start the command. Where PYTHONDONTWRITEBYTECODE is set, each would compile the source anew.
+bytecode: .venv/installed-dev
+	@$(BIN)/python -m compileall -q src
+
+test: bytecode
+	$(BIN)/python -m pytest -q -n auto --dist worksteal
 
 # The long tests. Those that start agent clients or other languages' test runners skip unless .ci/run installed them.
-test-slow: .venv/installed-dev
-	$(BIN)/python -m pytest -q -n auto -m slow
+test-slow: bytecode
+	$(BIN)/python -m pytest -q -n auto --dist worksteal -m slow
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

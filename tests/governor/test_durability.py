@@ -24,6 +24,8 @@ from outrider.workflows.governor.ask import ask_governor
 from outrider.workflows.governor.control import pause_governor, read_ledger, report_run
 from tests.governor.scene import BAN, FORMAT_1, NOW, TEXT, codes
 
+pytestmark = pytest.mark.slow
+
 FORK = multiprocessing.get_context("fork")
 
 

@@ -14,6 +14,8 @@ from tests.governor.scene import BAN, set_policy
 from tests.init.scene import BREAK, CONFLICT, HARMLESS, PROJECT, TEST_COMMAND
 from tests.repositories import Repository
 
+pytestmark = pytest.mark.slow
+
 
 def send(name, folder, client="claude", **fields):
     event = {"hook_event_name": name, "session_id": "one", "cwd": str(folder), **fields}

@@ -5,6 +5,8 @@ import pytest
 
 from tests.learn.logs import AGENTS
 
+pytestmark = pytest.mark.slow
+
 CASES = Path(__file__).with_name("planted.txt").read_text(encoding="utf-8").split("\n== ")[2:]
 
 

@@ -8,6 +8,8 @@ from outrider import check
 from outrider.engine.proof.costs import CostModel, Timings
 from tests.proof.projects import DEBT, DEPOSIT, FIX, FIX_AND_REGRESSION, NEW_TEST, PROJECT, price_tests, suite
 
+pytestmark = pytest.mark.slow
+
 FILES = ["a", "b", "c", "d", "e"]
 OTHER_TESTS = {"tests/test_other.py": suite("", **{f"other{number}": "pass" for number in range(4)})}
 
@@ -33,7 +35,6 @@ def test_a_runner_that_gives_no_times_gets_one_batch_and_all_the_patience():
     assert costs(closest=0.01).next_batch(FILES, [], start_up=0.1) == (FILES, 5)
 
 
-@pytest.mark.slow
 def test_a_related_file_that_is_too_slow_does_not_hide_what_a_nearer_one_found(start, slow_suite):
     slow = suite("import time\nimport shop.cart", slow="time.sleep(600)")
     closest = price_tests(wait="__import__('time').sleep(0.2)")
