@@ -1,6 +1,5 @@
 """Each mechanism that works here, on made-up credentials and on servers of the test's own."""
 
-import os
 import shlex
 import shutil
 import socket
@@ -18,10 +17,10 @@ from outrider.harness.sandbox import require_sandbox
 from outrider.harness.shell import Shell, scratch_parent
 from outrider.harness.workspace import Workspace
 from outrider.sources.git import Git
+from tests.toolchains import RUSTUP_HOME
 
 PYTHON = f"{shlex.quote(sys.executable)} -S"
 MECHANISMS = ["seatbelt"] if sys.platform == "darwin" else ["bubblewrap", "landlock", "landlock-alone"]
-RUSTUP_HOME = os.environ.get("RUSTUP_HOME", os.path.expanduser("~/.rustup"))
 JAVA = 'class A { public static void main(String[] a) throws Exception { java.io.File.createTempFile("abc", ""); } }'
 LOCAL_SERVERS = """
 import multiprocessing, os, socket, tempfile

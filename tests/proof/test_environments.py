@@ -1,10 +1,8 @@
 """Where the tests run, which of them run, and what is remembered."""
 
-import os
 import shutil
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
@@ -22,6 +20,7 @@ from tests.proof.projects import (
     SCRIPT_PROJECT,
     suite,
 )
+from tests.toolchains import RUSTUP_HOME
 
 pytestmark = pytest.mark.slow
 
@@ -230,9 +229,6 @@ def test_a_token_that_is_still_staged_is_found(start):
     assert [problem.code for problem in check(repo).problems if problem.severity == "error"] == ["secret"]
     repo.git("add", "--all")
     assert check(repo).passed
-
-
-RUSTUP_HOME = os.environ.get("RUSTUP_HOME", str(Path.home() / ".rustup"))
 
 
 @pytest.mark.skipif(not shutil.which("cargo"), reason="needs cargo")

@@ -1,8 +1,6 @@
 """A patch is tested with the repository's other packages that use what it changes."""
 
-import os
 import shutil
-from pathlib import Path
 
 import pytest
 
@@ -11,8 +9,7 @@ from outrider.engine.toolchain.project import find_project
 from outrider.engine.toolchain.project.siblings import dependent_packages
 from outrider.engine.toolchain.tree import FileTree
 from tests.proof.projects import suite
-
-RUSTUP_HOME = os.environ.get("RUSTUP_HOME", str(Path.home() / ".rustup"))
+from tests.toolchains import RUSTUP_HOME
 
 
 def tree_of(texts):

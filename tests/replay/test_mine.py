@@ -7,10 +7,9 @@ import pytest
 from outrider.errors import InputError
 from outrider.workflows.replay import replay_mine, replay_run
 from tests.replay.projects import FIXED, HIDDEN_TEST, PYTHON, QUICK_TESTS, add_command, attempts_of, fix_add, start
+from tests.toolchains import RUSTUP_HOME
 
 pytestmark = pytest.mark.slow
-
-RUSTUP_HOME = os.environ.get("RUSTUP_HOME", os.path.expanduser("~/.rustup"))
 
 
 def reasons(mined):

@@ -4,12 +4,14 @@ from pathlib import Path
 
 import pytest
 
+from tests.toolchains import RUSTUP_HOME
+
 pytestmark = pytest.mark.slow
 
 
 # Each test has an empty home folder, in which rustup finds no compiler and Go builds its library anew.
 TOOL_HOMES = {
-    "RUSTUP_HOME": os.environ.get("RUSTUP_HOME", os.path.expanduser("~/.rustup")),
+    "RUSTUP_HOME": RUSTUP_HOME,
     "GOCACHE": os.environ.get("GOCACHE", os.path.expanduser("~/.cache/go-build")),
 }
 
