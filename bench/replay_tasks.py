@@ -2,8 +2,8 @@
 
     python -m bench.replay_tasks --clones CLONES [OWNER/NAME ...]
 
-It installs each project's dependencies. validator.js, which is built before each test run, takes hours, and the other
-five take half an hour in all.
+It installs each project's dependencies. validator.js, which is built before each test run, is by far the slowest. The
+other five take half an hour in all.
 """
 
 import hashlib
